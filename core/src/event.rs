@@ -1,0 +1,102 @@
+//! Events: what was decided, found, changed and asked.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use crate::{EventId, ProjectId, SittingId, TaskId, Uid, WorktreeId, words};
+
+words! {
+    /// What an event records.
+    #[derive(Default)]
+    Kind, "a kind of event" {
+        Decision = "decision",
+        #[default]
+        Finding = "finding",
+        Pitfall = "pitfall",
+        Change = "change",
+        Plan = "plan",
+        /// The line that the next sitting starts from.
+        Next = "next",
+        /// A dated line for the hub's README.
+        State = "state",
+        Gate = "gate",
+        Shipped = "shipped",
+        Question = "question",
+        Wish = "wish",
+        /// Why an earlier event was taken back.
+        Retraction = "retraction",
+    }
+}
+
+words! {
+    /// Who an event came from, as far as rigger knows.
+    #[derive(Default)]
+    Author, "an author" { #[default] Owner = "owner", Assistant = "assistant", Git = "git", Rigger = "rigger" }
+}
+
+words! {
+    /// What became of an event.
+    Fate, "a fate" {
+        Answered = "answered",
+        Sorted = "sorted",
+        Withdrawn = "withdrawn",
+        Amended = "amended",
+        Superseded = "superseded",
+        Retracted = "retracted",
+        /// A commit that an amend or a rebase replaced.
+        Rewritten = "rewritten",
+    }
+}
+
+/// One entry of a project's history. Only `fate` and `pinned` ever change.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Event {
+    pub id: EventId,
+    pub uid: Uid,
+    pub project: ProjectId,
+    pub kind: Kind,
+    pub at: Timestamp,
+    pub author: Author,
+    /// The teammate who wrote it, when it came from another machine.
+    pub writer: Option<String>,
+    pub sitting: Option<SittingId>,
+    pub worktree: Option<WorktreeId>,
+    pub task: Option<TaskId>,
+    /// The event that this one answers, corrects, supersedes or retracts.
+    pub target: Option<EventId>,
+    pub principle: Option<String>,
+    /// The project that placed this wish.
+    pub asked_by: Option<String>,
+    pub due: Option<Date>,
+    pub commit_hash: Option<String>,
+    /// What it was read from, so that reading that again adds nothing.
+    pub source: Option<String>,
+    /// Files, folders and globs that it concerns, relative to the project.
+    pub files: Vec<String>,
+    pub pinned: bool,
+    pub fate: Option<Fate>,
+    pub body: String,
+}
+
+impl Event {
+    /// The kind as people read it: a resolved question is `answered`, a resolved wish `sorted`.
+    pub fn label(&self) -> &'static str {
+        match self.fate {
+            Some(fate @ (Fate::Answered | Fate::Sorted | Fate::Withdrawn)) => fate.as_str(),
+            _ => self.kind.as_str(),
+        }
+    }
+
+    /// Whether it has been replaced or taken back.
+    pub fn is_outdated(&self) -> bool {
+        !matches!(self.fate, None | Some(Fate::Answered | Fate::Sorted))
+    }
+}
+
+/// The folders of a file pattern before its first wildcard, or all of a pattern that has none.
+pub fn glob_stem(pattern: &str) -> &str {
+    match pattern.find(['*', '?', '[', '{']) {
+        Some(wildcard) => pattern[..wildcard].rsplit_once('/').map_or("", |(folders, _)| folders),
+        None => pattern,
+    }
+}

@@ -1,0 +1,63 @@
+//! Local ids, which people see, and uids, which machines exchange.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Invalid;
+use crate::words::serde_as_text;
+
+macro_rules! ids {
+    ($($name:ident: $what:literal),+) => {$(
+        #[doc = concat!("The local id of ", $what, ". It is never reused.")]
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(pub i64);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )+};
+}
+
+ids!(
+    ProjectId: "a project",
+    EventId: "an event",
+    VersionId: "a version",
+    TaskId: "a task",
+    DocumentId: "a document or a diary entry",
+    SittingId: "a sitting",
+    WorktreeId: "a working directory"
+);
+
+/// The name of a row on every machine: 128 bits, written as 32 hexadecimal digits.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Uid(pub [u8; 16]);
+
+impl Uid {
+    /// The lowest and highest uid that begin with `start`, which must be at least four digits.
+    pub fn starting_with(start: &str) -> Option<(Self, Self)> {
+        let padded = |digit: &str| format!("{start}{}", digit.repeat(32usize.saturating_sub(start.len()))).parse().ok();
+        (start.len() >= 4).then(|| padded("0").zip(padded("f")))?
+    }
+}
+
+impl fmt::Display for Uid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&hex::encode(self.0))
+    }
+}
+
+impl FromStr for Uid {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let mut bytes = [0; 16];
+        hex::decode_to_slice(text, &mut bytes).map_err(|_| Invalid::form(text, "a uid", "32 hexadecimal digits"))?;
+        Ok(Self(bytes))
+    }
+}
+
+serde_as_text!(Uid);

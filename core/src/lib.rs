@@ -1,0 +1,29 @@
+//! The plain records of rigger and the rules that need no I/O.
+
+pub mod day;
+mod document;
+mod error;
+mod event;
+mod id;
+pub mod limits;
+mod merge;
+mod plan;
+mod project;
+mod sitting;
+pub mod text;
+mod version;
+mod week;
+mod words;
+
+pub use document::{Document, DocumentKind, Revision, slug};
+pub use error::Invalid;
+pub use event::{Author, Event, Fate, Kind, glob_stem};
+pub use id::{DocumentId, EventId, ProjectId, SittingId, TaskId, Uid, VersionId, WorktreeId};
+pub use jiff::Timestamp;
+pub use jiff::civil::Date;
+pub use merge::{Stamp, Stamped};
+pub use plan::{Delivery, Task, TaskStatus, Version, VersionStatus};
+pub use project::{Language, Project, ProjectKind, Tier};
+pub use sitting::{Chore, Sitting, Worktree};
+pub use version::{Number, ReleaseTag};
+pub use week::Week;

@@ -1,0 +1,122 @@
+//! The plan: versions and their tasks.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use crate::{Number, ProjectId, SittingId, TaskId, Uid, VersionId, Week, text, words};
+
+words! {
+    /// Where a version stands.
+    VersionStatus, "a version's status" { Planned = "planned", Shipped = "shipped", Dropped = "dropped" }
+}
+
+words! {
+    /// How far a release got past its tag.
+    Delivery, "a state of delivery" {
+        TagOnly = "tag-only",
+        NoAssets = "no-assets",
+        Released = "released",
+        PublishRunning = "publish-running",
+        PublishFailed = "publish-failed",
+        Published = "published",
+    }
+}
+
+words! {
+    /// Where a task stands.
+    #[derive(Default)]
+    TaskStatus, "a task's status" {
+        #[default]
+        New = "new",
+        Active = "active",
+        WaitingHandoff = "waiting-handoff",
+        Frozen = "frozen",
+        Done = "done",
+        Dropped = "dropped",
+    }
+}
+
+impl TaskStatus {
+    pub fn is_open(self) -> bool {
+        !matches!(self, Self::Done | Self::Dropped)
+    }
+}
+
+/// A stage of the plan, a release, or both.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Version {
+    pub id: VersionId,
+    pub uid: Uid,
+    pub project: ProjectId,
+    pub number: Number,
+    pub name: String,
+    pub title: Option<String>,
+    pub notes: Option<String>,
+    /// Whether somebody put it in the plan, as opposed to a tag alone.
+    pub planned: bool,
+    pub week: Option<Week>,
+    /// When somebody said that it shipped.
+    pub declared_at: Option<Timestamp>,
+    pub tag: Option<String>,
+    pub tagged_at: Option<Timestamp>,
+    pub delivery: Option<Delivery>,
+    /// Whether `delivery` was stated by hand, so that `gh` is not asked.
+    pub delivery_declared: bool,
+    pub registries: Vec<String>,
+}
+
+impl Version {
+    /// When it shipped. A tag's date beats a stated one.
+    pub fn shipped_at(&self) -> Option<Timestamp> {
+        self.tagged_at.or(self.declared_at)
+    }
+
+    pub fn status(&self) -> VersionStatus {
+        match (self.shipped_at(), self.planned) {
+            (Some(_), _) => VersionStatus::Shipped,
+            (None, true) => VersionStatus::Planned,
+            (None, false) => VersionStatus::Dropped,
+        }
+    }
+
+    /// "v0.3.0 · Search".
+    pub fn label(&self) -> String {
+        text::titled(&self.name, self.title.as_deref())
+    }
+}
+
+/// One piece of planned work.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Task {
+    pub id: TaskId,
+    pub uid: Uid,
+    pub project: ProjectId,
+    pub version: Option<VersionId>,
+    pub title: String,
+    pub description: Option<String>,
+    pub status: TaskStatus,
+    pub position: i64,
+    /// The tasks that must be finished first.
+    pub after: Vec<Uid>,
+    /// Names that other tools know it by.
+    pub aliases: Vec<String>,
+    pub labels: Vec<String>,
+    /// What it was read from, so that reading that again adds nothing.
+    pub source: Option<String>,
+    pub created_at: Timestamp,
+    pub closed_at: Option<Timestamp>,
+    pub closed_in: Option<SittingId>,
+    pub snoozed_until: Option<Date>,
+}
+
+impl Task {
+    /// The day it wakes, while that is still ahead.
+    pub fn asleep_until(&self, today: Date) -> Option<Date> {
+        self.snoozed_until.filter(|&until| until > today && self.status.is_open())
+    }
+
+    /// Whether it is frozen or asleep.
+    pub fn is_put_down(&self, today: Date) -> bool {
+        self.status == TaskStatus::Frozen || self.asleep_until(today).is_some()
+    }
+}

@@ -1,0 +1,130 @@
+//! Keeping users' text as text, and the small grammar of reports.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+/// Whether a terminal would act on `c`, or reorder its neighbours, instead of showing it.
+fn is_command(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// `text` on one line, with single spaces and no control characters.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split(|c: char| (c.is_whitespace() && c != '\u{a0}') || is_command(c)).filter(|w| !w.is_empty()) {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line
+}
+
+/// `text` without the control characters other than newline and tab.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let unwanted = |c: char| is_command(c) && c != '\n' && c != '\t';
+    if text.contains(unwanted) { text.replace(unwanted, "").into() } else { text.into() }
+}
+
+/// `text` as it is stored: LF line ends, no byte order mark, no space around it.
+pub fn tidy(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n")
+}
+
+/// At most `most` characters of `text`, ending in an ellipsis between graphemes when it is longer.
+pub fn cut(text: &str, most: usize) -> Cow<'_, str> {
+    if text.chars().nth(most).is_none() {
+        return text.into();
+    }
+    let limit = text.char_indices().nth(most.saturating_sub(1)).map_or(0, |(at, _)| at);
+    let starts = text.grapheme_indices(true).map(|(at, _)| at);
+    let end = starts.take_while(|&at| at <= limit).last().unwrap_or(0);
+    format!("{}…", text[..end].trim_end()).into()
+}
+
+/// `line` with a backslash wherever Markdown would read its start as a heading, a list or another block.
+pub fn inert(line: &str) -> Cow<'_, str> {
+    let digits = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+    let opens = |marks: &[char], rest: &str| {
+        rest.strip_prefix(marks).is_some_and(|after| after.is_empty() || after.starts_with([' ', '\t']))
+    };
+    let is_rule = !line.is_empty() && line.chars().all(|c| matches!(c, '-' | '*' | '_' | '=' | ' ' | '\t'));
+    if digits > 0 && opens(&['.', ')'], &line[digits..]) {
+        format!("{}\\{}", &line[..digits], &line[digits..]).into()
+    } else if is_rule
+        || opens(&['-', '*', '+'], line)
+        || ["#", ">", "<", "```", "~~~"].iter().any(|mark| line.starts_with(mark))
+    {
+        format!("\\{line}").into()
+    } else {
+        line.into()
+    }
+}
+
+/// `text` as one word of a shell command.
+pub fn shell_word(text: &str) -> String {
+    let text = one_line(text);
+    if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_./@:+".contains(c)) {
+        text
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
+/// "1 task", "2 tasks", "3 wishes".
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with("sh") || noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{number} {noun}{ending}")
+}
+
+/// The counts that are not zero: "1 decision, 2 changes".
+pub fn counts(tally: &[(usize, &str)]) -> String {
+    joined(tally.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)), ", ")
+}
+
+/// `items` with `separator` between them.
+pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// "v0.3.0 · Search", or the name alone.
+pub fn titled(name: &str, title: Option<&str>) -> String {
+    title.filter(|title| !title.is_empty()).map_or_else(|| name.to_owned(), |title| format!("{name} · {title}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_keeps_graphemes_whole() {
+        assert_eq!(cut("ab👩‍👩‍👧cd", 5), "ab…");
+        assert_eq!(cut("e\u{301}e\u{301}e\u{301}", 4), "e\u{301}…");
+        assert_eq!(cut("short", 5), "short");
+    }
+
+    #[test]
+    fn block_marks_are_escaped_and_emphasis_is_not() {
+        for (line, escaped) in [
+            ("## Next", r"\## Next"),
+            ("- item", r"\- item"),
+            ("12. item", r"12\. item"),
+            ("---", r"\---"),
+            ("**bold** start", "**bold** start"),
+            ("1.5 is out", "1.5 is out"),
+        ] {
+            assert_eq!(inert(line), escaped);
+        }
+    }
+
+    #[test]
+    fn one_line_drops_controls_and_separators() {
+        assert_eq!(one_line(" a\r\n\x1b[2Jb\u{2028}c\u{85}d "), "a [2Jb c d");
+    }
+}

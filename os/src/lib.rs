@@ -1,0 +1,5 @@
+//! Files and child processes. All code that differs between platforms is in `platform`.
+
+pub mod file;
+mod platform;
+pub mod process;

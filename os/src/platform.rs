@@ -1,0 +1,140 @@
+//! What differs between Unix and Windows.
+
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
+
+#[cfg(unix)]
+mod unix {
+    use std::fs::DirBuilder;
+    use std::io;
+    use std::os::unix::fs::DirBuilderExt;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command, Stdio};
+    use std::sync::atomic::Ordering::SeqCst;
+    use std::sync::atomic::{AtomicBool, AtomicUsize};
+    use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
+    /// A child in its own group misses the terminal's Ctrl-C, so while one runs we catch that and pass it on.
+    struct Signals {
+        children: Mutex<usize>,
+        is_idle: Arc<AtomicBool>,
+        caught: Arc<AtomicUsize>,
+    }
+
+    static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
+        let signals = Signals { children: Mutex::new(0), is_idle: Arc::new(true.into()), caught: Arc::default() };
+        for signal in [SIGINT, SIGTERM] {
+            // Without the handlers a child only outlives an interrupt, which is no reason not to run it.
+            let _ = signal_hook::flag::register_conditional_default(signal, signals.is_idle.clone())
+                .and_then(|_| signal_hook::flag::register_usize(signal, signals.caught.clone(), signal as usize));
+        }
+        signals
+    });
+
+    pub struct Group {
+        pub child: Child,
+    }
+
+    impl Group {
+        pub fn spawn(command: &mut Command) -> io::Result<Self> {
+            let mut children = SIGNALS.children.lock().unwrap_or_else(PoisonError::into_inner);
+            let child = command.process_group(0).spawn()?;
+            *children += 1;
+            SIGNALS.is_idle.store(false, SeqCst);
+            Ok(Self { child })
+        }
+
+        pub fn is_interrupted(&self) -> bool {
+            SIGNALS.caught.load(SeqCst) != 0
+        }
+
+        pub fn kill(&mut self) {
+            // This fails only if the group has already gone.
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        }
+    }
+
+    impl Drop for Group {
+        fn drop(&mut self) {
+            let mut children = SIGNALS.children.lock().unwrap_or_else(PoisonError::into_inner);
+            *children -= 1;
+            SIGNALS.is_idle.store(*children == 0, SeqCst);
+            if *children == 0 && self.is_interrupted() {
+                let _ = signal_hook::low_level::emulate_default_handler(SIGNALS.caught.load(SeqCst) as i32);
+            }
+        }
+    }
+
+    /// A command that has the user's shell run `line`.
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", line]);
+        command
+    }
+
+    /// Starts `command` so that it outlives this process and its terminal.
+    pub fn detach(command: &mut Command) -> io::Result<Child> {
+        command.process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+    }
+
+    pub fn private_dir_builder() -> DirBuilder {
+        let mut builder = DirBuilder::new();
+        builder.mode(0o700);
+        builder
+    }
+}
+
+#[cfg(windows)]
+mod windows {
+    use std::fs::DirBuilder;
+    use std::io;
+    use std::os::windows::process::CommandExt;
+    use std::process::{Child, Command, Stdio};
+
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+
+    /// The console sends Ctrl-C to the child itself, so there is nothing to pass on.
+    pub struct Group {
+        pub child: Child,
+    }
+
+    impl Group {
+        pub fn spawn(command: &mut Command) -> io::Result<Self> {
+            Ok(Self { child: command.spawn()? })
+        }
+
+        pub fn is_interrupted(&self) -> bool {
+            false
+        }
+
+        pub fn kill(&mut self) {
+            // Each fails only if the process has already gone.
+            let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &self.child.id().to_string()]).output();
+            let _ = self.child.kill();
+        }
+    }
+
+    /// A command that has the user's shell run `line`.
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new(std::env::var_os("COMSPEC").unwrap_or_else(|| "cmd".into()));
+        command.raw_arg(format!("/S /C \"{line}\""));
+        command
+    }
+
+    /// Starts `command` so that it outlives this process and its terminal.
+    pub fn detach(command: &mut Command) -> io::Result<Child> {
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+    }
+
+    /// The user's profile is private already.
+    pub fn private_dir_builder() -> DirBuilder {
+        DirBuilder::new()
+    }
+}

@@ -1,0 +1,105 @@
+//! The sections that a sitting cannot start without, and how they fold when they alone are too large.
+
+use rigger_core::text::{cut, one_line, shell_word};
+
+use crate::select::Candidates;
+use crate::{Packet, Record, Sitting, Stage, Task, render};
+
+/// The packet lists at most this many other sittings, each part cut to `SITTING_CHARS`.
+const SITTINGS: usize = 5;
+const SITTING_CHARS: usize = 80;
+const SHORTEST_LINE: usize = 40;
+/// In a folded list one long title must not take the place of all the others.
+const LONGEST_ITEM: usize = 160;
+
+/// The characters that each fixed section may take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Fold {
+    pub sections: usize,
+    pub pinned: usize,
+}
+
+impl Fold {
+    pub const WHOLE: Self = Self { sections: usize::MAX, pinned: usize::MAX };
+    pub const TIGHTEST: Self = Self { sections: 0, pinned: 0 };
+
+    /// `text`, cut if it is over the allowance and `command`, which reads the rest, is shorter than that rest.
+    fn line(self, text: &str, most: usize, command: impl Fn() -> String) -> String {
+        if self.sections == usize::MAX {
+            return text.to_owned();
+        }
+        let whole = one_line(text);
+        let short = format!("{} (`{}` reads it whole)", cut(&whole, self.sections.clamp(SHORTEST_LINE, most)), command());
+        if short.chars().count() < whole.chars().count() { short } else { text.to_owned() }
+    }
+}
+
+/// The start of `items` whose lines take at most `allowance` characters.
+fn within<T>(items: impl IntoIterator<Item = T>, allowance: usize, line: impl Fn(&T) -> String) -> Vec<T> {
+    let mut used = 0;
+    let fits = |item: &T| {
+        used += if allowance == usize::MAX { 0 } else { line(item).chars().count() };
+        used <= allowance
+    };
+    items.into_iter().take_while(fits).collect()
+}
+
+/// A packet that holds the fixed sections and nothing else.
+pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> Packet {
+    let project = shell_word(&record.project);
+    let mut state = record.state.clone();
+    let retirement = state.retired.as_mut().and_then(|retired| retired.head.as_mut());
+    let details = [Some(&mut state.path), state.remote.as_mut(), state.gate.as_mut(), retirement];
+    for text in details.into_iter().flatten() {
+        *text = fold.line(text, usize::MAX, || format!("rigger project show {project}"));
+    }
+
+    let stage_title = |title: &str, version: &str| {
+        fold.line(title, LONGEST_ITEM, || format!("rigger version show {project} {}", shell_word(version)))
+    };
+    let tasks = |tasks: &[Task]| {
+        let title = |task: &Task| fold.line(&task.title, LONGEST_ITEM, || format!("rigger task show {}", task.id));
+        within(tasks.iter().map(|task| Task { title: title(task), ..task.clone() }), fold.sections, render::task)
+    };
+    if let Some(stage) = &mut state.idle_stage {
+        *stage = stage_title(stage, stage.split(' ').next().unwrap_or_default());
+    }
+    let current = record.current.as_ref().map(|stage| Stage {
+        version: stage.version.clone(),
+        title: stage_title(&stage.title, &stage.version),
+        tasks: tasks(&stage.tasks),
+        asleep: stage.asleep.clone(),
+        set_aside: stage.set_aside.clone(),
+    });
+    let backlog = tasks(&record.backlog);
+    let awake = |stage: &Option<Stage>| stage.as_ref().map_or(0, |stage| stage.tasks.len());
+
+    let short = |text: &Option<String>| text.as_ref().map(|text| cut(&one_line(text), SITTING_CHARS).into_owned());
+    let sittings = record.sittings.iter().take(SITTINGS).map(|sitting| Sitting {
+        id: sitting.id,
+        branch: short(&sitting.branch),
+        task: short(&sitting.task),
+        next_step: short(&sitting.next_step),
+    });
+    let sittings = within(sittings, fold.sections, render::sitting);
+    let documents = within(record.documents.iter().cloned(), fold.sections, |it| render::document(it, &project));
+    let pinned = candidates.pinned.iter().map(|&at| candidates.event_line(at).0.clone());
+    let pinned = within(pinned, fold.pinned, ToString::to_string);
+    let next = |text: &String| fold.line(text, usize::MAX, || format!("rigger project show {project}"));
+
+    Packet {
+        project: record.project.clone(),
+        state,
+        tasks_omitted: awake(&record.current) + record.backlog.len() - awake(&current) - backlog.len(),
+        current,
+        backlog,
+        sittings_omitted: (record.sittings.len() - sittings.len()).saturating_add(record.unread.sittings),
+        sittings,
+        pins_folded: pinned.len() < candidates.pinned.len(),
+        standing: pinned,
+        documents_omitted: record.documents.len() - documents.len(),
+        documents,
+        next_step: record.next_step.as_ref().map(next),
+        ..Packet::default()
+    }
+}

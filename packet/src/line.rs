@@ -1,0 +1,79 @@
+//! Questions, wishes and events as single lines.
+
+use std::fmt;
+
+use rigger_core::text::{cut, one_line};
+
+use crate::summary::{head, more, summary};
+use crate::{Event, EventLine, QueueLine, Queued};
+
+/// A remainder of up to this many characters is "a few words", and is not worth a count.
+const FEW_CHARS: usize = 20;
+
+impl From<&Queued> for QueueLine {
+    fn from(queued: &Queued) -> Self {
+        let head = head(&queued.body);
+        Self {
+            id: queued.id,
+            more: more(&queued.body, &head),
+            head,
+            due: queued.due,
+            asked_by: queued.asked_by.clone(),
+            by: queued.by.clone(),
+        }
+    }
+}
+
+impl From<&Event> for EventLine {
+    fn from(event: &Event) -> Self {
+        Self {
+            id: event.id,
+            kind: event.fate.map_or(event.kind.as_str(), |fate| fate.as_str()),
+            date: event.date,
+            body: summary(&event.body),
+            pinned: event.pinned,
+            relayed: event.relayed,
+            file_gone: event.file_gone,
+            by: event.by.clone(),
+        }
+    }
+}
+
+fn name(name: &str) -> String {
+    cut(&one_line(name), 40).into_owned()
+}
+
+impl fmt::Display for QueueLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "- [{}] ", self.id)?;
+        if let Some(due) = self.due {
+            write!(f, "(due {due}) ")?;
+        }
+        if let Some(neighbour) = &self.asked_by {
+            write!(f, "({} asks) ", name(neighbour))?;
+        }
+        if let Some(writer) = &self.by {
+            write!(f, "(by {}) ", name(writer))?;
+        }
+        f.write_str(&self.head)?;
+        if self.more > FEW_CHARS || (self.more > 0 && self.head.ends_with('…')) {
+            write!(f, " (+{} chars)", self.more)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for EventLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "- [{}] {} · {} · ", self.id, self.date, self.kind)?;
+        if let Some(writer) = &self.by {
+            write!(f, "(by {}) ", name(writer))?;
+        }
+        for (applies, mark) in [(self.pinned, "pinned"), (self.relayed, "relayed"), (self.file_gone, "file gone")] {
+            if applies {
+                write!(f, "({mark}) ")?;
+            }
+        }
+        f.write_str(&self.body)
+    }
+}

@@ -1,0 +1,186 @@
+//! The output: what the budget kept, and an account of the rest.
+
+use rigger_core::text::cut;
+use rigger_core::{Date, EventId};
+use serde::Serialize;
+
+use crate::{Document, Sitting, Stage, State, Task};
+
+/// A context packet. Serialising it gives the JSON rendering.
+///
+/// Every question, wish and event of the record is in one list here or in one count, never in two.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Packet {
+    /// The project's name.
+    pub project: String,
+    /// Where the project stands.
+    pub state: State,
+    /// The version being built.
+    pub current: Option<Stage>,
+    /// Open tasks of no version.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub backlog: Vec<Task>,
+    /// Tasks left out because the fixed sections had to fold.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub tasks_omitted: usize,
+    /// Other open sittings.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sittings: Vec<Sitting>,
+    /// Open sittings that are not listed.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub sittings_omitted: usize,
+    /// Questions waiting for the owner, oldest first.
+    pub questions: Vec<QueueLine>,
+    /// Questions that the budget left out.
+    pub questions_omitted: usize,
+    /// Unsorted wishes, oldest first.
+    pub wishes: Vec<QueueLine>,
+    /// Wishes that the budget left out.
+    pub wishes_omitted: usize,
+    /// Pinned events, then pitfalls too old for `events`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub standing: Vec<EventLine>,
+    /// How many of the events left out or beyond the window are pinned or pitfalls.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub standing_omitted: usize,
+    /// Events that bear on the work at hand, best first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub relevant: Vec<EventLine>,
+    /// Recent events, newest first.
+    pub events: Vec<EventLine>,
+    /// The project's documents.
+    pub documents: Vec<Document>,
+    /// Documents left out because the fixed sections had to fold.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub documents_omitted: usize,
+    /// The line that the last sitting left behind.
+    pub next_step: Option<String>,
+    /// Events within the window that the budget left out.
+    pub events_omitted: usize,
+    /// Events older than the window, which no budget would have reached.
+    pub events_beyond_window: usize,
+    /// What the budget refused, in that order, if the budget was [`explained`](crate::Budget::explained).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<Vec<Dropped>>,
+    /// What each section of the text takes.
+    #[serde(skip)]
+    pub costs: Vec<Cost>,
+    #[serde(skip)]
+    pub(crate) pins_folded: bool,
+    #[serde(skip)]
+    pub(crate) text: String,
+    #[serde(skip)]
+    pub(crate) tokens: usize,
+    #[serde(skip)]
+    pub(crate) budget: usize,
+}
+
+/// A question or a wish, as the line it is known by.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct QueueLine {
+    /// Its id.
+    pub id: EventId,
+    /// Its bold heading or first sentence.
+    pub head: String,
+    /// How many characters longer the whole is.
+    pub more: usize,
+    /// The day by which a question needs its answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<Date>,
+    /// The neighbouring project that placed a wish.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked_by: Option<String>,
+    /// The teammate who wrote it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+}
+
+/// An event, as one line.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct EventLine {
+    /// Its id.
+    pub id: EventId,
+    /// Its kind, or what became of a question or a wish.
+    pub kind: &'static str,
+    /// The day it was recorded.
+    pub date: Date,
+    /// Its [`summary`](crate::summary).
+    pub body: String,
+    /// Whether it is pinned.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
+    /// Whether it is the owner's answer as an assistant passed it on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub relayed: bool,
+    /// Whether a file that it is tied to no longer exists.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub file_gone: bool,
+    /// The teammate who wrote it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+}
+
+/// A line that the budget refused.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// Its id.
+    pub id: EventId,
+    /// Its kind.
+    pub kind: &'static str,
+    /// The day it was recorded.
+    pub date: Date,
+    /// The line it is known by.
+    pub head: String,
+    /// What it would have cost.
+    pub tokens: usize,
+    /// Why it was left out.
+    pub why: &'static str,
+}
+
+/// The tokens that one section takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Cost {
+    /// The section's name.
+    pub section: &'static str,
+    /// Its estimated tokens, with its heading and footer.
+    pub tokens: usize,
+}
+
+impl Packet {
+    /// The Markdown rendering, which is what the budget limits.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The estimated tokens of [`text`](Self::text).
+    pub fn tokens(&self) -> usize {
+        self.tokens
+    }
+
+    /// The JSON rendering.
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::json!(self)
+    }
+
+    /// What each section costs and what was left out, as text to print after the packet.
+    pub fn explanation(&self) -> String {
+        let mut text = String::from("## Cost\n");
+        for Cost { section, tokens } in &self.costs {
+            text += &format!("{section:<14}{tokens:>6} tokens\n");
+        }
+        text += &format!("{:<14}{:>6} tokens of {}\n", "total", self.tokens, self.budget);
+        for (index, Dropped { id, kind, date, head, tokens, why }) in self.dropped.iter().flatten().enumerate() {
+            text += if index == 0 { "\n## Left out\n" } else { "" };
+            text += &format!("{date}  {kind:<9}{tokens:>5}t  [{id}] {} — {why}\n", cut(head, 72));
+        }
+        text
+    }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}

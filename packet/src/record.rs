@@ -1,0 +1,244 @@
+//! The input: what is known about one project.
+
+use rigger_core::{
+    Date, Delivery, DocumentKind, EventId, Fate, Kind, ProjectKind, TaskId, TaskStatus, Tier, Timestamp,
+};
+use serde::Serialize;
+
+/// Everything that a packet is chosen from.
+#[derive(Debug, Clone, Default)]
+pub struct Record {
+    /// The project's name, as `rigger` commands take it.
+    pub project: String,
+    /// Where the project stands.
+    pub state: State,
+    /// The version being built.
+    pub current: Option<Stage>,
+    /// Open tasks that belong to no version, for a project with no current stage.
+    pub backlog: Vec<Task>,
+    /// Open questions, oldest first.
+    pub questions: Vec<Queued>,
+    /// Unsorted wishes, oldest first.
+    pub wishes: Vec<Queued>,
+    /// Events that still hold, newest first.
+    pub events: Vec<Event>,
+    /// Those of `events` that bear on the work at hand, best first.
+    pub relevant: Vec<EventId>,
+    /// The project's documents, which are named and not included.
+    pub documents: Vec<Document>,
+    /// Other sittings that are open now.
+    pub sittings: Vec<Sitting>,
+    /// The line that the last sitting left behind.
+    pub next_step: Option<String>,
+    /// What exists but is not in the lists above.
+    pub unread: Unread,
+}
+
+impl Record {
+    /// An empty record of the project with this name.
+    pub fn new(project: impl Into<String>) -> Self {
+        Self { project: project.into(), ..Self::default() }
+    }
+}
+
+/// Counts of what was not handed over, so that a large store need not be read whole.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Unread {
+    /// Questions newer than those given.
+    pub questions: usize,
+    /// Wishes that would be paid for after those given.
+    pub wishes: usize,
+    /// Events beyond the [`window`](crate::window).
+    pub events: usize,
+    /// How many of those events are pitfalls.
+    pub pitfalls: usize,
+    /// Other open sittings.
+    pub sittings: usize,
+}
+
+/// Where a project stands.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct State {
+    /// The project's directory.
+    pub path: String,
+    /// What that directory is.
+    pub kind: ProjectKind,
+    /// The git remote's URL.
+    pub remote: Option<String>,
+    /// The highest shipped version.
+    pub last_shipped: Option<String>,
+    /// The day it shipped.
+    pub last_shipped_on: Option<Date>,
+    /// How far it got past its tag, when that falls short of installable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivery_short: Option<Delivery>,
+    /// How many versions are planned and unshipped.
+    pub versions_planned: usize,
+    /// How many tasks are open.
+    pub tasks_open: usize,
+    /// Days since anything was recorded.
+    pub days_quiet: Option<i64>,
+    /// Commits since the highest release.
+    pub commits_since_tag: Option<usize>,
+    /// Days since the last commit.
+    pub days_since_commit: Option<i64>,
+    /// What has happened since the last sitting ended.
+    pub since_last_session: Option<LastSession>,
+    /// The command that says the project is fit to commit.
+    pub gate: Option<String>,
+    /// When and why the project was retired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retired: Option<Retired>,
+    /// How often the project is meant to ship.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tier: Option<Tier>,
+    /// Versions whose work is all put down, when that leaves no current stage.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub set_aside: Vec<SetAside>,
+    /// The next planned version, when there is no current stage because it has no open task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idle_stage: Option<String>,
+    /// One line on supervised runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<String>,
+}
+
+/// What has happened since a sitting ended.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct LastSession {
+    /// When it ended.
+    pub ended_at: Timestamp,
+    /// Calendar days since then.
+    pub days_ago: i64,
+    /// Events written since.
+    pub events: usize,
+    /// Changes read from commits since.
+    pub commits: usize,
+}
+
+/// A project's retirement.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Retired {
+    /// When it was retired.
+    pub since: Timestamp,
+    /// The same, as the reader's day.
+    #[serde(skip)]
+    pub day: Date,
+    /// The decision that retired it.
+    pub decision: Option<EventId>,
+    /// That decision's first line.
+    pub head: Option<String>,
+}
+
+/// The version being built.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Stage {
+    /// Its name, such as `v0.3.0`.
+    pub version: String,
+    /// Its title, which may be empty.
+    pub title: String,
+    /// Its open tasks that are awake.
+    pub tasks: Vec<Task>,
+    /// Its open tasks that are asleep.
+    pub asleep: Vec<Task>,
+    /// Earlier versions whose open work is all frozen or asleep.
+    pub set_aside: Vec<SetAside>,
+}
+
+/// One task.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Task {
+    /// Its id.
+    pub id: TaskId,
+    /// Its title.
+    pub title: String,
+    /// Its status.
+    pub status: TaskStatus,
+    /// The day it wakes, if it is asleep.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snoozed_until: Option<Date>,
+}
+
+/// A version passed over because its work is put down.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct SetAside {
+    /// Its name.
+    pub version: String,
+    /// Its title.
+    pub title: Option<String>,
+    /// How many of its open tasks are frozen.
+    pub frozen: usize,
+    /// How many of its open tasks are asleep.
+    pub asleep: usize,
+}
+
+/// An open question or an unsorted wish.
+#[derive(Debug, Clone, Default)]
+pub struct Queued {
+    /// Its id.
+    pub id: EventId,
+    /// The day it was recorded.
+    pub date: Date,
+    /// Its whole text.
+    pub body: String,
+    /// The day by which a question needs its answer.
+    pub due: Option<Date>,
+    /// The neighbouring project that placed a wish.
+    pub asked_by: Option<String>,
+    /// The teammate who wrote it.
+    pub by: Option<String>,
+}
+
+/// One entry of the project's history.
+#[derive(Debug, Clone, Default)]
+pub struct Event {
+    /// Its id.
+    pub id: EventId,
+    /// What it records.
+    pub kind: Kind,
+    /// For a resolved question or wish, what became of it; this is printed in place of the kind.
+    pub fate: Option<Fate>,
+    /// The day it was recorded.
+    pub date: Date,
+    /// Its whole text.
+    pub body: String,
+    /// Whether it was read from a commit.
+    pub from_git: bool,
+    /// Whether it is always in the packet.
+    pub pinned: bool,
+    /// Whether it is the owner's answer as an assistant passed it on.
+    pub relayed: bool,
+    /// Whether a file that it is tied to no longer exists.
+    pub file_gone: bool,
+    /// The teammate who wrote it.
+    pub by: Option<String>,
+}
+
+/// A document, by name.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Document {
+    /// What it is for.
+    pub kind: DocumentKind,
+    /// The name that `rigger doc show` takes.
+    pub slug: String,
+    /// Its title.
+    pub title: String,
+    /// When it was last written.
+    pub updated_at: Timestamp,
+    /// The same, as the reader's day.
+    #[serde(skip)]
+    pub updated_on: Date,
+}
+
+/// Somebody else's open sitting.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Sitting {
+    /// Its id.
+    pub id: i64,
+    /// The branch that it works on.
+    pub branch: Option<String>,
+    /// The task that it has claimed.
+    pub task: Option<String>,
+    /// Its worktree's next step.
+    pub next_step: Option<String>,
+}

@@ -1,0 +1,208 @@
+//! The text of a packet. Everything that a user wrote passes through `one_line` or `inert` here.
+
+use rigger_core::text::{count, counts, inert, joined, one_line, shell_word, titled};
+use rigger_core::{Delivery, ProjectKind, TaskStatus};
+
+use crate::fixed::Fold;
+use crate::{Document, LastSession, Packet, SetAside, Sitting, Task};
+
+/// The packet's text, section by section, each with the name that its cost goes by.
+pub(crate) fn sections(packet: &Packet, fold: Fold) -> Vec<(&'static str, String)> {
+    let project = shell_word(&packet.project);
+    let more = |number: usize, noun: &str, rest: &str| {
+        (number > 0).then(|| format!("({} {rest})", count(number, &format!("more {noun}"))))
+    };
+    let tasks = |tasks: &[Task], command: String| -> Vec<String> {
+        let footer = more(packet.tasks_omitted, "task", &format!("- `rigger {command}` lists them"));
+        tasks.iter().map(task).chain(footer).collect()
+    };
+    let mut sections = vec![("state", format!("# {}\n\n{}\n", one_line(&packet.project), state(packet, fold)))];
+    let mut add = |name, heading: &str, lines: Vec<String>| {
+        if !lines.is_empty() || name == "current stage" {
+            let lines: String = lines.into_iter().map(|line| line + "\n").collect();
+            sections.push((name, format!("\n## {heading}\n{lines}")));
+        }
+    };
+
+    if let Some(stage) = &packet.current {
+        let mut lines = tasks(&stage.tasks, format!("version show {project}"));
+        lines.extend(asleep(&stage.asleep));
+        lines.extend(set_aside(&stage.set_aside, &project, fold));
+        let label = one_line(&titled(&stage.version, Some(&stage.title)));
+        add("current stage", &format!("Current stage: {label}"), lines);
+    }
+    if packet.current.is_none() || !packet.backlog.is_empty() {
+        add("open tasks", "Open tasks", tasks(&packet.backlog, format!("task list {project}")));
+    }
+    let footer = more(packet.sittings_omitted, "sitting", &format!("- `rigger session list {project}` lists them"));
+    add("sittings", "Other open sittings", packet.sittings.iter().map(sitting).chain(footer).collect());
+    let footer = more(packet.questions_omitted, "question", "left out by the budget; `rigger inbox` lists every one");
+    add("questions", "Waiting for the owner", listed(&packet.questions, footer));
+    let footer = more(packet.wishes_omitted, "wish", "left out by the budget; `--explain` names them");
+    add("wishes", "Wishes, not yet sorted", listed(&packet.wishes, footer));
+    add("standing", "Standing", listed(&packet.standing, standing_footer(packet)));
+    add("relevant", "Relevant", listed(&packet.relevant, None));
+    add("events", "Recent", listed(&packet.events, events_footer(packet)));
+
+    let has_ids = packet.questions.len() + packet.wishes.len() > 0
+        || [&packet.standing, &packet.relevant, &packet.events].iter().any(|lines| !lines.is_empty());
+    if let Some((_, text)) = sections.last_mut().filter(|_| has_ids) {
+        *text += &format!("\n(Any [id] above reads whole with `rigger event {project} <id>`.)\n");
+    }
+
+    let footer = more(packet.documents_omitted, "document", &format!("- `rigger doc list {project}` lists them"));
+    let documents: Vec<_> = packet.documents.iter().map(|it| document(it, &project)).chain(footer).collect();
+    if !documents.is_empty() {
+        sections.push(("documents", format!("\n## Written down\n{}\n", documents.join("\n"))));
+    }
+    if let Some(next) = &packet.next_step {
+        sections.push(("next step", format!("\n## Next step\n{}\n", own_line(next))));
+    }
+    sections
+}
+
+fn listed(lines: &[impl ToString], footer: Option<String>) -> Vec<String> {
+    lines.iter().map(ToString::to_string).chain(footer).collect()
+}
+
+/// A user's text where it begins a line or a list item.
+fn own_line(text: &str) -> String {
+    let line = one_line(text);
+    // An opening bracket could pass for an event's id, or for one of the packet's own counts.
+    if line.starts_with(['[', '(']) && line[1..].starts_with(|c: char| c.is_ascii_digit()) {
+        format!("\\{line}")
+    } else {
+        inert(&line).into_owned()
+    }
+}
+
+fn state(packet: &Packet, fold: Fold) -> String {
+    let (state, project) = (&packet.state, shell_word(&packet.project));
+    let mut lines: Vec<String> = state.since_last_session.iter().map(last_session).collect();
+    match state.kind {
+        ProjectKind::Service => lines.push("A service project: it has no directory and no repository".into()),
+        _ if state.path.is_empty() => {}
+        _ => lines.push(own_line(&state.path)),
+    }
+    if state.kind == ProjectKind::Folder {
+        lines.push("A folder with no repository: git is never asked".into());
+    }
+    lines.extend(state.remote.as_deref().map(own_line));
+    if let Some(retired) = &state.retired {
+        let why = retired.decision.zip(retired.head.as_deref());
+        let why = why.map(|(id, head)| format!(" - [{id}] {}", one_line(head))).unwrap_or_default();
+        lines.push(format!("Retired since {}{why}", retired.day));
+        lines.push(format!("It takes no new entries until `rigger project unretire {project}`."));
+    }
+    lines.push(state.last_shipped.as_deref().map_or("Nothing shipped yet".into(), |version| {
+        let day = state.last_shipped_on.map(|day| format!(" on {day}")).unwrap_or_default();
+        format!("Last shipped: {}{day}", one_line(version))
+    }));
+    lines.extend(state.delivery_short.map(|delivery| format!("Delivery: {delivery} - {}", shortfall(delivery))));
+    lines.push(format!("{} planned, {} open", count(state.versions_planned, "version"), count(state.tasks_open, "task")));
+    if let Some(commits) = state.commits_since_tag.filter(|&commits| commits > 0) {
+        let since = if state.last_shipped.is_some() { "since the last release" } else { "so far" };
+        let last = state.days_since_commit.map(|days| format!(", the last one {}", ago(days, "today")));
+        lines.push(format!("{} {since}{}", count(commits, "commit"), last.unwrap_or_default()));
+    }
+    lines.extend(state.tier.map(|tier| format!("Tier: {tier}")));
+    lines.extend(state.gate.as_deref().map(|gate| format!("Gate: {}", one_line(gate))));
+    lines.extend(state.runs.as_deref().map(|runs| format!("Runs: {}", one_line(runs))));
+    lines.extend(state.idle_stage.as_deref().map(|stage| format!("Planned, with no open task: {}", one_line(stage))));
+    lines.extend(set_aside(&state.set_aside, &project, fold));
+    lines.join("\n")
+}
+
+fn shortfall(delivery: Delivery) -> &'static str {
+    match delivery {
+        Delivery::TagOnly => "the tag has no release",
+        Delivery::NoAssets => "the release has no files",
+        Delivery::Released => "nothing says that it reached a registry",
+        Delivery::PublishRunning => "publishing has not finished",
+        Delivery::PublishFailed => "it did not reach its registry",
+        Delivery::Published => "it can be installed",
+    }
+}
+
+fn ago(days: i64, today: &str) -> String {
+    match days {
+        ..=0 => today.to_owned(),
+        1 => "yesterday".to_owned(),
+        _ => format!("{days} days ago"),
+    }
+}
+
+fn last_session(last: &LastSession) -> String {
+    let parts = [(last.events, "event", "recorded"), (last.commits, "change", "committed")];
+    let parts = parts.iter().filter(|part| part.0 > 0).map(|(number, noun, verb)| format!("{} {verb}", count(*number, noun)));
+    let since = Some(joined(parts, ", ")).filter(|since| !since.is_empty());
+    format!("Last session ended {}: {}", ago(last.days_ago, "earlier today"), since.as_deref().unwrap_or("nothing has happened since"))
+}
+
+pub(crate) fn task(task: &Task) -> String {
+    match task.status {
+        TaskStatus::New => format!("- {}", own_line(&task.title)),
+        status => format!("- {} ({status})", own_line(&task.title)),
+    }
+}
+
+fn asleep(tasks: &[Task]) -> Option<String> {
+    let days = || tasks.iter().filter_map(|task| task.snoozed_until);
+    let (first, last) = (days().min()?, days().max()?);
+    let until = if first == last { format!("until {first}") } else { format!("until {first} or later") };
+    Some(format!("({} asleep {until})", count(tasks.len(), "task")))
+}
+
+fn set_aside(versions: &[SetAside], project: &str, fold: Fold) -> Option<String> {
+    let one = |aside: &SetAside| {
+        let parts = [(aside.frozen, "frozen"), (aside.asleep, "asleep")];
+        let parts = parts.iter().filter(|part| part.0 > 0).map(|(number, word)| format!("{number} {word}"));
+        format!("{} ({})", one_line(&titled(&aside.version, aside.title.as_deref())), joined(parts, ", "))
+    };
+    let named = joined(versions.iter().map(one), "; ");
+    let counted = format!("{} - `rigger version list {project}` names them", counts(&[(versions.len(), "version")]));
+    let is_over = named.chars().count() > fold.sections.max(counted.len());
+    (!versions.is_empty()).then(|| format!("(set aside: {})", if is_over { counted } else { named }))
+}
+
+pub(crate) fn sitting(sitting: &Sitting) -> String {
+    let parts = [("on", &sitting.branch), ("claimed:", &sitting.task), ("next:", &sitting.next_step)];
+    let parts = parts.iter().filter_map(|(label, text)| Some(format!(" · {label} {}", one_line(text.as_ref()?))));
+    format!("- sitting {}{}", sitting.id, joined(parts, ""))
+}
+
+pub(crate) fn document(document: &Document, project: &str) -> String {
+    let Document { kind, slug, title, updated_on, .. } = document;
+    format!("- {kind} · {} · {updated_on} — `rigger doc show {project} {}`", one_line(title), shell_word(slug))
+}
+
+fn pitfalls_footer(omitted: usize) -> String {
+    format!("({} not shown; `rigger find --kind pitfall` lists them)", count(omitted, "more pitfall"))
+}
+
+/// The most that Standing takes beside its lines.
+pub(crate) fn standing_frame() -> String {
+    format!("\n## Standing\n{}\n", pitfalls_footer(999_999))
+}
+
+fn standing_footer(packet: &Packet) -> Option<String> {
+    match packet.standing_omitted {
+        0 => None,
+        omitted if packet.pins_folded => {
+            Some(format!("({omitted} more pinned or pitfalls; `rigger find --pinned` lists the pinned)"))
+        }
+        // With nothing in the section, the count under Recent is account enough.
+        omitted => (!packet.standing.is_empty()).then(|| pitfalls_footer(omitted)),
+    }
+}
+
+fn events_footer(packet: &Packet) -> Option<String> {
+    let left_out = format!("{} left out by the budget", count(packet.events_omitted, "event"));
+    let verb = if packet.events_beyond_window == 1 { "is" } else { "are" };
+    match (packet.events_omitted, packet.events_beyond_window) {
+        (0, 0) => None,
+        (_, 0) => Some(format!("({left_out}; `--explain` names them)")),
+        (0, beyond) => Some(format!("({beyond} more {verb} beyond the window; `rigger find` searches them)")),
+        (_, beyond) => Some(format!("({left_out} - `--explain` names them - and {beyond} more {verb} beyond the window)")),
+    }
+}

@@ -1,0 +1,76 @@
+//! Documents, diary entries and their revisions.
+
+use std::collections::HashSet;
+
+use rigger_core::{Document, DocumentId, ProjectId, Revision, Timestamp, Uid, limits};
+
+use crate::row::Shared;
+use crate::{Reader, Result, Writer};
+
+impl Reader<'_> {
+    /// A project's documents, by kind and slug.
+    pub fn documents(&self, project: ProjectId) -> Result<Vec<Document>> {
+        let mut documents: Vec<Document> = self.select("WHERE project = ? AND day IS NULL AND NOT removed", &[&project])?;
+        documents.sort_by(|a, b| (a.kind.as_str(), &a.slug).cmp(&(b.kind.as_str(), &b.slug)));
+        Ok(documents)
+    }
+
+    /// Diary entries, newest first.
+    pub fn diary(&self, project: ProjectId, skip: usize, limit: usize) -> Result<Vec<Document>> {
+        let clause = "WHERE project = ? AND day IS NOT NULL AND NOT removed
+                      ORDER BY day DESC, created_at DESC, id DESC LIMIT ? OFFSET ?";
+        self.select(clause, &[&project, &limit, &skip])
+    }
+
+    pub fn document_by_uid(&self, project: ProjectId, uid: Uid) -> Result<Option<Document>> {
+        self.first("WHERE uid = ? AND project = ?", &[&uid, &project])
+    }
+
+    /// The revisions that no other replaces, newest first. Edits made apart on two machines leave several.
+    pub fn wordings(&self, document: DocumentId) -> Result<Vec<Revision>> {
+        let chain: Vec<(i64, Uid, Vec<Uid>)> = self.rows("SELECT id, uid, parents FROM revisions WHERE document = ?", &[&document])?;
+        let replaced: HashSet<&Uid> = chain.iter().flat_map(|(_, _, parents)| parents).collect();
+        let mut wordings: Vec<Revision> = Vec::new();
+        for (id, ..) in chain.iter().filter(|(_, uid, _)| !replaced.contains(uid)) {
+            wordings.extend(self.get(*id)?);
+        }
+        wordings.sort_by_key(|revision| std::cmp::Reverse((revision.at, revision.uid)));
+        Ok(wordings)
+    }
+
+    /// A document's newest text.
+    pub fn text_of(&self, document: DocumentId) -> Result<String> {
+        Ok(self.wordings(document)?.into_iter().next().map(|revision| revision.body).unwrap_or_default())
+    }
+}
+
+impl Writer<'_> {
+    /// Makes `body` the text of `document` as of `at`, and says whether that changed it.
+    pub fn revise(&self, document: &mut Document, body: &str, at: Timestamp) -> Result<bool> {
+        let mut body = body.to_owned();
+        // A diary entry may be a heading alone.
+        if !body.trim().is_empty() || document.day.is_none() {
+            self.admit(&mut body, limits::DOCUMENT)?;
+        }
+        let replaced = self.wordings(document.id)?;
+        if !replaced.is_empty() && replaced.iter().all(|wording| wording.body == body) {
+            return Ok(false);
+        }
+        let parents = replaced.iter().map(|wording| wording.uid).collect();
+        let mut revision = Revision { project: document.project, document: document.id, parents, at, body, ..Revision::default() };
+        self.name(&mut revision.uid)?;
+        self.add_revision(document, revision)?;
+        Ok(true)
+    }
+
+    pub(crate) fn add_revision(&self, document: &mut Document, revision: Revision) -> Result<()> {
+        let before = document.entry(self)?;
+        self.insert(revision)?;
+        self.reindex(before, document.entry(self)?);
+        if let Some(newest) = self.wordings(document.id)?.first() {
+            (document.updated_at, document.bytes) = (newest.at, newest.body.len());
+        }
+        let sql = "UPDATE documents SET updated_at = ?, bytes = ? WHERE id = ?";
+        self.execute(sql, &[&document.updated_at, &document.bytes, &document.id]).map(drop)
+    }
+}

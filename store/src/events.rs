@@ -1,0 +1,190 @@
+//! Queries on events.
+
+use std::ops::Range;
+
+use rigger_core::{Author, Event, EventId, Kind, ProjectId, SittingId, TaskId, Timestamp, Uid, WorktreeId};
+use rusqlite::types::Value;
+
+use crate::column::Bind;
+use crate::{Reader, Result, Writer};
+
+/// The part of the packet that an event belongs to. The numbers are stored, and partial indexes name them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lane {
+    Written = 0,
+    Commit = 1,
+    Question = 2,
+    Wish = 3,
+    NeighbourWish = 4,
+    Next = 5,
+    State = 6,
+    /// Outdated events, which no packet shows.
+    Aside = 7,
+}
+
+impl Lane {
+    /// The lanes of the events that a packet accounts for.
+    pub const LIVE: [Self; 5] = [Self::Written, Self::Commit, Self::Question, Self::Wish, Self::NeighbourWish];
+
+    pub fn of(event: &Event) -> Self {
+        match event.kind {
+            _ if event.is_outdated() => Self::Aside,
+            Kind::Retraction => Self::Aside,
+            Kind::Next => Self::Next,
+            Kind::State => Self::State,
+            Kind::Question if event.fate.is_none() => Self::Question,
+            Kind::Wish if event.fate.is_none() && event.asked_by.is_some() => Self::NeighbourWish,
+            Kind::Wish if event.fate.is_none() => Self::Wish,
+            _ if event.author == Author::Git => Self::Commit,
+            _ => Self::Written,
+        }
+    }
+}
+
+impl Bind for Lane {
+    fn bind(&self) -> Value {
+        Value::Integer(*self as i64)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Oldest,
+    Newest,
+}
+
+impl Reader<'_> {
+    /// The `limit` oldest or newest events of one lane.
+    pub fn lane(&self, project: ProjectId, lane: Lane, order: Order, limit: usize) -> Result<Vec<Event>> {
+        self.lane_during(project, lane, Timestamp::MIN..Timestamp::MAX, order, limit)
+    }
+
+    pub fn lane_during(
+        &self,
+        project: ProjectId,
+        lane: Lane,
+        period: Range<Timestamp>,
+        order: Order,
+        limit: usize,
+    ) -> Result<Vec<Event>> {
+        if limit == 0 {
+            return Ok(Vec::new());
+        }
+        let order = if order == Order::Newest { "DESC" } else { "ASC" };
+        // Wrapped in `+`, a bound value cannot change the plan, so SQLite does not prepare the statement twice.
+        let clause = format!("WHERE project = ? AND lane = +? AND at >= +? AND at < +? ORDER BY at {order}, id {order} LIMIT +?");
+        self.select(&clause, &[&project, &lane, &period.start, &period.end, &limit])
+    }
+
+    /// The newest events of one lane that come before the event recorded at `before`, of one kind or of all.
+    pub fn lane_before(
+        &self,
+        project: ProjectId,
+        lane: Lane,
+        kind: Option<Kind>,
+        before: (Timestamp, EventId),
+        limit: usize,
+    ) -> Result<Vec<Event>> {
+        let filter = match (lane, kind) {
+            (Lane::Written, Some(Kind::Pitfall)) => "lane = 0 AND kind = 'pitfall'".to_owned(),
+            (_, Some(kind)) => format!("lane = {} AND kind = '{kind}'", lane as i64),
+            (_, None) => format!("lane = {}", lane as i64),
+        };
+        let clause = format!("WHERE project = ? AND {filter} AND (at, id) < (?, ?) ORDER BY at DESC, id DESC LIMIT +?");
+        self.select(&clause, &[&project, &before.0, &before.1, &limit])
+    }
+
+    /// When the newest event of any live lane, next steps included, was recorded.
+    pub fn last_event_at(&self, project: ProjectId) -> Result<Option<Timestamp>> {
+        let sql = "SELECT max((SELECT max(at) FROM events WHERE project = ? AND lane = lanes.column1))
+                   FROM (VALUES (0), (1), (2), (3), (4), (5)) AS lanes";
+        self.value(sql, &[&project])
+    }
+
+    /// The id that was last given to an event of any project.
+    pub fn newest_event(&self) -> Result<EventId> {
+        Ok(self.value("SELECT max(id) FROM events", &[])?.unwrap_or_default())
+    }
+
+    /// The newest event in the lane of `event`, from `since` on, that has its kind and text.
+    pub fn twin(&self, event: &Event, since: Timestamp) -> Result<Option<Event>> {
+        let clause = "WHERE project = ? AND lane = +? AND at >= +? AND kind = +? AND body = ? ORDER BY at DESC";
+        self.first(clause, &[&event.project, &Lane::of(event), &since, &event.kind, &crate::secrets::redacted(&event.body)])
+    }
+
+    /// The newest next step of `worktree`.
+    pub fn next_step_in(&self, worktree: WorktreeId) -> Result<Option<Event>> {
+        self.first("WHERE worktree = ? AND lane = 5 ORDER BY at DESC, id DESC", &[&worktree])
+    }
+
+    /// Pinned events, newest first.
+    pub fn pinned(&self, project: ProjectId) -> Result<Vec<Event>> {
+        let clause = "INDEXED BY events_pinned WHERE project = ? AND pinned AND lane <= 1 ORDER BY at DESC, id DESC";
+        self.select(clause, &[&project])
+    }
+
+    pub fn events_of_sitting(&self, sitting: SittingId) -> Result<Vec<Event>> {
+        self.select("WHERE sitting = ? ORDER BY id", &[&sitting])
+    }
+
+    pub fn events_of_task(&self, task: TaskId) -> Result<Vec<Event>> {
+        self.select("WHERE task = ? ORDER BY id", &[&task])
+    }
+
+    /// The events that answer, correct, supersede or retract `event`.
+    pub fn successors(&self, event: EventId) -> Result<Vec<Event>> {
+        self.select("WHERE target = ? ORDER BY id", &[&event])
+    }
+
+    pub fn events_by_source(&self, project: ProjectId, source: &str) -> Result<Vec<Event>> {
+        self.select("WHERE project = ? AND source = ? ORDER BY id", &[&project, &source])
+    }
+
+    pub fn event_by_uid(&self, project: ProjectId, uid: Uid) -> Result<Option<Event>> {
+        self.first("WHERE uid = ? AND project = ?", &[&uid, &project])
+    }
+
+    /// Up to two events whose uid lies between the bounds: enough to tell if a uid's start is unique.
+    pub fn events_by_uid_range(&self, (low, high): (Uid, Uid)) -> Result<Vec<Event>> {
+        self.select("WHERE uid BETWEEN ? AND ? LIMIT 2", &[&low, &high])
+    }
+
+    pub fn events_of_principle(&self, principle: &str) -> Result<Vec<Event>> {
+        self.select("WHERE principle = ? ORDER BY at, id", &[&principle])
+    }
+
+    /// Each principle, with how many decisions that still hold name it.
+    pub fn principles(&self) -> Result<Vec<(String, usize)>> {
+        let sql = "SELECT principle, sum(lane = 0) FROM events WHERE principle IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1";
+        self.rows(sql, &[])
+    }
+
+    /// Live events with a file pattern that may cover `path` or lie under it, newest first.
+    pub fn events_near(&self, project: ProjectId, path: &str, limit: usize) -> Result<Vec<Event>> {
+        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        let stems: Vec<&str> = ["", path].into_iter().chain(folders).collect();
+        let clause = "WHERE id IN (
+                SELECT event FROM event_files WHERE project = ?1 AND stem IN (SELECT value FROM json_each(?2))
+                UNION ALL SELECT event FROM event_files WHERE project = ?1 AND stem >= ?3 || '/' AND stem < ?3 || '0'
+            ) ORDER BY id DESC LIMIT ?4";
+        self.select(clause, &[&project, &stems, &path, &limit])
+    }
+
+    /// Whether something of this uid or source was erased for good.
+    pub fn is_erased(&self, project: ProjectId, name: &str) -> Result<bool> {
+        Ok(self.value::<i64>("SELECT 1 FROM tombstones WHERE project = ? AND name = ?", &[&project, &name])?.is_some())
+    }
+}
+
+impl Writer<'_> {
+    pub(crate) fn tie_to_files(&self, event: &Event, sign: i64) -> Result<()> {
+        let sql = match sign {
+            1 => "REPLACE INTO event_files VALUES (?, ?, ?)",
+            _ => "DELETE FROM event_files WHERE project = ? AND stem = ? AND event = ?",
+        };
+        for pattern in event.files.iter().filter(|_| Lane::of(event) == Lane::Written) {
+            self.execute(sql, &[&event.project, &rigger_core::glob_stem(pattern), &event.id])?;
+        }
+        Ok(())
+    }
+}

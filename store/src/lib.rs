@@ -1,0 +1,35 @@
+//! The record: one SQLite file, its schema, and every line of SQL.
+//!
+//! [`Store::read`] and [`Store::write`] each run one transaction. Shared rows change only through
+//! [`Writer::add`] and [`Writer::save`], which apply the limits and the secret filter, stamp each changed
+//! field, and keep the counters and the search index.
+
+mod backup;
+mod column;
+mod documents;
+mod error;
+mod events;
+mod integrity;
+mod open;
+mod plan;
+mod projects;
+mod reader;
+mod row;
+pub mod search;
+pub mod secrets;
+mod sittings;
+mod tallies;
+mod writer;
+
+#[cfg(test)]
+mod tests;
+
+pub use backup::{Backup, Restored, backups, restore};
+pub use error::{Error, Result};
+pub use events::{Lane, Order};
+pub use integrity::Counts;
+pub use open::{FILE_NAME, SCHEMA, Store};
+pub use reader::Reader;
+pub use row::derived_uid;
+pub use tallies::{Activity, Totals};
+pub use writer::Writer;

@@ -1,0 +1,244 @@
+//! Creating, opening and migrating the file, and running transactions on it.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use rigger_core::Timestamp;
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+use tempfile::TempPath;
+
+use crate::{Error, Reader, Result, Writer};
+
+pub const FILE_NAME: &str = "record.db";
+/// The schema that this build reads and writes.
+pub const SCHEMA: usize = MIGRATIONS.len();
+
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_record.sql")];
+/// "RIGR".
+const APPLICATION_ID: i32 = 0x5249_4752;
+/// How long bulk work holds the lock before it lets other writers in.
+const BATCH: Duration = Duration::from_millis(200);
+/// The longest that a waiting writer sleeps between tries; a batch pauses for longer than this.
+const POLL: Duration = Duration::from_millis(6);
+
+thread_local! {
+    /// How often to try for a lock. SQLite's handler is a plain function, so it cannot be given this.
+    static TRIES: Cell<i32> = const { Cell::new(10_000) };
+}
+
+/// An open record.
+pub struct Store {
+    pub(crate) connection: Connection,
+    pub(crate) dir: PathBuf,
+    /// When the file was made, which tells if a restore has put another in its place.
+    born: Option<SystemTime>,
+    pub(crate) redacts: Cell<bool>,
+    pub(crate) redactions: RefCell<BTreeSet<&'static str>>,
+}
+
+impl Store {
+    /// Opens the record in `dir`, which is created on first use.
+    pub fn open(dir: &Path, now: Timestamp) -> Result<Self> {
+        let path = dir.join(FILE_NAME);
+        let metadata = match fs::metadata(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => create(dir).map(|()| fs::metadata(&path))?,
+            other => other,
+        };
+        let metadata = metadata.map_err(Error::io(&path))?;
+        // SQLite would take an empty file for a new database.
+        if metadata.len() == 0 {
+            return Err(Error::Damaged(format!("{} is empty", path.display())));
+        }
+        let connection = connect(&path)?;
+        let schema = schema_of(&connection, &path)?;
+        let store = Self {
+            connection,
+            dir: dir.to_owned(),
+            born: metadata.created().ok(),
+            redacts: Cell::new(true),
+            redactions: RefCell::default(),
+        };
+        if schema < SCHEMA {
+            store.backup(now)?;
+            migrate(&store.connection)?;
+        }
+        Ok(store)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.dir.join(FILE_NAME)
+    }
+
+    /// Runs `read` on one snapshot. Readers and writers do not wait for each other.
+    pub fn read<T, E: From<Error>>(&self, read: impl FnOnce(&Reader) -> Result<T, E>) -> Result<T, E> {
+        let _snapshot = self.begin(TransactionBehavior::Deferred)?;
+        read(&Reader { connection: &self.connection })
+    }
+
+    /// Runs `write` as one transaction, which is on disk when this returns.
+    pub fn write<T, E: From<Error>>(&self, now: Timestamp, write: impl FnOnce(&Writer) -> Result<T, E>) -> Result<T, E> {
+        let transaction = self.begin(TransactionBehavior::Immediate)?;
+        if fs::metadata(self.path()).map_err(Error::io(self.path()))?.created().ok() != self.born {
+            return Err(Error::Replaced.into());
+        }
+        let writer = Writer::new(self, now);
+        let result = write(&writer)?;
+        writer.flush()?;
+        transaction.commit().map_err(Error::from)?;
+        Ok(result)
+    }
+
+    /// Runs `write` and takes it back, to learn what it would do.
+    pub fn rehearse<T, E: From<Error>>(&self, now: Timestamp, write: impl FnOnce(&Writer) -> Result<T, E>) -> Result<T, E> {
+        let _undone = self.begin(TransactionBehavior::Immediate)?;
+        write(&Writer::new(self, now))
+    }
+
+    /// Writes `items` in as many transactions as it takes to keep other writers waiting only briefly.
+    pub fn write_each<T, E: From<Error>>(
+        &self,
+        now: Timestamp,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&Writer, T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut items = items.into_iter().peekable();
+        if items.size_hint().0 > 1000 {
+            self.connection.pragma_update(None, "cache_size", -64_000).map_err(Error::from)?;
+        }
+        while items.peek().is_some() {
+            self.write(now, |writer| {
+                let started = Instant::now();
+                while let Some(item) = items.next_if(|_| started.elapsed() < BATCH) {
+                    write(writer, item)?;
+                }
+                Ok::<_, E>(())
+            })?;
+            if items.peek().is_some() {
+                std::thread::sleep(POLL + POLL / 2);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `work`, giving up on the write lock after two seconds instead of the usual minute.
+    pub fn impatiently<T>(&self, work: impl FnOnce() -> T) -> T {
+        let usual = TRIES.replace(330);
+        let result = work();
+        TRIES.set(usual);
+        result
+    }
+
+    /// Lets text in as it is, for when the secret filter raises a false alarm.
+    pub fn keep_secrets(&self) {
+        self.redacts.set(false);
+    }
+
+    /// The kinds of secret that were replaced since the last call.
+    pub fn take_redactions(&self) -> BTreeSet<&'static str> {
+        self.redactions.take()
+    }
+
+    fn begin(&self, behavior: TransactionBehavior) -> Result<Transaction<'_>> {
+        Ok(Transaction::new_unchecked(&self.connection, behavior)?)
+    }
+}
+
+pub(crate) fn connect(path: &Path) -> Result<Connection> {
+    let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_handler(Some(wait_for_lock))?;
+    connection.set_prepared_statement_cache_capacity(64);
+    // `synchronous` is FULL by default; on macOS only `fullfsync` makes that reach the disk.
+    connection.execute_batch("PRAGMA fullfsync = ON")?;
+    Ok(connection)
+}
+
+/// SQLite's own wait backs off to 100 ms, and so would miss every pause between batches.
+fn wait_for_lock(tries: i32) -> bool {
+    std::thread::sleep(POLL.min(Duration::from_micros(250) * (tries.unsigned_abs() + 1)));
+    tries < TRIES.get()
+}
+
+pub(crate) fn schema_of(connection: &Connection, path: &Path) -> Result<usize> {
+    if connection.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0))? != APPLICATION_ID {
+        return Err(Error::Foreign(path.to_owned()));
+    }
+    let found = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if found > SCHEMA { Err(Error::Newer { found, known: SCHEMA }) } else { Ok(found) }
+}
+
+fn migrate(connection: &Connection) -> Result<()> {
+    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+    let done: usize = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    for migration in MIGRATIONS.iter().skip(done) {
+        transaction.execute_batch(migration)?;
+    }
+    transaction.pragma_update(None, "user_version", SCHEMA.max(done))?;
+    Ok(transaction.commit()?)
+}
+
+/// Builds the file under another name, so that `record.db` is either absent or whole.
+fn create(dir: &Path) -> Result<()> {
+    let _lock = lock(dir)?;
+    let path = dir.join(FILE_NAME);
+    if path.exists() {
+        return Ok(());
+    }
+    let draft = draft(dir)?;
+    let connection = connect(&draft)?;
+    connection.execute_batch("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")?;
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    migrate(&connection)?;
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    drop(connection);
+    // A log left by a deleted record would be replayed into the new one.
+    move_journals(&path, &dir.join("record.orphan"))?;
+    publish(draft, &path)
+}
+
+/// The lock under which files in `dir` are created, replaced and pruned.
+pub(crate) fn lock(dir: &Path) -> Result<File> {
+    fs::create_dir_all(dir).map_err(Error::io(dir))?;
+    let path = dir.join("record.lock");
+    File::create(&path).and_then(|file| file.lock().map(|()| file)).map_err(Error::io(path))
+}
+
+/// A private, empty file to build a database in. The caller holds the lock, so any other draft is a dead process's.
+pub(crate) fn draft(dir: &Path) -> Result<TempPath> {
+    const PREFIX: &str = ".draft-";
+    for entry in fs::read_dir(dir).map_err(Error::io(dir))?.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PREFIX) {
+            fs::remove_file(entry.path()).map_err(Error::io(entry.path()))?;
+        }
+    }
+    Ok(tempfile::Builder::new().prefix(PREFIX).tempfile_in(dir).map_err(Error::io(dir))?.into_temp_path())
+}
+
+/// Gives a finished draft its name, durably.
+pub(crate) fn publish(draft: TempPath, path: &Path) -> Result<()> {
+    File::options().write(true).open(&draft).and_then(|file| file.sync_all()).map_err(Error::io(path))?;
+    draft.persist(path).map_err(|error| Error::io(path)(error.error))?;
+    // Windows cannot open a directory, and does not need this.
+    if let Some(dir) = path.parent().and_then(|dir| File::open(dir).ok()) {
+        dir.sync_all().map_err(Error::io(path))?;
+    }
+    Ok(())
+}
+
+/// Renames the write-ahead log and its index, so that they belong to `to` instead of `from`.
+pub(crate) fn move_journals(from: &Path, to: &Path) -> Result<()> {
+    for suffix in ["-wal", "-shm"] {
+        let [from, to] = [from, to].map(|path| {
+            let mut name = path.as_os_str().to_owned();
+            name.push(suffix);
+            PathBuf::from(name)
+        });
+        if from.exists() {
+            fs::rename(&from, to).map_err(Error::io(from))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! Queries on versions and tasks.
+
+use rigger_core::{Number, ProjectId, SittingId, Task, Uid, Version, VersionId};
+
+use crate::{Reader, Result};
+
+const OPEN: &str = "status NOT IN ('done', 'dropped')";
+
+impl Reader<'_> {
+    pub fn version(&self, project: ProjectId, number: Number) -> Result<Option<Version>> {
+        self.first("WHERE project = ? AND number = ?", &[&project, &number])
+    }
+
+    /// Every version, dropped ones too, lowest first.
+    pub fn versions(&self, project: ProjectId) -> Result<Vec<Version>> {
+        self.select("WHERE project = ? ORDER BY number", &[&project])
+    }
+
+    /// The versions that are planned and unshipped, lowest first.
+    pub fn planned_versions(&self, project: ProjectId) -> Result<Vec<Version>> {
+        let clause = "WHERE project = ? AND planned AND coalesce(tagged_at, declared_at) IS NULL ORDER BY number";
+        self.select(clause, &[&project])
+    }
+
+    /// The highest shipped version.
+    pub fn last_shipped(&self, project: ProjectId) -> Result<Option<Version>> {
+        self.first("WHERE project = ? AND coalesce(tagged_at, declared_at) IS NOT NULL ORDER BY number DESC", &[&project])
+    }
+
+    /// The versions that shipped at `since` or later, lowest first.
+    pub fn shipped_since(&self, project: ProjectId, since: rigger_core::Timestamp) -> Result<Vec<Version>> {
+        self.select("WHERE project = ? AND coalesce(tagged_at, declared_at) >= ? ORDER BY number", &[&project, &since])
+    }
+
+    /// Every task of a project, in the order that they were made.
+    pub fn tasks(&self, project: ProjectId) -> Result<Vec<Task>> {
+        self.select("WHERE project = ? ORDER BY id", &[&project])
+    }
+
+    pub fn open_tasks(&self, project: ProjectId) -> Result<Vec<Task>> {
+        self.select(&format!("WHERE project = ? AND {OPEN} ORDER BY version, position, id"), &[&project])
+    }
+
+    /// The tasks of one version, or of none, in their order.
+    pub fn tasks_of(&self, project: ProjectId, version: Option<VersionId>) -> Result<Vec<Task>> {
+        self.select("WHERE project = ? AND version IS ? ORDER BY position, id", &[&project, &version])
+    }
+
+    pub fn open_tasks_of(&self, project: ProjectId, version: Option<VersionId>) -> Result<Vec<Task>> {
+        self.select(&format!("WHERE project = ? AND version IS ? AND {OPEN} ORDER BY position, id"), &[&project, &version])
+    }
+
+    /// The position after the last task of a version.
+    pub fn next_position(&self, project: ProjectId, version: Option<VersionId>) -> Result<i64> {
+        let sql = "SELECT max(position) FROM tasks WHERE project = ? AND version IS ?";
+        Ok(self.value(sql, &[&project, &version])?.map_or(0, |last: i64| last.saturating_add(1)))
+    }
+
+    pub fn task_by_uid(&self, project: ProjectId, uid: Uid) -> Result<Option<Task>> {
+        self.first("WHERE uid = ? AND project = ?", &[&uid, &project])
+    }
+
+    /// Up to two tasks whose uid lies between the bounds.
+    pub fn tasks_by_uid_range(&self, (low, high): (Uid, Uid)) -> Result<Vec<Task>> {
+        self.select("WHERE uid BETWEEN ? AND ? LIMIT 2", &[&low, &high])
+    }
+
+    pub fn tasks_done_in(&self, sitting: SittingId) -> Result<Vec<Task>> {
+        self.select("WHERE closed_in = ? AND status = 'done' ORDER BY closed_at, id", &[&sitting])
+    }
+}

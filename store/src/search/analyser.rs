@@ -1,0 +1,142 @@
+//! Text to terms. Changing what this gives needs a migration that rebuilds the index.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Longer words are hashes and blobs, which their start identifies well enough.
+const LONGEST_WORD: usize = 64;
+/// Stands between runs of terms that are not neighbours in the text, so that no phrase spans them.
+const GAP: &str = "_";
+
+#[derive(Debug, Clone)]
+pub struct Token {
+    pub term: Rc<str>,
+    /// Where its word stands in the text.
+    pub span: Range<usize>,
+}
+
+/// Remembers each word's term, since stemming is most of the work and words repeat.
+#[derive(Default)]
+pub struct Analyser {
+    terms: HashMap<Box<str>, Rc<str>>,
+}
+
+/// Scripts that are written without spaces, or with endings joined on. They are indexed as pairs of characters.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1100}'..='\u{11ff}' | '\u{3005}' | '\u{3041}'..='\u{30fa}'
+        | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}'
+        | '\u{ff66}'..='\u{ff9f}' | '\u{20000}'..='\u{3134f}')
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_ascii_alphanumeric() || (!c.is_ascii() && !is_unspaced(c) && (c.is_alphanumeric() || is_combining_mark(c)))
+}
+
+/// The words of `text`, and its runs of unspaced script.
+pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let start = from + text[from..].find(|c| is_letter(c) || is_unspaced(c))?;
+        let unspaced = text[start..].starts_with(is_unspaced);
+        let ends = |c| if unspaced { !is_unspaced(c) } else { !is_letter(c) };
+        let mut end = text[start..].find(ends).map_or(text.len(), |length| start + length);
+        // C++ and C# are not C.
+        let suffix = ["++", "#"].into_iter().find(|suffix| text[end..].starts_with(suffix));
+        if let Some(suffix) = suffix.filter(|suffix| end - start <= 3 && !unspaced && !text[end + suffix.len()..].starts_with(char::is_alphabetic)) {
+            end += suffix.len();
+        }
+        from = end;
+        Some(start..end)
+    })
+}
+
+/// The parts of `getUserName` or `HTTPServer`; nothing for a word that has only one.
+pub fn humps(word: &str) -> Vec<&str> {
+    if word.len() > LONGEST_WORD || !word.chars().skip(1).any(char::is_uppercase) {
+        return Vec::new();
+    }
+    let chars: Vec<(usize, char)> = word.char_indices().collect();
+    let is_lower = |at: usize| chars.get(at).is_some_and(|(_, c)| c.is_lowercase());
+    let starts_part = |at: &usize| chars[*at].1.is_uppercase() && (is_lower(at - 1) || (is_lower(at + 1) && is_lower(at + 2)));
+    let mut bounds: Vec<usize> = (1..chars.len()).filter(starts_part).map(|at| chars[at].0).collect();
+    if !bounds.is_empty() {
+        bounds.insert(0, 0);
+        bounds.push(word.len());
+    }
+    bounds.windows(2).map(|part| &word[part[0]..part[1]]).collect()
+}
+
+/// Lower case without Latin and Greek accents, and with `ё` as `е`.
+pub fn fold(word: &str) -> String {
+    let word = &word[..word.floor_char_boundary(LONGEST_WORD)];
+    if word.is_ascii() {
+        return word.to_ascii_lowercase();
+    }
+    let mut base = ' ';
+    let is_kept = |c: &char| {
+        if is_combining_mark(*c) {
+            return base >= '\u{400}' && base != 'е' && *c != '\u{301}';
+        }
+        base = *c;
+        true
+    };
+    word.nfkd().flat_map(char::to_lowercase).filter(is_kept).nfc().filter(|c| !c.is_ascii() || c.is_alphanumeric() || "+#".contains(*c)).collect()
+}
+
+impl Analyser {
+    pub fn term(&mut self, word: &str) -> Rc<str> {
+        if let Some(term) = self.terms.get(word) {
+            return term.clone();
+        }
+        let folded = fold(word);
+        let term: Rc<str> = if folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            Stemmer::create(Algorithm::English).stem(&folded).into()
+        } else if folded.starts_with(|c| ('а'..='я').contains(&c)) {
+            Stemmer::create(Algorithm::Russian).stem(&folded).into()
+        } else {
+            folded.into()
+        };
+        self.terms.insert(word.into(), term.clone());
+        term
+    }
+
+    /// The terms of the words of `text`, in order. An unspaced run gives each pair, then its last character.
+    pub fn sequence(&mut self, text: &str) -> Vec<Token> {
+        let mut tokens = Vec::new();
+        for span in words(text) {
+            let word = &text[span.clone()];
+            if word.starts_with(is_unspaced) {
+                let run: String = word.nfkc().filter(|c| !c.is_ascii()).collect();
+                let starts: Vec<usize> = run.char_indices().map(|(at, _)| at).collect();
+                for (index, &at) in starts.iter().enumerate() {
+                    let end = starts.get(index + 2).copied().unwrap_or(run.len());
+                    let place = |at| span.start + word.floor_char_boundary(at);
+                    tokens.push(Token { term: run[at..end].into(), span: place(at)..place(end) });
+                }
+            } else {
+                tokens.push(Token { term: self.term(word), span });
+            }
+        }
+        tokens.retain(|token| !token.term.is_empty());
+        tokens
+    }
+
+    /// What is indexed for `text`: its sequence, then the parts of each word that has humps.
+    pub fn tokens(&mut self, text: &str) -> Vec<Token> {
+        let mut tokens = self.sequence(text);
+        for at in 0..tokens.len() {
+            let span = tokens[at].span.clone();
+            let parts = humps(&text[span.clone()]);
+            if !parts.is_empty() {
+                tokens.push(Token { term: GAP.into(), span: span.clone() });
+                tokens.extend(parts.into_iter().map(|part| Token { term: self.term(part), span: span.clone() }));
+            }
+        }
+        tokens
+    }
+}

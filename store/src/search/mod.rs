@@ -1,0 +1,11 @@
+//! Full-text search: one analyser for the index and for queries, FTS5 for candidates, BM25 for their order.
+
+mod analyser;
+mod index;
+mod query;
+mod rank;
+
+pub use index::{Class, Entry};
+pub(crate) use index::Pending;
+pub use query::Query;
+pub use rank::{Found, Hit, Scope};

@@ -1,0 +1,232 @@
+//! Finding and ordering hits at a cost that does not grow with the record.
+//!
+//! The index gives each clause's newest matches, up to a cap. The most promising are then read and scored from their text.
+
+use std::collections::HashMap;
+
+use rigger_core::text::joined;
+use rigger_core::{Author, Document, DocumentId, Event, EventId, ProjectId, Task, TaskId, Timestamp};
+
+use super::analyser::{Analyser, Token};
+use super::index::{Class, Key};
+use super::query::Query;
+use crate::row::Shared;
+use crate::{Reader, Result};
+
+/// BM25, with mild length normalisation: a longer note is seldom a worse answer.
+const K1: f64 = 0.9;
+const B: f64 = 0.3;
+/// What two query words gain, as a part of the commoner one's weight, for standing side by side.
+const NEIGHBOURS: f64 = 0.3;
+const COMMIT_WEIGHT: f64 = 0.3;
+const OUTDATED_WEIGHT: f64 = 0.5;
+/// The matches of one clause that are taken from one class of one project.
+const RANGE_CAP: usize = 1000;
+/// Once a clause has this many matches, each further range gives only a page of them.
+const CLAUSE_CAP: usize = 5000;
+/// At least this many candidates are scored.
+const POOL: usize = 100;
+
+/// Where to search.
+#[derive(Debug, Clone, Default)]
+pub struct Scope {
+    pub project: Option<ProjectId>,
+    /// No classes means all of them.
+    pub classes: Vec<Class>,
+    pub since: Option<Timestamp>,
+    /// Whether to pass over events that were replaced or taken back.
+    pub only_live: bool,
+    pub limit: usize,
+}
+
+#[derive(Debug, Clone)]
+pub enum Found {
+    Event(Event),
+    Task(Task),
+    /// A document or a diary entry.
+    Document(Document),
+}
+
+impl Found {
+    pub fn at(&self) -> Timestamp {
+        match self {
+            Self::Event(event) => event.at,
+            Self::Task(task) => task.created_at,
+            Self::Document(document) => document.updated_at,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Hit {
+    pub found: Found,
+    pub snippet: String,
+}
+
+#[derive(Default)]
+struct Matches {
+    keys: Vec<Key>,
+    /// How many there are in all, estimated where a cap was reached.
+    total: f64,
+    is_capped: bool,
+}
+
+struct Candidate {
+    found: Found,
+    text: String,
+    tokens: Vec<Token>,
+}
+
+impl Reader<'_> {
+    /// The best hits for `query`, best first.
+    pub fn search(&self, query: &Query, scope: &Scope) -> Result<Vec<Hit>> {
+        let mut query = query.clone();
+        let size = self.searchable(scope.project)?;
+        let (mut promise, mut weights, mut is_capped) = (HashMap::<Key, f64>::new(), Vec::new(), false);
+        for clause in &mut query.clauses {
+            let mut matches = self.matches(&clause.expression(), scope)?;
+            if matches.keys.is_empty() && clause.can_be_prefix() {
+                clause.is_prefix = true;
+                matches = self.matches(&clause.expression(), scope)?;
+            }
+            let total = matches.total.min(size);
+            let weight = (1.0 + (size - total + 0.5) / (total + 0.5)).ln();
+            // Only a match of a required clause can be a hit, so those go first whatever else they hold.
+            let promised = if clause.is_required { weight + 1000.0 } else { weight };
+            for key in &matches.keys {
+                *promise.entry(*key).or_default() += promised;
+            }
+            weights.push(if matches.keys.is_empty() { 0.0 } else { weight });
+            is_capped |= matches.is_capped;
+        }
+        if is_capped {
+            self.promise_conjunctions(&query, &weights, scope, &mut promise)?;
+        }
+
+        let candidates = self.candidates(&query, scope, promise)?;
+        let mean_length = candidates.iter().map(|it| it.tokens.len()).sum::<usize>() as f64 / candidates.len() as f64;
+        let mut scored: Vec<_> = candidates.into_iter().map(|it| (score(&query, &weights, &it, mean_length), it)).collect();
+        scored.sort_by(|(a, first), (b, second)| b.total_cmp(a).then(second.found.at().cmp(&first.found.at())));
+        let hit = |(_, it): (f64, Candidate)| Hit { snippet: query.snippet(&it.text, &it.tokens), found: it.found };
+        Ok(scored.into_iter().take(scope.limit).map(hit).collect())
+    }
+
+    /// About how many entries there are to search.
+    fn searchable(&self, project: Option<ProjectId>) -> Result<f64> {
+        let sql = "SELECT sum(count) FROM tallies
+                   WHERE project IN (SELECT id FROM projects WHERE id = coalesce(?, id)) AND hour = 0 AND name NOT GLOB '* since'";
+        Ok(self.value::<usize>(sql, &[&project])?.unwrap_or_default() as f64 + 10.0)
+    }
+
+    fn matches(&self, expression: &str, scope: &Scope) -> Result<Matches> {
+        let (first, mut last) = scope.project.map_or(0..=i64::MAX, Key::of_project).into_inner();
+        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC";
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let mut matches = Matches::default();
+        'seek: while first <= last {
+            let mut rows = statement.query((expression, first, last))?;
+            let (mut newest, mut taken) = (Key(-1), 0);
+            while let Some(row) = rows.next()? {
+                let key = Key(row.get(0)?);
+                if key.floor() != newest.floor() {
+                    (newest, taken) = (key, 0);
+                }
+                let is_wanted = scope.classes.is_empty() || scope.classes.iter().any(|class| key.is(*class));
+                let cap = if matches.keys.len() < CLAUSE_CAP { RANGE_CAP } else { 20 }.max(scope.limit);
+                if !is_wanted || taken >= cap {
+                    // The older matches are taken to be as dense as the newer ones.
+                    matches.total += taken as f64 * key.id() as f64 / (newest.id() - key.id()).max(1) as f64;
+                    matches.is_capped |= is_wanted;
+                    last = key.floor() - 1;
+                    continue 'seek;
+                }
+                matches.keys.push(key);
+                matches.total += 1.0;
+                taken += 1;
+            }
+            break;
+        }
+        Ok(matches)
+    }
+
+    /// A cap hides old entries that hold several common words, so the index is also asked for the rarest together.
+    fn promise_conjunctions(&self, query: &Query, weights: &[f64], scope: &Scope, promise: &mut HashMap<Key, f64>) -> Result<()> {
+        let mut rarest: Vec<_> = query.clauses.iter().zip(weights).filter(|(_, weight)| **weight > 0.0).collect();
+        rarest.sort_by(|a, b| b.0.is_required.cmp(&a.0.is_required).then(b.1.total_cmp(a.1)));
+        for length in (2..=rarest.len()).filter(|&length| length <= 3 || length == rarest.len()) {
+            let expression = joined(rarest[..length].iter().map(|(clause, _)| clause.expression()), " AND ");
+            let together = rarest[..length].iter().map(|(clause, weight)| *weight + if clause.is_required { 1000.0 } else { 0.0 });
+            let together: f64 = together.sum();
+            let keys = self.matches(&expression, scope)?.keys;
+            if keys.is_empty() {
+                break;
+            }
+            for key in keys {
+                let promised = promise.entry(key).or_default();
+                *promised = promised.max(together);
+            }
+        }
+        Ok(())
+    }
+
+    fn candidates(&self, query: &Query, scope: &Scope, promise: HashMap<Key, f64>) -> Result<Vec<Candidate>> {
+        let weigh = |(key, promise): (Key, f64)| (if key.is(Class::Commit) { promise * COMMIT_WEIGHT } else { promise }, key);
+        let mut keys: Vec<_> = promise.into_iter().map(weigh).collect();
+        // The rows that are not events are few, and their small ids say nothing of their age.
+        let recency = |key: &Key| ([Class::Task, Class::Document].iter().any(|class| key.is(*class)), key.id(), key.0);
+        keys.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(recency(&b.1).cmp(&recency(&a.1))));
+        let mut analyser = Analyser::default();
+        let mut candidates = Vec::new();
+        for (_, key) in keys {
+            let Some((found, text)) = self.load(key)? else { continue };
+            let is_outdated = matches!(&found, Found::Event(event) if event.is_outdated());
+            if scope.since.is_some_and(|since| found.at() < since) || (scope.only_live && is_outdated) {
+                continue;
+            }
+            let tokens = analyser.tokens(&text);
+            if query.clauses.iter().all(|clause| !clause.is_required || clause.places(&tokens).next().is_some()) {
+                candidates.push(Candidate { found, text, tokens });
+            }
+            if candidates.len() >= POOL.max(scope.limit.saturating_mul(3)) {
+                break;
+            }
+        }
+        Ok(candidates)
+    }
+
+    fn load(&self, key: Key) -> Result<Option<(Found, String)>> {
+        if key.is(Class::Task) {
+            self.load_as(TaskId(key.id()), Found::Task)
+        } else if key.is(Class::Document) || key.is(Class::Diary) {
+            self.load_as(DocumentId(key.id()), Found::Document)
+        } else {
+            self.load_as(EventId(key.id()), Found::Event)
+        }
+    }
+
+    fn load_as<R: Shared>(&self, id: R::Id, found: fn(R) -> Found) -> Result<Option<(Found, String)>> {
+        let Some(row) = self.get::<R>(id)? else { return Ok(None) };
+        Ok(row.entry(self)?.map(|entry| (found(row), entry.text)))
+    }
+}
+
+fn score(query: &Query, weights: &[f64], candidate: &Candidate, mean_length: f64) -> f64 {
+    let places: Vec<Vec<usize>> = query.clauses.iter().map(|clause| clause.places(&candidate.tokens).collect()).collect();
+    let damping = K1 * (1.0 - B + B * (candidate.tokens.len() as f64 / mean_length).min(4.0));
+    let mut score = 0.0;
+    for (at, here) in places.iter().enumerate() {
+        let count = here.len() as f64;
+        score += weights[at] * count * (K1 + 1.0) / (count + damping);
+        if at > 0 && places[at - 1].iter().any(|place| here.binary_search(&(place + 1)).is_ok()) {
+            score += NEIGHBOURS * weights[at].min(weights[at - 1]);
+        }
+    }
+    // Holding more of the words counts for more than repeating one of them.
+    let held = places.iter().filter(|places| !places.is_empty()).count() as f64;
+    score *= (held / places.len() as f64).powf(0.3);
+    match &candidate.found {
+        Found::Event(event) if event.author == Author::Git => score * COMMIT_WEIGHT,
+        Found::Event(event) if event.is_outdated() => score * OUTDATED_WEIGHT,
+        _ => score,
+    }
+}

@@ -1,0 +1,56 @@
+//! Sittings and their claims on tasks.
+
+use rigger_core::{ProjectId, Sitting, SittingId, TaskId, Timestamp};
+
+use crate::{Reader, Result, Writer};
+
+impl Reader<'_> {
+    /// The open sittings, the most lately active first.
+    pub fn open_sittings(&self, project: ProjectId) -> Result<Vec<Sitting>> {
+        let mut open: Vec<Sitting> = self.select("WHERE project = ? AND ended_at IS NULL", &[&project])?;
+        open.sort_by_key(|sitting| std::cmp::Reverse((sitting.active_at, sitting.last_event, sitting.id)));
+        Ok(open)
+    }
+
+    /// Ended sittings, the last first.
+    pub fn ended_sittings(&self, project: ProjectId, limit: usize) -> Result<Vec<Sitting>> {
+        self.select("WHERE project = ? AND ended_at IS NOT NULL ORDER BY ended_at DESC, id DESC LIMIT +?", &[&project, &limit])
+    }
+
+    pub fn last_ended(&self, project: ProjectId) -> Result<Option<Sitting>> {
+        Ok(self.ended_sittings(project, 1)?.pop())
+    }
+
+    /// Ended sittings whose closing steps have not all been done.
+    pub fn sittings_owing(&self, project: ProjectId) -> Result<Vec<Sitting>> {
+        self.select("INDEXED BY sittings_owing WHERE project = ? AND owed IS NOT NULL", &[&project])
+    }
+
+    /// Which sitting holds which task.
+    pub fn claims(&self, project: ProjectId) -> Result<Vec<(TaskId, SittingId)>> {
+        self.rows("SELECT task, sitting FROM claims WHERE project = ?", &[&project])
+    }
+}
+
+impl Writer<'_> {
+    pub fn save_sitting(&self, sitting: &mut Sitting) -> Result<()> {
+        self.put(sitting)
+    }
+
+    /// Ends `sitting` as of `at`, and with it its claims.
+    pub fn end_sitting(&self, sitting: &mut Sitting, at: Timestamp) -> Result<()> {
+        sitting.ended_at = Some(at);
+        sitting.last_event = self.newest_event()?;
+        self.put(sitting)?;
+        self.execute("DELETE FROM claims WHERE sitting = ?", &[&sitting.id])?;
+        self.restart_since(sitting.project)
+    }
+
+    pub fn claim(&self, task: TaskId, sitting: &Sitting) -> Result<()> {
+        self.execute("REPLACE INTO claims VALUES (?, ?, ?)", &[&task, &sitting.project, &sitting.id]).map(drop)
+    }
+
+    pub fn release(&self, task: TaskId) -> Result<()> {
+        self.execute("DELETE FROM claims WHERE task = ?", &[&task]).map(drop)
+    }
+}

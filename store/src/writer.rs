@@ -1,0 +1,160 @@
+//! The two functions through which shared rows change, and what they keep up to date.
+
+use std::cell::RefCell;
+use std::ops::Deref;
+
+use rigger_core::limits::Limit;
+use rigger_core::text::joined;
+use rigger_core::{Stamp, Timestamp, Uid};
+use rusqlite::params_from_iter;
+use rusqlite::types::Value;
+
+use crate::column::{Bind, Column};
+use crate::reader::Args;
+use crate::row::{Cells, Row, Shared};
+use crate::{Error, Reader, Result, Store, search, secrets, tallies};
+
+/// A transaction that holds the write lock. It reads as a [`Reader`] does.
+pub struct Writer<'a> {
+    reader: Reader<'a>,
+    store: &'a Store,
+    pub now: Timestamp,
+    pub(crate) tallies: RefCell<tallies::Pending>,
+    pub(crate) index: RefCell<search::Pending>,
+}
+
+impl<'a> Deref for Writer<'a> {
+    type Target = Reader<'a>;
+
+    fn deref(&self) -> &Reader<'a> {
+        &self.reader
+    }
+}
+
+impl<'a> Writer<'a> {
+    pub(crate) fn new(store: &'a Store, now: Timestamp) -> Self {
+        let reader = Reader { connection: &store.connection };
+        Self { reader, store, now, tallies: RefCell::default(), index: RefCell::default() }
+    }
+
+    /// Writes what was gathered for the derived tables.
+    pub(crate) fn flush(&self) -> Result<()> {
+        self.flush_tallies()?;
+        self.flush_index()
+    }
+
+    pub(crate) fn execute(&self, sql: &str, args: Args) -> Result<usize> {
+        Ok(self.connection.prepare_cached(sql)?.execute(params_from_iter(args.iter().map(|arg| arg.bind())))?)
+    }
+
+    /// Stores a new row. It gets an id and a uid unless it has them.
+    pub fn add<R: Shared>(&self, mut row: R) -> Result<R> {
+        for (text, limit) in row.texts() {
+            self.admit(text, limit)?;
+        }
+        self.name(row.uid())?;
+        let row = self.insert(row)?;
+        row.tally(self, 1)?;
+        self.reindex(None, row.entry(self)?);
+        Ok(row)
+    }
+
+    /// Writes and stamps the fields in which `row` differs from the stored one, and says whether any did.
+    pub fn save<R: Shared>(&self, row: &mut R) -> Result<bool> {
+        let changed = self.save_unstamped(row)?;
+        for field in changed.iter().filter(|field| !R::LOCAL.contains(field)) {
+            self.stamp(R::TABLE, row.id(), field)?;
+        }
+        Ok(!changed.is_empty())
+    }
+
+    pub(crate) fn save_unstamped<R: Shared>(&self, row: &mut R) -> Result<Vec<&'static str>> {
+        let id = *row.id();
+        let mut old: R = self.get(id)?.ok_or_else(|| Error::Damaged(format!("a row of {} is missing", R::TABLE)))?;
+        let kept = old.texts();
+        for (text, limit) in row.texts() {
+            if kept.iter().all(|(old, _)| *old != text) {
+                self.admit(text, limit)?;
+            }
+        }
+        let changed = self.update(R::TABLE, &id, &old.cells(), row.cells())?;
+        if !changed.is_empty() {
+            old.tally(self, -1)?;
+            row.tally(self, 1)?;
+            self.reindex(old.entry(self)?, row.entry(self)?);
+        }
+        Ok(changed)
+    }
+
+    /// The one gate for text on its way into the record.
+    pub(crate) fn admit(&self, text: &mut String, limit: Limit) -> Result<()> {
+        limit.check(text)?;
+        if self.store.redacts.get() {
+            self.store.redactions.borrow_mut().extend(secrets::redact(text));
+        }
+        Ok(())
+    }
+
+    /// Gives a row that has no uid a random one.
+    pub(crate) fn name(&self, uid: &mut Uid) -> Result<()> {
+        if *uid == Uid::default() {
+            getrandom::fill(&mut uid.0)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn insert<R: Row>(&self, mut row: R) -> Result<R> {
+        *row.id() = self.insert_cells(R::TABLE, &{ *row.id() }, row.cells())?;
+        Ok(row)
+    }
+
+    /// Inserts a row under `id`, or under a new id if that is zero.
+    pub(crate) fn insert_cells<Id: Bind + Column>(&self, table: &str, id: &Id, cells: Cells) -> Result<Id> {
+        let mut sql = format!("INSERT INTO {table} (id");
+        for (name, _) in &cells {
+            sql.extend([", \"", name, "\""]);
+        }
+        sql.extend([") VALUES (nullif(?, 0)", &", ?".repeat(cells.len()), ")"]);
+        let values = [id.bind()].into_iter().chain(cells.into_iter().map(|(_, value)| value));
+        let id = self.connection.prepare_cached(&sql)?.insert(params_from_iter(values))?;
+        Id::read(rusqlite::types::ValueRef::Integer(id)).map_err(|error| Error::Damaged(error.to_string()))
+    }
+
+    /// Writes the cells that differ, and names them.
+    pub(crate) fn update(&self, table: &str, id: &dyn Bind, old: &Cells, new: Cells) -> Result<Vec<&'static str>> {
+        let (names, values): (Vec<_>, Vec<Value>) = new.into_iter().filter(|cell| !old.contains(cell)).unzip();
+        if !names.is_empty() {
+            let assignments = joined(names.iter().map(|name| format!("\"{name}\" = ?")), ", ");
+            let mut statement = self.connection.prepare_cached(&format!("UPDATE {table} SET {assignments} WHERE id = ?"))?;
+            statement.execute(params_from_iter(values.into_iter().chain([id.bind()])))?;
+        }
+        Ok(names)
+    }
+
+    /// Stores a local row, new or changed.
+    pub(crate) fn put<R: Row>(&self, row: &mut R) -> Result<()> {
+        let id = *row.id();
+        match self.get::<R>(id)? {
+            Some(old) => drop(self.update(R::TABLE, &id, &old.cells(), row.cells())?),
+            None => *row = self.insert(row.clone())?,
+        }
+        Ok(())
+    }
+
+    pub(crate) fn stamp(&self, entity: &str, id: &dyn Bind, field: &str) -> Result<()> {
+        let replica = self.value("SELECT id FROM replica", &[])?.unwrap_or_default();
+        self.set_stamp(entity, id, field, self.stamp_of(entity, id, field)?.next(self.now, replica))
+    }
+
+    pub(crate) fn set_stamp(&self, entity: &str, id: &dyn Bind, field: &str, stamp: Stamp) -> Result<()> {
+        self.execute("REPLACE INTO stamps VALUES (?, ?, ?, ?, ?)", &[&entity, id, &field, &stamp.clock, &stamp.replica])?;
+        Ok(())
+    }
+}
+
+impl Reader<'_> {
+    pub(crate) fn stamp_of(&self, entity: &str, id: &dyn Bind, field: &str) -> Result<Stamp> {
+        let sql = "SELECT clock, replica FROM stamps WHERE entity = ? AND id = ? AND field = ?";
+        Ok(self.row(sql, &[&entity, id, &field])?.map(|(clock, replica)| Stamp { clock, replica }).unwrap_or_default())
+    }
+}
