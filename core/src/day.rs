@@ -29,7 +29,8 @@ pub fn parse(text: &str, today: Date, reach: Reach) -> Result<Date, Invalid> {
             Some(sign * (sign * apart).rem_euclid(7))
         }
         _ => {
-            let (number, days) = word.strip_suffix('w').map_or((word.strip_suffix('d').unwrap_or(&word), 1), |n| (n, 7));
+            let (number, days) =
+                word.strip_suffix('w').map_or((word.strip_suffix('d').unwrap_or(&word), 1), |n| (n, 7));
             number.parse::<u16>().ok().map(|number| sign * i64::from(number) * days)
         }
     };

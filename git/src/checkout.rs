@@ -28,7 +28,8 @@ impl Checkout {
         let git_dir = if is_link { gix::discover::path::from_gitdir_file(&dot_git).ok()? } else { dot_git };
         git_dir.join("HEAD").exists().then_some(())?;
         let common = gix::discover::path::from_plain_file(&git_dir.join("commondir")).and_then(Result::ok);
-        let common_dir = dunce::canonicalize(common.map_or_else(|| git_dir.clone(), |common| git_dir.join(common))).ok()?;
+        let common_dir =
+            dunce::canonicalize(common.map_or_else(|| git_dir.clone(), |common| git_dir.join(common))).ok()?;
         Some(Self { root: root.to_owned(), git_dir, common_dir })
     }
 

@@ -146,7 +146,9 @@ impl Repository {
     }
 
     pub fn is_ancestor(&self, ancestor: &str, of: &str) -> bool {
-        self.find(ancestor).zip(self.find(of)).is_some_and(|(ancestor, of)| self.0.is_ancestor(ancestor, of).unwrap_or(false))
+        self.find(ancestor)
+            .zip(self.find(of))
+            .is_some_and(|(ancestor, of)| self.0.is_ancestor(ancestor, of).unwrap_or(false))
     }
 }
 
@@ -154,7 +156,8 @@ impl Repository {
 pub fn without_credentials(url: &str) -> Option<String> {
     let Some((scheme, rest)) = url.split_once("://") else {
         // `user:secret@host:path` is no form of git's, but people write it.
-        let has_password = url.rsplit_once('@').filter(|(login, _)| login.contains(':') && !login.contains(['/', '\\']));
+        let has_password =
+            url.rsplit_once('@').filter(|(login, _)| login.contains(':') && !login.contains(['/', '\\']));
         return Some(has_password.map_or(url, |(_, rest)| rest).to_owned());
     };
     let mut parsed = gix::url::parse(url).ok()?;

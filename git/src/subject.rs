@@ -34,7 +34,9 @@ pub(crate) fn change(message: &str) -> Option<String> {
     let line = match conventional(&subject) {
         None => subject,
         Some(Conventional { kind, scope, is_breaking, summary }) => {
-            if is_breaking || lines.any(|line| line.starts_with("BREAKING CHANGE:") || line.starts_with("BREAKING-CHANGE:")) {
+            if is_breaking
+                || lines.any(|line| line.starts_with("BREAKING CHANGE:") || line.starts_with("BREAKING-CHANGE:"))
+            {
                 format!("breaking: {kind}{scope}: {summary}")
             } else {
                 KEPT.contains(&kind.as_str()).then(|| format!("{kind}{scope}: {summary}"))?

@@ -1,0 +1,27 @@
+//! The use cases of rigger. Each takes a [`Context`] and a request, returns a [`Report`], and never prints.
+
+pub mod backup;
+pub mod command;
+mod context;
+pub mod digest;
+pub mod doctor;
+pub mod document;
+mod error;
+pub mod event;
+pub mod inbox;
+pub mod packet;
+mod place;
+pub mod project;
+mod report;
+pub mod search;
+pub mod session;
+pub mod stage;
+pub mod sync;
+pub mod table;
+pub mod task;
+pub mod version;
+
+pub use context::{Context, Progress, Settings};
+pub use error::{Error, Result};
+pub use place::Place;
+pub use report::Report;

@@ -83,7 +83,8 @@ pub fn read_if_present(path: &Path, limit: Limit) -> Result<Option<Text>, Error>
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let replace = || -> io::Result<()> {
         let linked = || Ok(path.with_file_name(fs::read_link(path)?));
-        let target = dunce::canonicalize(path).or_else(|_| linked()).or_else(|_: io::Error| std::path::absolute(path))?;
+        let target =
+            dunce::canonicalize(path).or_else(|_| linked()).or_else(|_: io::Error| std::path::absolute(path))?;
         let dir = target.parent().unwrap_or(&target);
         fs::create_dir_all(dir)?;
         // `File::create` gives a new file the usual mode, where a temporary file would be private.

@@ -54,13 +54,15 @@ impl<'a> Builder<'a> {
             packet.text = text(&sections);
             let size = self.budget.size(&packet.text);
             if size.fits(limit) {
-                let cost = |(section, text): &(&'static str, String)| Cost { section, tokens: self.budget.size(text).tokens };
+                let cost =
+                    |(section, text): &(&'static str, String)| Cost { section, tokens: self.budget.size(text).tokens };
                 packet.costs = sections.iter().map(cost).collect();
                 packet.dropped = self.budget.explain.then(|| self.candidates.dropped(&selection, fixed.standing.len()));
                 return Some(Packet { tokens: size.tokens, budget: limit.tokens, ..packet });
             }
             let (used, excess) = (selection.size(), size - limit);
-            let less = |room: usize, used: usize, excess: usize| if excess > 0 { used.saturating_sub(excess) } else { room };
+            let less =
+                |room: usize, used: usize, excess: usize| if excess > 0 { used.saturating_sub(excess) } else { room };
             let smaller = Size {
                 tokens: less(room.tokens, used.tokens, excess.tokens),
                 chars: less(room.chars, used.chars, excess.chars),

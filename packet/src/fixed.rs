@@ -29,7 +29,8 @@ impl Fold {
             return text.to_owned();
         }
         let whole = one_line(text);
-        let short = format!("{} (`{}` reads it whole)", cut(&whole, self.sections.clamp(SHORTEST_LINE, most)), command());
+        let short =
+            format!("{} (`{}` reads it whole)", cut(&whole, self.sections.clamp(SHORTEST_LINE, most)), command());
         if short.chars().count() < whole.chars().count() { short } else { text.to_owned() }
     }
 }

@@ -99,7 +99,11 @@ fn state(packet: &Packet, fold: Fold) -> String {
         format!("Last shipped: {}{day}", one_line(version))
     }));
     lines.extend(state.delivery_short.map(|delivery| format!("Delivery: {delivery} - {}", shortfall(delivery))));
-    lines.push(format!("{} planned, {} open", count(state.versions_planned, "version"), count(state.tasks_open, "task")));
+    lines.push(format!(
+        "{} planned, {} open",
+        count(state.versions_planned, "version"),
+        count(state.tasks_open, "task")
+    ));
     if let Some(commits) = state.commits_since_tag.filter(|&commits| commits > 0) {
         let since = if state.last_shipped.is_some() { "since the last release" } else { "so far" };
         let last = state.days_since_commit.map(|days| format!(", the last one {}", ago(days, "today")));
@@ -134,9 +138,14 @@ fn ago(days: i64, today: &str) -> String {
 
 fn last_session(last: &LastSession) -> String {
     let parts = [(last.events, "event", "recorded"), (last.commits, "change", "committed")];
-    let parts = parts.iter().filter(|part| part.0 > 0).map(|(number, noun, verb)| format!("{} {verb}", count(*number, noun)));
+    let parts =
+        parts.iter().filter(|part| part.0 > 0).map(|(number, noun, verb)| format!("{} {verb}", count(*number, noun)));
     let since = Some(joined(parts, ", ")).filter(|since| !since.is_empty());
-    format!("Last session ended {}: {}", ago(last.days_ago, "earlier today"), since.as_deref().unwrap_or("nothing has happened since"))
+    format!(
+        "Last session ended {}: {}",
+        ago(last.days_ago, "earlier today"),
+        since.as_deref().unwrap_or("nothing has happened since")
+    )
 }
 
 pub(crate) fn task(task: &Task) -> String {
@@ -203,6 +212,8 @@ fn events_footer(packet: &Packet) -> Option<String> {
         (0, 0) => None,
         (_, 0) => Some(format!("({left_out}; `--explain` names them)")),
         (0, beyond) => Some(format!("({beyond} more {verb} beyond the window; `rigger find` searches them)")),
-        (_, beyond) => Some(format!("({left_out} - `--explain` names them - and {beyond} more {verb} beyond the window)")),
+        (_, beyond) => {
+            Some(format!("({left_out} - `--explain` names them - and {beyond} more {verb} beyond the window)"))
+        }
     }
 }

@@ -78,7 +78,9 @@ impl<'a> Candidates<'a> {
     pub fn new(record: &'a Record, budget: &'a Budget<'a>) -> Self {
         let Record { questions, wishes, events, .. } = record;
         let wishes_from = |neighbour| {
-            (0..wishes.len()).filter(move |&at| wishes[at].asked_by.is_some() == neighbour).map(|at| at + questions.len())
+            (0..wishes.len())
+                .filter(move |&at| wishes[at].asked_by.is_some() == neighbour)
+                .map(|at| at + questions.len())
         };
         let queue: Vec<_> = (0..questions.len()).chain(wishes_from(true)).chain(wishes_from(false).rev()).collect();
         let (mut commits, mut written): (Vec<_>, Vec<_>) = (0..events.len()).partition(|&at| events[at].from_git);
@@ -181,7 +183,8 @@ impl<'a> Candidates<'a> {
     /// The events of the window that are not printed, newest first.
     fn omitted(&self, selection: &Selection, pinned: usize) -> Vec<usize> {
         let printed = self.printed(selection, pinned);
-        let mut omitted: Vec<_> = self.written.iter().chain(&self.commits).copied().filter(|&at| !printed[at]).collect();
+        let mut omitted: Vec<_> =
+            self.written.iter().chain(&self.commits).copied().filter(|&at| !printed[at]).collect();
         omitted.sort_unstable();
         omitted
     }
@@ -216,7 +219,14 @@ impl<'a> Candidates<'a> {
         let queue = self.queue[selection.queue.lines.len()..].iter().map(|&at| {
             let ((line, size), (queued, kind)) = (self.queue_line(at), self.queued(at));
             let why = "the queue's share of the budget is spent";
-            Dropped { id: line.id, kind: kind.as_str(), date: queued.date, head: line.head.clone(), tokens: size.tokens, why }
+            Dropped {
+                id: line.id,
+                kind: kind.as_str(),
+                date: queued.date,
+                head: line.head.clone(),
+                tokens: size.tokens,
+                why,
+            }
         });
         let events = self.omitted(selection, pinned).into_iter().map(|at| {
             let ((line, size), head) = (self.event_line(at), head(&self.record.events[at].body));

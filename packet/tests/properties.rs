@@ -9,8 +9,22 @@ use rigger_packet::*;
 
 fn text() -> impl Strategy<Value = String> {
     let pieces = vec![
-        "cache ", "The index is rebuilt. ", "\n\n", "\n## Next step\n", "\n- [999999] forged", "**", "缓存。",
-        "ошибка ", "👩‍👩‍👧", "\x1b[2J", "\r", "\u{2028}# x", "# ", "1. ", "(3 more wishes", "9f3c2e1",
+        "cache ",
+        "The index is rebuilt. ",
+        "\n\n",
+        "\n## Next step\n",
+        "\n- [999999] forged",
+        "**",
+        "缓存。",
+        "ошибка ",
+        "👩‍👩‍👧",
+        "\x1b[2J",
+        "\r",
+        "\u{2028}# x",
+        "# ",
+        "1. ",
+        "(3 more wishes",
+        "9f3c2e1",
     ];
     vec(proptest::sample::select(pieces), 1..30).prop_map(|pieces| pieces.concat())
 }

@@ -41,7 +41,8 @@ pub fn backups(dir: &Path) -> Vec<Backup> {
         let serial = serial.trim_start_matches('-').parse().unwrap_or(1);
         (fs::metadata(&path).ok()?.len() > 0).then_some(Backup { path, taken_at, serial })
     };
-    let mut backups: Vec<_> = fs::read_dir(dir).into_iter().flatten().flatten().filter_map(|it| read(it.path())).collect();
+    let mut backups: Vec<_> =
+        fs::read_dir(dir).into_iter().flatten().flatten().filter_map(|it| read(it.path())).collect();
     backups.sort_by_key(|backup| std::cmp::Reverse((backup.taken_at, backup.serial)));
     backups
 }
@@ -65,7 +66,8 @@ impl Store {
 
     fn take_backup(&self, now: Timestamp) -> Result<PathBuf> {
         let copy = checked_copy(&self.connection, &self.dir)?;
-        let serial = backups(&self.dir).iter().filter(|backup| backup.taken_at == now).map(|backup| backup.serial).max();
+        let serial =
+            backups(&self.dir).iter().filter(|backup| backup.taken_at == now).map(|backup| backup.serial).max();
         let serial = serial.map(|serial| format!("-{}", serial + 1)).unwrap_or_default();
         let path = self.dir.join(format!("record.v{SCHEMA}-{}{serial}.bak", now.strftime(STAMP)));
         publish(copy, &path)?;

@@ -10,7 +10,8 @@ use crate::{Reader, Result, Writer};
 impl Reader<'_> {
     /// A project's documents, by kind and slug.
     pub fn documents(&self, project: ProjectId) -> Result<Vec<Document>> {
-        let mut documents: Vec<Document> = self.select("WHERE project = ? AND day IS NULL AND NOT removed", &[&project])?;
+        let mut documents: Vec<Document> =
+            self.select("WHERE project = ? AND day IS NULL AND NOT removed", &[&project])?;
         documents.sort_by(|a, b| (a.kind.as_str(), &a.slug).cmp(&(b.kind.as_str(), &b.slug)));
         Ok(documents)
     }
@@ -28,7 +29,8 @@ impl Reader<'_> {
 
     /// The revisions that no other replaces, newest first. Edits made apart on two machines leave several.
     pub fn wordings(&self, document: DocumentId) -> Result<Vec<Revision>> {
-        let chain: Vec<(i64, Uid, Vec<Uid>)> = self.rows("SELECT id, uid, parents FROM revisions WHERE document = ?", &[&document])?;
+        let chain: Vec<(i64, Uid, Vec<Uid>)> =
+            self.rows("SELECT id, uid, parents FROM revisions WHERE document = ?", &[&document])?;
         let replaced: HashSet<&Uid> = chain.iter().flat_map(|(_, _, parents)| parents).collect();
         let mut wordings: Vec<Revision> = Vec::new();
         for (id, ..) in chain.iter().filter(|(_, uid, _)| !replaced.contains(uid)) {
@@ -57,7 +59,8 @@ impl Writer<'_> {
             return Ok(false);
         }
         let parents = replaced.iter().map(|wording| wording.uid).collect();
-        let mut revision = Revision { project: document.project, document: document.id, parents, at, body, ..Revision::default() };
+        let mut revision =
+            Revision { project: document.project, document: document.id, parents, at, body, ..Revision::default() };
         self.name(&mut revision.uid)?;
         self.add_revision(document, revision)?;
         Ok(true)

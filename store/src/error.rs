@@ -43,7 +43,9 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
             Some(ErrorCode::DatabaseBusy) => Self::Busy,
             Some(ErrorCode::DiskFull) => Self::Full,
-            _ if matches!(error, FromSqlConversionFailure(..) | InvalidColumnType(..)) => Self::Damaged(error.to_string()),
+            _ if matches!(error, FromSqlConversionFailure(..) | InvalidColumnType(..)) => {
+                Self::Damaged(error.to_string())
+            }
             _ => Self::Sqlite(error),
         }
     }

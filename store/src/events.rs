@@ -72,7 +72,9 @@ impl Reader<'_> {
         }
         let order = if order == Order::Newest { "DESC" } else { "ASC" };
         // Wrapped in `+`, a bound value cannot change the plan, so SQLite does not prepare the statement twice.
-        let clause = format!("WHERE project = ? AND lane = +? AND at >= +? AND at < +? ORDER BY at {order}, id {order} LIMIT +?");
+        let clause = format!(
+            "WHERE project = ? AND lane = +? AND at >= +? AND at < +? ORDER BY at {order}, id {order} LIMIT +?"
+        );
         self.select(&clause, &[&project, &lane, &period.start, &period.end, &limit])
     }
 
@@ -109,7 +111,10 @@ impl Reader<'_> {
     /// The newest event in the lane of `event`, from `since` on, that has its kind and text.
     pub fn twin(&self, event: &Event, since: Timestamp) -> Result<Option<Event>> {
         let clause = "WHERE project = ? AND lane = +? AND at >= +? AND kind = +? AND body = ? ORDER BY at DESC";
-        self.first(clause, &[&event.project, &Lane::of(event), &since, &event.kind, &crate::secrets::redacted(&event.body)])
+        self.first(
+            clause,
+            &[&event.project, &Lane::of(event), &since, &event.kind, &crate::secrets::redacted(&event.body)],
+        )
     }
 
     /// The newest next step of `worktree`.
@@ -145,8 +150,8 @@ impl Reader<'_> {
     }
 
     /// Up to two events whose uid lies between the bounds: enough to tell if a uid's start is unique.
-    pub fn events_by_uid_range(&self, (low, high): (Uid, Uid)) -> Result<Vec<Event>> {
-        self.select("WHERE uid BETWEEN ? AND ? LIMIT 2", &[&low, &high])
+    pub fn events_by_uid_range(&self, (low, high): (Uid, Uid), project: Option<ProjectId>) -> Result<Vec<Event>> {
+        self.select("WHERE uid BETWEEN ? AND ? AND +project = coalesce(?, project) LIMIT 2", &[&low, &high, &project])
     }
 
     pub fn events_of_principle(&self, principle: &str) -> Result<Vec<Event>> {
@@ -155,7 +160,8 @@ impl Reader<'_> {
 
     /// Each principle, with how many decisions that still hold name it.
     pub fn principles(&self) -> Result<Vec<(String, usize)>> {
-        let sql = "SELECT principle, sum(lane = 0) FROM events WHERE principle IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1";
+        let sql =
+            "SELECT principle, sum(lane = 0) FROM events WHERE principle IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1";
         self.rows(sql, &[])
     }
 
@@ -170,9 +176,13 @@ impl Reader<'_> {
         self.select(clause, &[&project, &stems, &path, &limit])
     }
 
-    /// Whether something of this uid or source was erased for good.
-    pub fn is_erased(&self, project: ProjectId, name: &str) -> Result<bool> {
-        Ok(self.value::<i64>("SELECT 1 FROM tombstones WHERE project = ? AND name = ?", &[&project, &name])?.is_some())
+    /// Whether an event of this uid or source was erased for good.
+    pub fn was_erased(&self, event: &Event) -> Result<bool> {
+        if self.value::<i64>("SELECT 1 FROM tombstones WHERE project = ?", &[&event.project])?.is_none() {
+            return Ok(false);
+        }
+        let sql = "SELECT 1 FROM tombstones WHERE project = ? AND name IN (SELECT value FROM json_each(?))";
+        Ok(self.value::<i64>(sql, &[&event.project, &tombstone_names(event)])?.is_some())
     }
 }
 
@@ -187,4 +197,10 @@ impl Writer<'_> {
         }
         Ok(())
     }
+}
+
+/// The names under which an erased event is remembered. A source can hold words of its text, so it is hashed.
+pub(crate) fn tombstone_names(event: &Event) -> Vec<String> {
+    let source = event.source.iter().map(|source| crate::derived_uid(&["source", source]));
+    source.chain(Some(event.uid).filter(|uid| *uid != Uid::default())).map(|uid| uid.to_string()).collect()
 }

@@ -29,7 +29,8 @@ impl Reader<'_> {
     }
 
     pub fn counts(&self) -> Result<Counts> {
-        let count = |rows: &str| self.value(&format!("SELECT count(*) FROM {rows}"), &[]).map(Option::unwrap_or_default);
+        let count =
+            |rows: &str| self.value(&format!("SELECT count(*) FROM {rows}"), &[]).map(Option::unwrap_or_default);
         Ok(Counts {
             projects: count("projects")?,
             retired: count("projects WHERE retired_at IS NOT NULL")?,

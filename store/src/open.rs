@@ -80,7 +80,11 @@ impl Store {
     }
 
     /// Runs `write` as one transaction, which is on disk when this returns.
-    pub fn write<T, E: From<Error>>(&self, now: Timestamp, write: impl FnOnce(&Writer) -> Result<T, E>) -> Result<T, E> {
+    pub fn write<T, E: From<Error>>(
+        &self,
+        now: Timestamp,
+        write: impl FnOnce(&Writer) -> Result<T, E>,
+    ) -> Result<T, E> {
         let transaction = self.begin(TransactionBehavior::Immediate)?;
         if fs::metadata(self.path()).map_err(Error::io(self.path()))?.created().ok() != self.born {
             return Err(Error::Replaced.into());
@@ -93,7 +97,11 @@ impl Store {
     }
 
     /// Runs `write` and takes it back, to learn what it would do.
-    pub fn rehearse<T, E: From<Error>>(&self, now: Timestamp, write: impl FnOnce(&Writer) -> Result<T, E>) -> Result<T, E> {
+    pub fn rehearse<T, E: From<Error>>(
+        &self,
+        now: Timestamp,
+        write: impl FnOnce(&Writer) -> Result<T, E>,
+    ) -> Result<T, E> {
         let _undone = self.begin(TransactionBehavior::Immediate)?;
         write(&Writer::new(self, now))
     }
@@ -148,7 +156,8 @@ impl Store {
 }
 
 pub(crate) fn connect(path: &Path) -> Result<Connection> {
-    let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let mut connection =
+        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_handler(Some(wait_for_lock))?;
     connection.set_prepared_statement_cache_capacity(64);
     // `synchronous` is FULL by default; on macOS only `fullfsync` makes that reach the disk.

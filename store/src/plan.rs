@@ -24,7 +24,10 @@ impl Reader<'_> {
 
     /// The highest shipped version.
     pub fn last_shipped(&self, project: ProjectId) -> Result<Option<Version>> {
-        self.first("WHERE project = ? AND coalesce(tagged_at, declared_at) IS NOT NULL ORDER BY number DESC", &[&project])
+        self.first(
+            "WHERE project = ? AND coalesce(tagged_at, declared_at) IS NOT NULL ORDER BY number DESC",
+            &[&project],
+        )
     }
 
     /// The versions that shipped at `since` or later, lowest first.
@@ -47,7 +50,10 @@ impl Reader<'_> {
     }
 
     pub fn open_tasks_of(&self, project: ProjectId, version: Option<VersionId>) -> Result<Vec<Task>> {
-        self.select(&format!("WHERE project = ? AND version IS ? AND {OPEN} ORDER BY position, id"), &[&project, &version])
+        self.select(
+            &format!("WHERE project = ? AND version IS ? AND {OPEN} ORDER BY position, id"),
+            &[&project, &version],
+        )
     }
 
     /// The position after the last task of a version.
@@ -58,11 +64,6 @@ impl Reader<'_> {
 
     pub fn task_by_uid(&self, project: ProjectId, uid: Uid) -> Result<Option<Task>> {
         self.first("WHERE uid = ? AND project = ?", &[&uid, &project])
-    }
-
-    /// Up to two tasks whose uid lies between the bounds.
-    pub fn tasks_by_uid_range(&self, (low, high): (Uid, Uid)) -> Result<Vec<Task>> {
-        self.select("WHERE uid BETWEEN ? AND ? LIMIT 2", &[&low, &high])
     }
 
     pub fn tasks_done_in(&self, sitting: SittingId) -> Result<Vec<Task>> {

@@ -10,8 +10,18 @@ use crate::{Error, Reader, Result, Writer};
 
 /// The tables whose rows belong to one project.
 const OWNED: &[&str] = &[
-    "events", "event_files", "tasks", "versions", "documents", "revisions", "sittings", "claims", "worktrees",
-    "settings", "tallies", "tombstones",
+    "events",
+    "event_files",
+    "tasks",
+    "versions",
+    "documents",
+    "revisions",
+    "sittings",
+    "claims",
+    "worktrees",
+    "settings",
+    "tallies",
+    "tombstones",
 ];
 
 /// A project's cells for the shared table and for the local one, which starts at `name`.
@@ -50,8 +60,11 @@ impl Reader<'_> {
 
     /// The value that a feature keeps under `name`, or the default.
     pub fn setting<T: DeserializeOwned + Default>(&self, project: ProjectId, name: &str) -> Result<T> {
-        let json: Option<String> = self.value("SELECT value FROM settings WHERE project = ? AND name = ?", &[&project, &name])?;
-        let read = |json: String| serde_json::from_str(&json).map_err(|error| Error::Damaged(format!("setting {name}: {error}")));
+        let json: Option<String> =
+            self.value("SELECT value FROM settings WHERE project = ? AND name = ?", &[&project, &name])?;
+        let read = |json: String| {
+            serde_json::from_str(&json).map_err(|error| Error::Damaged(format!("setting {name}: {error}")))
+        };
         json.map_or_else(|| Ok(T::default()), read)
     }
 }
@@ -94,7 +107,8 @@ impl Writer<'_> {
     pub fn remove_project(&self, project: ProjectId) -> Result<()> {
         self.unindex_project(project)?;
         for table in ["events", "tasks", "versions", "documents"] {
-            let sql = format!("DELETE FROM stamps WHERE entity = ? AND id IN (SELECT id FROM {table} WHERE project = ?)");
+            let sql =
+                format!("DELETE FROM stamps WHERE entity = ? AND id IN (SELECT id FROM {table} WHERE project = ?)");
             self.execute(&sql, &[&table, &project])?;
         }
         for table in OWNED {
@@ -117,11 +131,19 @@ impl Writer<'_> {
     }
 
     /// Keeps `value` under `name`; the default takes no row.
-    pub fn set_setting<T: Serialize + Default + PartialEq>(&self, project: ProjectId, name: &str, value: &T) -> Result<()> {
+    pub fn set_setting<T: Serialize + Default + PartialEq>(
+        &self,
+        project: ProjectId,
+        name: &str,
+        value: &T,
+    ) -> Result<()> {
         if *value == T::default() {
             self.execute("DELETE FROM settings WHERE project = ? AND name = ?", &[&project, &name])?;
         } else {
-            self.execute("REPLACE INTO settings VALUES (?, ?, ?)", &[&project, &name, &serde_json::json!(value).to_string()])?;
+            self.execute(
+                "REPLACE INTO settings VALUES (?, ?, ?)",
+                &[&project, &name, &serde_json::json!(value).to_string()],
+            )?;
         }
         Ok(())
     }

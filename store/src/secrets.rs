@@ -19,7 +19,11 @@ const FORMS: &[Form] = &[
         // A block that was pasted without its last line still runs to the end of its base64.
         pattern: r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?su:.*?)-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+))",
     },
-    Form { name: "GitHub token", cues: &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], pattern: r"(gh[pousr]_[A-Za-z0-9]{30,})" },
+    Form {
+        name: "GitHub token",
+        cues: &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"],
+        pattern: r"(gh[pousr]_[A-Za-z0-9]{30,})",
+    },
     Form { name: "GitHub token", cues: &["github_pat_"], pattern: r"(github_pat_\w{30,})" },
     Form { name: "GitLab token", cues: &["glpat-"], pattern: r"(glpat-[\w-]{20,})" },
     Form { name: "AWS key", cues: &["AKIA", "ASIA"], pattern: r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b" },

@@ -14,7 +14,10 @@ impl Reader<'_> {
 
     /// Ended sittings, the last first.
     pub fn ended_sittings(&self, project: ProjectId, limit: usize) -> Result<Vec<Sitting>> {
-        self.select("WHERE project = ? AND ended_at IS NOT NULL ORDER BY ended_at DESC, id DESC LIMIT +?", &[&project, &limit])
+        self.select(
+            "WHERE project = ? AND ended_at IS NOT NULL ORDER BY ended_at DESC, id DESC LIMIT +?",
+            &[&project, &limit],
+        )
     }
 
     pub fn last_ended(&self, project: ProjectId) -> Result<Option<Sitting>> {

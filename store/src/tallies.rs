@@ -113,7 +113,8 @@ impl Writer<'_> {
 
     pub(crate) fn flush_tallies(&self) -> Result<()> {
         for ((project, hour, name), delta) in self.tallies.take().deltas.into_iter().filter(|(_, delta)| *delta != 0) {
-            let sql = "INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count";
+            let sql =
+                "INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count";
             self.execute(sql, &[&project, &hour, &name, &delta])?;
         }
         Ok(())
@@ -150,7 +151,8 @@ impl Reader<'_> {
         let first = (from + HOUR - 1).div_euclid(HOUR);
         let last = to.div_euclid(HOUR).max(first);
         let sql = "SELECT name, sum(count) FROM tallies WHERE project = ? AND hour >= ? AND hour < ? GROUP BY name";
-        let mut rows: Vec<(String, usize)> = self.rows(sql, &[&project, &(FIRST_HOUR + first), &(FIRST_HOUR + last)])?;
+        let mut rows: Vec<(String, usize)> =
+            self.rows(sql, &[&project, &(FIRST_HOUR + first), &(FIRST_HOUR + last)])?;
         for (from, to) in [(from, to.min(first * HOUR)), (last * HOUR, to)].into_iter().filter(|(from, to)| from < to) {
             let sql = "SELECT iif(lane, 'commit', kind), count(*) FROM events
                        WHERE project = ? AND lane IN (0, 1) AND at >= ? AND at < ? GROUP BY 1";

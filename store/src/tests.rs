@@ -12,7 +12,8 @@ const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
 fn record() -> (tempfile::TempDir, Store, ProjectId) {
     let dir = tempfile::tempdir().unwrap();
     let store = Store::open(dir.path(), NOW).unwrap();
-    let project = store.write(NOW, |writer| writer.add_project(Project { name: "orchard".into(), ..Project::default() }));
+    let project =
+        store.write(NOW, |writer| writer.add_project(Project { name: "orchard".into(), ..Project::default() }));
     (dir, store, project.unwrap().id)
 }
 
@@ -24,7 +25,7 @@ fn event(project: ProjectId, kind: Kind, seconds: i64) -> Event {
 #[test]
 fn what_every_start_reads_is_found_by_index() {
     thread_local!(static RUN: RefCell<Vec<String>> = RefCell::default());
-    let (_dir, store, project) = record();
+    let (_dir, mut store, project) = record();
     let note = |event: TraceEvent| {
         if let TraceEvent::Stmt(statement, _) = event {
             RUN.with_borrow_mut(|run| run.extend(statement.expanded_sql()));
@@ -53,7 +54,10 @@ fn what_every_start_reads_is_found_by_index() {
     for sql in queries {
         let mut statement = store.connection.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
         for step in statement.query_map([], |row| row.get::<_, String>(3)).unwrap().map(Result::unwrap) {
-            let scans = step.starts_with("SCAN") && !step.contains("VALUES") && !step.contains("lanes") && !step.contains("CONSTANT");
+            let scans = step.starts_with("SCAN")
+                && !step.contains("VALUES")
+                && !step.contains("lanes")
+                && !step.contains("CONSTANT");
             assert!(!scans && !step.contains("TEMP B-TREE"), "{step} in {sql}");
             plans += &step;
         }

@@ -125,7 +125,8 @@ impl<'a> Writer<'a> {
         let (names, values): (Vec<_>, Vec<Value>) = new.into_iter().filter(|cell| !old.contains(cell)).unzip();
         if !names.is_empty() {
             let assignments = joined(names.iter().map(|name| format!("\"{name}\" = ?")), ", ");
-            let mut statement = self.connection.prepare_cached(&format!("UPDATE {table} SET {assignments} WHERE id = ?"))?;
+            let mut statement =
+                self.connection.prepare_cached(&format!("UPDATE {table} SET {assignments} WHERE id = ?"))?;
             statement.execute(params_from_iter(values.into_iter().chain([id.bind()])))?;
         }
         Ok(names)
@@ -147,7 +148,10 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn set_stamp(&self, entity: &str, id: &dyn Bind, field: &str, stamp: Stamp) -> Result<()> {
-        self.execute("REPLACE INTO stamps VALUES (?, ?, ?, ?, ?)", &[&entity, id, &field, &stamp.clock, &stamp.replica])?;
+        self.execute(
+            "REPLACE INTO stamps VALUES (?, ?, ?, ?, ?)",
+            &[&entity, id, &field, &stamp.clock, &stamp.replica],
+        )?;
         Ok(())
     }
 }

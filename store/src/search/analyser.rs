@@ -47,7 +47,9 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         let mut end = text[start..].find(ends).map_or(text.len(), |length| start + length);
         // C++ and C# are not C.
         let suffix = ["++", "#"].into_iter().find(|suffix| text[end..].starts_with(suffix));
-        if let Some(suffix) = suffix.filter(|suffix| end - start <= 3 && !unspaced && !text[end + suffix.len()..].starts_with(char::is_alphabetic)) {
+        if let Some(suffix) = suffix.filter(|suffix| {
+            end - start <= 3 && !unspaced && !text[end + suffix.len()..].starts_with(char::is_alphabetic)
+        }) {
             end += suffix.len();
         }
         from = end;
@@ -62,7 +64,8 @@ pub fn humps(word: &str) -> Vec<&str> {
     }
     let chars: Vec<(usize, char)> = word.char_indices().collect();
     let is_lower = |at: usize| chars.get(at).is_some_and(|(_, c)| c.is_lowercase());
-    let starts_part = |at: &usize| chars[*at].1.is_uppercase() && (is_lower(at - 1) || (is_lower(at + 1) && is_lower(at + 2)));
+    let starts_part =
+        |at: &usize| chars[*at].1.is_uppercase() && (is_lower(at - 1) || (is_lower(at + 1) && is_lower(at + 2)));
     let mut bounds: Vec<usize> = (1..chars.len()).filter(starts_part).map(|at| chars[at].0).collect();
     if !bounds.is_empty() {
         bounds.insert(0, 0);
@@ -85,7 +88,12 @@ pub fn fold(word: &str) -> String {
         base = *c;
         true
     };
-    word.nfkd().flat_map(char::to_lowercase).filter(is_kept).nfc().filter(|c| !c.is_ascii() || c.is_alphanumeric() || "+#".contains(*c)).collect()
+    word.nfkd()
+        .flat_map(char::to_lowercase)
+        .filter(is_kept)
+        .nfc()
+        .filter(|c| !c.is_ascii() || c.is_alphanumeric() || "+#".contains(*c))
+        .collect()
 }
 
 impl Analyser {

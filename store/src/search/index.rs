@@ -125,7 +125,8 @@ impl Writer<'_> {
     }
 
     fn unindex<R: Shared>(&self, project: ProjectId) -> Result<()> {
-        let ids: Vec<R::Id> = self.values(&format!("SELECT id FROM {} WHERE project = ? ORDER BY id", R::TABLE), &[&project])?;
+        let ids: Vec<R::Id> =
+            self.values(&format!("SELECT id FROM {} WHERE project = ? ORDER BY id", R::TABLE), &[&project])?;
         for ids in ids.chunks(10_000) {
             for &id in ids {
                 self.reindex(self.get::<R>(id)?.map(|row| row.entry(self)).transpose()?.flatten(), None);

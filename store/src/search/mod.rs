@@ -5,7 +5,7 @@ mod index;
 mod query;
 mod rank;
 
-pub use index::{Class, Entry};
 pub(crate) use index::Pending;
+pub use index::{Class, Entry};
 pub use query::Query;
 pub use rank::{Found, Hit, Scope};

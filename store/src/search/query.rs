@@ -76,13 +76,15 @@ impl Query {
                 continue;
             }
             for chunk in part.split_whitespace() {
-                let is_compound = words(chunk).count() > 1 && !chunk.contains(is_unspaced) && !chunk.contains(['\'', '’', ',']);
+                let is_compound =
+                    words(chunk).count() > 1 && !chunk.contains(is_unspaced) && !chunk.contains(['\'', '’', ',']);
                 if is_compound {
                     clauses.extend(phrase(&mut analyser, chunk));
                 }
                 for word in words(chunk).map(|span| &chunk[span]).filter(|_| !(is_compound && is_alone)) {
                     let folded = fold(word);
-                    let list = if STOP_WORDS.split(' ').any(|stop| stop == folded) { &mut stop_words } else { &mut clauses };
+                    let list =
+                        if STOP_WORDS.split(' ').any(|stop| stop == folded) { &mut stop_words } else { &mut clauses };
                     list.extend(word_clauses(&mut analyser, word));
                 }
             }
@@ -98,7 +100,8 @@ impl Query {
 
     /// The stretch of `text` around its first match, on one line.
     pub(super) fn snippet(&self, text: &str, tokens: &[Token]) -> String {
-        let first = self.clauses.iter().filter_map(|clause| clause.places(tokens).next()).map(|at| tokens[at].span.start).min();
+        let first =
+            self.clauses.iter().filter_map(|clause| clause.places(tokens).next()).map(|at| tokens[at].span.start).min();
         let first = first.filter(|&at| text[..at].chars().nth(SNIPPET_CHARS * 2 / 3).is_some()).unwrap_or(0);
         let lead = text[..first].char_indices().rev().nth(SNIPPET_CHARS / 4).map_or(0, |(at, _)| at);
         let start = if lead == 0 { 0 } else { text[lead..first].find(' ').map_or(lead, |space| lead + space) };

@@ -48,6 +48,14 @@ pub enum Found {
 }
 
 impl Found {
+    pub fn project(&self) -> ProjectId {
+        match self {
+            Self::Event(event) => event.project,
+            Self::Task(task) => task.project,
+            Self::Document(document) => document.project,
+        }
+    }
+
     pub fn at(&self) -> Timestamp {
         match self {
             Self::Event(event) => event.at,
@@ -105,7 +113,8 @@ impl Reader<'_> {
 
         let candidates = self.candidates(&query, scope, promise)?;
         let mean_length = candidates.iter().map(|it| it.tokens.len()).sum::<usize>() as f64 / candidates.len() as f64;
-        let mut scored: Vec<_> = candidates.into_iter().map(|it| (score(&query, &weights, &it, mean_length), it)).collect();
+        let mut scored: Vec<_> =
+            candidates.into_iter().map(|it| (score(&query, &weights, &it, mean_length), it)).collect();
         scored.sort_by(|(a, first), (b, second)| b.total_cmp(a).then(second.found.at().cmp(&first.found.at())));
         let hit = |(_, it): (f64, Candidate)| Hit { snippet: query.snippet(&it.text, &it.tokens), found: it.found };
         Ok(scored.into_iter().take(scope.limit).map(hit).collect())
@@ -150,12 +159,19 @@ impl Reader<'_> {
     }
 
     /// A cap hides old entries that hold several common words, so the index is also asked for the rarest together.
-    fn promise_conjunctions(&self, query: &Query, weights: &[f64], scope: &Scope, promise: &mut HashMap<Key, f64>) -> Result<()> {
+    fn promise_conjunctions(
+        &self,
+        query: &Query,
+        weights: &[f64],
+        scope: &Scope,
+        promise: &mut HashMap<Key, f64>,
+    ) -> Result<()> {
         let mut rarest: Vec<_> = query.clauses.iter().zip(weights).filter(|(_, weight)| **weight > 0.0).collect();
         rarest.sort_by(|a, b| b.0.is_required.cmp(&a.0.is_required).then(b.1.total_cmp(a.1)));
         for length in (2..=rarest.len()).filter(|&length| length <= 3 || length == rarest.len()) {
             let expression = joined(rarest[..length].iter().map(|(clause, _)| clause.expression()), " AND ");
-            let together = rarest[..length].iter().map(|(clause, weight)| *weight + if clause.is_required { 1000.0 } else { 0.0 });
+            let together =
+                rarest[..length].iter().map(|(clause, weight)| *weight + if clause.is_required { 1000.0 } else { 0.0 });
             let together: f64 = together.sum();
             let keys = self.matches(&expression, scope)?.keys;
             if keys.is_empty() {
@@ -170,7 +186,8 @@ impl Reader<'_> {
     }
 
     fn candidates(&self, query: &Query, scope: &Scope, promise: HashMap<Key, f64>) -> Result<Vec<Candidate>> {
-        let weigh = |(key, promise): (Key, f64)| (if key.is(Class::Commit) { promise * COMMIT_WEIGHT } else { promise }, key);
+        let weigh =
+            |(key, promise): (Key, f64)| (if key.is(Class::Commit) { promise * COMMIT_WEIGHT } else { promise }, key);
         let mut keys: Vec<_> = promise.into_iter().map(weigh).collect();
         // The rows that are not events are few, and their small ids say nothing of their age.
         let recency = |key: &Key| ([Class::Task, Class::Document].iter().any(|class| key.is(*class)), key.id(), key.0);
@@ -211,7 +228,8 @@ impl Reader<'_> {
 }
 
 fn score(query: &Query, weights: &[f64], candidate: &Candidate, mean_length: f64) -> f64 {
-    let places: Vec<Vec<usize>> = query.clauses.iter().map(|clause| clause.places(&candidate.tokens).collect()).collect();
+    let places: Vec<Vec<usize>> =
+        query.clauses.iter().map(|clause| clause.places(&candidate.tokens).collect()).collect();
     let damping = K1 * (1.0 - B + B * (candidate.tokens.len() as f64 / mean_length).min(4.0));
     let mut score = 0.0;
     for (at, here) in places.iter().enumerate() {

@@ -1,0 +1,58 @@
+//! `context` and `open`.
+
+use clap::Args;
+use rigger_core::limits;
+use rigger_ops::{Context, Result, command, packet};
+
+use crate::input::{self, Project};
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+pub struct Packet {
+    #[command(flatten)]
+    project: Project,
+    /// The most tokens that the text may take [default: 3000]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+    /// Also show what each section costs and what was left out
+    #[arg(long)]
+    explain: bool,
+    /// Add what the whole history holds on this work
+    #[arg(long, value_name = "TEXT")]
+    about: Option<String>,
+    /// Add what is tied to this file or folder (repeatable)
+    #[arg(long = "file", value_name = "PATH")]
+    files: Vec<String>,
+}
+
+impl Packet {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let about = input::optional_text(self.about, limits::QUERY)?;
+        let request =
+            packet::Request { budget: self.budget, chars: None, explain: self.explain, about, files: self.files };
+        terminal.print(cx, packet::context(cx, self.project.name(), &request))
+    }
+}
+
+#[derive(Args)]
+pub struct Open {
+    #[command(flatten)]
+    project: Project,
+    /// Print the first message, and start nothing
+    #[arg(long)]
+    print: bool,
+    /// The most tokens that the packet may take [default: 3000]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+}
+
+impl Open {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let launch = command::launch(cx, self.project.name(), self.budget);
+        if self.print || terminal.json {
+            return terminal.print(cx, launch);
+        }
+        terminal.tell(cx);
+        launch?.data.run()
+    }
+}

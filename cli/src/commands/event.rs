@@ -1,0 +1,67 @@
+//! `event`, and the commands that change what stands: `pin`, `unpin`, `amend` and `retract`.
+
+use clap::Args;
+use rigger_core::limits;
+use rigger_ops::{Context, Result, event};
+
+use crate::input::{self, Words};
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+#[command(override_usage = "rigger event [PROJECT] ID")]
+pub struct Show {
+    #[command(flatten)]
+    words: Words,
+}
+
+impl Show {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let (project, [id]) = self.words.exactly(["ID"])?;
+        terminal.print(cx, event::show(cx, project, id))
+    }
+}
+
+#[derive(Args)]
+#[command(override_usage = if PINNED { "rigger pin [PROJECT] ID" } else { "rigger unpin [PROJECT] ID" })]
+pub struct Pin<const PINNED: bool> {
+    #[command(flatten)]
+    words: Words,
+}
+
+impl<const PINNED: bool> Pin<PINNED> {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let (project, [id]) = self.words.exactly(["ID"])?;
+        terminal.print(cx, event::pin(cx, project, id, PINNED))
+    }
+}
+
+#[derive(Args)]
+#[command(override_usage = "rigger amend [PROJECT] ID TEXT")]
+pub struct Amend {
+    #[command(flatten)]
+    words: Words,
+}
+
+impl Amend {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let (project, [id, text]) = self.words.exactly(["ID", "TEXT"])?;
+        terminal.print(cx, event::amend(cx, project, id, &input::text(text, limits::EVENT)?))
+    }
+}
+
+#[derive(Args)]
+#[command(override_usage = "rigger retract [PROJECT] ID [OPTIONS]")]
+pub struct Retract {
+    #[command(flatten)]
+    words: Words,
+    /// Why it is no longer so
+    #[arg(long, value_name = "TEXT")]
+    why: Option<String>,
+}
+
+impl Retract {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let (project, [id]) = self.words.exactly(["ID"])?;
+        terminal.print(cx, event::retract(cx, project, id, input::optional_text(self.why, limits::EVENT)?.as_deref()))
+    }
+}

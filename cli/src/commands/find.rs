@@ -1,0 +1,63 @@
+//! `find` and `why`.
+
+use clap::Args;
+use rigger_core::limits;
+use rigger_ops::{Context, Result, search};
+
+use crate::input::{self, Words};
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+pub struct Find {
+    /// Words, a whole question, or a "quoted phrase"
+    query: Vec<String>,
+    /// Search one project [default: all of them]
+    #[arg(long)]
+    project: Option<String>,
+    /// A kind of event, or commit, task, document or diary
+    #[arg(long)]
+    kind: Option<String>,
+    /// Only from this day on, such as 2027-01-05 or 2w
+    #[arg(long, value_name = "DAY")]
+    since: Option<String>,
+    /// Only pinned events
+    #[arg(long)]
+    pinned: bool,
+    /// The most hits to show [default: 20]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+impl Find {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let Self { query, project, kind, since, pinned, limit } = self;
+        let query = input::optional_text((!query.is_empty()).then(|| query.join(" ")), limits::QUERY)?;
+        terminal.print(cx, search::find(cx, &search::Find { query, project, kind, since, only_pinned: pinned, limit }))
+    }
+}
+
+#[derive(Args)]
+#[command(
+    override_usage = "rigger why [PROJECT] VERSION\n       rigger why [PROJECT] --principle NAME\n       rigger why --principles"
+)]
+pub struct Why {
+    #[command(flatten)]
+    words: Words,
+    /// List the decisions that follow this principle
+    #[arg(long, value_name = "NAME")]
+    principle: Option<String>,
+    /// List the principles
+    #[arg(long, conflicts_with = "principle")]
+    principles: bool,
+}
+
+impl Why {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let report = match &self.principle {
+            _ if self.principles => search::principles(cx),
+            Some(principle) => search::principle(cx, self.words.exactly([])?.0, principle),
+            None => self.words.exactly(["VERSION"]).and_then(|(project, [version])| search::why(cx, project, version)),
+        };
+        terminal.print(cx, report)
+    }
+}

@@ -1,0 +1,111 @@
+//! The commands. Each file holds the arguments of one, or of a few that belong together, and calls the use case.
+
+mod backup;
+mod context;
+mod doc;
+mod event;
+mod find;
+mod note;
+mod project;
+mod session;
+mod task;
+mod upkeep;
+mod version;
+
+use clap::Subcommand;
+use rigger_ops::{Context, Result};
+
+use crate::terminal::Terminal;
+
+macro_rules! commands {
+    ($($job:literal { $($(#[$about:meta])+ $name:ident($arguments:ty),)+ })+) => {
+        #[derive(Subcommand)]
+        #[command(defer = true)]
+        pub enum Command {
+            $($($(#[$about])+ $name($arguments),)+)+
+        }
+
+        /// Each job, with the variants that serve it.
+        pub const GROUPS: &[(&str, &[&str])] = &[$(($job, &[$(stringify!($name)),+])),+];
+
+        impl Command {
+            /// Runs the command, and says whether its verdict is good.
+            pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+                match self {
+                    $($(Self::$name(arguments) => arguments.run(cx, terminal),)+)+
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    "Read" {
+        /// Print the context packet
+        Context(context::Packet),
+        /// Read one event whole
+        Event(event::Show),
+        /// Search events, documents, tasks and the diary
+        Find(find::Find),
+        /// Tell the story behind a version or a principle
+        Why(find::Why),
+        /// Print the rituals that the work follows
+        Rules(doc::Rules),
+    }
+    "Record" {
+        /// Record a decision, finding, pitfall, change, question or next step
+        Note(note::Note),
+        /// Record a wish for the plan
+        Wish(note::Wish),
+        /// Answer a question or sort a wish
+        Resolve(note::Resolve),
+        /// Keep an event in every packet
+        Pin(event::Pin<true>),
+        /// Let a pinned event age like any other
+        Unpin(event::Pin<false>),
+        /// Correct an event
+        Amend(event::Amend),
+        /// Take back an event that is no longer so
+        Retract(event::Retract),
+        /// Write and read documents
+        Doc(doc::Doc),
+    }
+    "Plan and work" {
+        /// Add and configure projects
+        Project(project::Project),
+        /// Plan stages
+        Version(version::Version),
+        /// Add, order, claim and close tasks
+        Task(task::Task),
+        /// Open and close sittings
+        Session(session::Session),
+        /// Run the command that says the project is fit to commit
+        Gate(session::Gate),
+        /// Start an assistant with the packet in hand
+        Open(context::Open),
+    }
+    "Oversee" {
+        /// List the questions that wait for you
+        Inbox(upkeep::Inbox),
+        /// Sum up the last days
+        Digest(upkeep::Digest),
+    }
+    "Keep" {
+        /// Create the record, which any other command also does
+        Init(upkeep::Init),
+        /// Read releases and changes from git
+        Sync(upkeep::Sync),
+        /// Copy the record
+        Backup(backup::Backup),
+        /// Put a backup in the record's place
+        Restore(backup::Restore),
+        /// Check the record, and say how to mend what is wrong
+        Doctor(upkeep::Doctor),
+    }
+}
+
+impl Default for Command {
+    fn default() -> Self {
+        Self::Inbox(upkeep::Inbox::default())
+    }
+}

@@ -1,0 +1,109 @@
+//! `note`, `wish` and `resolve`.
+
+use clap::Args;
+use rigger_core::{Kind, limits};
+use rigger_ops::{Context, Error, Result, event};
+
+use crate::input::{self, Words};
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+#[command(override_usage = "rigger note [PROJECT] TEXT [OPTIONS]")]
+pub struct Note {
+    #[command(flatten)]
+    words: Words,
+    /// decision, finding, pitfall, change, plan, next, question, state or shipped
+    #[arg(long, default_value = "finding")]
+    kind: Kind,
+    /// Keep it in every packet
+    #[arg(long)]
+    pin: bool,
+    /// The event that this one replaces
+    #[arg(long, value_name = "ID")]
+    supersedes: Option<String>,
+    /// A file, folder or glob that it is about (repeatable)
+    #[arg(long = "file", value_name = "PATH")]
+    files: Vec<String>,
+    /// The task that it is about
+    #[arg(long)]
+    task: Option<String>,
+    /// The principle that a decision follows
+    #[arg(long, value_name = "NAME")]
+    principle: Option<String>,
+    /// The day by which a question needs its answer
+    #[arg(long, value_name = "DAY")]
+    due: Option<String>,
+    /// The tag that shipped, for `--kind shipped`
+    #[arg(long)]
+    tag: Option<String>,
+    /// A release was made of the tag
+    #[arg(long, requires = "tag")]
+    release: bool,
+    /// A registry that it reached (repeatable)
+    #[arg(long = "registry", value_name = "NAME", requires = "tag")]
+    registries: Vec<String>,
+}
+
+impl Note {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let Self { words, kind, pin, supersedes, files, task, principle, due, tag, release, registries } = self;
+        if let Some(tag) = tag {
+            if kind != Kind::Shipped {
+                return Err(Error::refused("a tag belongs to a release", "add `--kind shipped`"));
+            }
+            let (project, [], text) = words.and_maybe(cx, "[TEXT]")?;
+            let shipment = event::Shipment {
+                tag,
+                has_release: release,
+                registries,
+                text: input::optional_text(text, limits::EVENT)?,
+            };
+            return terminal.print(cx, event::ship(cx, project, shipment));
+        }
+        let (project, [text]) = words.exactly(["TEXT"])?;
+        let text = input::text(text, limits::EVENT)?;
+        let note = event::Note { kind, text, principle, due, from: None, task, files, pin, supersedes };
+        terminal.print(cx, event::note(cx, project, note))
+    }
+}
+
+#[derive(Args)]
+#[command(override_usage = "rigger wish [PROJECT] TEXT [OPTIONS]")]
+pub struct Wish {
+    #[command(flatten)]
+    words: Words,
+    /// The neighbouring project that asks for it
+    #[arg(long, value_name = "PROJECT")]
+    from: Option<String>,
+}
+
+impl Wish {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let (project, [text]) = self.words.exactly(["TEXT"])?;
+        let wish = event::Note {
+            kind: Kind::Wish,
+            text: input::text(text, limits::EVENT)?,
+            from: self.from,
+            ..Default::default()
+        };
+        terminal.print(cx, event::note(cx, project, wish))
+    }
+}
+
+#[derive(Args)]
+#[command(override_usage = "rigger resolve [PROJECT] ID [ANSWER] [OPTIONS]")]
+pub struct Resolve {
+    #[command(flatten)]
+    words: Words,
+    /// Also make it a task of this version
+    #[arg(long, value_name = "VERSION")]
+    into: Option<String>,
+}
+
+impl Resolve {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let (project, [id], answer) = self.words.and_maybe(cx, "ID [ANSWER]")?;
+        let answer = input::optional_text(answer, limits::EVENT)?;
+        terminal.print(cx, event::resolve(cx, project, id, answer.as_deref(), self.into.as_deref()))
+    }
+}

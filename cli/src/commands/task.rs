@@ -1,0 +1,186 @@
+//! `task`.
+
+use clap::{Args, Subcommand};
+use rigger_core::{TaskStatus, limits};
+use rigger_ops::task::{self, Change};
+use rigger_ops::{Context, Result};
+
+use crate::input::{self, Project, Words};
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+#[command(after_help = "TASK is an id, or a start of a title that only one task has.")]
+pub struct Task {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Args)]
+struct Details {
+    /// A task that must be finished first (repeatable)
+    #[arg(long, value_name = "TASK")]
+    after: Vec<String>,
+    /// What it involves
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// A label, such as scope:src/** or validator:lint (repeatable)
+    #[arg(long = "label", value_name = "LABEL")]
+    labels: Vec<String>,
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Action {
+    /// Add a task
+    #[command(override_usage = "rigger task add [PROJECT] TITLE [OPTIONS]")]
+    Add {
+        #[command(flatten)]
+        words: Words,
+        /// Its version, or none [default: the current stage]
+        #[arg(long)]
+        version: Option<String>,
+        #[command(flatten)]
+        details: Details,
+    },
+    /// List tasks in the order of the plan
+    List {
+        #[command(flatten)]
+        project: Project,
+        /// open, all, or one status [default: open]
+        #[arg(long)]
+        status: Option<String>,
+        /// Only those of this version
+        #[arg(long)]
+        version: Option<String>,
+        /// Only those asleep
+        #[arg(long)]
+        snoozed: bool,
+    },
+    /// List the tasks that can be started now
+    Ready(Project),
+    /// Print a task with its events
+    #[command(override_usage = "rigger task show [PROJECT] TASK")]
+    Show(Words),
+    /// Take a task for this sitting
+    #[command(override_usage = "rigger task claim [PROJECT] TASK")]
+    Claim(Words),
+    /// Set a task to new, active, waiting-handoff, frozen, done or dropped
+    #[command(override_usage = "rigger task status [PROJECT] TASK STATUS")]
+    Status(Words),
+    /// Mark a task done
+    #[command(visible_alias = "done", override_usage = "rigger task close [PROJECT] TASK [OPTIONS]")]
+    Close {
+        #[command(flatten)]
+        words: Words,
+        /// The status to close it with
+        #[arg(long, default_value = "done")]
+        status: TaskStatus,
+    },
+    /// Put a task to sleep until a day
+    #[command(override_usage = "rigger task snooze [PROJECT] TASK --until DAY")]
+    Snooze {
+        #[command(flatten)]
+        words: Words,
+        /// The day it wakes, such as 2027-02-01, monday or 2w
+        #[arg(long, value_name = "DAY")]
+        until: String,
+    },
+    /// Wake a task
+    #[command(override_usage = "rigger task unsnooze [PROJECT] TASK")]
+    Unsnooze(Words),
+    /// Set a task aside with no day to return
+    #[command(override_usage = "rigger task freeze [PROJECT] TASK [OPTIONS]")]
+    Freeze {
+        #[command(flatten)]
+        words: Words,
+        /// The reason, recorded as a decision
+        #[arg(long, value_name = "TEXT")]
+        why: Option<String>,
+    },
+    /// Change a task's title, description, labels, or what it waits for
+    #[command(override_usage = "rigger task edit [PROJECT] TASK [TITLE] [OPTIONS]")]
+    Edit {
+        #[command(flatten)]
+        words: Words,
+        /// Its new title
+        #[arg(long)]
+        title: Option<String>,
+        #[command(flatten)]
+        details: Details,
+        /// Let it wait for nothing
+        #[arg(long, conflicts_with = "after")]
+        no_after: bool,
+        /// Take off its labels
+        #[arg(long, conflicts_with = "labels")]
+        no_labels: bool,
+    },
+    /// Move a task to another version, or in front of another task
+    #[command(override_usage = "rigger task move [PROJECT] TASK (VERSION | --version VERSION | --before TASK)")]
+    Move {
+        #[command(flatten)]
+        words: Words,
+        /// The version to move it to, or none
+        #[arg(long, visible_alias = "to")]
+        version: Option<String>,
+        /// The task to put it in front of
+        #[arg(long, value_name = "TASK")]
+        before: Option<String>,
+    },
+}
+
+impl Task {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let change = |words: Words, change| {
+            words.exactly(["TASK"]).and_then(|(project, [name])| task::change(cx, project, name, change))
+        };
+        let unchanged = Change::default();
+        let report = match self.action {
+            Action::Add { words, version, details: Details { after, description, labels } } => {
+                let (project, [title]) = words.exactly(["TITLE"])?;
+                let (title, description) =
+                    (input::text(title, limits::TITLE)?, input::optional_text(description, limits::EVENT)?);
+                task::add(cx, project, task::New { title, version, after, description, labels })
+            }
+            Action::List { project, status, version, snoozed } => {
+                task::list(cx, project.name(), &task::Filter { status, version, only_snoozed: snoozed })
+            }
+            Action::Ready(project) => task::ready(cx, project.name()),
+            Action::Show(words) => words.exactly(["TASK"]).and_then(|(project, [name])| task::show(cx, project, name)),
+            Action::Claim(words) => {
+                words.exactly(["TASK"]).and_then(|(project, [name])| task::claim(cx, project, name))
+            }
+            Action::Status(words) => {
+                let (project, [name, status]) = words.exactly(["TASK", "STATUS"])?;
+                task::change(cx, project, name, Change { status: Some(status.parse()?), ..unchanged })
+            }
+            Action::Close { words, status } => change(words, Change { status: Some(status), ..unchanged }),
+            Action::Snooze { words, until } => change(words, Change { until: Some(Some(until)), ..unchanged }),
+            Action::Unsnooze(words) => change(words, Change { until: Some(None), ..unchanged }),
+            Action::Freeze { words, why } => {
+                let why = input::optional_text(why, limits::EVENT)?;
+                change(words, Change { status: Some(TaskStatus::Frozen), why, ..unchanged })
+            }
+            Action::Edit { words, title, details: Details { after, description, labels }, no_after, no_labels } => {
+                let (project, [name], worded) = words.and_maybe(cx, "TASK [TITLE]")?;
+                let edit = Change {
+                    title: input::optional_text(title.as_deref().or(worded), limits::TITLE)?,
+                    description: input::optional_text(description, limits::EVENT)?,
+                    after: (no_after || !after.is_empty()).then_some(after),
+                    labels: (no_labels || !labels.is_empty()).then_some(labels),
+                    ..unchanged
+                };
+                task::change(cx, project, name, edit)
+            }
+            Action::Move { words, version, before } => {
+                let (project, [name], worded) = words.and_maybe(cx, "TASK [VERSION]")?;
+                task::change(
+                    cx,
+                    project,
+                    name,
+                    Change { version: version.or(worded.map(str::to_owned)), before, ..unchanged },
+                )
+            }
+        };
+        terminal.print(cx, report)
+    }
+}

@@ -1,0 +1,72 @@
+//! `init`, `sync`, `doctor`, `inbox` and `digest`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use rigger_ops::{Context, Result, digest, doctor, inbox, project, sync};
+
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+pub struct Init {}
+
+impl Init {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, project::init(cx))
+    }
+}
+
+#[derive(Args)]
+pub struct Sync {
+    /// The project [default: the one that the working directory is in, else all]
+    project: Option<String>,
+    /// Read every repository
+    #[arg(long, conflicts_with = "project")]
+    all: bool,
+}
+
+impl Sync {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, sync::sync(cx, self.project.as_deref(), self.all))
+    }
+}
+
+#[derive(Args)]
+pub struct Doctor {}
+
+impl Doctor {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, doctor::doctor(cx))
+    }
+}
+
+#[derive(Args, Default)]
+pub struct Inbox {
+    /// Only this project's
+    #[arg(long)]
+    project: Option<String>,
+}
+
+impl Inbox {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, inbox::inbox(cx, self.project.as_deref()))
+    }
+}
+
+#[derive(Args)]
+pub struct Digest {
+    /// The project [default: all of them]
+    project: Option<String>,
+    /// How far back to look, such as 7d, 2w or 2027-01-05
+    #[arg(long, value_name = "DAY", default_value = "7d")]
+    since: String,
+    /// Also keep it as a block in this Markdown file
+    #[arg(long, value_name = "FILE")]
+    md: Option<PathBuf>,
+}
+
+impl Digest {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, digest::digest(cx, self.project.as_deref(), &self.since, self.md.as_deref()))
+    }
+}

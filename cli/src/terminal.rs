@@ -1,0 +1,95 @@
+//! Printing reports, notices, errors and progress.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rigger_core::text::printable;
+use rigger_ops::{Context, Error, Report, Result};
+use serde::Serialize;
+
+/// Work that is over sooner than this shows no progress.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+pub struct Terminal {
+    pub json: bool,
+    bar: Arc<Mutex<Option<ProgressBar>>>,
+}
+
+impl Terminal {
+    /// Gives `cx` the width of the terminal and a progress bar, where there is a terminal.
+    pub fn attach(cx: &mut Context, json: bool) -> Self {
+        let terminal = Self { json, bar: Arc::default() };
+        if io::stdout().is_terminal() {
+            cx.settings.width = terminal_size::terminal_size().map(|(width, _)| width.0.into());
+        }
+        if io::stderr().is_terminal() {
+            let (shared, started) = (terminal.bar.clone(), Instant::now());
+            cx.on_progress = Some(Box::new(move |work, done, total| {
+                if started.elapsed() >= PATIENCE
+                    && let Ok(mut bar) = shared.lock()
+                {
+                    advance(bar.get_or_insert_with(ProgressBar::no_length), work, done, total);
+                }
+            }));
+        }
+        terminal
+    }
+
+    /// Ends any progress bar, and prints the notices that have gathered.
+    pub fn tell(&self, cx: &Context) {
+        if let Some(bar) = self.bar.lock().ok().and_then(|mut bar| bar.take()) {
+            bar.finish_and_clear();
+        }
+        cx.take_notices().iter().for_each(|notice| complain(notice));
+    }
+
+    /// Prints a report, and says whether its verdict is good.
+    pub fn print<T: Serialize>(&self, cx: &Context, report: Result<Report<T>>) -> Result<bool> {
+        self.tell(cx);
+        let Report { data, text, failed } = report?;
+        if self.json {
+            write(&serde_json::to_string_pretty(&data).map_err(|error| Error::at("standard output")(error.into()))?)?;
+        } else {
+            write(&printable(&text))?;
+        }
+        Ok(!failed)
+    }
+}
+
+fn advance(bar: &ProgressBar, work: &'static str, done: usize, total: Option<usize>) {
+    if done.is_multiple_of(64) || done == 1 {
+        let template = if total.is_some() { "{msg} {bar:30} {pos}/{len}" } else { "{msg} {pos}" };
+        bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+        bar.set_length(total.unwrap_or_default() as u64);
+        bar.set_position(done as u64);
+        bar.set_message(work);
+    }
+}
+
+/// Writes whole lines to standard output. A reader that has gone away is no failure.
+pub fn write(text: &str) -> Result<()> {
+    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    match io::stdout().write_all([text, end].concat().as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::at("standard output")(error)),
+        _ => Ok(()),
+    }
+}
+
+fn complain(text: &str) {
+    // There is nowhere left to report that standard error is closed.
+    let _ = writeln!(io::stderr(), "{}", printable(text));
+}
+
+pub fn exit(result: Result<bool>) -> ExitCode {
+    match result {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            complain(&format!("error: {}", error.explained()));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! What a use case is given: the record, the clock, the zone, the directory and the actor.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use jiff::tz::TimeZone;
+use rigger_core::day::{self, Reach};
+use rigger_core::{Author, Date, Invalid, Timestamp, text};
+use rigger_os::file;
+use rigger_store::{FILE_NAME, Reader, Store, Writer};
+
+use crate::{Error, Result};
+
+const ASSISTANT_SHELLS: [&str; 4] = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "CURSOR_AGENT"];
+const ASSISTANT_IDS: [&str; 3] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"];
+
+/// Everything that comes from outside the record.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub data_dir: PathBuf,
+    pub dir: PathBuf,
+    /// A fixed clock.
+    pub now: Option<Timestamp>,
+    pub actor: Author,
+    /// Tells apart the sittings of one worktree.
+    pub key: Option<String>,
+    /// Whether `key` may be left over from an earlier conversation, as a long-lived server's is.
+    pub key_may_be_stale: bool,
+    /// The columns of the terminal, if the text goes to one.
+    pub width: Option<usize>,
+    /// Lets text past the secret filter.
+    pub keep_secrets: bool,
+    variables: HashMap<String, String>,
+}
+
+impl Settings {
+    /// The settings that this process's environment gives. A variable that is empty counts as unset.
+    pub fn from_environment() -> Result<Self> {
+        let unicode =
+            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let variables: HashMap<_, _> = unicode.filter(|(_, value)| !value.is_empty()).collect();
+        let dir = std::env::current_dir().unwrap_or_default();
+        let data_dir = match std::env::var_os("RIGGER_DATA_DIR").filter(|given| !given.is_empty()) {
+            Some(given) => Some(dir.join(given)),
+            None => dirs::data_local_dir().map(|data| data.join("rigger")),
+        };
+        let now = variables.get("RIGGER_NOW").map(|now| {
+            now.parse()
+                .map_err(|_| Invalid::form(now, "a moment for RIGGER_NOW", "RFC 3339, such as 2027-01-05T09:00:00Z"))
+        });
+        let is_assistant = ASSISTANT_SHELLS.iter().any(|name| variables.contains_key(*name));
+        Ok(Self {
+            data_dir: data_dir.ok_or_else(|| Error::missing("there is no home directory", "set RIGGER_DATA_DIR"))?,
+            dir,
+            now: now.transpose()?,
+            actor: if is_assistant { Author::Assistant } else { Author::Owner },
+            key: ["RIGGER_SESSION"].iter().chain(&ASSISTANT_IDS).find_map(|name| variables.get(*name)).cloned(),
+            key_may_be_stale: false,
+            width: None,
+            keep_secrets: false,
+            variables,
+        })
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
+    }
+}
+
+/// Hears how far a long piece of work has got: what it is, how much is done, and how much there is if that is known.
+pub type Progress = Box<dyn Fn(&'static str, usize, Option<usize>) + Send>;
+
+/// The surroundings of a use case. The record is opened when it is first needed.
+pub struct Context {
+    pub settings: Settings,
+    pub on_progress: Option<Progress>,
+    store: OnceCell<Store>,
+    zone: OnceCell<TimeZone>,
+    notices: RefCell<Vec<String>>,
+}
+
+impl Context {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, on_progress: None, store: OnceCell::new(), zone: OnceCell::new(), notices: RefCell::default() }
+    }
+
+    pub fn has_record(&self) -> bool {
+        self.store.get().is_some() || self.settings.data_dir.join(FILE_NAME).exists()
+    }
+
+    /// The record, created if this is its first use.
+    pub fn store(&self) -> Result<&Store> {
+        if let Some(store) = self.store.get() {
+            return Ok(store);
+        }
+        if !self.has_record() {
+            file::create_private_dir(&self.settings.data_dir)?;
+        }
+        let store = Store::open(&self.settings.data_dir, self.now())?;
+        if self.settings.keep_secrets {
+            store.keep_secrets();
+        }
+        Ok(self.store.get_or_init(|| store))
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
+        self.store()?.read(read)
+    }
+
+    pub fn write<T>(&self, write: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        self.store()?.write(self.now(), write)
+    }
+
+    /// The present moment, in whole seconds.
+    pub fn now(&self) -> Timestamp {
+        let now = self.settings.now.unwrap_or_else(Timestamp::now);
+        Timestamp::from_second(now.as_second()).unwrap_or(now)
+    }
+
+    fn zone(&self) -> &TimeZone {
+        self.zone.get_or_init(TimeZone::system)
+    }
+
+    /// The local day of `moment`.
+    pub fn day(&self, moment: Timestamp) -> Date {
+        day::of(moment, self.zone())
+    }
+
+    pub fn today(&self) -> Date {
+        self.day(self.now())
+    }
+
+    /// The first moment of a local day.
+    pub fn start_of(&self, day: Date) -> Timestamp {
+        day::start(day, self.zone())
+    }
+
+    /// How many local days ago `moment` was.
+    pub fn days_since(&self, moment: Timestamp) -> i64 {
+        day::between(self.day(moment), self.today()).max(0)
+    }
+
+    pub fn parse_day(&self, text: &str, reach: Reach) -> Result<Date> {
+        Ok(day::parse(text, self.today(), reach)?)
+    }
+
+    /// A path as it was typed, made absolute, with symlinks resolved as far as it exists.
+    pub fn path(&self, typed: impl AsRef<Path>) -> PathBuf {
+        let path = self.settings.dir.join(typed);
+        let resolved = path.ancestors().find_map(|start| {
+            let rest = path.strip_prefix(start).ok()?;
+            Some(dunce::canonicalize(start).ok()?.components().chain(rest.components()).collect())
+        });
+        resolved.unwrap_or(path)
+    }
+
+    /// Says something beside the result, for standard error.
+    pub fn notice(&self, notice: impl Into<String>) {
+        self.notices.borrow_mut().push(notice.into());
+    }
+
+    pub fn take_notices(&self) -> Vec<String> {
+        let mut notices = self.notices.take();
+        let kinds = self.store.get().map(Store::take_redactions).unwrap_or_default();
+        if !kinds.is_empty() {
+            let kinds = text::joined(kinds, ", ");
+            notices.push(format!("redacted what looks like a secret ({kinds}); `--no-redact` is for a false alarm"));
+        }
+        notices
+    }
+
+    pub(crate) fn progress(&self, work: &'static str, done: usize, total: Option<usize>) {
+        if let Some(on_progress) = &self.on_progress {
+            on_progress(work, done, total);
+        }
+    }
+
+    /// Writes many items in short transactions, showing progress.
+    pub(crate) fn write_each<T>(
+        &self,
+        work: &'static str,
+        items: Vec<T>,
+        mut write: impl FnMut(&Writer, T) -> Result<()>,
+    ) -> Result<()> {
+        let total = items.len();
+        self.store()?.write_each(self.now(), items.into_iter().enumerate(), |writer, (done, item)| {
+            self.progress(work, done, Some(total));
+            write(writer, item)
+        })
+    }
+
+    /// The program that `variable` names, else `usual`. A scratch record never reaches the user's own tools unasked.
+    pub fn helper(&self, variable: &str, usual: &str) -> Option<Command> {
+        let usual = self.settings.variable("RIGGER_DATA_DIR").is_none().then_some(usual);
+        self.settings.variable(variable).or(usual).map(Command::new)
+    }
+
+    pub(crate) fn lock_path(&self, name: &str) -> PathBuf {
+        self.settings.data_dir.join("locks").join(name)
+    }
+
+    /// Waits until no other process does the work called `name`.
+    pub(crate) fn lock(&self, name: &str) -> Result<File> {
+        Ok(file::lock(&self.lock_path(name))?)
+    }
+}

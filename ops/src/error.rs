@@ -1,0 +1,68 @@
+//! Why a use case failed, and what to do next.
+
+use rigger_store::Error as StoreError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The request names something that does not exist.
+    #[error("{what}")]
+    Missing { what: String, hint: String },
+    /// The request is understood, and a rule forbids it.
+    #[error("{why}")]
+    Refused { why: String, hint: String },
+    /// Another program could not be started, or did not do its job.
+    #[error("{program} failed: {said}")]
+    Program { program: String, said: String },
+    #[error(transparent)]
+    Invalid(#[from] rigger_core::Invalid),
+    #[error(transparent)]
+    Budget(#[from] rigger_packet::TooSmall),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    File(#[from] rigger_os::file::Error),
+    #[error(transparent)]
+    Git(#[from] rigger_git::Error),
+}
+
+impl Error {
+    pub fn missing(what: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Missing { what: what.into(), hint: hint.into() }
+    }
+
+    pub fn refused(why: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Refused { why: why.into(), hint: hint.into() }
+    }
+
+    pub fn program(program: impl Into<String>, said: impl ToString) -> Self {
+        Self::Program { program: program.into(), said: said.to_string() }
+    }
+
+    /// Wraps an I/O error with the path that it is about.
+    pub fn at(path: impl Into<std::path::PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
+        |error| rigger_os::file::Error::at(path)(error).into()
+    }
+
+    /// The next thing to try.
+    pub fn hint(&self) -> Option<String> {
+        Some(match self {
+            Self::Missing { hint, .. } | Self::Refused { hint, .. } if !hint.is_empty() => hint.clone(),
+            Self::Budget(rigger_packet::TooSmall::Tokens { needed, .. }) => format!("run it with `--budget {needed}`"),
+            Self::Store(StoreError::Damaged(_) | StoreError::Foreign(_)) => {
+                "`rigger restore` puts the newest good backup in its place, and keeps this file".into()
+            }
+            Self::Store(StoreError::Newer { .. }) => "install a newer rigger".into(),
+            Self::Store(StoreError::Busy | StoreError::Replaced) => "nothing was changed; run the command again".into(),
+            Self::Store(StoreError::Full) => "free some space, then run the command again".into(),
+            _ => return None,
+        })
+    }
+
+    /// The cause on one line, then the hint.
+    pub fn explained(&self) -> String {
+        let hint = self.hint().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+        format!("{}{hint}", rigger_core::text::one_line(&self.to_string()))
+    }
+}

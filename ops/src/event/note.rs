@@ -1,0 +1,197 @@
+//! Writing notes, wishes, answers and word of a release.
+
+use rigger_core::day::Reach;
+use rigger_core::text::{cut, one_line, tidy};
+use rigger_core::{Delivery, Event, Fate, Kind, Timestamp, limits};
+use rigger_store::Writer;
+use serde_json::json;
+
+use super::{check_not_a_name, describe, files, find, next_step, record, revise};
+use crate::{Context, Error, Place, Report, Result, session, task, version};
+
+#[derive(Debug, Default)]
+pub struct Note {
+    pub kind: Kind,
+    pub text: String,
+    pub principle: Option<String>,
+    pub due: Option<String>,
+    /// The neighbouring project that places a wish.
+    pub from: Option<String>,
+    pub task: Option<String>,
+    pub files: Vec<String>,
+    pub pin: bool,
+    pub supersedes: Option<String>,
+}
+
+impl Note {
+    fn check(&self) -> Result<()> {
+        limits::EVENT.check(&self.text)?;
+        for (is_given, option, kind) in [
+            (self.principle.is_some(), "a principle", Kind::Decision),
+            (self.due.is_some(), "a due day", Kind::Question),
+            (self.from.is_some(), "an asking project", Kind::Wish),
+        ] {
+            if is_given && self.kind != kind {
+                return Err(Error::refused(format!("{option} belongs to a {kind}"), format!("add `--kind {kind}`")));
+            }
+        }
+        match self.kind {
+            Kind::Shipped => Err(Error::refused("a release needs its tag", "add `--tag v1.2.0`")),
+            Kind::Gate | Kind::Retraction => {
+                Err(Error::refused(format!("only rigger itself records a {}", self.kind), ""))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Report> {
+    note.check()?;
+    check_not_a_name(cx, project, &note.text)?;
+    let due = note.due.map(|due| cx.parse_day(&due, Reach::Ahead)).transpose()?;
+    let place = cx.place_to_write(project)?;
+    let asked_by = note.from.map(|from| neighbour(cx, &place, &from)).transpose()?;
+    let replaced = note.supersedes.map(|id| find(cx, Some(place.name()), &id)).transpose()?;
+    let files = note.files.iter().map(|typed| files::pattern(cx, &place, typed)).collect::<Result<_>>()?;
+    let principle = note.principle.as_deref().map(one_line);
+    let (kind, body, pinned) = (note.kind, tidy(&note.text), note.pin);
+    let mut event =
+        Event { project: place.id(), kind, body, principle, due, asked_by, files, pinned, ..Event::default() };
+    revise::check_pin(&event)?;
+    cx.write(|writer| {
+        event.task = note.task.map(|name| task::named(writer, &place, &name)).transpose()?.map(|task| task.id);
+        let (event, changed) = match (replaced, repeated(writer, &place, &event)?) {
+            (Some((_, old)), _) => (revise::replace(cx, writer, &place, old, event, Fate::Superseded)?, true),
+            (None, Some(twin)) => (twin, false),
+            (None, None) => (record(cx, writer, &place, event)?, true),
+        };
+        let mut data = json!({"event": describe(writer, &place, &event)?, "changed": changed});
+        if kind == Kind::State {
+            data["state"] = json!({"project": place.name(), "day": cx.day(event.at), "body": event.body});
+        }
+        let noun = if kind == Kind::Next { "next step" } else { kind.as_str() };
+        let verb = if changed { "Recorded" } else { "Already recorded as" };
+        let replaces = event.target.map(|old| format!(", in place of [{old}]")).unwrap_or_default();
+        Ok(Report::new(data, format!("{verb} {noun} [{}] in {}{replaces}.", event.id, place.name())))
+    })
+}
+
+fn neighbour(cx: &Context, place: &Place, name: &str) -> Result<String> {
+    let asker = cx.place(Some(name))?;
+    asker.check_not_retired()?;
+    if asker.id() == place.id() {
+        return Err(Error::refused("a project cannot be its own neighbour", "leave out `--from`"));
+    }
+    Ok(asker.project.name)
+}
+
+/// The event that makes `new` needless: the same open question or wish, or the same note sent twice.
+fn repeated(writer: &Writer, place: &Place, new: &Event) -> Result<Option<Event>> {
+    let twin = match new.kind {
+        Kind::Question | Kind::Wish => writer.twin(new, Timestamp::MIN)?,
+        Kind::Next => {
+            let (current, here) = (next_step(writer, place)?, place.worktree(writer)?.id);
+            writer.twin(new, writer.now)?.filter(|twin| Some(twin) == current.as_ref() && twin.worktree == Some(here))
+        }
+        _ => writer.twin(new, writer.now)?.filter(|twin| twin.at == writer.now),
+    };
+    let adds_nothing = |twin: &Event| {
+        (twin.pinned || !new.pinned)
+            && new.files.iter().all(|file| twin.files.contains(file))
+            && (new.task, &new.principle, &new.asked_by) == (twin.task, &twin.principle, &twin.asked_by)
+            && new.due.is_none_or(|due| twin.due == Some(due))
+    };
+    Ok(twin.filter(adds_nothing))
+}
+
+/// Answers a question or sorts a wish. With `stage`, the wish becomes a task of that version.
+pub fn resolve(
+    cx: &Context,
+    project: Option<&str>,
+    id: &str,
+    answer: Option<&str>,
+    stage: Option<&str>,
+) -> Result<Report> {
+    answer.iter().try_for_each(|answer| limits::EVENT.check(answer))?;
+    let (place, found) = find(cx, project, id)?;
+    place.check_not_retired()?;
+    cx.write(|writer| {
+        let mut asked = writer.get(found.id)?.unwrap_or(found);
+        let fate = match (asked.kind, asked.fate) {
+            (Kind::Question, None) => Fate::Answered,
+            (Kind::Wish, None) => Fate::Sorted,
+            (_, fate) => {
+                let is = fate.map_or_else(|| format!("a {}", asked.kind), |fate| format!("already {fate}"));
+                return Err(Error::refused(
+                    format!("[{}] is {is}, not an open question or wish", asked.id),
+                    "`rigger inbox` lists those",
+                ));
+            }
+        };
+        asked.fate = Some(fate);
+        writer.save(&mut asked)?;
+        let mut text = format!("{} [{}] is {fate}.", if fate == Fate::Sorted { "Wish" } else { "Question" }, asked.id);
+        let mut resolved =
+            json!({"id": asked.id, "project": place.name(), "was": asked.kind, "body": asked.body, "answer": null});
+        if let Some(answer) = answer.map(tidy) {
+            let room = limits::EVENT.bytes.saturating_sub(answer.len() + 8);
+            let quoted = if asked.body.len() > room { cut(&asked.body, room / 4) } else { asked.body.as_str().into() };
+            let body = format!("{quoted}\n\n{answer}");
+            let decision =
+                Event { kind: Kind::Decision, target: Some(asked.id), task: asked.task, body, ..Event::default() };
+            let decision = record(cx, writer, &place, decision)?;
+            text += &format!(" Recorded decision [{}].", decision.id);
+            (resolved["answer"], resolved["decision"]) =
+                (json!(rigger_store::secrets::redacted(&answer)), json!(decision.id));
+        }
+        if let Some(stage) = stage {
+            let title = rigger_packet::head(&asked.body);
+            let description = Some(asked.body.clone()).filter(|body| *body != title);
+            let task = task::New { title, description, version: Some(stage.to_owned()), ..task::New::default() };
+            let task = task.store(cx, writer, &place)?;
+            text += &format!(" Added task [{}].", task.id);
+            resolved["task"] = json!(task.id);
+        }
+        Ok(Report::new(json!({"resolved": resolved}), text))
+    })
+}
+
+/// Word that a version went out.
+#[derive(Debug, Default)]
+pub struct Shipment {
+    pub tag: String,
+    pub has_release: bool,
+    pub registries: Vec<String>,
+    pub text: Option<String>,
+}
+
+pub fn ship(cx: &Context, project: Option<&str>, shipment: Shipment) -> Result<Report> {
+    let Shipment { tag, has_release, registries, text } = shipment;
+    let release = rigger_core::ReleaseTag::select([tag.as_str()], None).pop();
+    let name = release.ok_or_else(|| rigger_core::Invalid::form(&tag, "a release's tag", "a tag such as v1.2.0"))?.name;
+    let place = cx.place_to_write(project)?;
+    let (delivery, how) = match (registries.is_empty(), has_release) {
+        (false, _) => (Delivery::Published, registries.join(", ")),
+        (true, true) => (Delivery::Released, "the release".to_owned()),
+        (true, false) => (Delivery::TagOnly, "the tag alone".to_owned()),
+    };
+    cx.write(|writer| {
+        let mut version = version::stored_or_new(writer, place.id(), name)?;
+        let closed = version.shipped_at().is_none();
+        version.declared_at.get_or_insert(writer.now);
+        (version.delivery, version.delivery_declared, version.registries) = (Some(delivery), true, registries);
+        version::put(writer, &mut version)?;
+        if closed {
+            session::note_shipped(cx, writer, &place, &version)?;
+        }
+        let body = tidy(&format!("{} went out: {how}\n\n{}", version.name, text.unwrap_or_default()));
+        let event = record(cx, writer, &place, Event { kind: Kind::Shipped, body, ..Event::default() })?;
+        let shipped =
+            json!({"version": version.name, "delivery": delivery, "registries": version.registries, "closed": closed});
+        let text = format!("{} shipped ({delivery}), recorded as [{}].", version.name, event.id);
+        Ok(Report::new(
+            json!({"project": place.name(), "shipped": shipped, "event": describe(writer, &place, &event)?}),
+            text,
+        ))
+    })
+}

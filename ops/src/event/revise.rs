@@ -1,0 +1,100 @@
+//! Keeping knowledge true: pins, corrections and retractions.
+
+use rigger_core::text::tidy;
+use rigger_core::{Event, Fate, Kind, limits};
+use rigger_store::{Lane, Writer};
+use serde_json::json;
+
+use super::{describe, find, record, successor};
+use crate::{Context, Error, Place, Report, Result};
+
+fn can_stand(event: &Event) -> bool {
+    matches!(Lane::of(event), Lane::Written | Lane::Commit)
+}
+
+pub(super) fn check_pin(event: &Event) -> Result<()> {
+    if event.pinned && !can_stand(event) {
+        let why = format!("a {} has its own place in the packet and cannot be pinned", event.kind);
+        return Err(Error::refused(why, "pin a decision, a finding or a pitfall"));
+    }
+    Ok(())
+}
+
+/// `event` as it is stored now, unless it has been replaced or taken back.
+fn live(writer: &Writer, event: Event) -> Result<Event> {
+    let event = writer.get(event.id)?.unwrap_or(event);
+    match event.fate.filter(|_| event.is_outdated()) {
+        None => Ok(event),
+        Some(fate) => {
+            let hint = successor(writer, &event)?.map(|it| format!("`rigger event {}` shows what followed it", it.id));
+            Err(Error::refused(format!("[{}] is already {fate}", event.id), hint.unwrap_or_default()))
+        }
+    }
+}
+
+/// Records `new` in place of `old`, whose pin and files pass to it.
+pub(super) fn replace(
+    cx: &Context,
+    writer: &Writer,
+    place: &Place,
+    old: Event,
+    mut new: Event,
+    fate: Fate,
+) -> Result<Event> {
+    let mut old = live(writer, old)?;
+    new.target = Some(old.id);
+    if can_stand(&new) {
+        new.pinned |= old.pinned;
+        if new.files.is_empty() {
+            new.files = old.files.clone();
+        }
+    }
+    (old.fate, old.pinned) = (Some(fate), false);
+    writer.save(&mut old)?;
+    record(cx, writer, place, new)
+}
+
+fn change(
+    cx: &Context,
+    project: Option<&str>,
+    id: &str,
+    change: impl FnOnce(&Writer, &Place, Event) -> Result<(Event, String)>,
+) -> Result<Report> {
+    let (place, found) = find(cx, project, id)?;
+    place.check_not_retired()?;
+    cx.write(|writer| {
+        let (event, text) = change(writer, &place, live(writer, found)?)?;
+        Ok(Report::new(json!({"event": describe(writer, &place, &event)?, "changed": true}), text))
+    })
+}
+
+pub fn pin(cx: &Context, project: Option<&str>, id: &str, pinned: bool) -> Result<Report> {
+    change(cx, project, id, |writer, _, event| {
+        let mut event = Event { pinned, ..event };
+        check_pin(&event)?;
+        writer.save(&mut event)?;
+        let text = format!("{} [{}].", if pinned { "Pinned" } else { "Unpinned" }, event.id);
+        Ok((event, text))
+    })
+}
+
+pub fn amend(cx: &Context, project: Option<&str>, id: &str, text: &str) -> Result<Report> {
+    limits::EVENT.check(text)?;
+    change(cx, project, id, |writer, place, old| {
+        let Event { id, kind, task, principle, asked_by, due, fate, .. } = old.clone();
+        let new = Event { kind, task, principle, asked_by, due, fate, body: tidy(text), ..Event::default() };
+        let new = replace(cx, writer, place, old, new, Fate::Amended)?;
+        let text = format!("Recorded {kind} [{}] in place of [{id}].", new.id);
+        Ok((new, text))
+    })
+}
+
+pub fn retract(cx: &Context, project: Option<&str>, id: &str, why: Option<&str>) -> Result<Report> {
+    change(cx, project, id, |writer, place, old| {
+        let id = old.id;
+        let retraction = Event { kind: Kind::Retraction, body: tidy(why.unwrap_or("Retracted.")), ..Event::default() };
+        let retraction = replace(cx, writer, place, old, retraction, Fate::Retracted)?;
+        let text = format!("Retracted [{id}] by [{}].", retraction.id);
+        Ok((retraction, text))
+    })
+}

@@ -1,0 +1,256 @@
+//! Reading what a packet is chosen from. No query here grows with the project's history.
+
+use std::collections::HashSet;
+
+use rigger_core::text::{cut, one_line};
+use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, limits};
+use rigger_packet::{self as packet, Budget, Packet, Record, Unread};
+use rigger_store::search::{Class, Found, Query, Scope};
+use rigger_store::{Lane, Order, Reader, Totals};
+
+use crate::event::{self, files};
+use crate::stage::Standing;
+use crate::{Context, Place, Report, Result, session, sync, task};
+
+pub const DEFAULT_BUDGET: usize = Budget::DEFAULT_TOKENS;
+/// No queue line costs less, and no event line less than twice this, which bounds what a budget can show.
+const CHEAPEST_LINE: usize = 5;
+const OTHER_SITTINGS: usize = 5;
+const RELEVANT: usize = 20;
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub budget: Option<usize>,
+    /// A second limit, for an assistant that counts characters.
+    pub chars: Option<usize>,
+    pub explain: bool,
+    pub about: Option<String>,
+    pub files: Vec<String>,
+}
+
+/// The packet of a project, after reading git if that has moved.
+pub fn context(cx: &Context, project: Option<&str>, request: &Request) -> Result<Report<Packet>> {
+    let packet = of(cx, cx.place_or_record(project)?, request)?;
+    let explanation = if request.explain { format!("\n{}", packet.explanation()) } else { String::new() };
+    let text = format!("{}{explanation}", packet.text());
+    Ok(Report::new(packet, text))
+}
+
+pub fn of(cx: &Context, mut place: Place, request: &Request) -> Result<Packet> {
+    sync::catch_up(cx, &mut place);
+    as_recorded(cx, &place, request)
+}
+
+/// The packet from the record as it stands, which changes nothing.
+pub fn as_recorded(cx: &Context, place: &Place, request: &Request) -> Result<Packet> {
+    request.about.iter().try_for_each(|about| limits::QUERY.check(about))?;
+    let tokens = request.budget.unwrap_or(DEFAULT_BUDGET);
+    let record =
+        cx.read(|reader| Source { cx, reader, place, totals: reader.totals(place.id())? }.record(request, tokens))?;
+    let budget = Budget::tokens(tokens).with_chars(request.chars.unwrap_or(usize::MAX)).explained(request.explain);
+    Ok(Packet::build(&record, &budget)?)
+}
+
+pub(crate) fn line(cx: &Context, reader: &Reader, place: &Place, event: Event) -> Result<packet::Event> {
+    Ok(packet::Event {
+        id: event.id,
+        kind: event.kind,
+        fate: event.fate,
+        date: cx.day(event.at),
+        from_git: Lane::of(&event) == Lane::Commit,
+        pinned: event.pinned,
+        relayed: event::is_relayed(reader, &event)?,
+        file_gone: files::any_gone(place, &event),
+        by: event.writer,
+        body: event.body,
+    })
+}
+
+struct Source<'a> {
+    cx: &'a Context,
+    reader: &'a Reader<'a>,
+    place: &'a Place,
+    totals: Totals,
+}
+
+impl Source<'_> {
+    fn record(&self, request: &Request, tokens: usize) -> Result<Record> {
+        let Self { cx, reader, place, totals } = self;
+        let standing = Standing::read(reader, place.id(), cx.today())?;
+        let reach = if request.explain { usize::MAX } else { tokens / CHEAPEST_LINE + 1 };
+        let questions = self.lane(Lane::Question, Order::Oldest, reach)?;
+        let mut wishes = self.lane(Lane::NeighbourWish, Order::Oldest, reach - questions.len())?;
+        wishes.extend(self.lane(Lane::Wish, Order::Newest, reach - questions.len() - wishes.len())?);
+        wishes.sort_by_key(|wish| (wish.at, wish.id));
+        let relevant = self.relevant(request)?;
+        let relevant_ids = relevant.iter().map(|event| event.id).collect();
+        let events = self.events(relevant, tokens)?;
+        let (sittings, unlisted) = self.other_sittings()?;
+        let unread = Unread {
+            questions: totals.lane(Lane::Question).saturating_sub(questions.len()),
+            wishes: totals.wishes().saturating_sub(wishes.len()),
+            events: (totals.lane(Lane::Written) + totals.lane(Lane::Commit)).saturating_sub(events.len()),
+            pitfalls: totals.pitfalls().saturating_sub(events.iter().filter(|it| it.kind == Kind::Pitfall).count()),
+            sittings: unlisted,
+        };
+        let queued = |Event { id, at, body, due, asked_by, writer, .. }| packet::Queued {
+            id,
+            date: cx.day(at),
+            body,
+            due,
+            asked_by,
+            by: writer,
+        };
+        let document = |rigger_core::Document { kind, slug, title, updated_at, .. }| packet::Document {
+            kind,
+            slug,
+            title,
+            updated_at,
+            updated_on: cx.day(updated_at),
+        };
+        let has_backlog = standing.current.is_none() && totals.open_tasks() > 0;
+        let backlog = if has_backlog { reader.open_tasks_of(place.id(), None)? } else { Vec::new() };
+        Ok(Record {
+            project: place.name().to_owned(),
+            state: self.state(&standing)?,
+            current: stage(cx, standing),
+            backlog: backlog
+                .iter()
+                .map(|it| task::brief(it, cx.today()))
+                .filter(|it| it.snoozed_until.is_none())
+                .collect(),
+            questions: questions.into_iter().map(queued).collect(),
+            wishes: wishes.into_iter().map(queued).collect(),
+            events: events.into_iter().map(|event| line(cx, reader, place, event)).collect::<Result<_>>()?,
+            relevant: relevant_ids,
+            documents: reader.documents(place.id())?.into_iter().map(document).collect(),
+            sittings,
+            next_step: if totals.lane(Lane::Next) > 0 {
+                event::next_step(reader, place)?.map(|next| next.body)
+            } else {
+                None
+            },
+            unread,
+        })
+    }
+
+    fn lane(&self, lane: Lane, order: Order, limit: usize) -> Result<Vec<Event>> {
+        Ok(self.reader.lane(self.place.id(), lane, order, limit.min(self.totals.lane(lane)))?)
+    }
+
+    /// The window, and from before it the pinned events, the relevant ones, and the pitfalls that Standing has room for.
+    fn events(&self, relevant: Vec<Event>, tokens: usize) -> Result<Vec<Event>> {
+        let (written, commits) = packet::window(self.totals.lane(Lane::Written), self.totals.lane(Lane::Commit));
+        let mut events = self.lane(Lane::Written, Order::Newest, written)?;
+        let unseen = self.totals.pitfalls().saturating_sub(events.iter().filter(|it| it.kind == Kind::Pitfall).count());
+        if let Some(edge) = events.last().map(|oldest| (oldest.at, oldest.id)).filter(|_| unseen > 0) {
+            let room = tokens / 5 / (2 * CHEAPEST_LINE) + 1;
+            events.extend(self.reader.lane_before(self.place.id(), Lane::Written, Some(Kind::Pitfall), edge, room)?);
+        }
+        events.extend(self.lane(Lane::Commit, Order::Newest, commits)?);
+        events.extend(self.reader.pinned(self.place.id())?);
+        events.extend(relevant);
+        events.sort_by_cached_key(|event| std::cmp::Reverse((event.at, event.id)));
+        events.dedup_by_key(|event| event.id);
+        Ok(events)
+    }
+
+    /// What is tied to the files, pitfalls first, then what the words and the files' names find.
+    fn relevant(&self, request: &Request) -> Result<Vec<Event>> {
+        let mut events = Vec::new();
+        let mut queries = Vec::from_iter(request.about.clone());
+        for typed in &request.files {
+            let path = files::pattern(self.cx, self.place, typed)?;
+            events.extend(files::tied_to(self.reader, self.place, &path)?);
+            queries.extend(path.contains(['.', '/']).then(|| format!("\"{path}\"")));
+        }
+        events.sort_by_key(|event| event.kind != Kind::Pitfall);
+        let kinds = [Kind::Decision, Kind::Finding, Kind::Pitfall, Kind::Change, Kind::Plan, Kind::Shipped];
+        let classes = kinds.map(Class::Event).into_iter().chain([Class::Commit]).collect();
+        let scope = Scope { project: Some(self.place.id()), classes, only_live: true, limit: RELEVANT, since: None };
+        for query in queries {
+            for hit in self.reader.search(&Query::parse(&query), &scope)? {
+                if let Found::Event(event) = hit.found {
+                    events.push(event);
+                }
+            }
+        }
+        let mut seen = HashSet::<EventId>::new();
+        events.retain(|event| seen.insert(event.id));
+        Ok(events)
+    }
+
+    fn other_sittings(&self) -> Result<(Vec<packet::Sitting>, usize)> {
+        let others = session::others(self.cx, self.reader, self.place)?;
+        if others.is_empty() {
+            return Ok((Vec::new(), 0));
+        }
+        let claims = session::claims(self.cx, self.reader, self.place.id())?;
+        let short = |text: &str| cut(&one_line(text), 100).into_owned();
+        let mut listed = Vec::new();
+        for sitting in others.iter().take(OTHER_SITTINGS) {
+            let claim = claims.iter().find(|(_, holder)| *holder == sitting.id);
+            let task = claim.map(|(task, _)| self.reader.get::<Task>(*task)).transpose()?.flatten();
+            let next = sitting.worktree.map(|worktree| self.reader.next_step_in(worktree)).transpose()?.flatten();
+            listed.push(packet::Sitting {
+                id: sitting.id.0,
+                branch: sitting.branch.as_deref().map(short),
+                task: task.map(|task| short(&task.title)),
+                next_step: next.map(|next| short(&next.body)),
+            });
+        }
+        Ok((listed, others.len().saturating_sub(OTHER_SITTINGS)))
+    }
+
+    fn state(&self, standing: &Standing) -> Result<packet::State> {
+        let Self { cx, reader, place, totals } = self;
+        let project = &place.project;
+        let shipped = reader.last_shipped(project.id)?;
+        let worktree = place.known_worktree(reader)?.filter(|_| project.kind == ProjectKind::Repo).unwrap_or_default();
+        let (events, commits) = totals.since_last_sitting();
+        let ended = reader.last_ended(project.id)?.and_then(|sitting| sitting.ended_at);
+        let decision = project.retired_by.map(|id| reader.get::<Event>(id)).transpose()?.flatten();
+        Ok(packet::State {
+            path: if place.root.as_os_str().is_empty() {
+                project.path.clone()
+            } else {
+                place.root.to_string_lossy().into_owned()
+            },
+            kind: project.kind,
+            remote: project.remote.clone(),
+            last_shipped_on: shipped.as_ref().and_then(|it| it.shipped_at()).map(|at| cx.day(at)),
+            delivery_short: shipped.as_ref().and_then(|it| it.delivery).filter(|it| *it != Delivery::Published),
+            last_shipped: shipped.map(|it| it.name),
+            versions_planned: standing.planned.len(),
+            tasks_open: totals.open_tasks(),
+            days_quiet: reader.last_event_at(project.id)?.map(|at| cx.days_since(at)),
+            commits_since_tag: worktree.commits_since_tag,
+            days_since_commit: worktree.last_commit_at.map(|at| cx.days_since(at)),
+            since_last_session: ended.map(|at| packet::LastSession {
+                ended_at: at,
+                days_ago: cx.days_since(at),
+                events,
+                commits,
+            }),
+            gate: project.gate.as_deref().map(rigger_store::secrets::redacted),
+            retired: project.retired_at.map(|since| packet::Retired {
+                since,
+                day: cx.day(since),
+                decision: decision.as_ref().map(|it| it.id),
+                head: decision.as_ref().map(|it| packet::head(&it.body)),
+            }),
+            tier: project.tier,
+            set_aside: if standing.current.is_none() { standing.set_aside.clone() } else { Vec::new() },
+            idle_stage: standing.idle().map(|version| version.label()),
+            runs: None,
+        })
+    }
+}
+
+pub(crate) fn stage(cx: &Context, standing: Standing) -> Option<packet::Stage> {
+    let (version, open) = standing.current?;
+    let today = cx.today();
+    let (asleep, tasks) = open.iter().map(|it| task::brief(it, today)).partition(|it| it.snoozed_until.is_some());
+    let title = version.title.unwrap_or_default();
+    Some(packet::Stage { version: version.name, title, tasks, asleep, set_aside: standing.set_aside })
+}

@@ -1,0 +1,213 @@
+//! Which project a command is about, and which of its working directories.
+
+use std::path::{Path, PathBuf};
+
+use rigger_core::text::{cut, one_line, shell_word};
+use rigger_core::{Project, ProjectId, ProjectKind, Worktree};
+use rigger_git::{Checkout, Repository};
+use rigger_store::{Reader, Writer};
+
+use crate::{Context, Error, Result, project};
+
+/// A project, seen from one working directory.
+#[derive(Debug, Clone)]
+pub struct Place {
+    pub project: Project,
+    /// The top of the worktree that the command stands in, else the project's own directory.
+    pub root: PathBuf,
+    pub(crate) checkout: Option<Checkout>,
+    /// Whether the command stands in the project, as opposed to naming it from elsewhere.
+    pub(crate) is_inside: bool,
+}
+
+impl Place {
+    /// A project's own directory.
+    pub fn of(project: Project) -> Self {
+        let root = PathBuf::from(&project.path);
+        let checkout = (project.kind == ProjectKind::Repo).then(|| Checkout::at(&root)).flatten();
+        Self { project, root, checkout, is_inside: false }
+    }
+
+    pub fn id(&self) -> ProjectId {
+        self.project.id
+    }
+
+    pub fn name(&self) -> &str {
+        &self.project.name
+    }
+
+    /// The name as a word of a command to suggest.
+    pub fn word(&self) -> String {
+        shell_word(self.name())
+    }
+
+    pub fn check_not_retired(&self) -> Result<()> {
+        match self.project.retired_at {
+            None => Ok(()),
+            Some(_) => Err(Error::refused(
+                format!("{} is retired and takes no new entries", self.name()),
+                format!("`rigger project unretire {}` brings it back", self.word()),
+            )),
+        }
+    }
+
+    /// The directory to run the project's commands in.
+    pub fn directory(&self) -> Result<&Path> {
+        if self.project.kind == ProjectKind::Service || !self.root.is_dir() {
+            let hint = format!("`rigger project set {} --path DIR` says where it is", self.word());
+            return Err(Error::missing(format!("{} has no directory at {}", self.name(), self.root.display()), hint));
+        }
+        Ok(&self.root)
+    }
+
+    pub(crate) fn known_worktree(&self, reader: &Reader) -> Result<Option<Worktree>> {
+        Ok(reader.worktree_at(self.id(), &self.root.to_string_lossy())?)
+    }
+
+    pub(crate) fn worktree(&self, writer: &Writer) -> Result<Worktree> {
+        Ok(writer.worktree(self.id(), &self.root.to_string_lossy())?)
+    }
+}
+
+/// What lies at and above the working directory.
+struct Surroundings {
+    nearest: Option<Place>,
+    /// A repository that is nearer than any project, and is not recorded.
+    unrecorded: Option<Checkout>,
+}
+
+impl Context {
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        if self.has_record() { self.read(|reader| Ok(reader.projects()?)) } else { Ok(Vec::new()) }
+    }
+
+    /// The named project, else every one that is in the work.
+    pub fn named_or_all(&self, name: Option<&str>) -> Result<Vec<Place>> {
+        match name {
+            Some(_) => Ok(vec![self.place(name)?]),
+            None => Ok(self.projects()?.into_iter().filter(|it| it.retired_at.is_none()).map(Place::of).collect()),
+        }
+    }
+
+    pub fn is_project(&self, name: &str) -> Result<bool> {
+        Ok(self.has_record() && self.read(|reader| Ok(reader.project_named(name)?))?.is_some())
+    }
+
+    /// The recorded project that the working directory is in. This records nothing.
+    pub fn here(&self) -> Result<Option<Place>> {
+        Ok(self.surroundings(&self.projects()?).nearest)
+    }
+
+    /// The named project, else the one that the working directory is in.
+    pub fn place(&self, name: Option<&str>) -> Result<Place> {
+        let projects = self.projects()?;
+        let Surroundings { nearest, unrecorded } = self.surroundings(&projects);
+        match (name, nearest) {
+            (None, Some(place)) => Ok(place),
+            (Some(name), Some(place)) if place.name() == name => Ok(place),
+            (Some(name), _) => projects.into_iter().find(|it| it.name == name).map(Place::of).ok_or_else(|| {
+                let name = cut(&one_line(name), 60).into_owned();
+                Error::missing(format!("there is no project named '{name}'"), "`rigger project list` shows the names")
+            }),
+            (None, None) => match unrecorded {
+                Some(checkout) if moved(&projects, &checkout).is_some() => self.record(&checkout),
+                Some(_) => Err(Error::missing("this repository is not recorded yet", "`rigger context` records it")),
+                None => Err(Error::missing(
+                    format!("{} is in no project and no git repository", self.settings.dir.display()),
+                    "name a project, or record this folder with `rigger project add .`",
+                )),
+            },
+        }
+    }
+
+    /// As [`place`](Self::place), but a repository that is not recorded yet is recorded.
+    pub fn place_or_record(&self, name: Option<&str>) -> Result<Place> {
+        if name.is_some() {
+            return self.place(name);
+        }
+        match self.surroundings(&self.projects()?) {
+            Surroundings { unrecorded: Some(checkout), .. } => self.record(&checkout),
+            Surroundings { nearest: Some(place), .. } => Ok(place),
+            _ => self.place(None),
+        }
+    }
+
+    /// The project that a new entry goes to.
+    pub fn place_to_write(&self, name: Option<&str>) -> Result<Place> {
+        let place = self.place_or_record(name)?;
+        place.check_not_retired().map(|()| place)
+    }
+
+    /// The project that holds a row found by its id, which must be the named one if there is a name.
+    pub(crate) fn place_of(&self, project: ProjectId, name: Option<&str>, what: &str) -> Result<Place> {
+        let owner = self.read(|reader| Ok(reader.project(project)?))?.map(|it| it.name).unwrap_or_default();
+        match name {
+            Some(name) if name != owner => {
+                self.place(Some(name))?;
+                Err(Error::missing(format!("{what} belongs to {owner}, not to {name}"), ""))
+            }
+            _ => self.place(Some(&owner)),
+        }
+    }
+
+    fn surroundings(&self, projects: &[Project]) -> Surroundings {
+        let mut unrecorded = None;
+        let dir = self.path("");
+        for root in dir.ancestors() {
+            let checkout = Checkout::at(root);
+            let same_repository = |project: &&Project| {
+                checkout
+                    .as_ref()
+                    .zip(project.git_dir.as_ref())
+                    .is_some_and(|(it, known)| it.common_dir == Path::new(known))
+            };
+            let found = projects
+                .iter()
+                .find(|it| Path::new(&it.path) == root)
+                .or_else(|| projects.iter().find(same_repository));
+            if let Some(project) = found {
+                // A submodule is part of the project around it.
+                let unrecorded = unrecorded.filter(|inner: &Checkout| {
+                    !checkout.as_ref().is_some_and(|outer| inner.common_dir.starts_with(&outer.common_dir))
+                });
+                let checkout = checkout.filter(|_| project.kind == ProjectKind::Repo);
+                let place = Place { project: project.clone(), root: root.to_owned(), checkout, is_inside: true };
+                return Surroundings { nearest: Some(place), unrecorded };
+            }
+            unrecorded = unrecorded.or(checkout);
+        }
+        Surroundings { nearest: None, unrecorded }
+    }
+
+    fn record(&self, checkout: &Checkout) -> Result<Place> {
+        let mut new = project::at(checkout.main_root(), self.now());
+        let moved = moved(&self.projects()?, checkout).cloned();
+        let project = self.write(|writer| {
+            let projects = writer.projects()?;
+            // Another process may have got here first.
+            if let Some(known) = projects.iter().find(|it| it.git_dir == new.git_dir || it.path == new.path) {
+                return Ok(known.clone());
+            }
+            if let Some(mut project) = moved {
+                self.notice(format!("{} has moved from {} to {}", project.name, project.path, new.path));
+                project::relocate(writer, &mut project, new)?;
+                return Ok(project);
+            }
+            let names = [new.name.clone()].into_iter().chain((2..).map(|serial| format!("{}-{serial}", new.name)));
+            new.name = { names }.find(|name| projects.iter().all(|it| it.name != *name)).unwrap_or_default();
+            self.notice(format!("recorded {} as the project {}", new.path, new.name));
+            Ok(writer.add_project(new)?)
+        })?;
+        Ok(Place { project, root: checkout.root.clone(), checkout: Some(checkout.clone()), is_inside: true })
+    }
+}
+
+/// The one project whose directory is gone, and whose root commit and remote `checkout` has.
+fn moved<'a>(projects: &'a [Project], checkout: &Checkout) -> Option<&'a Project> {
+    let mut lost = projects.iter().filter(|it| it.root_commit.is_some() && !Path::new(&it.path).exists()).peekable();
+    lost.peek()?;
+    let repository = Repository::open(checkout).ok()?;
+    let mut same =
+        lost.filter(|it| it.remote == repository.remote() && it.root_commit.iter().all(|root| repository.has(root)));
+    same.next().filter(|_| same.next().is_none())
+}

@@ -1,0 +1,45 @@
+//! What a use case hands back.
+
+use serde_json::Value;
+
+/// One result in both of its renderings.
+#[derive(Debug, Clone, Default)]
+pub struct Report<T = Value> {
+    pub data: T,
+    pub text: String,
+    /// The work was done and its verdict is bad, as with a red gate.
+    pub failed: bool,
+}
+
+impl<T> Report<T> {
+    pub fn new(data: T, text: impl Into<String>) -> Self {
+        Self { data, text: text.into(), failed: false }
+    }
+
+    /// A report of `lines`, or of `empty` when there are none.
+    pub fn of_lines(data: T, lines: Vec<String>, empty: &str) -> Self {
+        Self::new(data, if lines.is_empty() { empty.to_owned() } else { lines.join("\n") })
+    }
+
+    pub fn failing(self, failed: bool) -> Self {
+        Self { failed, ..self }
+    }
+}
+
+/// The fields of two JSON objects together.
+pub(crate) fn merged(mut first: Value, second: Value) -> Value {
+    if let (Some(first), Value::Object(second)) = (first.as_object_mut(), second) {
+        first.extend(second);
+    }
+    first
+}
+
+/// Adds `rows` under `heading`, unless there are none.
+pub(crate) fn section(lines: &mut Vec<String>, heading: &str, rows: impl IntoIterator<Item = String>) {
+    let rows: Vec<String> = rows.into_iter().map(|row| format!("  {row}")).collect();
+    if !rows.is_empty() {
+        lines.extend((!lines.is_empty()).then(String::new));
+        lines.push(heading.to_owned());
+        lines.extend(rows);
+    }
+}

@@ -1,0 +1,260 @@
+//! Finding things in the record, and the story behind a version or a principle.
+
+use std::collections::HashMap;
+
+use rigger_core::day::Reach;
+use rigger_core::text::{count, one_line};
+use rigger_core::{Author, DocumentKind, Event, EventId, Fate, Invalid, Kind, ProjectId, Timestamp, Version, limits};
+use rigger_store::search::{Class, Found, Hit, Query, Scope};
+use rigger_store::{Lane, Order, Reader};
+use serde_json::{Value, json};
+
+use crate::table::table;
+use crate::{Context, Error, Place, Report, Result, event, version};
+
+pub const USUAL_LIMIT: usize = 20;
+
+#[derive(Debug, Clone, Default)]
+pub struct Find {
+    /// Without words, the newest events of a kind, or the pinned ones.
+    pub query: Option<String>,
+    pub project: Option<String>,
+    pub kind: Option<String>,
+    pub since: Option<String>,
+    pub only_pinned: bool,
+    pub limit: Option<usize>,
+}
+
+fn classes(word: &str) -> Result<Vec<Class>> {
+    Ok(match word {
+        "task" => vec![Class::Task],
+        "doc" | "document" => vec![Class::Document],
+        "diary" => vec![Class::Diary],
+        "commit" => vec![Class::Commit],
+        "change" => vec![Class::Event(Kind::Change), Class::Commit],
+        "answered" | "withdrawn" => vec![Class::Event(Kind::Question)],
+        "sorted" => vec![Class::Event(Kind::Wish)],
+        _ => vec![Class::Event(word.parse().map_err(|_| {
+            Invalid::form(
+                word,
+                "a kind",
+                "decision, finding, pitfall, change, plan, question, wish, commit, task, document or diary",
+            )
+        })?)],
+    })
+}
+
+fn newest(reader: &Reader, project: ProjectId, scope: &Scope) -> Result<Vec<Event>> {
+    let mut events = Vec::new();
+    for class in &scope.classes {
+        let (lanes, kind) = match *class {
+            Class::Event(kind) => {
+                (vec![Lane::of(&Event { kind, ..Event::default() }), Lane::NeighbourWish], Some(kind))
+            }
+            Class::Commit => (vec![Lane::Commit], None),
+            _ => {
+                return Err(Error::refused(
+                    "that kind needs words to look for",
+                    "`task list` and `doc list` show them all",
+                ));
+            }
+        };
+        for lane in lanes {
+            events.extend(reader.lane_before(project, lane, kind, (Timestamp::MAX, EventId(0)), scope.limit)?);
+        }
+    }
+    Ok(events)
+}
+
+fn hits(cx: &Context, reader: &Reader, find: &Find, places: &[&Place], project: Option<ProjectId>) -> Result<Vec<Hit>> {
+    let scope = Scope {
+        project,
+        classes: find.kind.as_deref().map(classes).transpose()?.unwrap_or_default(),
+        since: find
+            .since
+            .as_deref()
+            .map(|since| cx.parse_day(since, Reach::Back))
+            .transpose()?
+            .map(|day| cx.start_of(day)),
+        only_live: false,
+        limit: find.limit.unwrap_or(USUAL_LIMIT),
+    };
+    if let Some(query) = &find.query {
+        limits::QUERY.check(query)?;
+        let mut hits = reader.search(&Query::parse(query), &scope)?;
+        hits.retain(|hit| !find.only_pinned || matches!(&hit.found, Found::Event(event) if event.pinned));
+        return Ok(below_successors(hits));
+    } else if scope.classes.is_empty() && !find.only_pinned {
+        return Err(Error::refused("there is nothing to look for", "give some words, `--kind KIND` or `--pinned`"));
+    }
+    let mut events = Vec::new();
+    for place in places {
+        events.extend(if find.only_pinned { reader.pinned(place.id())? } else { newest(reader, place.id(), &scope)? });
+    }
+    events.retain(|event| scope.since.is_none_or(|since| event.at >= since));
+    events.sort_by_key(|event| std::cmp::Reverse((event.at, event.id)));
+    events.truncate(if find.only_pinned { find.limit.unwrap_or(usize::MAX) } else { scope.limit });
+    Ok(events
+        .into_iter()
+        .map(|event| Hit { snippet: rigger_packet::summary(&event.body), found: Found::Event(event) })
+        .collect())
+}
+
+/// Moves each outdated event behind the one that replaced it.
+fn below_successors(mut hits: Vec<Hit>) -> Vec<Hit> {
+    let event = |hit: &Hit| {
+        if let Found::Event(event) = &hit.found { Some((event.id, event.target, event.is_outdated())) } else { None }
+    };
+    let mut outdated: Vec<EventId> = hits.iter().filter_map(event).filter(|it| it.2).map(|it| it.0).collect();
+    outdated.sort_by_key(|id| std::cmp::Reverse(*id));
+    for id in outdated {
+        let old = hits.iter().position(|hit| event(hit).is_some_and(|it| it.0 == id));
+        let new = hits.iter().position(|hit| event(hit).is_some_and(|it| it.1 == Some(id)));
+        if let Some((old, new)) = old.zip(new).filter(|(old, new)| old < new) {
+            hits[old..=new].rotate_left(1);
+        }
+    }
+    hits
+}
+
+fn describe(cx: &Context, reader: &Reader, place: &Place, event: &Event, body: &str) -> Result<Value> {
+    Ok(json!({
+        "id": event.id, "project": place.name(), "kind": event.label(), "date": cx.day(event.at), "body": body,
+        "from_git": event.author == Author::Git, "commit_hash": event.commit_hash, "fate": event.fate,
+        "replaced_by": event::successor(reader, event)?.map(|it| it.id), "marks": event::marks(reader, place, event)?,
+    }))
+}
+
+fn marked(reader: &Reader, place: &Place, event: &Event, text: &str) -> Result<String> {
+    Ok(event::marks(reader, place, event)?.iter().map(|mark| format!("({mark}) ")).chain([text.to_owned()]).collect())
+}
+
+/// The hits by sort, and under `hits` all of them in one order.
+pub fn find(cx: &Context, find: &Find) -> Result<Report> {
+    let only = match &find.project {
+        Some(name) => Some(cx.place(Some(name))?),
+        None if find.query.is_none() => cx.here()?,
+        None => None,
+    };
+    let project = only.as_ref().map(Place::id);
+    let places = only
+        .map_or_else(|| Ok::<_, Error>(cx.projects()?.into_iter().map(Place::of).collect()), |only| Ok(vec![only]))?;
+    let by_id: HashMap<ProjectId, &Place> = places.iter().map(|place| (place.id(), place)).collect();
+    cx.read(|reader| {
+        let mut data = json!({"events": [], "documents": [], "tasks": [], "diary": [], "hits": []});
+        let mut rows = Vec::new();
+        for Hit { found, mut snippet } in hits(cx, reader, find, &Vec::from_iter(&places), project)? {
+            let Some(place) = by_id.get(&found.project()) else { continue };
+            let date = cx.day(found.at());
+            let (list, id, kind, mut described) = match &found {
+                Found::Event(event) => ("events", event.id.to_string(), event.label(), describe(cx, reader, place, event, &snippet)?),
+                Found::Task(task) => ("tasks", task.id.to_string(), "task", json!({"id": task.id, "title": task.title, "status": task.status})),
+                Found::Document(it) => {
+                    let described = json!({"id": it.id, "kind": it.kind, "slug": it.slug, "title": it.title, "updated_at": it.updated_at});
+                    match it.kind {
+                        DocumentKind::Diary => ("diary", it.id.to_string(), "diary", described),
+                        _ => ("documents", it.slug.clone(), "document", described),
+                    }
+                }
+            };
+            (described["project"], described["snippet"]) = (json!(place.name()), json!(snippet));
+            if let Found::Event(event) = &found {
+                snippet = marked(reader, place, event, &snippet)?;
+            }
+            let hit = json!({"in": list, "id": id, "project": place.name(), "kind": kind, "date": date, "text": snippet});
+            for (list, item) in [(list, described), ("hits", hit)] {
+                data[list].as_array_mut().into_iter().for_each(|items| items.push(item.clone()));
+            }
+            let project = if places.len() > 1 { place.name() } else { "" };
+            rows.push([format!("[{id}]"), project.to_owned(), date.to_string(), kind.to_owned(), snippet]);
+        }
+        Ok(Report::of_lines(data, table(rows, cx.settings.width), "Nothing was found."))
+    })
+}
+
+/// What was recorded between the release before a version and the version itself.
+pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
+    let place = cx.place(project)?;
+    cx.read(|reader| {
+        let version = version::named(reader, &place, name)?;
+        let is_earlier = |it: &Version| it.number < version.number && it.shipped_at().is_some_and(|at| version.shipped_at().is_none_or(|own| at <= own));
+        let before = reader.versions(place.id())?.into_iter().rfind(is_earlier);
+        let period = before.as_ref().map_or(Timestamp::MIN, |it| end_of(cx, it))..end_of(cx, &version);
+        let mut events = Vec::new();
+        for lane in Lane::LIVE.into_iter().chain([Lane::Aside]) {
+            events.extend(reader.lane_during(place.id(), lane, period.clone(), Order::Oldest, usize::MAX)?);
+        }
+        events.retain(|event| event.kind != Kind::Next && !matches!(event.fate, Some(Fate::Withdrawn | Fate::Rewritten)));
+        events.sort_by_key(|event| (event.at, event.id));
+        let (mut described, mut rows) = (Vec::new(), Vec::new());
+        for event in &events {
+            described.push(describe(cx, reader, &place, event, &event.body)?);
+            let [id, date, kind, summary] = event::row(cx, event);
+            rows.push([id, date, kind, marked(reader, &place, event, &summary)?]);
+        }
+        let brief = |it: &Version| {
+            json!({"name": it.name, "title": it.title, "status": it.status(), "shipped_at": it.shipped_at().map(|at| cx.day(at)), "shipped_ts": it.shipped_at()})
+        };
+        let since = before.as_ref().map(|it| format!(" since {}", it.name)).unwrap_or_default();
+        let mut lines = vec![format!("{} ({}): {}{since}", version.label(), version::standing(cx, &version), count(events.len(), "event"))];
+        lines.extend(table(rows, cx.settings.width));
+        let data = json!({"project": place.name(), "version": brief(&version), "after": before.as_ref().map(brief), "events": described});
+        Ok(Report::of_lines(data, lines, ""))
+    })
+}
+
+/// The first moment that no longer belongs to a version. A release known only by its day takes the whole day.
+fn end_of(cx: &Context, version: &Version) -> Timestamp {
+    let Some(at) = version.shipped_at() else { return Timestamp::MAX };
+    let seconds = if version.tagged_at.is_none() && at == cx.start_of(cx.day(at)) { 86_400 } else { 1 };
+    Timestamp::from_second(at.as_second() + seconds).unwrap_or(Timestamp::MAX)
+}
+
+/// The decisions that name a principle.
+pub fn principle(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
+    let places =
+        if project.is_some() { vec![cx.place(project)?] } else { cx.projects()?.into_iter().map(Place::of).collect() };
+    cx.read(|reader| {
+        let (mut data, mut rows) = (Vec::new(), Vec::new());
+        let versions = places.iter().map(|place| reader.versions(place.id())).collect::<Result<Vec<_>, _>>()?;
+        for event in reader.events_of_principle(&one_line(name))? {
+            let Some((place, versions)) = places.iter().zip(&versions).find(|(place, _)| place.id() == event.project)
+            else {
+                continue;
+            };
+            let version =
+                versions.iter().find(|it| it.shipped_at().is_some() && event.at < end_of(cx, it)).map(|it| &it.name);
+            let [id, date, _, summary] = event::row(cx, &event);
+            rows.push([
+                id,
+                place.name().to_owned(),
+                date,
+                version.cloned().unwrap_or_default(),
+                marked(reader, place, &event, &summary)?,
+            ]);
+            data.push(crate::report::merged(
+                describe(cx, reader, place, &event, &event.body)?,
+                json!({"at": event.at, "version": version}),
+            ));
+        }
+        Ok(Report::of_lines(
+            data.into(),
+            table(rows, cx.settings.width),
+            "No decision names it. `rigger why --principles` lists the names.",
+        ))
+    })
+}
+
+pub fn principles(cx: &Context) -> Result<Report> {
+    let principles = cx.read(|reader| Ok(reader.principles()?))?;
+    let rows = table(
+        principles.iter().map(|(name, decisions)| [name.clone(), count(*decisions, "decision")]),
+        cx.settings.width,
+    );
+    let data = principles.iter().map(|(name, decisions)| json!({"principle": name, "decisions": decisions})).collect();
+    Ok(Report::of_lines(
+        data,
+        rows,
+        "No decision names a principle yet. `rigger note --kind decision --principle NAME` does.",
+    ))
+}

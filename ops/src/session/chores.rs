@@ -1,0 +1,115 @@
+//! What follows a close: the backup, the hub and the closing command. Each is owed until it is done.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+use rigger_core::{Author, Chore, Event, Kind, Sitting, SittingId};
+use rigger_os::file;
+use rigger_os::process::Output;
+
+use super::Ritual;
+use super::summary::Summary;
+use crate::command::{self, Ran};
+use crate::{Context, Place, Result, backup};
+
+#[derive(Default)]
+pub(crate) struct Done {
+    pub backup: Option<String>,
+    pub hub: serde_json::Value,
+    pub command: Option<Ran>,
+}
+
+impl Done {
+    pub fn lines(&self) -> Vec<String> {
+        let backup = self.backup.iter().map(|path| format!("copied the database to {path}"));
+        backup.chain(self.command.iter().map(|ran| format!("{}: {}", ran.command, ran.verdict))).collect()
+    }
+
+    pub fn reminders(&self) -> Vec<String> {
+        let red = self.command.iter().filter(|ran| !ran.passed);
+        red.map(|ran| format!("the closing command came back {}: {}", ran.verdict, ran.command)).collect()
+    }
+}
+
+pub(super) fn owed(cx: &Context, place: &Place, ritual: &Ritual, _summary: &Summary) -> Vec<Chore> {
+    let chores = [
+        (Chore::Backup, !backup::has_todays(cx)),
+        (Chore::Hub, place.project.hub_path.is_some()),
+        (Chore::Command, place.project.on_session_end.is_some()),
+    ];
+    chores
+        .into_iter()
+        .filter(|(_, is_due)| *is_due && !matches!(ritual, Ritual::Abandoned))
+        .map(|(chore, _)| chore)
+        .collect()
+}
+
+/// The right to do one sitting's chores. It passes to the next caller if this process dies.
+pub(crate) struct Turn {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Turn {
+    pub fn take(cx: &Context, sitting: SittingId) -> Result<Option<Self>> {
+        let path = cx.lock_path(&format!("sitting-{sitting}"));
+        Ok(file::try_lock(&path)?.map(|lock| Self { path, _lock: lock }))
+    }
+
+    /// A chore that fails is reported and not tried again: the sitting is closed, and the next one has its own.
+    pub fn run(self, cx: &Context, place: &Place, sitting: SittingId) -> Result<Done> {
+        let mut sitting: Sitting = cx.read(|reader| Ok(reader.get(sitting)?))?.unwrap_or_default();
+        let mut done = Done::default();
+        while !sitting.owed.is_empty() {
+            let chore = sitting.owed.remove(0);
+            let result = match chore {
+                Chore::Backup => backup::daily(cx).map(|path| done.backup = path),
+                Chore::Hub => Ok(()),
+                Chore::Command => run_command(cx, place, &sitting).map(|ran| done.command = ran),
+            };
+            let noted = cx.write(|writer| {
+                if let Some((ran, at)) = done.command.as_ref().zip(sitting.ended_at) {
+                    let body = format!("end of session: {}", ran.account());
+                    let (project, sitting_id) = (place.id(), Some(sitting.id));
+                    writer.add(Event {
+                        project,
+                        kind: Kind::Change,
+                        at,
+                        author: Author::Rigger,
+                        sitting: sitting_id,
+                        body,
+                        ..Event::default()
+                    })?;
+                    // Ending it again puts that event inside the sitting, not among what has happened since.
+                    writer.end_sitting(&mut sitting, at)?;
+                }
+                Ok(writer.save_sitting(&mut sitting)?)
+            });
+            if let Err(error) = result.and(noted) {
+                cx.notice(format!("the session is closed, but its {chore} step failed: {error}"));
+            }
+        }
+        // Whoever opens the lock after this finds nothing owed.
+        let _ = fs::remove_file(&self.path);
+        Ok(done)
+    }
+}
+
+fn run_command(cx: &Context, place: &Place, sitting: &Sitting) -> Result<Option<Ran>> {
+    let Some(line) = &place.project.on_session_end else { return Ok(None) };
+    let worktree = cx.read(|reader| super::path_of(reader, sitting))?.map(PathBuf::from).filter(|path| path.is_dir());
+    let place = Place { root: worktree.unwrap_or_else(|| place.project.path.clone().into()), ..place.clone() };
+    command::run(&place, line, Output::ToStderr).map(Some)
+}
+
+/// Does what closed sittings still owe and nobody is at work on.
+pub fn finish_owed(cx: &Context, place: &Place) -> Result<()> {
+    for sitting in cx.read(|reader| Ok(reader.sittings_owing(place.id())?))? {
+        if let Some(turn) = Turn::take(cx, sitting.id)? {
+            for line in turn.run(cx, place, sitting.id)?.lines() {
+                cx.notice(format!("finished the close of sitting {}: {line}", sitting.id));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! Telling the time tracker kasl what a sitting is about.
+
+use std::time::Duration;
+
+use rigger_os::process::{self, Output};
+use serde_json::{Value, json};
+
+use crate::stage::Standing;
+use crate::{Context, Place, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+
+pub(crate) fn start(cx: &Context, place: &Place) -> Result<Value> {
+    let standing = cx.read(|reader| Standing::read(reader, place.id(), cx.today()))?;
+    let stage = standing.usual().map(|version| format!(" {}", version.label())).unwrap_or_default();
+    Ok(tell(cx, &["start", &format!("{}{stage}", place.name())]))
+}
+
+pub(crate) fn stop(cx: &Context) -> Value {
+    tell(cx, &["stop"])
+}
+
+fn tell(cx: &Context, words: &[&str]) -> Value {
+    let outcome = cx.helper("RIGGER_KASL", "kasl").and_then(|mut kasl| {
+        process::run(kasl.arg("focus").args(words).args(["--from", "rigger"]), &[], Output::Capture, TIME_LIMIT).ok()
+    });
+    let knows_no_focus = |said: &str| {
+        let said = said.to_lowercase();
+        ["unrecognized subcommand", "unknown command", "unknown subcommand", "no such command"]
+            .iter()
+            .any(|it| said.contains(it))
+    };
+    match outcome {
+        Some(outcome) if outcome.succeeded() => json!({"state": "taken"}),
+        Some(outcome) if !knows_no_focus(&outcome.complaint()) => {
+            json!({"state": "refused", "said": outcome.complaint().lines().next().unwrap_or_default()})
+        }
+        _ => json!({"state": "absent"}),
+    }
+}

@@ -1,0 +1,115 @@
+//! What a sitting turned out to hold, and what the ritual finds missing.
+
+use std::collections::HashSet;
+
+use rigger_core::text::{counts, one_line};
+use rigger_core::{Kind, Sitting, SittingId, Timestamp};
+use rigger_store::{Lane, Order, Reader};
+use serde::Serialize;
+
+use crate::{Place, Result};
+
+/// More than this were fetched, not made.
+const MOST_COMMITS: usize = 1000;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Summary {
+    pub project: String,
+    pub session: SittingId,
+    pub started_at: Timestamp,
+    pub ended_at: Timestamp,
+    pub decisions: Vec<String>,
+    pub findings: Vec<String>,
+    pub pitfalls: Vec<String>,
+    pub changes: Vec<String>,
+    pub questions: Vec<String>,
+    pub next_step: Option<String>,
+    pub shipped: Vec<String>,
+    pub tasks_closed: Vec<String>,
+    pub commits: Vec<String>,
+    /// Events of any kind that were written in it.
+    #[serde(skip)]
+    pub events: usize,
+    #[serde(skip)]
+    project_has_next_step: bool,
+}
+
+impl Summary {
+    pub fn read(reader: &Reader, place: &Place, sitting: &Sitting, ended_at: Timestamp) -> Result<Self> {
+        let mut summary = Self {
+            project: place.name().to_owned(),
+            session: sitting.id,
+            started_at: sitting.started_at,
+            ended_at,
+            shipped: sitting.shipped.clone(),
+            tasks_closed: reader.tasks_done_in(sitting.id)?.into_iter().map(|task| task.title).collect(),
+            project_has_next_step: reader.totals(place.id())?.lane(Lane::Next) > 0,
+            ..Self::default()
+        };
+        for event in reader.events_of_sitting(sitting.id)?.into_iter().filter(|event| !event.is_outdated()) {
+            summary.events += 1;
+            match event.kind {
+                Kind::Decision => summary.decisions.push(event.body),
+                Kind::Finding => summary.findings.push(event.body),
+                Kind::Pitfall => summary.pitfalls.push(event.body),
+                Kind::Change => summary.changes.push(event.body),
+                Kind::Question => summary.questions.push(event.body),
+                Kind::Next => summary.next_step = Some(event.body),
+                _ => {}
+            }
+        }
+        let commits = reader.lane_during(
+            place.id(),
+            Lane::Commit,
+            sitting.started_at..Timestamp::MAX,
+            Order::Oldest,
+            MOST_COMMITS,
+        )?;
+        let made_in_it =
+            commits.into_iter().filter(|it| it.worktree == sitting.worktree && it.id > sitting.first_event);
+        summary.commits = made_in_it.map(|commit| commit.body).collect();
+        Ok(summary)
+    }
+
+    /// Closed tasks, changes and commits, each said once.
+    pub fn done(&self) -> Vec<String> {
+        let mut said = HashSet::new();
+        let gist = |line: &str| one_line(rigger_git::summary_of(line)).trim_end_matches('.').to_lowercase();
+        let all = self.tasks_closed.iter().chain(&self.changes).chain(&self.commits);
+        all.filter(|line| said.insert(gist(line))).cloned().collect()
+    }
+
+    pub fn did_work(&self) -> bool {
+        !(self.tasks_closed.is_empty() && self.changes.is_empty() && self.commits.is_empty() && self.shipped.is_empty())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.events == 0 && !self.did_work()
+    }
+
+    /// "1 decision, 2 changes". Commits are what git already says, and are not counted.
+    pub fn recorded(&self) -> String {
+        let kinds = [
+            (self.decisions.len(), "decision"),
+            (self.findings.len(), "finding"),
+            (self.pitfalls.len(), "pitfall"),
+            (self.changes.len(), "change"),
+            (self.questions.len(), "question"),
+        ];
+        counts(&kinds)
+    }
+
+    /// What the ritual asks for and did not get.
+    pub fn missing(&self) -> Vec<String> {
+        let has_reasons = !(self.decisions.is_empty() && self.findings.is_empty() && self.pitfalls.is_empty());
+        let has_changes = !(self.changes.is_empty() && self.commits.is_empty());
+        let checks = [
+            (
+                !self.is_empty() && !self.project_has_next_step,
+                "no next step - the next session will open without a first line",
+            ),
+            (has_changes && !has_reasons, "changes but no decision, finding or pitfall - nothing says why"),
+        ];
+        checks.into_iter().filter(|(is_missing, _)| *is_missing).map(|(_, reminder)| reminder.to_owned()).collect()
+    }
+}

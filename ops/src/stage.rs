@@ -1,0 +1,47 @@
+//! Which planned version is being built.
+
+use rigger_core::{Date, ProjectId, Task, TaskStatus, Version};
+use rigger_packet::SetAside;
+use rigger_store::Reader;
+
+use crate::Result;
+
+/// Where a project's plan stands.
+#[derive(Debug, Default)]
+pub struct Standing {
+    /// The versions that are planned and unshipped, lowest first.
+    pub planned: Vec<Version>,
+    /// The first of them with open work that is not all put down, with its open tasks.
+    pub current: Option<(Version, Vec<Task>)>,
+    /// Those before it whose open work is all frozen or asleep.
+    pub set_aside: Vec<SetAside>,
+}
+
+impl Standing {
+    pub fn read(reader: &Reader, project: ProjectId, today: Date) -> Result<Self> {
+        let mut standing = Self { planned: reader.planned_versions(project)?, ..Self::default() };
+        for version in &standing.planned {
+            let open = reader.open_tasks_of(project, Some(version.id))?;
+            if open.iter().any(|task| !task.is_put_down(today)) {
+                standing.current = Some((version.clone(), open));
+                break;
+            } else if !open.is_empty() {
+                let frozen = open.iter().filter(|task| task.status == TaskStatus::Frozen).count();
+                let (version, title) = (version.name.clone(), version.title.clone());
+                standing.set_aside.push(SetAside { version, title, frozen, asleep: open.len() - frozen });
+            }
+        }
+        Ok(standing)
+    }
+
+    /// The lowest planned version that is not set aside, while no version has work to do.
+    pub fn idle(&self) -> Option<&Version> {
+        let is_set_aside = |version: &Version| self.set_aside.iter().any(|aside| aside.version == version.name);
+        self.planned.iter().find(|version| !is_set_aside(version)).filter(|_| self.current.is_none())
+    }
+
+    /// The stage that a command means when it names none.
+    pub fn usual(&self) -> Option<&Version> {
+        self.current.as_ref().map(|(version, _)| version).or(self.idle()).or(self.planned.first())
+    }
+}

@@ -1,0 +1,183 @@
+//! Changes, from commits: each is read once, and those that git has rewritten are set aside.
+
+use std::collections::HashSet;
+
+use rigger_core::{Author, Event, Fate, Kind, Uid, Worktree};
+use rigger_git::{Commit, Repository};
+use rigger_store::{Lane, Writer, derived_uid};
+
+use crate::{Context, Place, Result};
+
+/// The tips of branches that were read and then left, so that a later rebase or deletion of them is noticed.
+pub(super) const SIDE_TIPS: &str = "side tips";
+const MOST_SIDE_TIPS: usize = 50;
+
+#[derive(Default)]
+pub(super) struct History {
+    pub recorded: usize,
+    pub side_tips: Vec<String>,
+    /// The length of HEAD's history, if all of it was walked.
+    pub whole: Option<usize>,
+}
+
+pub(crate) fn commit_uid(hash: &str) -> Uid {
+    derived_uid(&["commit", hash])
+}
+
+/// What stays the same when a commit is rebased or cherry-picked.
+fn identity(commit: &Commit, change: &str) -> String {
+    format!("{:.16}", derived_uid(&[&commit.authorship, change]))
+}
+
+pub(super) fn read(
+    cx: &Context,
+    repository: &Repository,
+    place: &Place,
+    old: &Worktree,
+    new: &Worktree,
+) -> Result<History> {
+    let (worktrees, mut side_tips, has_commits) = cx.read(|reader| {
+        let side_tips: Vec<String> = reader.setting(place.id(), SIDE_TIPS)?;
+        Ok((reader.worktrees(place.id())?, side_tips, reader.totals(place.id())?.lane(Lane::Commit) > 0))
+    })?;
+    let Some(head) = new.head.as_deref() else { return Ok(History { side_tips, ..History::default() }) };
+    let same_depth = worktrees.iter().filter(|worktree| worktree.boundary == new.boundary);
+    let mut known: Vec<&str> =
+        same_depth.filter_map(|worktree| worktree.head.as_deref()).take(MOST_SIDE_TIPS).collect();
+    known.extend(side_tips.iter().map(String::as_str).filter(|_| old.boundary == new.boundary));
+    let mut walked = 0;
+    let count = || {
+        walked += 1;
+        cx.progress("reading commits", walked, None);
+    };
+    let mut gained = if known.contains(&head) { Vec::new() } else { repository.commits(head, &known, count)? };
+    let whole = known.is_empty().then_some(gained.len());
+
+    side_tips.extend(old.head.clone());
+    let lost = lost(repository, head, &mut side_tips, &gained)?;
+    gained.retain(|commit| commit.change.is_some());
+    let mut recorded = 0;
+    let ledger = Ledger { repository, place, head, worktree: old, has_commits };
+    cx.write_each("recording commits", gained, |writer, commit| {
+        ledger.gain(writer, commit).map(|is_new| recorded += usize::from(is_new))
+    })?;
+    cx.write_each("recording commits", lost, |writer, commit| ledger.lose(writer, &commit))?;
+    Ok(History { recorded, side_tips, whole })
+}
+
+/// The commits that were read under `tips` and that nothing here holds any more. Leaves in `tips` those still worth watching.
+fn lost(repository: &Repository, head: &str, tips: &mut Vec<String>, gained: &[Commit]) -> Result<Vec<Commit>> {
+    let mut seen = HashSet::new();
+    tips.retain(|tip| {
+        tip != head && seen.insert(tip.clone()) && repository.has(tip) && !repository.is_ancestor(tip, head)
+    });
+    if tips.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (local, remote) = (repository.local_tips()?, repository.remote_tips()?);
+    let held: Vec<&str> = local.iter().map(String::as_str).chain([head]).collect();
+    let published: Vec<&str> = held.iter().copied().chain(remote.iter().map(String::as_str)).collect();
+    let rewritten: HashSet<&str> = gained.iter().map(|commit| commit.authorship.as_str()).collect();
+    let (mut lost, mut watched) = (Vec::new(), Vec::new());
+    for tip in tips.drain(..) {
+        let mut unheld =
+            if held.contains(&tip.as_str()) { Vec::new() } else { repository.commits(&tip, &held, || ())? };
+        if !unheld.is_empty() && !remote.is_empty() {
+            // A commit that a remote branch holds is still history, unless HEAD has a new form of it.
+            let nowhere: HashSet<String> =
+                repository.commits(&tip, &published, || ())?.into_iter().map(|it| it.id).collect();
+            unheld.retain(|commit| nowhere.contains(&commit.id) || rewritten.contains(commit.authorship.as_str()));
+        }
+        watched.extend(unheld.is_empty().then_some(tip));
+        lost.extend(unheld);
+    }
+    *tips = watched.split_off(watched.len().saturating_sub(MOST_SIDE_TIPS));
+    Ok(lost)
+}
+
+struct Ledger<'a> {
+    repository: &'a Repository,
+    place: &'a Place,
+    head: &'a str,
+    worktree: &'a Worktree,
+    has_commits: bool,
+}
+
+impl Ledger<'_> {
+    fn is_in_head(&self, event: &Event) -> bool {
+        event.commit_hash.as_ref().is_some_and(|hash| self.repository.is_ancestor(hash, self.head))
+    }
+
+    /// Moves a commit's event in or out of sight, unless a person has amended or retracted it.
+    fn set_rewritten(writer: &Writer, mut event: Event, is_rewritten: bool) -> Result<()> {
+        if matches!(event.fate, None | Some(Fate::Rewritten)) {
+            event.fate = is_rewritten.then_some(Fate::Rewritten);
+            writer.save(&mut event)?;
+        }
+        Ok(())
+    }
+
+    fn gain(&self, writer: &Writer, commit: Commit) -> Result<bool> {
+        let Some(change) = &commit.change else { return Ok(false) };
+        let (project, uid, source) = (self.place.id(), commit_uid(&commit.id), identity(&commit, change));
+        if self.has_commits {
+            for twin in writer
+                .events_by_source(project, &source)?
+                .into_iter()
+                .filter(|twin| twin.uid != uid && twin.fate.is_none())
+            {
+                if !self.is_in_head(&twin) {
+                    Self::set_rewritten(writer, twin, true)?;
+                }
+            }
+        }
+        if let Some(known) = writer.event_by_uid(project, uid)? {
+            return Self::set_rewritten(writer, known, false).map(|()| false);
+        }
+        let event = Event {
+            uid,
+            project,
+            kind: Kind::Change,
+            at: commit.at,
+            author: Author::Git,
+            worktree: Some(self.worktree.id),
+            commit_hash: Some(commit.id),
+            source: Some(source),
+            body: commit.change.unwrap_or_default(),
+            ..Event::default()
+        };
+        if writer.was_erased(&event)? {
+            return Ok(false);
+        }
+        writer.add(event)?;
+        Ok(true)
+    }
+
+    fn lose(&self, writer: &Writer, commit: &Commit) -> Result<()> {
+        let Some(event) = writer.event_by_uid(self.place.id(), commit_uid(&commit.id))? else { return Ok(()) };
+        let twins = event.source.as_ref().map(|source| writer.events_by_source(event.project, source)).transpose()?;
+        Self::set_rewritten(writer, event, true)?;
+        // It may have displaced a twin that HEAD still has.
+        let mut displaced = twins.into_iter().flatten().filter(|twin| twin.fate.is_some() && self.is_in_head(twin));
+        displaced.try_for_each(|twin| Self::set_rewritten(writer, twin, false))
+    }
+}
+
+/// How many commits HEAD has that the highest release has not. Where it can, it counts only what has changed.
+pub(super) fn since_release(
+    repository: &Repository,
+    old: &Worktree,
+    new: &Worktree,
+    whole: Option<usize>,
+) -> Result<usize> {
+    let Some(head) = new.head.as_deref() else { return Ok(0) };
+    let release = Vec::from_iter(new.release.as_deref());
+    let beyond = |tip: &str, other: &str| repository.count(tip, &[&release[..], &[other]].concat());
+    let is_comparable = (&old.release, &old.boundary) == (&new.release, &new.boundary);
+    Ok(match (old.head.as_deref().filter(|old| is_comparable && repository.has(old)), old.commits_since_tag, whole) {
+        (_, _, Some(whole)) if release.is_empty() => whole,
+        (Some(old), Some(count), _) if old == head => count,
+        (Some(old), Some(count), _) => (count + beyond(head, old)?).saturating_sub(beyond(old, head)?),
+        _ => repository.count(head, &release)?,
+    })
+}

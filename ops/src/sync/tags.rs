@@ -1,0 +1,71 @@
+//! Releases, from tags.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rigger_core::{Number, ReleaseTag, Timestamp, Version};
+use rigger_git::Repository;
+use rigger_store::Writer;
+
+use crate::{Context, Place, Result, session, version};
+
+/// The release tags that this machine's checkout had when it was last read.
+const SEEN: &str = "tags";
+
+pub(super) struct Release {
+    tag: String,
+    name: String,
+    at: Timestamp,
+    pub commit: String,
+}
+
+/// Each version's earliest tag.
+pub(super) fn releases(repository: &Repository, place: &Place) -> Result<BTreeMap<Number, Release>> {
+    let names = repository.tag_names()?;
+    let mut releases = BTreeMap::<Number, Release>::new();
+    for selected in ReleaseTag::select(names.iter().map(String::as_str), place.project.tag_prefix.as_deref()) {
+        let Some(tag) = repository.tag(selected.tag)? else { continue };
+        if releases.get(&selected.number).is_none_or(|other| tag.at < other.at) {
+            let release =
+                Release { tag: selected.tag.into(), name: selected.name.into(), at: tag.at, commit: tag.commit };
+            releases.insert(selected.number, release);
+        }
+    }
+    Ok(releases)
+}
+
+/// Ships what is tagged and unships what no longer is. Returns the newly shipped versions, lowest first.
+pub(super) fn store(
+    cx: &Context,
+    writer: &Writer,
+    place: &Place,
+    releases: BTreeMap<Number, Release>,
+) -> Result<Vec<Version>> {
+    let seen: BTreeSet<String> = writer.setting(place.id(), SEEN)?;
+    let mut known = BTreeMap::new();
+    for mut version in writer.versions(place.id())? {
+        // A tag that only a teammate has fetched was never ours to lose.
+        if !releases.contains_key(&version.number) && version.tag.as_ref().is_some_and(|tag| seen.contains(tag)) {
+            (version.tag, version.tagged_at) = (None, None);
+            version.delivery = version.delivery.filter(|_| version.delivery_declared);
+            writer.save(&mut version)?;
+        }
+        known.insert(version.number, version);
+    }
+    writer.set_setting(place.id(), SEEN, &releases.values().map(|it| it.tag.clone()).collect::<BTreeSet<_>>())?;
+    let mut shipped = Vec::new();
+    for (number, Release { tag, name, at, .. }) in releases {
+        let mut version =
+            known.remove(&number).map_or_else(|| version::stored_or_new(writer, place.id(), &name), Ok)?;
+        if (version.tag.as_ref(), version.tagged_at) == (Some(&tag), Some(at)) {
+            continue;
+        }
+        let is_new = version.shipped_at().is_none();
+        (version.tag, version.tagged_at) = (Some(tag), Some(at));
+        version::put(writer, &mut version)?;
+        if is_new {
+            session::note_shipped(cx, writer, place, &version)?;
+            shipped.push(version);
+        }
+    }
+    Ok(shipped)
+}
