@@ -98,6 +98,12 @@ impl Context {
         }
         if !self.has_record() {
             file::create_private_dir(&self.settings.data_dir)?;
+            if let Some(theirs) = crate::import::usual_file(self) {
+                self.notice(format!(
+                    "rigger 0.33 has a record at {}; `rigger import --from-rigger` takes it in",
+                    theirs.display()
+                ));
+            }
         }
         let store = Store::open(&self.settings.data_dir, self.now())?;
         if self.settings.keep_secrets {
@@ -178,18 +184,35 @@ impl Context {
         }
     }
 
-    /// Writes many items in short transactions, showing progress.
-    pub(crate) fn write_each<T>(
+    /// Writes many items in short transactions, showing progress. With `check`, all of it is taken back.
+    pub(crate) fn apply<T>(
         &self,
         work: &'static str,
+        check: bool,
         items: Vec<T>,
-        mut write: impl FnMut(&Writer, T) -> Result<()>,
+        write: impl FnMut(&Writer, T) -> Result<()>,
     ) -> Result<()> {
         let total = items.len();
-        self.store()?.write_each(self.now(), items.into_iter().enumerate(), |writer, (done, item)| {
+        self.apply_each(work, check, items.into_iter(), total, write)
+    }
+
+    pub(crate) fn apply_each<T>(
+        &self,
+        work: &'static str,
+        check: bool,
+        items: impl Iterator<Item = T>,
+        total: usize,
+        mut write: impl FnMut(&Writer, T) -> Result<()>,
+    ) -> Result<()> {
+        let mut step = |writer: &Writer, (done, item)| {
             self.progress(work, done, Some(total));
             write(writer, item)
-        })
+        };
+        if check {
+            self.store()?.rehearse(self.now(), |writer| items.enumerate().try_for_each(|item| step(writer, item)))
+        } else {
+            self.store()?.write_each(self.now(), items.enumerate(), step)
+        }
     }
 
     /// The program that `variable` names, else `usual`. A scratch record never reaches the user's own tools unasked.

@@ -32,14 +32,14 @@ impl Findings {
     }
 }
 
-pub fn doctor(cx: &Context) -> Result<Report> {
+pub fn doctor(cx: &Context, with_hubs: bool) -> Result<Report> {
     let database = cx.settings.data_dir.join(FILE_NAME).display().to_string();
     let head = json!({"profile": "line", "database": database, "initialised": cx.has_record()});
     let mut findings = Findings::default();
     let mut is_damaged = false;
     if cx.has_record() {
         match cx.read(|reader| Ok(reader.check_integrity().and_then(|()| reader.counts())?)) {
-            Ok(counts) => sound(cx, &mut findings, &database, &counts)?,
+            Ok(counts) => sound(cx, &mut findings, &database, &counts, with_hubs)?,
             Err(error @ Error::Store(rigger_store::Error::Damaged(_) | rigger_store::Error::Foreign(_))) => {
                 is_damaged = true;
                 findings.fault(&error, error.hint().unwrap_or_default());
@@ -58,7 +58,7 @@ pub fn doctor(cx: &Context) -> Result<Report> {
     Ok(Report::of_lines(merged(head, data.into()), lines, "").failing(is_damaged))
 }
 
-fn sound(cx: &Context, findings: &mut Findings, database: &str, held: &Counts) -> Result<()> {
+fn sound(cx: &Context, findings: &mut Findings, database: &str, held: &Counts, with_hubs: bool) -> Result<()> {
     let rows = counts(&[
         (held.projects, "project"),
         (held.versions, "version"),
@@ -69,7 +69,11 @@ fn sound(cx: &Context, findings: &mut Findings, database: &str, held: &Counts) -
     findings.fact(format!("The record at {database} is sound{}{rows}.", if rows.is_empty() { "" } else { ": " }));
     findings.set("schema_version", json!(SCHEMA));
     findings.set("counts", json!(held));
-    check_projects(cx, findings, &cx.named_or_all(None)?)
+    let places = cx.named_or_all(None)?;
+    if with_hubs {
+        crate::hub::check(cx, findings, &places)?;
+    }
+    check_projects(cx, findings, &places)
 }
 
 fn check_backups(cx: &Context, findings: &mut Findings, is_damaged: bool) {

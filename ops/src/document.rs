@@ -162,11 +162,34 @@ pub fn whole_text(reader: &Reader, document: &Document) -> Result<String> {
     Ok(text)
 }
 
+/// The hub file of each document that has one.
+fn files(reader: &Reader, place: &Place) -> Result<std::collections::HashMap<rigger_core::Uid, String>> {
+    let Some(dir) = &place.project.hub_path else { return Ok(Default::default()) };
+    Ok(crate::hub::sources(reader, place, dir.as_ref())?
+        .into_iter()
+        .map(|(uid, path)| (uid, path.to_string_lossy().into_owned()))
+        .collect())
+}
+
+/// The files that came with the hub and are not Markdown.
+pub fn attachments(cx: &Context, project: Option<&str>) -> Result<Report> {
+    let place = cx.place(project)?;
+    let files = cx.read(|reader| Ok(reader.attachments(place.id())?))?;
+    let rows = table(
+        files.iter().map(|(path, bytes, at)| [path.clone(), format!("{bytes} bytes"), cx.day(*at).to_string()]),
+        cx.settings.width,
+    );
+    let files: Vec<_> =
+        files.iter().map(|(path, bytes, at)| json!({"path": path, "bytes": bytes, "updated_at": at})).collect();
+    Ok(Report::of_lines(json!({"project": place.name(), "files": files}), rows, "No attachments."))
+}
+
 pub fn show(cx: &Context, project: Option<&str>, slug: &str) -> Result<Report> {
     let place = cx.place(project)?;
     cx.read(|reader| {
         let document = named(reader, &place, slug)?;
-        Ok(Report::new(describe(reader, &document)?, whole_text(reader, &document)?))
+        let file = json!({"source_file": files(reader, &place)?.get(&document.uid)});
+        Ok(Report::new(crate::report::merged(describe(reader, &document)?, file), whole_text(reader, &document)?))
     })
 }
 
@@ -176,8 +199,9 @@ pub fn list(cx: &Context, project: Option<&str>, kind: Option<DocumentKind>) -> 
         let mut documents = reader.documents(place.id())?;
         documents.retain(|document| kind.is_none_or(|kind| document.kind == kind));
         let rows = documents.iter().map(|it| [it.slug.clone(), it.kind.to_string(), cx.day(it.updated_at).to_string(), it.title.clone()]);
+        let files = files(reader, &place)?;
         let describe = |it: &Document| {
-            json!({"slug": it.slug, "kind": it.kind, "title": it.title, "updated_at": it.updated_at, "bytes": it.bytes, "file": null})
+            json!({"slug": it.slug, "kind": it.kind, "title": it.title, "updated_at": it.updated_at, "bytes": it.bytes, "file": files.get(&it.uid)})
         };
         let lines = table(rows, cx.settings.width);
         Ok(Report::of_lines(documents.iter().map(describe).collect(), lines, "No documents. `rigger doc add TITLE` writes one."))
@@ -187,6 +211,12 @@ pub fn list(cx: &Context, project: Option<&str>, kind: Option<DocumentKind>) -> 
 pub fn remove(cx: &Context, project: Option<&str>, slug: &str) -> Result<Report> {
     let place = cx.place_to_write(project)?;
     cx.write(|writer| {
+        if writer.detach(place.id(), slug)? {
+            return Ok(Report::new(
+                json!({"removed": {"project": place.name(), "file": slug}}),
+                format!("Removed attachment {slug}."),
+            ));
+        }
         let mut document = Document { removed: true, ..named(writer, &place, slug)? };
         writer.save(&mut document)?;
         let removed = json!({"project": place.name(), "slug": slug, "kind": document.kind});

@@ -8,6 +8,8 @@ pub mod doctor;
 pub mod document;
 mod error;
 pub mod event;
+pub mod hub;
+pub mod import;
 pub mod inbox;
 pub mod packet;
 mod place;

@@ -132,6 +132,14 @@ impl Context {
         }
     }
 
+    /// The project to try a write on. A repository that is not recorded stands in as an empty project.
+    pub(crate) fn place_to_rehearse(&self, name: Option<&str>) -> Result<Place> {
+        match self.surroundings(&self.projects()?).unrecorded.filter(|_| name.is_none()) {
+            Some(checkout) => Ok(Place::of(project::at(&checkout.root, self.now()))),
+            None => self.place(name),
+        }
+    }
+
     /// The project that a new entry goes to.
     pub fn place_to_write(&self, name: Option<&str>) -> Result<Place> {
         let place = self.place_or_record(name)?;
@@ -179,7 +187,7 @@ impl Context {
         Surroundings { nearest: None, unrecorded }
     }
 
-    fn record(&self, checkout: &Checkout) -> Result<Place> {
+    pub(crate) fn record(&self, checkout: &Checkout) -> Result<Place> {
         let mut new = project::at(checkout.main_root(), self.now());
         let moved = moved(&self.projects()?, checkout).cloned();
         let project = self.write(|writer| {

@@ -67,7 +67,9 @@ pub(crate) fn relocate(writer: &Writer, project: &mut Project, there: Project) -
         writer.save_worktree(&mut worktree)?;
     }
     if let Some(inside) = project.hub_path.as_ref().and_then(|hub| Path::new(hub).strip_prefix(&project.path).ok()) {
-        project.hub_path = Some(Path::new(&there.path).join(inside).to_string_lossy().into_owned());
+        project.hub_path =
+            Some(Path::new(&there.path).join(inside).to_string_lossy().trim_end_matches(['/', '\\']).to_owned());
+        writer.move_hub(project.id, &project.path, &there.path)?;
     }
     let Project { kind, path, git_dir, root_commit, remote, .. } = there;
     *project = Project { kind, path, git_dir, root_commit, remote, ..project.clone() };

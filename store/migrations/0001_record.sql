@@ -115,6 +115,22 @@ CREATE INDEX sittings_owing ON sittings (project) WHERE owed IS NOT NULL;
 -- Local.
 CREATE TABLE claims (task INTEGER PRIMARY KEY, project INTEGER NOT NULL, sitting INTEGER NOT NULL);
 
+-- Local. What each hub file was when it and the record last agreed, by its absolute path.
+CREATE TABLE hub_files (
+  project INTEGER, path TEXT, digest INTEGER NOT NULL, items TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (project, path)
+);
+
+-- Local. The files of a hub that are not Markdown.
+CREATE TABLE attachments (
+  project INTEGER, path TEXT, updated_at INTEGER NOT NULL, bytes BLOB NOT NULL, PRIMARY KEY (project, path)
+);
+
+-- Local, since the other project may not be shared.
+CREATE TABLE links (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, project INTEGER NOT NULL, version INTEGER,
+  other INTEGER NOT NULL, other_version INTEGER, note TEXT, created_at INTEGER NOT NULL
+);
+
 -- Derived. Counts kept on write. `hour` is 0 for a running total.
 CREATE TABLE tallies (
   project INTEGER, hour INTEGER, name TEXT, count INTEGER NOT NULL, PRIMARY KEY (project, hour, name)

@@ -40,7 +40,7 @@ columns!(Uid => |it| it.0.to_vec(), |value| <[u8; 16]>::column_result(value).map
 columns!(Timestamp => |it| it.as_second(), |value| Self::from_second(value.as_i64()?).map_err(FromSqlError::other));
 columns!(ProjectId, EventId, VersionId, TaskId, DocumentId, SittingId, WorktreeId => |it| it.0, |value| value.as_i64().map(Self));
 columns!(
-    Date, Week, Kind, Author, Fate, ProjectKind, Tier, Language, Delivery, TaskStatus, DocumentKind
+    Date, Week, Kind, Author, Fate, ProjectKind, Tier, Language, Delivery, TaskStatus, DocumentKind, LinkKind
     => |it| it.to_string(), |value| value.as_str()?.parse().map_err(FromSqlError::other)
 );
 // Big-endian, so that the bytes sort as the numbers do.

@@ -14,6 +14,8 @@ pub enum Error {
     Foreign(PathBuf),
     #[error("the record has schema {found}, and this rigger knows schemas up to {known}")]
     Newer { found: usize, known: usize },
+    #[error("it cannot be read as a database of rigger 0.33: {0}")]
+    Former(String),
     #[error("another process has kept the record locked for too long")]
     Busy,
     #[error("the disk that holds the record is full")]

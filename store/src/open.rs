@@ -114,9 +114,7 @@ impl Store {
         mut write: impl FnMut(&Writer, T) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut items = items.into_iter().peekable();
-        if items.size_hint().0 > 1000 {
-            self.connection.pragma_update(None, "cache_size", -64_000).map_err(Error::from)?;
-        }
+        self.connection.pragma_update(None, "cache_size", -64_000).map_err(Error::from)?;
         while items.peek().is_some() {
             self.write(now, |writer| {
                 let started = Instant::now();
@@ -143,6 +141,13 @@ impl Store {
     /// Lets text in as it is, for when the secret filter raises a false alarm.
     pub fn keep_secrets(&self) {
         self.redacts.set(false);
+    }
+
+    /// Replaces the secrets in `text`, as every write does.
+    pub fn filter(&self, text: &mut String) {
+        if self.redacts.get() {
+            self.redactions.borrow_mut().extend(crate::secrets::redact(text));
+        }
     }
 
     /// The kinds of secret that were replaced since the last call.

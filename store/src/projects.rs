@@ -19,6 +19,9 @@ const OWNED: &[&str] = &[
     "sittings",
     "claims",
     "worktrees",
+    "hub_files",
+    "attachments",
+    "links",
     "settings",
     "tallies",
     "tombstones",
@@ -111,6 +114,7 @@ impl Writer<'_> {
                 format!("DELETE FROM stamps WHERE entity = ? AND id IN (SELECT id FROM {table} WHERE project = ?)");
             self.execute(&sql, &[&table, &project])?;
         }
+        self.execute("DELETE FROM links WHERE other = ?", &[&project])?;
         for table in OWNED {
             self.execute(&format!("DELETE FROM {table} WHERE project = ?"), &[&project])?;
         }

@@ -61,6 +61,7 @@ rows! {
         due commit_hash source files pinned fate body, lane = Lane::of;
     Document in "documents" by DocumentId: uid project kind slug title day created_at updated_at bytes removed;
     Revision in "revisions" by i64: uid project document parents at writer body;
+    Link in "links" by i64: kind project version other other_version note created_at;
     Sitting in "sittings" by SittingId: project started_at active_at ended_at worktree key branch first_event
         last_event shipped owed reminded;
 }

@@ -24,6 +24,16 @@ impl Reader<'_> {
         Ok(self.ended_sittings(project, 1)?.pop())
     }
 
+    /// The sitting with these two moments.
+    pub fn sitting_started(
+        &self,
+        project: ProjectId,
+        at: Timestamp,
+        ended_at: Option<Timestamp>,
+    ) -> Result<Option<Sitting>> {
+        self.first("WHERE project = ? AND ended_at IS ? AND started_at = ?", &[&project, &ended_at, &at])
+    }
+
     /// Ended sittings whose closing steps have not all been done.
     pub fn sittings_owing(&self, project: ProjectId) -> Result<Vec<Sitting>> {
         self.select("INDEXED BY sittings_owing WHERE project = ? AND owed IS NOT NULL", &[&project])

@@ -12,7 +12,7 @@ use rusqlite::types::Value;
 use crate::column::{Bind, Column};
 use crate::reader::Args;
 use crate::row::{Cells, Row, Shared};
-use crate::{Error, Reader, Result, Store, search, secrets, tallies};
+use crate::{Error, Reader, Result, Store, search, tallies};
 
 /// A transaction that holds the write lock. It reads as a [`Reader`] does.
 pub struct Writer<'a> {
@@ -88,11 +88,12 @@ impl<'a> Writer<'a> {
 
     /// The one gate for text on its way into the record.
     pub(crate) fn admit(&self, text: &mut String, limit: Limit) -> Result<()> {
-        limit.check(text)?;
-        if self.store.redacts.get() {
-            self.store.redactions.borrow_mut().extend(secrets::redact(text));
-        }
+        limit.check(text).map(|()| self.filter(text))?;
         Ok(())
+    }
+
+    pub(crate) fn filter(&self, text: &mut String) {
+        self.store.filter(text);
     }
 
     /// Gives a row that has no uid a random one.

@@ -55,7 +55,9 @@ enum Action {
         #[arg(long)]
         kind: Option<DocumentKind>,
     },
-    /// Remove a document
+    /// List the attachments that came with the hub
+    Files(Project),
+    /// Remove a document or an attachment
     #[command(override_usage = "rigger doc remove [PROJECT] SLUG")]
     Remove(Words),
 }
@@ -86,6 +88,7 @@ impl Doc {
                 words.exactly(["SLUG"]).and_then(|(project, [slug])| document::show(cx, project, slug))
             }
             Action::List { project, kind } => document::list(cx, project.name(), kind),
+            Action::Files(project) => document::attachments(cx, project.name()),
             Action::Remove(words) => {
                 words.exactly(["SLUG"]).and_then(|(project, [slug])| document::remove(cx, project, slug))
             }

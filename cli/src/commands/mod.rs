@@ -5,6 +5,7 @@ mod context;
 mod doc;
 mod event;
 mod find;
+mod import;
 mod note;
 mod project;
 mod session;
@@ -89,6 +90,14 @@ commands! {
         Inbox(upkeep::Inbox),
         /// Sum up the last days
         Digest(upkeep::Digest),
+    }
+    "Exchange" {
+        /// Take in a hub, decision records, a changelog, Beads issues or another record
+        Import(import::Import),
+        /// Write a project's hub
+        Export(import::Export),
+        /// Record every repository under a directory, with its hub
+        Adopt(import::Adopt),
     }
     "Keep" {
         /// Create the record, which any other command also does

@@ -32,11 +32,15 @@ impl Sync {
 }
 
 #[derive(Args)]
-pub struct Doctor {}
+pub struct Doctor {
+    /// Also compare each hub with the record
+    #[arg(long)]
+    hubs: bool,
+}
 
 impl Doctor {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, doctor::doctor(cx))
+        terminal.print(cx, doctor::doctor(cx, self.hubs))
     }
 }
 

@@ -10,32 +10,52 @@ use rigger_os::process::Output;
 use super::Ritual;
 use super::summary::Summary;
 use crate::command::{self, Ran};
-use crate::{Context, Place, Result, backup};
+use crate::hub::Upkeep;
+use crate::{Context, Place, Result, backup, hub};
 
 #[derive(Default)]
 pub(crate) struct Done {
     pub backup: Option<String>,
-    pub hub: serde_json::Value,
+    pub hub: Upkeep,
     pub command: Option<Ran>,
 }
 
 impl Done {
     pub fn lines(&self) -> Vec<String> {
         let backup = self.backup.iter().map(|path| format!("copied the database to {path}"));
-        backup.chain(self.command.iter().map(|ran| format!("{}: {}", ran.command, ran.verdict))).collect()
+        let hub = (!self.hub.written.is_empty())
+            .then(|| format!("brought the hub up to date: {}", self.hub.written.join(", ")));
+        hub.into_iter()
+            .chain(backup)
+            .chain(self.command.iter().map(|ran| format!("{}: {}", ran.command, ran.verdict)))
+            .collect()
     }
 
-    pub fn reminders(&self) -> Vec<String> {
+    pub fn reminders(&self, place: &Place) -> Vec<String> {
+        let edited = (!self.hub.edited.is_empty()).then(|| {
+            format!(
+                "the hub holds edits the record has not seen ({}): `rigger import {} --hub {}` takes them in, `rigger export` discards them",
+                self.hub.edited.join(", "),
+                place.word(),
+                rigger_core::text::shell_word(place.project.hub_path.as_deref().unwrap_or_default())
+            )
+        });
         let red = self.command.iter().filter(|ran| !ran.passed);
-        red.map(|ran| format!("the closing command came back {}: {}", ran.verdict, ran.command)).collect()
+        edited
+            .into_iter()
+            .chain(red.map(|ran| format!("the closing command came back {}: {}", ran.verdict, ran.command)))
+            .collect()
     }
 }
 
-pub(super) fn owed(cx: &Context, place: &Place, ritual: &Ritual, _summary: &Summary) -> Vec<Chore> {
+pub(super) fn owed(cx: &Context, place: &Place, ritual: &Ritual, summary: &Summary) -> Vec<Chore> {
     let chores = [
         (Chore::Backup, !backup::has_todays(cx)),
         (Chore::Hub, place.project.hub_path.is_some()),
-        (Chore::Command, place.project.on_session_end.is_some()),
+        (
+            Chore::Command,
+            place.project.on_session_end.is_some() && !(matches!(ritual, Ritual::Hook) && summary.is_empty()),
+        ),
     ];
     chores
         .into_iter()
@@ -64,7 +84,7 @@ impl Turn {
             let chore = sitting.owed.remove(0);
             let result = match chore {
                 Chore::Backup => backup::daily(cx).map(|path| done.backup = path),
-                Chore::Hub => Ok(()),
+                Chore::Hub => hub::keep_up(cx, place).map(|upkeep| done.hub = upkeep),
                 Chore::Command => run_command(cx, place, &sitting).map(|ran| done.command = ran),
             };
             let noted = cx.write(|writer| {

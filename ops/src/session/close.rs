@@ -11,7 +11,7 @@ use super::entry::Entry;
 use super::summary::Summary;
 use super::{chores, kasl, others, own};
 use crate::report::section;
-use crate::{Context, Error, Place, Report, Result, document, sync};
+use crate::{Context, Error, Place, Report, Result, document, hub, sync};
 
 #[derive(Debug, Default)]
 pub struct Closing {
@@ -27,6 +27,8 @@ pub struct Closing {
 /// Who closes a sitting.
 pub(crate) enum Ritual<'a> {
     Asked(&'a Closing),
+    /// An assistant's hook, which fires for every conversation, however empty.
+    Hook,
     /// Nobody: it ends as of its last activity, and nothing follows.
     Abandoned,
 }
@@ -92,13 +94,19 @@ pub fn end(cx: &Context, project: Option<&str>, closing: &Closing) -> Result<Rep
         let turn = chores::Turn::take(cx, sitting.id)?;
         Ok(Some((close(cx, writer, &place, sitting, &Ritual::Asked(closing))?, turn)))
     })?;
-    let Some((Closed { sitting, summary, entry: _ }, turn)) = closed else { return none_open(cx, &place, closing) };
+    let Some((Closed { sitting, summary, entry }, turn)) = closed else { return none_open(cx, &place, closing) };
 
     let kasl = kasl::stop(cx);
-    let diary: Option<String> = None;
+    let diary = closing.diary.as_ref().map(|path| cx.path(path)).zip(entry).and_then(|(path, entry)| {
+        let written = hub::write_diary(cx, &place, &path, entry);
+        written
+            .map_err(|error| cx.notice(format!("the entry is in the record, but not in the diary: {error}")))
+            .ok()?;
+        Some(path.to_string_lossy().into_owned())
+    });
     let done = turn.map(|turn| turn.run(cx, &place, sitting.id)).transpose()?.unwrap_or_default();
     chores::finish_owed(cx, &place)?;
-    let missing = [summary.missing(), done.reminders()].concat();
+    let missing = [summary.missing(), done.reminders(&place)].concat();
 
     let mut lines = Vec::new();
     if !closing.remind {

@@ -58,10 +58,10 @@ pub(super) fn read(
     gained.retain(|commit| commit.change.is_some());
     let mut recorded = 0;
     let ledger = Ledger { repository, place, head, worktree: old, has_commits };
-    cx.write_each("recording commits", gained, |writer, commit| {
+    cx.apply("recording commits", false, gained, |writer, commit| {
         ledger.gain(writer, commit).map(|is_new| recorded += usize::from(is_new))
     })?;
-    cx.write_each("recording commits", lost, |writer, commit| ledger.lose(writer, &commit))?;
+    cx.apply("recording commits", false, lost, |writer, commit| ledger.lose(writer, &commit))?;
     Ok(History { recorded, side_tips, whole })
 }
 

@@ -1,0 +1,109 @@
+//! `import`, `export` and `adopt`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use rigger_ops::{Context, Result, hub, import};
+
+use crate::input::Project;
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+pub struct Import {
+    #[command(flatten)]
+    project: Project,
+    #[command(flatten)]
+    source: Source,
+    /// Say what would be taken, and store nothing
+    #[arg(long)]
+    check: bool,
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+struct Source {
+    /// A hub of Markdown files [default: the project's own]
+    #[arg(long, value_name = "DIR")]
+    hub: Option<PathBuf>,
+    /// A folder of decision records, in the Nygard or MADR form
+    #[arg(long, value_name = "DIR")]
+    adr: Option<PathBuf>,
+    /// A changelog
+    #[arg(long, value_name = "FILE")]
+    changelog: Option<PathBuf>,
+    /// The issues.jsonl of Beads
+    #[arg(long, value_name = "FILE")]
+    beads: Option<PathBuf>,
+    /// A whole database of rigger 0.33 [default: the one in its usual place]
+    #[arg(long, value_name = "FILE", conflicts_with = "project")]
+    from_rigger: Option<Option<PathBuf>>,
+}
+
+impl Import {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let (project, check) = (self.project.name(), self.check);
+        match self.source {
+            Source { adr: Some(dir), .. } => terminal.print(cx, import::adr(cx, project, &dir, check)),
+            Source { changelog: Some(file), .. } => terminal.print(cx, import::changelog(cx, project, &file, check)),
+            Source { beads: Some(file), .. } => terminal.print(cx, import::beads(cx, project, &file, check)),
+            Source { from_rigger: Some(file), .. } => {
+                terminal.print(cx, import::from_rigger(cx, file.as_deref(), check))
+            }
+            Source { hub, .. } => terminal.print(cx, hub::import(cx, project, hub.as_deref(), check)),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    project: Project,
+    /// The folder to write [default: the project's hub]
+    #[arg(long, value_name = "DIR")]
+    hub: Option<PathBuf>,
+    /// Show the differences, and write nothing
+    #[arg(long)]
+    check: bool,
+    /// Take over files that are kept by hand
+    #[arg(long)]
+    adopt: bool,
+    /// Also write documents and attachments
+    #[arg(long)]
+    docs: bool,
+    /// Write every project's hub
+    #[arg(long, conflicts_with_all = ["project", "hub"])]
+    all: bool,
+}
+
+impl Export {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let how = hub::Export { check: self.check, adopt: self.adopt, docs: self.docs };
+        terminal.print(
+            cx,
+            if self.all {
+                hub::export_all(cx, how)
+            } else {
+                hub::export(cx, self.project.name(), self.hub.as_deref(), how)
+            },
+        )
+    }
+}
+
+#[derive(Args)]
+pub struct Adopt {
+    /// The directory that holds the repositories
+    #[arg(default_value = ".")]
+    root: PathBuf,
+    /// A directory with one hub for each, under its name
+    #[arg(long, value_name = "DIR")]
+    hubs: Option<PathBuf>,
+    /// Say what would be recorded, and store nothing
+    #[arg(long)]
+    check: bool,
+}
+
+impl Adopt {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, import::adopt(cx, &self.root, self.hubs.as_deref(), self.check))
+    }
+}

@@ -1,0 +1,176 @@
+//! Keep a Changelog, and its common cousins.
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+use rigger_core::text::one_line;
+use rigger_core::{Date, Number, ReleaseTag, day};
+
+use crate::lines::{lines, parser, prose};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Release {
+    pub name: String,
+    pub number: Number,
+    pub day: Option<Date>,
+    pub is_yanked: bool,
+    pub notes: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Changelog {
+    pub releases: Vec<Release>,
+    /// Headings that look like a release and are none, each with the reason.
+    pub passed_over: Vec<(String, &'static str)>,
+}
+
+pub(crate) struct Heading {
+    pub level: usize,
+    /// Without emphasis and the targets of links.
+    pub words: String,
+    pub span: std::ops::Range<usize>,
+}
+
+pub(crate) fn headings(text: &str) -> Vec<Heading> {
+    let (mut headings, mut open) = (Vec::new(), None);
+    for (event, span) in parser(text).into_offset_iter() {
+        match (event, &mut open) {
+            (Event::Start(Tag::Heading { level, .. }), _) => {
+                open = Some(Heading { level: level as usize, words: String::new(), span })
+            }
+            (Event::Text(words) | Event::Code(words), Some(heading)) => heading.words += &words,
+            (Event::SoftBreak, Some(heading)) => heading.words += " ",
+            (Event::End(TagEnd::Heading(_)), _) => headings.extend(open.take()),
+            _ => {}
+        }
+    }
+    headings
+}
+
+/// The first date in `text`, as `2024-05-01`, `01.05.2024`, `2024/05/01`, `May 1st, 2024` or `1 May 2024`.
+pub(crate) fn date_in(text: &str) -> Option<Date> {
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_alphanumeric() && c != '/').filter(|word| !word.is_empty()).collect();
+    let spelled = |window: &[&str]| {
+        let bare = window.iter().map(|word| {
+            if word.starts_with(char::is_numeric) { word.trim_end_matches(char::is_alphabetic) } else { word }
+        });
+        let text = rigger_core::text::joined(bare, " ");
+        ["%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%Y/%m/%d"]
+            .iter()
+            .find_map(|form| Date::strptime(form, &text).ok())
+    };
+    let spelled = || words.windows(3).chain(words.windows(1)).filter_map(spelled).find(|day| day.year() > 1900);
+    day::first_in(text).map(|(day, _)| day).or_else(spelled)
+}
+
+/// The word of a heading that names its version, which is among the first few.
+fn version_word(heading: &str) -> Option<&str> {
+    let words = heading
+        .split(|c: char| c.is_whitespace() || "[](),:".contains(c))
+        .filter(|word| word.contains(char::is_alphanumeric));
+    let is_version = |word: &&str| {
+        let last = word.rsplit(['@', '/']).next().unwrap_or(word);
+        day::written(word).is_none()
+            && (last.contains('.') && last.parse::<Number>().is_ok() || !ReleaseTag::select([*word], None).is_empty())
+    };
+    let is_filler = |word: &str| {
+        word.starts_with(char::is_numeric) || ["version", "release"].contains(&word.to_lowercase().as_str())
+    };
+    let mut others = 0;
+    words
+        .take(6)
+        .take_while(|word| {
+            others += usize::from(!is_filler(word) && !is_version(word));
+            others <= 1
+        })
+        .find(is_version)
+}
+
+pub fn read(text: &str) -> Changelog {
+    let headings = headings(text);
+    let mut changelog = Changelog::default();
+    // A deeper heading that merely mentions a version, such as "Upgrade 1.2", belongs to its release's notes.
+    let mut release_level = usize::MAX;
+    let mut opens = |heading: &Heading| {
+        let word = version_word(&heading.words);
+        let leads = word.is_some_and(|word| heading.words.trim_start_matches('[').starts_with(word));
+        let opens = word.is_some() && (leads || heading.level <= release_level);
+        let ends = opens || (heading.level <= release_level && (heading.level <= 2 || release_level == usize::MAX));
+        release_level = if opens { heading.level } else { release_level };
+        (opens, ends)
+    };
+    let marked: Vec<(&Heading, bool)> = headings
+        .iter()
+        .map(|it| (it, opens(it)))
+        .filter(|(_, (_, ends))| *ends)
+        .map(|(it, (opens, _))| (it, opens))
+        .collect();
+    for (at, (heading, opens)) in marked.iter().enumerate() {
+        let words = one_line(&heading.words);
+        if words.to_lowercase().contains("unreleased") {
+            changelog.passed_over.push((words, "it has not shipped"));
+            continue;
+        }
+        let Some(word) = version_word(&words).filter(|_| *opens) else { continue };
+        let Some(tag) = ReleaseTag::select([word], None).pop() else {
+            changelog.passed_over.push((words, "it is a prerelease"));
+            continue;
+        };
+        if changelog.releases.iter().rev().take(1000).any(|release| release.number == tag.number) {
+            changelog.passed_over.push((words, "it is listed twice"));
+            continue;
+        }
+        let body = lines(&text[heading.span.end..marked.get(at + 1).map_or(text.len(), |(next, _)| next.span.start)]);
+        let is_link = |line: &str| {
+            line.starts_with('[') && line.split_once("]: ").is_some_and(|(_, target)| target.contains('/'))
+        };
+        let length = body
+            .iter()
+            .rposition(|line| !line.is_blank() && !line.is_rule() && !is_link(line.text))
+            .map_or(0, |last| last + 1);
+        let notes = prose(&body[..length]);
+        let opening =
+            notes.lines().next().filter(|line| line.len() < 60 && !line.starts_with("- ") && !line.starts_with("* "));
+        let day = date_in(&words.replacen(word, "", 1)).or_else(|| date_in(opening?));
+        let is_yanked = words.to_lowercase().contains("yanked");
+        changelog.releases.push(Release { name: tag.name.to_owned(), number: tag.number, day, is_yanked, notes });
+    }
+    changelog
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_headings_give_version_and_day() {
+        for heading in [
+            "## [1.2.0] - 2024-05-01",
+            "### [1.2.0](https://example.com/compare/v1.1.0...v1.2.0) (2024-05-01)",
+            "1.2.0 / 2024-05-01\n==================",
+            "# Version 1.2.0 (May 1st, 2024)",
+            "## 2024-05-01, Version 1.2.0",
+            "## orchard@1.2.0 - 1 May 2024",
+            "## 1.2.0\n\n_Released 2024/05/01_",
+        ] {
+            let releases = read(&format!("{heading}\n\n- Less water.\n")).releases;
+            assert_eq!(releases.len(), 1, "{heading}");
+            assert_eq!(
+                (releases[0].name.as_str(), releases[0].day),
+                ("1.2.0", day::written("2024-05-01")),
+                "{heading}"
+            );
+        }
+    }
+
+    #[test]
+    fn notes_keep_their_subheadings_and_lose_the_link_list() {
+        let log = read(
+            "# Changelog\n## [Unreleased]\n- soon\n## 2.0.0-rc.1\n## [1.1.0] - 2024-02-02 [YANKED]\n### Upgrading 1.0\n\
+             ```\n## 9.9.9\n```\n\n[1.1.0]: https://example.com/1.1.0\n",
+        );
+        assert_eq!(log.passed_over.len(), 2);
+        let [release] = &log.releases[..] else { panic!("{log:?}") };
+        assert!(release.is_yanked);
+        assert_eq!(release.notes, "### Upgrading 1.0\n```\n## 9.9.9\n```");
+    }
+}

@@ -1,0 +1,146 @@
+//! A Markdown text as lines that know what they are.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Line<'a> {
+    pub start: usize,
+    /// Where the next line starts.
+    pub next: usize,
+    /// Without its ending and its trailing spaces.
+    pub text: &'a str,
+    /// In a fence, a comment or front matter, where nothing has a meaning.
+    pub is_quoted: bool,
+}
+
+pub(crate) struct Bullet<'a> {
+    pub indent: usize,
+    /// `-`, `*`, `+` or `3.`.
+    pub marker: &'a str,
+    /// Where the character between `[` and `]` is.
+    pub checkbox: Option<usize>,
+    /// What follows the marker and the checkbox.
+    pub rest: Range<usize>,
+}
+
+pub(crate) fn parser(text: &str) -> Parser<'_> {
+    // pulldown-cmark would also take a block between two rules further down for front matter.
+    let options =
+        if front_matter(text).is_some() { Options::ENABLE_YAML_STYLE_METADATA_BLOCKS } else { Options::empty() };
+    Parser::new_ext(text, options)
+}
+
+/// Where the YAML at the top of `text` ends.
+pub(crate) fn front_matter(text: &str) -> Option<usize> {
+    let (first, range) = text
+        .starts_with("---")
+        .then(|| Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter().next())??;
+    matches!(first, Event::Start(Tag::MetadataBlock(_))).then_some(range.end)
+}
+
+fn quoted(text: &str) -> Vec<Range<usize>> {
+    let has_none = !["```", "~~~", "<!--"].iter().any(|opening| text.contains(opening)) && !text.starts_with("---");
+    if has_none {
+        return Vec::new();
+    }
+    let quotes = |(event, range): (Event, Range<usize>)| match event {
+        Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => Some(range),
+        Event::Start(Tag::HtmlBlock) if text[range.clone()].trim_start().starts_with("<!--") => Some(range),
+        _ => None,
+    };
+    front_matter(text)
+        .map(|end| 0..end)
+        .into_iter()
+        .chain(Parser::new(text).into_offset_iter().filter_map(quotes))
+        .collect()
+}
+
+pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {
+    let mut quoted = quoted(text).into_iter().peekable();
+    let (mut lines, mut start) = (Vec::new(), 0);
+    while start < text.len() {
+        let end = text[start..]
+            .bytes()
+            .position(|byte| matches!(byte, b'\n' | b'\r'))
+            .map_or(text.len(), |length| start + length);
+        let next = (end + if text[end..].starts_with("\r\n") { 2 } else { 1 }).min(text.len());
+        let line = text[start..end].trim_end();
+        let first = start + line.len() - line.trim_start().len();
+        while quoted.next_if(|range| range.end <= first).is_some() {}
+        lines.push(Line {
+            start,
+            next,
+            text: line,
+            is_quoted: quoted.peek().is_some_and(|range| range.contains(&first)),
+        });
+        start = next;
+    }
+    lines
+}
+
+/// The lines as stored text: LF endings, and no blank lines around them.
+pub(crate) fn prose<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
+    let text: String = lines.into_iter().flat_map(|line| [line.text, "\n"]).collect();
+    text.trim_matches('\n').to_owned()
+}
+
+impl<'a> Line<'a> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    pub fn is_rule(&self) -> bool {
+        !self.is_quoted && self.text.len() >= 3 && self.text.bytes().all(|byte| byte == b'-')
+    }
+
+    pub fn indent(&self) -> usize {
+        self.text.chars().map_while(|c| [(' ', 1), ('\t', 4)].iter().find(|it| it.0 == c).map(|it| it.1)).sum()
+    }
+
+    /// The level and the text of a `#` heading.
+    pub fn heading(&self) -> Option<(usize, &'a str)> {
+        let marked = self.text.trim_start_matches(' ');
+        let rest = marked.trim_start_matches('#');
+        let level = marked.len() - rest.len();
+        let is_heading =
+            !self.is_quoted && self.indent() < 4 && (1..=6).contains(&level) && rest.starts_with(char::is_whitespace);
+        let open = Some(rest.trim_end_matches('#')).filter(|open| open.ends_with(' ')).unwrap_or(rest);
+        is_heading.then(|| (level, open.trim()))
+    }
+
+    pub fn bullet(&self) -> Option<Bullet<'a>> {
+        let (marker, rest) = self.text.trim_start().split_once(char::is_whitespace).filter(|_| !self.is_quoted)?;
+        let is_number =
+            marker.strip_suffix(['.', ')']).is_some_and(|number| number.len() < 10 && number.parse::<u32>().is_ok());
+        (is_number || ["-", "*", "+"].contains(&marker)).then_some(())?;
+        let rest = rest.trim_start();
+        let boxed = ["[ ]", "[x]", "[X]"].iter().find_map(|checkbox| rest.strip_prefix(checkbox));
+        let boxed = boxed.filter(|title| title.is_empty() || title.starts_with(char::is_whitespace));
+        let checkbox = boxed.map(|_| self.end() - rest.len() + 1);
+        Some(Bullet {
+            indent: self.indent(),
+            marker,
+            checkbox,
+            rest: self.end() - boxed.map_or(rest, str::trim_start).len()..self.end(),
+        })
+    }
+}
+
+/// How many of `lines` belong to the list item that the first one opens.
+pub(crate) fn item_length(lines: &[Line]) -> usize {
+    let mut length = 1;
+    for (at, line) in lines.iter().enumerate().skip(1).filter(|(_, line)| !line.is_blank()) {
+        let is_wrapped = at == length && !line.is_quoted && line.bullet().is_none() && !line.is_rule();
+        if line.heading().is_some() || !(line.indent() > lines[0].indent() || is_wrapped) {
+            break;
+        }
+        length = at + 1;
+    }
+    length
+}

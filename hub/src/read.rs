@@ -1,0 +1,282 @@
+//! Finding the items in a hub's files. Any text can be read; what is not an item is prose.
+
+use std::ops::Range;
+
+use rigger_core::text::one_line;
+use rigger_core::{Number, day};
+
+use crate::item::{Spans, unmarked};
+use crate::layout::Words;
+use crate::lines::{Bullet, Line, item_length, lines, prose};
+use crate::{Item, Part, Sort};
+
+/// Makes a text what the record would hold, so that a file and the record compare equal.
+pub type Filter<'a> = &'a dyn Fn(&mut String);
+
+/// The text of one file.
+#[derive(Debug, Clone)]
+pub struct Sheet {
+    pub part: Part,
+    pub text: String,
+    /// Whether [`write`](crate::write()) may change it.
+    pub is_writable: bool,
+}
+
+/// The items of `sheets`, in the order of their text.
+pub fn read(sheets: &[Sheet], filter: Filter) -> Vec<Item> {
+    let mut items: Vec<Item> = sheets.iter().flat_map(|sheet| items(sheet.part, &sheet.text)).collect();
+    for item in &mut items {
+        filter(&mut item.title);
+        filter(&mut item.body);
+    }
+    items
+}
+
+pub(crate) fn items(part: Part, text: &str) -> Vec<Item> {
+    let lines = lines(text);
+    match part {
+        Part::Plan | Part::Changelog => {
+            let mut items = stages(part, text, &lines);
+            items.extend(listed(part, text, &lines).into_iter().filter(|item| !is_placeholder(&item.body)));
+            items
+        }
+        Part::Diary => dated(&lines, 2).map(entry).collect(),
+        Part::Decisions => dated(&lines, 6).map(decision).collect(),
+        Part::Wishes => wishes(&lines),
+        Part::Readme => listed(part, text, &lines).into_iter().filter(|item| !is_placeholder(&item.body)).collect(),
+        Part::Vision | Part::Rituals | Part::Research => Vec::new(),
+    }
+}
+
+/// What stands above the first decision.
+pub fn preamble(text: &str) -> String {
+    let lines = lines(text);
+    let length = lines.iter().position(|line| is_dated(line, 6)).unwrap_or(lines.len());
+    prose(without_closing_rule(&lines[..length]))
+}
+
+/// A document's first `# ` line.
+pub fn title(text: &str) -> Option<String> {
+    lines(text).iter().filter_map(Line::heading).find(|(level, _)| *level == 1).map(|(_, title)| one_line(title))
+}
+
+fn spans(lines: &[Line], words: Range<usize>, depth: usize) -> Spans {
+    let first = &lines[0];
+    let whole = first.start..lines.last().map_or(first.next, |last| last.next);
+    Spans { whole, line: first.start..first.next, words, depth, ..Spans::default() }
+}
+
+fn bulleted(lines: &[Line], bullet: &Bullet) -> Spans {
+    let checkbox = bullet.checkbox.unwrap_or_default();
+    Spans {
+        checkbox,
+        marker: bullet.marker.to_owned(),
+        ..spans(&lines[..item_length(lines)], bullet.rest.clone(), bullet.indent)
+    }
+}
+
+fn without_closing_rule<'a>(lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
+    &lines[..lines.iter().rposition(|line| !line.is_blank() && !line.is_rule()).map_or(0, |last| last + 1)]
+}
+
+/// A version as a hub writes it: `v`, digits and a dot.
+fn version(word: &str) -> Option<(&str, Number)> {
+    let name = word.trim_matches(|c: char| !c.is_alphanumeric());
+    (name.starts_with(['v', 'V']) && name.contains('.')).then(|| Some((name, name.parse().ok()?)))?
+}
+
+/// What would end a stage's title or date the stage, and how a title spells it instead.
+pub(crate) const ENTITIES: [(&str, &str); 4] = [("—", "&mdash;"), ("–", "&ndash;"), ("-", "&#45;"), (".", "&#46;")];
+
+fn stage(part: Part, heading: &str) -> Option<Item> {
+    let first = heading.split([' ', '\t', '\u{a0}', '·', '—', '–', ':']).next()?;
+    let (mut name, mut number) = version(first)?;
+    let rest = &heading[first.len()..];
+    let date = day::first_in(rest);
+    let opening = rest.trim_start_matches(|c: char| c.is_whitespace() || "·-—–:".contains(c));
+    let mut title = opening.split(['—', '–']).next().unwrap_or_default();
+    let is_shipped = |word: &str| {
+        Words::ALL
+            .iter()
+            .map(|it| it.shipped)
+            .chain(["released", "закрыт"])
+            .any(|it| word.to_lowercase().starts_with(it))
+    };
+    if let Some((_, date)) = day::first_in(title) {
+        title = title[..date.start].trim_end_matches(|c: char| c.is_whitespace() || "·-(,".contains(c));
+        title = title
+            .strip_suffix(title.rsplit(' ').next().filter(|word| is_shipped(word)).unwrap_or_default())
+            .unwrap_or(title);
+    }
+    let mut after_shipped = rest.split_whitespace().skip_while(|word| !is_shipped(word)).filter(|_| date.is_some());
+    if let Some(replacement) = after_shipped.find_map(version) {
+        (name, number) = replacement;
+    }
+    let title = title.trim_end_matches(|c: char| c.is_whitespace() || "·-(,".contains(c));
+    let title = ENTITIES.iter().fold(one_line(title), |title, (plain, entity)| title.replace(entity, plain));
+    Some(Item {
+        stage: Some(number),
+        name: name.to_owned(),
+        title,
+        day: date.map(|(day, _)| day),
+        ..Item::new(Sort::Stage, part)
+    })
+}
+
+fn stages(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
+    let mut items = Vec::new();
+    for (at, line) in lines.iter().enumerate() {
+        let Some((level, mut found)) = line.heading().and_then(|(level, heading)| Some((level, stage(part, heading)?)))
+        else {
+            continue;
+        };
+        let ends = |line: &Line| {
+            line.heading().is_some_and(|(depth, heading)| {
+                depth <= level || stage(part, heading).is_some() || opens_list(part, heading)
+            })
+        };
+        let length = lines[at + 1..].iter().position(ends).map_or(lines.len() - at, |length| length + 1);
+        let block = without_closing_rule(&lines[at..at + length]);
+        let (mut tasks, mut notes) = (Vec::new(), Vec::new());
+        for (index, line) in block.iter().enumerate().skip(1) {
+            let bullet = line.bullet().filter(|bullet| bullet.checkbox.is_some());
+            match bullet
+                .map(|bullet| (unmarked(&text[bullet.rest.clone()]), bullet))
+                .filter(|((title, _), _)| !one_line(title).is_empty())
+            {
+                Some(((title, mark), bullet)) => {
+                    let at = bulleted(&block[index..], &bullet);
+                    let done = !text[at.checkbox..].starts_with(' ');
+                    tasks.push(Item {
+                        stage: found.stage,
+                        title: one_line(&title),
+                        done,
+                        mark,
+                        at,
+                        ..Item::new(Sort::Task, part)
+                    });
+                }
+                None if line.is_blank() && notes.last().is_some_and(|last: &&Line| last.is_blank()) => {}
+                None => notes.push(line),
+            }
+        }
+        (found.body, found.at) = (prose(notes), spans(block, line.start..line.end(), level));
+        items.push(found);
+        items.extend(tasks);
+    }
+    items
+}
+
+fn opens_list(part: Part, heading: &str) -> bool {
+    let plain = |text: &str| text.to_lowercase().replace('ё', "е").replace("е\u{308}", "е");
+    let heading = plain(heading);
+    Words::ALL.iter().any(|words| match part {
+        Part::Plan => heading.starts_with(&plain(words.questions)),
+        // "State management" is a README's own business.
+        Part::Readme => heading
+            .strip_prefix(&plain(words.state))
+            .is_some_and(|rest| !words.state.is_ascii() || !rest.trim_start().starts_with(char::is_alphabetic)),
+        _ => false,
+    })
+}
+
+/// The heading and the lines of the plan's questions or the README's state.
+pub(crate) fn list_section<'a>(part: Part, lines: &'a [Line<'a>]) -> Option<&'a [Line<'a>]> {
+    let start = lines.iter().position(|line| line.heading().is_some_and(|(_, heading)| opens_list(part, heading)))?;
+    let length = lines[start + 1..]
+        .iter()
+        .position(|line| line.heading().is_some())
+        .map_or(lines.len() - start, |length| length + 1);
+    Some(without_closing_rule(&lines[start..start + length]))
+}
+
+/// Whether `text` has that section.
+pub fn has_list(part: Part, text: &str) -> bool {
+    list_section(part, &lines(text)).is_some()
+}
+
+/// The items of that section, placeholders too.
+pub(crate) fn listed(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
+    let (mut items, mut rest) = (Vec::new(), list_section(part, lines).unwrap_or_default());
+    while let Some(line) = rest.first() {
+        let Some(bullet) = line.bullet() else {
+            rest = &rest[1..];
+            continue;
+        };
+        let (first, mark) = unmarked(&text[bullet.rest.clone()]);
+        let (own, after) = rest.split_at(item_length(rest));
+        let body: String = [first.as_str()]
+            .into_iter()
+            .chain(own[1..].iter().flat_map(|line| ["\n", line.text.trim_start()]))
+            .collect();
+        let stamped = body.strip_prefix("**").and_then(|bold| bold.split_once("**")).filter(|_| part == Part::Readme);
+        let dated =
+            stamped.and_then(|(stamp, words)| Some((day::first_in(stamp).filter(|(_, at)| at.start == 0)?.0, words)));
+        let words = dated.map_or(body.as_str(), |(_, words)| words.trim_start_matches([' ', '—', '–', '-', ':']));
+        let sort = if part == Part::Readme { Sort::State } else { Sort::Question };
+        items.push(Item {
+            day: dated.map(|(day, _)| day),
+            mark,
+            at: bulleted(rest, &bullet),
+            ..Item::text(sort, part, words.to_owned())
+        });
+        rest = after;
+    }
+    items
+}
+
+pub(crate) fn is_placeholder(text: &str) -> bool {
+    let opening = text.split(['—', '–']).next().unwrap_or_default().trim().trim_matches(['_', '*']).to_lowercase();
+    ["", "-", "(пусто)", "(нет)", "(none)", "(empty)"].contains(&opening.as_str())
+}
+
+fn is_dated(line: &Line, deepest: usize) -> bool {
+    line.heading().is_some_and(|(level, heading)| level <= deepest && day::first_in(heading).is_some())
+}
+
+/// The runs of lines that each start at a dated heading.
+fn dated<'a>(lines: &'a [Line<'a>], deepest: usize) -> impl Iterator<Item = &'a [Line<'a>]> {
+    let blocks = lines.chunk_by(move |_, next| !is_dated(next, deepest));
+    blocks.filter(move |block| is_dated(&block[0], deepest)).map(without_closing_rule)
+}
+
+fn entry(block: &[Line]) -> Item {
+    let (level, heading) = block[0].heading().unwrap_or_default();
+    let (day, at) = (day::first_in(heading).map(|(day, _)| day), spans(block, block[0].start..block[0].end(), level));
+    Item { title: one_line(heading), body: prose(&block[1..]), day, at, ..Item::new(Sort::Entry, Part::Diary) }
+}
+
+fn decision(block: &[Line]) -> Item {
+    let (_, heading) = block[0].heading().unwrap_or_default();
+    let day = day::first_in(heading);
+    let after_date = day
+        .as_ref()
+        .filter(|(_, at)| at.start == 0)
+        .map(|(_, at)| heading[at.end..].trim_start_matches([' ', '-', '–', ':']));
+    let titles = [heading.split_once(['·', '—']).map(|(_, title)| title.trim()), after_date];
+    let title = titles
+        .into_iter()
+        .flatten()
+        .find(|title| !title.is_empty() && day::written(title).is_none())
+        .unwrap_or(heading);
+    let body = format!("{title}\n\n{}", prose(block[1..].iter().filter(|line| !line.is_rule())));
+    Item { day: day.map(|(day, _)| day), ..Item::text(Sort::Decision, Part::Decisions, body.trim_end().to_owned()) }
+}
+
+fn wishes(lines: &[Line]) -> Vec<Item> {
+    let date = |line: &Line| {
+        day::first_in(line.text.strip_prefix("**").filter(|_| !line.is_quoted)?).filter(|(_, at)| at.start == 0)
+    };
+    let is_break = |line: &Line| line.is_rule() || line.heading().is_some();
+    let opens =
+        |line: &Line| line.is_rule() || date(line).is_some() || line.heading().is_some_and(|(level, _)| level >= 2);
+    let start = lines.iter().position(opens).unwrap_or(lines.len());
+    let wish = |block: &[Line]| {
+        let day = date(&block[0]).or_else(|| day::first_in(block[0].heading()?.1)).map(|(day, _)| day);
+        let body = prose(&block[usize::from(is_break(&block[0]))..]);
+        let is_noise = is_placeholder(body.trim_start_matches(['-', '*', '+', ' ']))
+            || ["Разобрано", "Пусто"].iter().any(|word| body.trim_start_matches(['*', '_']).starts_with(word));
+        (!is_noise).then(|| Item { day, ..Item::text(Sort::Wish, Part::Wishes, body) })
+    };
+    lines[start..].chunk_by(|_, next| !is_break(next) && date(next).is_none()).filter_map(wish).collect()
+}

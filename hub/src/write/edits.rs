@@ -1,0 +1,82 @@
+//! Changes to spans of a text, made all at once.
+
+use std::ops::Range;
+
+use rigger_core::text::{inert, joined};
+
+use crate::Part;
+use crate::read::items;
+
+pub(super) struct Edits<'a> {
+    pub text: &'a str,
+    changes: Vec<Change>,
+}
+
+struct Change {
+    span: Range<usize>,
+    text: String,
+    /// How many line endings must come before it.
+    breaks: usize,
+}
+
+impl<'a> Edits<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, changes: Vec::new() }
+    }
+
+    pub fn replace(&mut self, span: Range<usize>, text: &str) {
+        self.changes.push(Change { span, text: text.to_owned(), breaks: 0 });
+    }
+
+    /// Puts whole lines in at `at`.
+    pub fn insert(&mut self, at: usize, lines: &str) {
+        self.changes.push(Change { span: at..at, text: lines.to_owned(), breaks: 1 });
+    }
+
+    /// Puts a block in at `at`, with a blank line on each side.
+    pub fn insert_block(&mut self, at: usize, block: &str) {
+        let gap = if self.text[at..].is_empty() || self.text[at..].starts_with(['\n', '\r']) { "" } else { "\n" };
+        self.changes.push(Change { span: at..at, text: format!("{}\n{gap}", block.trim_end()), breaks: 2 });
+    }
+
+    /// Takes a block out, with the blank lines after it.
+    pub fn remove_block(&mut self, span: Range<usize>) {
+        let end = self.text.len() - self.text[span.end..].trim_start_matches(['\n', '\r']).len();
+        self.replace(span.start..end, "");
+    }
+
+    /// The text with every change, in the line endings that it had.
+    pub fn apply(mut self) -> String {
+        let newline =
+            if self.text.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" };
+        self.changes.sort_by_key(|change| (change.span.start, change.span.end));
+        let (mut result, mut copied) = (String::with_capacity(self.text.len() + 1024), 0);
+        for Change { span, text, breaks } in self.changes {
+            result += &self.text[copied..span.start.max(copied)];
+            let present = result
+                .bytes()
+                .rev()
+                .filter(|byte| *byte != b'\r')
+                .take(breaks)
+                .take_while(|byte| *byte == b'\n')
+                .count();
+            result += &newline.repeat(if result.is_empty() { 0 } else { breaks - present });
+            result += &text.replace("\r\n", "\n").replace('\n', newline);
+            copied = copied.max(span.end);
+        }
+        result + &self.text[copied..]
+    }
+}
+
+/// `prose` as it is if it stays within one item of `part`; else with whatever could end or open one escaped.
+pub(super) fn contained(prose: &str, part: Part) -> String {
+    if !prose.contains(['#', '`', '~', '<', '[']) {
+        return prose.to_owned();
+    }
+    let heading = "## v0.0.0 2000-01-01";
+    let between = format!("{heading}\n\n{prose}\n\n{heading}\n");
+    if matches!(&items(part, &between)[..], [_, last] if last.at.whole.start + heading.len() + 1 == between.len()) {
+        return prose.to_owned();
+    }
+    joined(prose.split(['\n', '\r']).map(|line| inert(line.trim_start())), "\n")
+}

@@ -1,0 +1,86 @@
+//! What `doctor --hubs` finds.
+
+use rigger_hub::Part;
+use serde_json::json;
+
+use super::export::{as_they_stand, is_ours, render};
+use super::folder::{File, Folder};
+use crate::doctor::Findings;
+use crate::{Context, Place, Result};
+
+pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> Result<()> {
+    let (mut hubs, mut behind) = (Vec::new(), Vec::new());
+    for place in places {
+        let (name, word) = (place.name(), place.word());
+        let Ok(folder) = Folder::of(cx, place, None) else {
+            hubs.push(json!({"project": name, "file": null, "state": "no-hub", "why": "it has no hub"}));
+            continue;
+        };
+        let mut note = |file: &str, state: &str, why: String, remedy: String| {
+            findings.fault(format!("{name}: {why}"), remedy);
+            hubs.push(json!({"project": name, "file": file, "state": state, "why": why}));
+        };
+        if !folder.dir.is_dir() {
+            let dir = folder.dir.to_string_lossy();
+            note(
+                &dir,
+                "hub-missing",
+                format!("its hub is not at {dir}"),
+                format!("`rigger export {word} --docs` writes it again"),
+            );
+            continue;
+        }
+        let parts = [&Part::GENERATED[..], &[Part::Decisions, Part::Wishes]].concat();
+        let (files, unreadable) = folder.files(cx, place, &parts)?;
+        for error in unreadable {
+            note(
+                &error.path.file_name().unwrap_or_default().to_string_lossy(),
+                "not-held",
+                error.to_string(),
+                "mend the file, then import it".into(),
+            );
+        }
+        let import = format!("`rigger import {word}` takes it in");
+        for file in files.iter().filter(|file| file.text.is_some() && is_ours(file)) {
+            let file_name = &file.name;
+            match (file.is_generated(), file.base.is_some()) {
+                (false, _) if Part::GENERATED.contains(&file.part) => {
+                    note(
+                        file_name,
+                        "by-hand",
+                        format!("{file_name} is kept by hand"),
+                        format!("`rigger export {word} --adopt` keeps it up"),
+                    );
+                }
+                _ if file.is_as_based() => {}
+                (_, true) => note(
+                    file_name,
+                    "edited",
+                    format!("{file_name} holds edits that the record has not seen"),
+                    import.clone(),
+                ),
+                (_, false) => {
+                    note(file_name, "unaccounted", format!("the record has no note of {file_name}"), import.clone())
+                }
+            }
+        }
+        let (present, mut sheets) = as_they_stand(&files);
+        render(cx, place, &folder, &mut sheets, &files.iter().flat_map(File::known).collect::<Vec<_>>())?;
+        for (file, _) in present
+            .iter()
+            .zip(&sheets)
+            .filter(|(file, sheet)| file.text.as_ref().is_some_and(|old| old.text != sheet.text))
+        {
+            findings.fault(
+                format!("{name}: {} is behind the record", file.name),
+                format!("`rigger export {word}` writes it"),
+            );
+            behind.push(json!({"project": name, "file": file.name}));
+        }
+    }
+    let loses_nothing = hubs.iter().all(|hub| ["no-hub", "hub-missing"].iter().any(|state| hub["state"] == *state));
+    findings.set("hubs", hubs.into());
+    findings.set("hubs_behind", behind.into());
+    findings.set("hubs_verdict", json!({"root": null, "loses_nothing": loses_nothing}));
+    Ok(())
+}

@@ -1,0 +1,16 @@
+//! A project's hub: a folder of Markdown that the record reads from and writes to.
+
+mod check;
+mod documents;
+mod export;
+mod folder;
+mod import;
+mod items;
+
+pub(crate) use check::check;
+pub(crate) use documents::{save_document_base, sources};
+pub use export::{Export, export, export_all};
+pub(crate) use export::{Upkeep, keep_up, write_diary};
+pub(crate) use folder::{Folder, save_base};
+pub use import::{Imported, import};
+pub(crate) use items::uid_of;
