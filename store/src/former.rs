@@ -47,7 +47,7 @@ impl Former {
     fn select<T: DeserializeOwned>(&self, table: &str, condition: &str, value: i64, limit: i64) -> Result<Vec<T>> {
         let sql = format!("SELECT * FROM {table} WHERE {condition} ORDER BY rowid LIMIT ?");
         let mut statement = self.0.prepare(&sql).map_err(unreadable)?;
-        let names: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
         let fields = |row: &rusqlite::Row| {
             let cell = |at| match row.get_ref(at) {
                 Ok(ValueRef::Integer(number)) => Some(Value::from(number)),

@@ -13,7 +13,7 @@ use super::{Taken, modified, target};
 use crate::{Context, Error, Report, Result};
 
 enum Step<'a> {
-    Store(usize, Event, &'a str),
+    Store(usize, Box<Event>, &'a str),
     /// The index of a record that is superseded, and of its successor if that is known.
     Supersede(usize, Option<usize>),
 }
@@ -80,7 +80,7 @@ pub fn adr(cx: &Context, project: Option<&str>, dir: &Path, check: bool) -> Resu
             body: record.body.clone(),
             ..Event::default()
         };
-        steps.push(Step::Store(index, event, name));
+        steps.push(Step::Store(index, Box::new(event), name));
         links.extend(record.is_superseded.then(|| Step::Supersede(index, beside(index, record.superseded_by))));
         links.extend(beside(index, record.supersedes).map(|old| Step::Supersede(old, Some(index))));
     }
@@ -91,7 +91,7 @@ pub fn adr(cx: &Context, project: Option<&str>, dir: &Path, check: bool) -> Resu
             taken.pass_over(name, "it was forgotten");
             Ok(())
         }
-        Step::Store(index, event, _) => store(writer, event, &mut taken).map(|id| drop(ids.insert(index, id))),
+        Step::Store(index, event, _) => store(writer, *event, &mut taken).map(|id| ids.extend([(index, id)])),
         Step::Supersede(old, new) => {
             supersede(writer, ids.get(&old).copied(), new.and_then(|new| ids.get(&new)).copied())
         }

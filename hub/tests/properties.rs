@@ -1,0 +1,87 @@
+//! Any text comes back as it was, and no row's text can pass for structure.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use rigger_core::{Language, Number, Uid};
+use rigger_hub::*;
+
+const LINES: &[&str] = &[
+    "", "", "Prose.", "---", "```", "~~~", "<!--", "-->", "| a | b |", "# Title", "#### Deep", "> quoted", "    indented",
+    "## Waiting for the owner", "1. Why?", "- (none)", "- plain", "## State", "## v0.1.0 · One", "### v0.2 — shipped 2026-01-02",
+    "## v0.3.0", "- [ ] task", "  * [x] nested ", "+ [X] other", "- [ ]", "## 2026-03-04 · Entry", "# 05.03.2026", "текст",
+];
+
+fn text() -> impl Strategy<Value = String> {
+    let lines = prop::collection::vec(prop::sample::select(LINES), 0..24);
+    (lines, prop::sample::select(&["\n", "\r\n"][..])).prop_map(|(lines, end)| lines.iter().flat_map(|line| [*line, end]).collect())
+}
+
+fn written(part: Part, text: &str, record: &[Item], base: &[Known]) -> (String, Vec<Known>) {
+    let mut sheets = [Sheet { part, text: text.to_owned(), is_writable: true }];
+    let base = write(&mut sheets, &Wanted { record, base, language: Language::English, filter: &|_| () });
+    (sheets[0].text.clone(), base)
+}
+
+fn items(part: Part, text: &str) -> Vec<Item> {
+    read(&[Sheet { part, text: text.to_owned(), is_writable: false }], &|_| ())
+}
+
+fn row(sort: Sort, serial: u8, title: &str, body: &str) -> Item {
+    let mut row = Item::new(sort, Part::Plan);
+    (row.uid, row.title, row.body) = (Some(Uid([serial; 16])), rigger_core::text::one_line(title), body.trim().to_owned());
+    row.stage = matches!(sort, Sort::Stage | Sort::Task).then_some(Number([9, 0, 0]));
+    row.day = (sort == Sort::Entry).then(|| "2027-01-04".parse().unwrap());
+    row
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 600, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_round_trip_is_exact(text in text(), part in prop::sample::select(&Part::GENERATED[..])) {
+        let mut record = items(part, &text);
+        for (serial, item) in (0..).zip(&mut record) {
+            let serial = item.stage.filter(|_| item.sort == Sort::Stage).map_or(serial, |stage| 200 + stage.0[1] as u8);
+            item.uid = Some(Uid([serial; 16]));
+        }
+        let base: Vec<Known> = record.iter().filter_map(Known::of).collect();
+        let (once, base) = written(part, &text, &record, &base);
+        let mut bare = once.replacen(&format!("{BANNER}\r\n\r\n"), "", 1).replacen(&format!("{BANNER}\n\n"), "", 1);
+        while let Some(at) = bare.find(" <!-- r:") {
+            bare.replace_range(at..at + 20, "");
+        }
+        prop_assert_eq!(bare, text);
+        prop_assert_eq!(written(part, &once, &record, &base).0, once);
+    }
+
+    #[test]
+    fn no_text_makes_a_stage_a_task_or_an_entry(title in text(), body in text(), around in text()) {
+        let title = format!("x {title}");
+        let record = [
+            row(Sort::Stage, 1, &title, &body),
+            row(Sort::Task, 2, &title, ""),
+            row(Sort::Question, 3, &title, &format!("{body} why?")),
+            row(Sort::Entry, 4, "2027-01-04", &body),
+        ];
+        let (plan, _) = written(Part::Plan, &Part::Plan.blank("orchard", Language::English), &record, &[]);
+        let found = items(Part::Plan, &plan);
+        prop_assert_eq!(found.iter().map(|it| (it.sort, it.day)).collect::<Vec<_>>(), [(Sort::Stage, None), (Sort::Task, None), (Sort::Question, None)], "{}", plan);
+
+        // Whatever the diary holds, an open fence included, the entry is written once and can be read again.
+        let (diary, base) = written(Part::Diary, &around, &record, &[]);
+        prop_assert_eq!(items(Part::Diary, &diary).len(), items(Part::Diary, &around).len() + 1, "{}", diary);
+        prop_assert_eq!(written(Part::Diary, &diary, &record, &base).0, diary);
+    }
+
+    #[test]
+    fn a_line_put_in_anywhere_moves_no_identity(place in 0..4usize) {
+        let mut lines = vec!["- [ ] a", "- [x] b", "- [ ] a"];
+        let mut old = items(Part::Plan, &format!("## v0.1.0\n{}", lines.join("\n")));
+        (0..).zip(&mut old).for_each(|(serial, item)| item.uid = Some(Uid([serial; 16])));
+        lines.insert(place, "- [ ] new");
+        let mut new = items(Part::Plan, &format!("## v0.1.0\n{}", lines.join("\n")));
+        bind(&mut new, &old.iter().filter_map(Known::of).collect::<Vec<_>>());
+        prop_assert_eq!(new.remove(place + 1).uid, None);
+        prop_assert!(new.iter().map(|it| it.uid).eq(old.iter().map(|it| it.uid)));
+    }
+}

@@ -1,0 +1,89 @@
+//! Search, standing knowledge and secrets.
+
+use rigger_tests::{Shell, column};
+
+#[test]
+fn words_match_in_their_other_forms() {
+    let shell = Shell::orchard();
+    let pairs = [
+        ("cache", "Caching is off"),
+        ("retry", "It retried twice"),
+        ("миграция", "После миграции"),
+        ("еще", "Ждём ещё"),
+        ("cafe", "Met at the café"),
+        ("UserName", "Call getUserName first"),
+        ("连接池", "数据库连接池太小了"),
+        ("缓存", "我们关闭了缓存功能"),
+        ("設定", "キャッシュの設定を変えた"),
+        ("서버", "서버가 느립니다"),
+        ("C++", "Ported from C++ by hand"),
+        ("src/db.rs", "See src/db.rs for it"),
+        ("foo-bar", "The foo-bar flag"),
+    ];
+    for (_, text) in pairs {
+        shell.ok(&format!("note '{text}'"));
+    }
+    shell.ok("note 'Plain C in src, with no db'");
+    for (query, text) in pairs {
+        assert_eq!(column(&shell.json(&format!("find '{query}'"))["events"], "body"), [text]);
+    }
+    shell.ok("note 'Rename user_name'");
+    assert_eq!(column(&shell.json("find 'user name'")["events"], "body").len(), 2);
+    for query in ["\"", "*", "NEAR(", "a AND", "^:-", "\"twice retried\""] {
+        assert!(column(&shell.json(&format!("find '{query}'"))["events"], "id").len() <= 1, "{query}");
+    }
+}
+
+#[test]
+fn what_was_replaced_leaves_the_packet_and_stays_findable() {
+    let shell = Shell::orchard();
+    shell.write("src/pump.rs", "");
+    shell.commit("feat: poll the pump");
+    let first = shell.cd("src").transcript(
+        "note --kind decision 'Poll the pump every minute.' --pin --principle simple --file pump.rs
+        note --kind decision 'The pump pushes.' --supersedes 1
+        amend 2 'The pump pushes its level.'
+        amend 2 again
+        note --kind pitfall 'The pump lies when cold.' --file '*.rs'
+        retract 4 --why 'it was the sensor'
+        task add 'Paint the pump'
+        context --file pump.rs
+        find why does the pump push
+        find --pinned
+        why --principles
+        why --principle simple",
+    );
+    shell.git("rm -q src/pump.rs");
+    shell.git("tag -a v0.1.0 -m release");
+    insta::assert_snapshot!(first + &shell.transcript("event 3\nwhy v0.1.0"));
+}
+
+#[test]
+fn old_knowledge_still_reaches_the_packet() {
+    let shell = Shell::orchard().env("RIGGER_NOW", "2026-01-01T10:00:00Z");
+    shell.ok("note --kind pitfall 'Never prune in frost.'");
+    shell.ok("note --kind decision 'Grafts are wrapped in wax.' --file src/graft");
+    shell.write("hub/DECISIONS.md", (0..1000).map(|at| format!("## 2026-06-01 · Row {at}\n\nIt is watered.\n")).collect::<String>());
+    shell.ok("import --hub hub");
+    assert_eq!(column(&shell.json("context")["standing"], "id"), ["1"]);
+    for option in ["--about 'how do we wrap a graft'", "--file src/graft/wax.rs"] {
+        assert_eq!(column(&shell.json(&format!("context {option}"))["relevant"], "id"), ["2"]);
+    }
+}
+
+#[test]
+fn no_way_in_stores_a_secret() {
+    let shell = Shell::orchard();
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    assert!(shell.run(&format!("note 'use {token}'")).stderr.contains("GitHub token"));
+    shell.commit(&format!("fix: drop {token}"));
+    let plan = format!("Key {token}\n\n## v0.1.0\n\n- [ ] rotate {token}\n");
+    shell.write("hub/PLAN.md", &plan);
+    shell.write("hub/keys.txt", &token);
+    for line in ["task add 'x T'", "doc add Keys --body T", "wish T", "sync", "import --hub hub", "export --adopt", "backup"] {
+        shell.ok(&line.replace('T', &token));
+    }
+    assert_eq!(shell.files_holding(&shell.data(), &token).len(), 0);
+    assert_eq!(shell.read("hub/PLAN.md").matches(&token).count(), 2);
+    assert_eq!(shell.json(&format!("note {token} --no-redact"))["event"]["body"], token);
+}

@@ -1,0 +1,107 @@
+//! What is read from git.
+
+use rigger_tests::{Shell, column};
+
+fn changes(shell: &Shell) -> Vec<String> {
+    let mut changes = column(&shell.json("context")["events"], "body");
+    changes.sort();
+    changes
+}
+
+fn state(shell: &Shell, field: &str) -> serde_json::Value {
+    shell.json("context")["state"][field].clone()
+}
+
+#[test]
+fn the_highest_release_tag_is_what_shipped() {
+    let shell = Shell::orchard();
+    shell.ok("version add v1.0.0");
+    for tag in ["0.10.0", "v0.9", "v1.0.0-rc.1", "2.0.0rc1", "0.12.x"] {
+        shell.git(&format!("tag {tag}"));
+    }
+    assert_eq!((state(&shell, "last_shipped"), state(&shell, "versions_planned")), ("0.10.0".into(), 1.into()));
+    shell.pass_hours(48);
+    shell.git("tag -a v1.0.0 -m release");
+    assert_eq!(state(&shell, "last_shipped_on"), "2027-01-06");
+    shell.git("tag -d v1.0.0");
+    assert_eq!((state(&shell, "last_shipped"), state(&shell, "versions_planned")), ("0.10.0".into(), 1.into()));
+    shell.git("tag cli/v0.4.0");
+    shell.ok("project set --tag-prefix cli/");
+    assert_eq!(state(&shell, "last_shipped"), "v0.4.0");
+}
+
+#[test]
+fn rewriting_history_leaves_no_duplicates_and_switching_loses_nothing() {
+    let shell = Shell::orchard();
+    shell.commit("feat: a");
+    assert_eq!(changes(&shell), ["feat: a"]);
+    shell.git("commit -q --amend -m 'feat: A'");
+    assert_eq!(changes(&shell), ["feat: A"]);
+    shell.git("switch -qc side");
+    shell.commit("fix: b");
+    assert_eq!(state(&shell, "commits_since_tag"), 3);
+    shell.git("switch -q main");
+    shell.commit("Plain subject");
+    shell.commit("docs: passed over");
+    let all = ["Plain subject", "feat: A", "fix: b"];
+    assert_eq!(changes(&shell), all);
+    shell.git("rebase -q main side");
+    assert_eq!(changes(&shell), all);
+    shell.git("switch -q main");
+    shell.git("merge -q --no-ff side -m 'Merge side'");
+    shell.git("branch -qd side");
+    assert_eq!(changes(&shell), all);
+    assert_eq!(state(&shell, "commits_since_tag").to_string(), shell.git("rev-list --count HEAD"));
+}
+
+#[test]
+fn unusual_checkouts_are_read() {
+    let world = Shell::default();
+    assert_eq!(state(&world.repo("empty"), "commits_since_tag"), 0);
+    let long = world.cd("long");
+    long.git("init -q --object-format=sha256");
+    for subject in ["feat: one", "feat: two", "feat: three"] {
+        long.commit(subject);
+    }
+    long.git("switch -q --detach");
+    assert_eq!(changes(&long).len(), 3);
+    world.git(&format!("clone -q --depth 1 file://{} shallow", long.dir.display()));
+    let shallow = world.cd("shallow");
+    assert_eq!(changes(&shallow), ["feat: three"]);
+    shallow.git("fetch -q --unshallow");
+    assert_eq!(changes(&shallow).len(), 3);
+}
+
+#[test]
+fn a_reftable_is_named_and_never_costs_the_packet() {
+    let shell = Shell::orchard();
+    shell.git("config core.repositoryFormatVersion 1");
+    shell.git("config extensions.refStorage reftable");
+    let output = shell.run("context");
+    assert!(output.stderr.contains("reftable") && output.stdout.starts_with("# orchard"), "{output}");
+    assert!(shell.json("sync")[0]["warnings"][0].as_str().unwrap().contains("reftable"));
+}
+
+#[test]
+fn only_an_explicit_sync_asks_gh_how_far_a_release_got() {
+    let shell = Shell::orchard();
+    shell.git("remote add origin git@github.com:example/orchard.git");
+    shell.git("tag v0.1.0");
+    let gh = shell.script("gh", r#"cat "$HOME/$1-$2" || { echo 'release not found' >&2; exit 1; }"#);
+    let (shell, home) = (shell.env("RIGGER_GH", gh), shell.cd("../home"));
+    home.write("release-list", r#"[{"tagName":"v0.0.1"}]"#);
+    assert!(state(&shell, "delivery_short").is_null());
+    let short = || shell.json("sync")[0]["delivery"]["state"].clone();
+    assert_eq!(short(), "tag-only");
+    home.write("release-view", r#"{"assets":[],"isDraft":false}"#);
+    for (runs, delivery) in [
+        ("[]", "no-assets"),
+        (r#"[{"workflowName":"Publish","status":"in_progress","conclusion":""}]"#, "publish-running"),
+        (r#"[{"workflowName":"Publish","status":"completed","conclusion":"failure"}]"#, "publish-failed"),
+    ] {
+        home.write("run-list", runs);
+        assert_eq!((short(), state(&shell, "delivery_short")), (delivery.into(), delivery.into()));
+    }
+    home.write("run-list", r#"[{"workflowName":"publish","status":"completed","conclusion":"success"}]"#);
+    assert_eq!((short(), state(&shell, "delivery_short")), ("published".into(), ().into()));
+}
