@@ -1,4 +1,5 @@
 //! The command reference is the binary's own help. `UPDATE_DOCS=1 cargo test --test reference` writes it again.
+#![expect(clippy::unwrap_used, reason = "a helper of a test may panic too")]
 
 use std::process::Command;
 
@@ -11,10 +12,18 @@ fn help(path: &[&str]) -> String {
 fn describe(path: &[&str], page: &mut String) {
     let help = help(path);
     let own = help.split("\nCommon options:").next().unwrap().replace("\nOptions:\n  -h, --help  Print help\n", "");
-    let own: Vec<&str> = own.lines().filter(|line| !line.contains("-h, --help") && !line.starts_with("  help ")).map(str::trim_end).collect();
+    let own: Vec<&str> = own
+        .lines()
+        .filter(|line| !line.contains("-h, --help") && !line.starts_with("  help "))
+        .map(str::trim_end)
+        .collect();
     let name = ["rigger"].iter().chain(path).copied().collect::<Vec<_>>().join(" ");
     *page += &format!("\n{} {name}\n\n```text\n{}\n```\n", "#".repeat(path.len().max(1) + 1), own.join("\n").trim());
-    let listed = if path.is_empty() { help.split("Options:").next() } else { help.split("Commands:").nth(1).and_then(|it| it.split("\n\n").next()) };
+    let listed = if path.is_empty() {
+        help.split("Options:").next()
+    } else {
+        help.split("Commands:").nth(1).and_then(|it| it.split("\n\n").next())
+    };
     let names = listed.unwrap_or_default().lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     for name in names.filter(|name| !name.is_empty() && *name != "help") {
         describe(&[path, &[name]].concat(), page);

@@ -37,6 +37,16 @@ ids!(
 pub struct Uid(pub [u8; 16]);
 
 impl Uid {
+    /// The count in its last five bytes, which orders the events that one machine makes within a second.
+    pub fn serial(self) -> u64 {
+        self.0[11..].iter().fold(0, |serial, byte| serial << 8 | u64::from(*byte))
+    }
+
+    pub fn with_serial(mut self, serial: u64) -> Self {
+        self.0[11..].copy_from_slice(&serial.to_be_bytes()[3..]);
+        self
+    }
+
     /// The lowest and highest uid that begin with `start`, which must be at least four digits.
     pub fn starting_with(start: &str) -> Option<(Self, Self)> {
         let padded = |digit: &str| format!("{start}{}", digit.repeat(32usize.saturating_sub(start.len()))).parse().ok();

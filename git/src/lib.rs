@@ -1,10 +1,14 @@
 //! Every use of gix and of the `git` program. Only plain structs leave this crate.
 
 mod checkout;
+mod mirror;
+mod program;
 mod repository;
 mod subject;
 
 pub use checkout::{Checkout, Fingerprint};
+pub use mirror::{Blob, Difference, Mirror};
+pub use program::user_name;
 pub use repository::{Commit, Repository, Tag, without_credentials};
 pub use subject::summary_of;
 
@@ -16,4 +20,25 @@ pub enum Error {
     Reftable,
     #[error("git's data could not be read: {0}")]
     Read(#[from] gix::Error),
+    #[error("git failed: {0}")]
+    Program(String),
+}
+
+impl Error {
+    /// Whether a repository on this machine may be at fault, as opposed to the network or the remote.
+    pub fn may_be_local_damage(&self) -> bool {
+        let signs = [
+            "corrupt",
+            "bad object",
+            "is empty",
+            "missing object",
+            "not a git repository: '.'",
+            "unable to read",
+            ".lock",
+        ];
+        match self {
+            Self::Program(said) => signs.iter().any(|sign| said.contains(sign)),
+            _ => true,
+        }
+    }
 }

@@ -80,6 +80,14 @@ pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {
     lines
 }
 
+/// Where a fence or a comment that is never closed starts, and the line that would close it.
+pub(crate) fn unclosed(text: &str) -> Option<(usize, String)> {
+    let start = quoted(&format!("{text}\n\nprose")).pop().filter(|last| last.end > text.len() + 2)?.start;
+    let opening = text.get(start..)?.trim_start();
+    let fence = &opening[..opening.len() - opening.trim_start_matches(['`', '~']).len()];
+    Some((start, if fence.is_empty() { "-->" } else { fence }.to_owned()))
+}
+
 /// The lines as stored text: LF endings, and no blank lines around them.
 pub(crate) fn prose<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
     let text: String = lines.into_iter().flat_map(|line| [line.text, "\n"]).collect();

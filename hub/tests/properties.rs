@@ -1,4 +1,5 @@
 //! Any text comes back as it was, and no row's text can pass for structure.
+#![expect(clippy::unwrap_used, reason = "a helper of a test may panic too")]
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -6,14 +7,40 @@ use rigger_core::{Language, Number, Uid};
 use rigger_hub::*;
 
 const LINES: &[&str] = &[
-    "", "", "Prose.", "---", "```", "~~~", "<!--", "-->", "| a | b |", "# Title", "#### Deep", "> quoted", "    indented",
-    "## Waiting for the owner", "1. Why?", "- (none)", "- plain", "## State", "## v0.1.0 · One", "### v0.2 — shipped 2026-01-02",
-    "## v0.3.0", "- [ ] task", "  * [x] nested ", "+ [X] other", "- [ ]", "## 2026-03-04 · Entry", "# 05.03.2026", "текст",
+    "",
+    "",
+    "Prose.",
+    "---",
+    "```",
+    "~~~",
+    "<!--",
+    "-->",
+    "| a | b |",
+    "# Title",
+    "#### Deep",
+    "> quoted",
+    "    indented",
+    "## Waiting for the owner",
+    "1. Why?",
+    "- (none)",
+    "- plain",
+    "## State",
+    "## v0.1.0 · One",
+    "### v0.2 — shipped 2026-01-02",
+    "## v0.3.0",
+    "- [ ] task",
+    "  * [x] nested ",
+    "+ [X] other",
+    "- [ ]",
+    "## 2026-03-04 · Entry",
+    "# 05.03.2026",
+    "текст",
 ];
 
 fn text() -> impl Strategy<Value = String> {
     let lines = prop::collection::vec(prop::sample::select(LINES), 0..24);
-    (lines, prop::sample::select(&["\n", "\r\n"][..])).prop_map(|(lines, end)| lines.iter().flat_map(|line| [*line, end]).collect())
+    (lines, prop::sample::select(&["\n", "\r\n"][..]))
+        .prop_map(|(lines, end)| lines.iter().flat_map(|line| [*line, end]).collect())
 }
 
 fn written(part: Part, text: &str, record: &[Item], base: &[Known]) -> (String, Vec<Known>) {
@@ -28,7 +55,8 @@ fn items(part: Part, text: &str) -> Vec<Item> {
 
 fn row(sort: Sort, serial: u8, title: &str, body: &str) -> Item {
     let mut row = Item::new(sort, Part::Plan);
-    (row.uid, row.title, row.body) = (Some(Uid([serial; 16])), rigger_core::text::one_line(title), body.trim().to_owned());
+    (row.uid, row.title, row.body) =
+        (Some(Uid([serial; 16])), rigger_core::text::one_line(title), body.trim().to_owned());
     row.stage = matches!(sort, Sort::Stage | Sort::Task).then_some(Number([9, 0, 0]));
     row.day = (sort == Sort::Entry).then(|| "2027-01-04".parse().unwrap());
     row

@@ -65,6 +65,14 @@ impl Settings {
         })
     }
 
+    /// The `rigger` binary: this one, or the one beside `rigger-mcp`.
+    pub fn program(&self) -> PathBuf {
+        let name = format!("rigger{}", std::env::consts::EXE_SUFFIX);
+        let is_rigger = |path: &PathBuf| path.file_stem().is_some_and(|stem| stem != "rigger-mcp");
+        let own = std::env::current_exe().ok().map(|own| if is_rigger(&own) { own } else { own.with_file_name(&name) });
+        own.filter(|path| path.exists()).unwrap_or(name.into())
+    }
+
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(String::as_str)
     }
@@ -219,6 +227,18 @@ impl Context {
     pub fn helper(&self, variable: &str, usual: &str) -> Option<Command> {
         let usual = self.settings.variable("RIGGER_DATA_DIR").is_none().then_some(usual);
         self.settings.variable(variable).or(usual).map(Command::new)
+    }
+
+    /// Starts another rigger on the same record, which outlives this one.
+    pub fn detach(&self, command: &mut Command) -> Result<()> {
+        if self.settings.variable("RIGGER_DATA_DIR").is_some() {
+            command.env("RIGGER_DATA_DIR", &self.settings.data_dir);
+        }
+        let mut child = rigger_os::process::detach(command.current_dir(&self.settings.data_dir))
+            .map_err(|error| Error::program("rigger", error))?;
+        // A long-lived server would otherwise gather zombies.
+        std::thread::spawn(move || child.wait());
+        Ok(())
     }
 
     pub(crate) fn lock_path(&self, name: &str) -> PathBuf {

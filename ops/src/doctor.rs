@@ -51,6 +51,7 @@ pub fn doctor(cx: &Context, with_hubs: bool) -> Result<Report> {
     } else {
         findings.fact(format!("There is no record at {database} yet. `rigger context` in a repository starts it."));
     }
+    crate::assistant::setup::check(cx, &mut findings);
     let Findings { mut data, facts: mut lines, faults } = findings;
     data.insert("findings".into(), json!(faults));
     lines.extend(faults.is_empty().then(|| "\nNothing needs mending.".to_owned()));
@@ -70,6 +71,8 @@ fn sound(cx: &Context, findings: &mut Findings, database: &str, held: &Counts, w
     findings.set("schema_version", json!(SCHEMA));
     findings.set("counts", json!(held));
     let places = cx.named_or_all(None)?;
+    crate::forget::finish(cx)?;
+    crate::share::check(cx, findings, &places)?;
     if with_hubs {
         crate::hub::check(cx, findings, &places)?;
     }

@@ -39,7 +39,19 @@ pub(crate) fn free_slug(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String
 /// Stores a document or a diary entry with its first text.
 pub(crate) fn create(writer: &Writer, document: Document, body: &str, at: Timestamp) -> Result<Document> {
     let created_at = if document.created_at == Timestamp::default() { at } else { document.created_at };
-    let mut document = writer.add(Document { created_at, updated_at: at, ..document })?;
+    // Two machines that each write a vision, or a document of one slug, are writing the same document.
+    let is_named = document.day.is_none() && (document.uid == Default::default() || document.kind.is_single());
+    let name = if document.kind.is_single() { document.kind.as_str() } else { &document.slug };
+    let uid = if is_named { rigger_store::derived_uid(&["document", name]) } else { document.uid };
+    let mut document = Document { uid, created_at, updated_at: at, ..document };
+    match writer.document_by_uid(document.project, uid)? {
+        Some(removed) if removed.removed => {
+            document.id = removed.id;
+            writer.save(&mut document)?;
+        }
+        Some(_) => document = writer.add(Document { uid: Default::default(), ..document })?,
+        None => document = writer.add(document)?,
+    }
     writer.revise(&mut document, body, at)?;
     Ok(document)
 }
@@ -126,19 +138,13 @@ pub fn edit(
 }
 
 /// Replaces the text of a document, or adds the document.
-pub fn write(
-    cx: &Context,
-    project: Option<&str>,
-    slug: &str,
-    kind: Option<DocumentKind>,
-    title: Option<&str>,
-    body: &str,
-) -> Result<Report> {
+pub fn write(cx: &Context, project: Option<&str>, slug: &str, body: &str) -> Result<Report> {
     let place = cx.place_to_write(project)?;
     cx.write(|writer| match stored(writer, &place, slug)? {
-        Some(document) => change(writer, document, title, Some(body)),
+        Some(document) => change(writer, document, None, Some(body)),
         None => {
-            let (kind, title) = (kind.or(slug.parse().ok()).unwrap_or_default(), title.unwrap_or(slug).to_owned());
+            let (kind, title) =
+                (slug.parse().unwrap_or_default(), rigger_hub::title(body).unwrap_or_else(|| slug.to_owned()));
             written(
                 writer,
                 &insert(writer, &place, New { title, kind, slug: Some(slug.into()), body: body.into() })?,

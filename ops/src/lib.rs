@@ -1,5 +1,6 @@
 //! The use cases of rigger. Each takes a [`Context`] and a request, returns a [`Report`], and never prints.
 
+pub mod assistant;
 pub mod backup;
 pub mod command;
 mod context;
@@ -8,6 +9,7 @@ pub mod doctor;
 pub mod document;
 mod error;
 pub mod event;
+pub mod forget;
 pub mod hub;
 pub mod import;
 pub mod inbox;
@@ -17,6 +19,7 @@ pub mod project;
 mod report;
 pub mod search;
 pub mod session;
+pub mod share;
 pub mod stage;
 pub mod sync;
 pub mod table;

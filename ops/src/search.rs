@@ -174,7 +174,8 @@ pub fn find(cx: &Context, find: &Find) -> Result<Report> {
 
 /// What was recorded between the release before a version and the version itself.
 pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
-    let place = cx.place(project)?;
+    let mut place = cx.place(project)?;
+    crate::sync::catch_up(cx, &mut place);
     cx.read(|reader| {
         let version = version::named(reader, &place, name)?;
         let is_earlier = |it: &Version| it.number < version.number && it.shipped_at().is_some_and(|at| version.shipped_at().is_none_or(|own| at <= own));

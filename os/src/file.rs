@@ -59,6 +59,13 @@ impl Text {
     }
 }
 
+/// A stream as UTF-8, whatever its byte order mark says that it is.
+pub fn decoding(source: impl Read) -> impl io::BufRead {
+    io::BufReader::new(
+        encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source),
+    )
+}
+
 /// All of `source`, refused as soon as it passes `limit`.
 pub fn read_bytes(source: impl Read, limit: Limit) -> Result<Vec<u8>, Cause> {
     let mut bytes = Vec::new();

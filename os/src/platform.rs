@@ -15,7 +15,9 @@ mod unix {
     use std::sync::atomic::Ordering::SeqCst;
     use std::sync::atomic::{AtomicBool, AtomicUsize};
     use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+    use std::time::{Duration, Instant};
 
+    use rustix::event::{PollFd, PollFlags, poll};
     use rustix::process::{Pid, Signal, kill_process_group};
     use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -82,6 +84,21 @@ mod unix {
         command.process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
     }
 
+    /// Standard input, which ends if it has not done so after `limit`.
+    pub fn stdin_within(limit: Duration) -> impl io::Read {
+        struct Patient(Instant);
+        impl io::Read for Patient {
+            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+                let (stdin, left) = (io::stdin(), self.0.saturating_duration_since(Instant::now()));
+                match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&left.try_into().unwrap_or_default()))? {
+                    0 => Ok(0),
+                    _ => Ok(rustix::io::read(&stdin, buffer)?),
+                }
+            }
+        }
+        Patient(Instant::now() + limit)
+    }
+
     pub fn private_dir_builder() -> DirBuilder {
         let mut builder = DirBuilder::new();
         builder.mode(0o700);
@@ -131,6 +148,26 @@ mod windows {
     pub fn detach(command: &mut Command) -> io::Result<Child> {
         command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+    }
+
+    /// Standard input, which ends if it has not done so after `limit`.
+    pub fn stdin_within(limit: std::time::Duration) -> impl io::Read {
+        struct Patient(std::time::Instant, std::sync::mpsc::Receiver<u8>);
+        impl io::Read for Patient {
+            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+                let first = self.1.recv_timeout(self.0.saturating_duration_since(std::time::Instant::now()));
+                Ok(buffer
+                    .iter_mut()
+                    .zip(first.into_iter().chain(self.1.try_iter()))
+                    .map(|(slot, byte)| *slot = byte)
+                    .count())
+            }
+        }
+        let (sender, receiver) = std::sync::mpsc::sync_channel(1 << 16);
+        std::thread::spawn(move || {
+            io::Read::bytes(io::stdin().lock()).map_while(Result::ok).try_for_each(|byte| sender.send(byte))
+        });
+        Patient(std::time::Instant::now() + limit, receiver)
     }
 
     /// The user's profile is private already.

@@ -115,6 +115,9 @@ CREATE INDEX sittings_owing ON sittings (project) WHERE owed IS NOT NULL;
 -- Local.
 CREATE TABLE claims (task INTEGER PRIMARY KEY, project INTEGER NOT NULL, sitting INTEGER NOT NULL);
 
+-- Local. The rows of shared projects that have changed since they were last sent.
+CREATE TABLE outbox (serial INTEGER PRIMARY KEY AUTOINCREMENT, project INTEGER NOT NULL, entity TEXT NOT NULL, id INTEGER NOT NULL);
+
 -- Local. What each hub file was when it and the record last agreed, by its absolute path.
 CREATE TABLE hub_files (
   project INTEGER, path TEXT, digest INTEGER NOT NULL, items TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (project, path)

@@ -12,7 +12,7 @@ use serde::Serialize;
 use tempfile::TempPath;
 
 use crate::open::{connect, draft, lock, move_journals, publish, schema_of};
-use crate::{Error, FILE_NAME, Result, SCHEMA, Store, integrity};
+use crate::{Error, FILE_NAME, Result, Store, integrity};
 
 const STAMP: &str = "%Y%m%d-%H%M%S";
 
@@ -69,7 +69,7 @@ impl Store {
         let serial =
             backups(&self.dir).iter().filter(|backup| backup.taken_at == now).map(|backup| backup.serial).max();
         let serial = serial.map(|serial| format!("-{}", serial + 1)).unwrap_or_default();
-        let path = self.dir.join(format!("record.v{SCHEMA}-{}{serial}.bak", now.strftime(STAMP)));
+        let path = self.dir.join(format!("record.v{}-{}{serial}.bak", self.schema, now.strftime(STAMP)));
         publish(copy, &path)?;
         Ok(path)
     }

@@ -12,7 +12,12 @@ impl Reader<'_> {
     pub fn documents(&self, project: ProjectId) -> Result<Vec<Document>> {
         let mut documents: Vec<Document> =
             self.select("WHERE project = ? AND day IS NULL AND NOT removed", &[&project])?;
-        documents.sort_by(|a, b| (a.kind.as_str(), &a.slug).cmp(&(b.kind.as_str(), &b.slug)));
+        documents.sort_by(|a, b| (a.kind.as_str(), &a.slug, a.uid).cmp(&(b.kind.as_str(), &b.slug, b.uid)));
+        // Two machines can give two documents one slug.
+        let mut slugs = HashSet::new();
+        for document in documents.iter_mut().filter(|document| !slugs.insert(document.slug.clone())) {
+            document.slug = format!("{}-{:.4}", document.slug, document.uid);
+        }
         Ok(documents)
     }
 
@@ -29,6 +34,12 @@ impl Reader<'_> {
 
     /// The revisions that no other replaces, newest first. Edits made apart on two machines leave several.
     pub fn wordings(&self, document: DocumentId) -> Result<Vec<Revision>> {
+        let mut wordings = self.heads(document)?;
+        wordings.dedup_by(|older, newer| older.body == newer.body);
+        Ok(wordings)
+    }
+
+    fn heads(&self, document: DocumentId) -> Result<Vec<Revision>> {
         let chain: Vec<(i64, Uid, Vec<Uid>)> =
             self.rows("SELECT id, uid, parents FROM revisions WHERE document = ?", &[&document])?;
         let replaced: HashSet<&Uid> = chain.iter().flat_map(|(_, _, parents)| parents).collect();
@@ -54,7 +65,7 @@ impl Writer<'_> {
         if !body.trim().is_empty() || document.day.is_none() {
             self.admit(&mut body, limits::DOCUMENT)?;
         }
-        let replaced = self.wordings(document.id)?;
+        let replaced = self.heads(document.id)?;
         if !replaced.is_empty() && replaced.iter().all(|wording| wording.body == body) {
             return Ok(false);
         }
@@ -68,7 +79,7 @@ impl Writer<'_> {
 
     pub(crate) fn add_revision(&self, document: &mut Document, revision: Revision) -> Result<()> {
         let before = document.entry(self)?;
-        self.insert(revision)?;
+        self.queue(document.project, "revisions", &self.insert(revision)?.id)?;
         self.reindex(before, document.entry(self)?);
         if let Some(newest) = self.wordings(document.id)?.first() {
             (document.updated_at, document.bytes) = (newest.at, newest.body.len());

@@ -88,11 +88,13 @@ impl Reader<'_> {
         limit: usize,
     ) -> Result<Vec<Event>> {
         let filter = match (lane, kind) {
-            (Lane::Written, Some(Kind::Pitfall)) => "lane = 0 AND kind = 'pitfall'".to_owned(),
-            (_, Some(kind)) => format!("lane = {} AND kind = '{kind}'", lane as i64),
-            (_, None) => format!("lane = {}", lane as i64),
+            (Lane::Written, Some(Kind::Pitfall)) => {
+                "INDEXED BY events_pitfalls WHERE lane = 0 AND kind = 'pitfall'".to_owned()
+            }
+            (_, Some(kind)) => format!("WHERE lane = {} AND kind = '{kind}'", lane as i64),
+            (_, None) => format!("WHERE lane = {}", lane as i64),
         };
-        let clause = format!("WHERE project = ? AND {filter} AND (at, id) < (?, ?) ORDER BY at DESC, id DESC LIMIT +?");
+        let clause = format!("{filter} AND project = ? AND (at, id) < (?, ?) ORDER BY at DESC, id DESC LIMIT +?");
         self.select(&clause, &[&project, &before.0, &before.1, &limit])
     }
 

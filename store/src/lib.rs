@@ -7,8 +7,10 @@
 mod backup;
 mod column;
 mod documents;
+mod erase;
 mod error;
 mod events;
+pub mod exchange;
 mod former;
 mod hubs;
 mod integrity;
@@ -28,6 +30,7 @@ mod writer;
 mod tests;
 
 pub use backup::{Backup, Restored, backups, restore};
+pub use erase::Quotes;
 pub use error::{Error, Result};
 pub use events::{Lane, Order};
 pub use former::Former;

@@ -34,6 +34,9 @@ thread_local! {
 pub struct Store {
     pub(crate) connection: Connection,
     pub(crate) dir: PathBuf,
+    path: PathBuf,
+    /// The schema that the file had when it was opened.
+    pub(crate) schema: usize,
     /// When the file was made, which tells if a restore has put another in its place.
     born: Option<SystemTime>,
     pub(crate) redacts: Cell<bool>,
@@ -44,33 +47,39 @@ impl Store {
     /// Opens the record in `dir`, which is created on first use.
     pub fn open(dir: &Path, now: Timestamp) -> Result<Self> {
         let path = dir.join(FILE_NAME);
-        let metadata = match fs::metadata(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => create(dir).map(|()| fs::metadata(&path))?,
-            other => other,
-        };
-        let metadata = metadata.map_err(Error::io(&path))?;
-        // SQLite would take an empty file for a new database.
-        if metadata.len() == 0 {
-            return Err(Error::Damaged(format!("{} is empty", path.display())));
-        }
-        let connection = connect(&path)?;
-        let schema = schema_of(&connection, &path)?;
-        let store = Self {
-            connection,
-            dir: dir.to_owned(),
-            born: metadata.created().ok(),
-            redacts: Cell::new(true),
-            redactions: RefCell::default(),
-        };
-        if schema < SCHEMA {
+        let store = match Self::open_file(&path) {
+            Err(Error::Io { source, .. }) if source.kind() == ErrorKind::NotFound => {
+                create(dir).and_then(|()| Self::open_file(&path))
+            }
+            opened => opened,
+        }?;
+        if store.schema < SCHEMA {
             store.backup(now)?;
             migrate(&store.connection)?;
         }
         Ok(store)
     }
 
-    pub fn path(&self) -> PathBuf {
-        self.dir.join(FILE_NAME)
+    pub(crate) fn open_file(path: &Path) -> Result<Self> {
+        let metadata = fs::metadata(path).map_err(Error::io(path))?;
+        // SQLite would take an empty file for a new database.
+        if metadata.len() == 0 {
+            return Err(Error::Damaged(format!("{} is empty", path.display())));
+        }
+        let connection = connect(path)?;
+        Ok(Self {
+            schema: schema_of(&connection, path)?,
+            connection,
+            dir: path.parent().unwrap_or(path).to_owned(),
+            path: path.to_owned(),
+            born: metadata.created().ok(),
+            redacts: Cell::new(true),
+            redactions: RefCell::default(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Runs `read` on one snapshot. Readers and writers do not wait for each other.
@@ -184,7 +193,7 @@ pub(crate) fn schema_of(connection: &Connection, path: &Path) -> Result<usize> {
     if found > SCHEMA { Err(Error::Newer { found, known: SCHEMA }) } else { Ok(found) }
 }
 
-fn migrate(connection: &Connection) -> Result<()> {
+pub(crate) fn migrate(connection: &Connection) -> Result<()> {
     let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
     let done: usize = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
     for migration in MIGRATIONS.iter().skip(done) {

@@ -19,6 +19,7 @@ const OWNED: &[&str] = &[
     "sittings",
     "claims",
     "worktrees",
+    "outbox",
     "hub_files",
     "attachments",
     "links",
@@ -87,6 +88,7 @@ impl Writer<'_> {
     pub fn save_project(&self, project: &mut Project) -> Result<()> {
         for field in self.save_project_unstamped(project)? {
             self.stamp(Project::TABLE, &project.id, field)?;
+            self.queue(project.id, Project::TABLE, &project.id)?;
         }
         Ok(())
     }

@@ -73,6 +73,8 @@ pub trait Shared: Row {
 
     fn uid(&mut self) -> &mut Uid;
 
+    fn project(&self) -> ProjectId;
+
     /// The texts that people wrote, each with its limit.
     fn texts(&mut self) -> Vec<(&mut String, Limit)>;
 
@@ -87,14 +89,24 @@ pub trait Shared: Row {
     }
 }
 
+macro_rules! identity {
+    () => {
+        fn uid(&mut self) -> &mut Uid {
+            &mut self.uid
+        }
+
+        fn project(&self) -> ProjectId {
+            self.project
+        }
+    };
+}
+
 fn optional(text: &mut Option<String>, limit: Limit) -> Option<(&mut String, Limit)> {
     text.as_mut().map(|text| (text, limit))
 }
 
 impl Shared for Version {
-    fn uid(&mut self) -> &mut Uid {
-        &mut self.uid
-    }
+    identity!();
 
     fn texts(&mut self) -> Vec<(&mut String, Limit)> {
         let texts = [optional(&mut self.title, limits::TITLE), optional(&mut self.notes, limits::DOCUMENT)];
@@ -105,9 +117,7 @@ impl Shared for Version {
 impl Shared for Task {
     const LOCAL: &[&str] = &["closed_in"];
 
-    fn uid(&mut self) -> &mut Uid {
-        &mut self.uid
-    }
+    identity!();
 
     fn texts(&mut self) -> Vec<(&mut String, Limit)> {
         let titles = [&mut self.title].into_iter().chain(&mut self.aliases).chain(&mut self.labels);
@@ -128,9 +138,7 @@ impl Shared for Task {
 impl Shared for Event {
     const LOCAL: &[&str] = &["sitting", "worktree", "lane"];
 
-    fn uid(&mut self) -> &mut Uid {
-        &mut self.uid
-    }
+    identity!();
 
     fn texts(&mut self) -> Vec<(&mut String, Limit)> {
         let names = [&mut self.writer, &mut self.asked_by].into_iter().flatten().map(|name| (name, limits::NAME));
@@ -154,9 +162,7 @@ impl Shared for Event {
 impl Shared for Document {
     const LOCAL: &[&str] = &["updated_at", "bytes"];
 
-    fn uid(&mut self) -> &mut Uid {
-        &mut self.uid
-    }
+    identity!();
 
     fn texts(&mut self) -> Vec<(&mut String, Limit)> {
         vec![(&mut self.title, limits::TITLE)]

@@ -105,7 +105,8 @@ impl Writer<'_> {
             let name = if lane == Lane::Commit { COMMIT } else { event.kind.as_str() };
             pending.count(project, FIRST_HOUR + event.at.as_second().div_euclid(HOUR), name, sign);
         }
-        if lane < Lane::State && last_end.is_some_and(|end| (event.at, event.id) > end) {
+        // Wishes and the next step have their own place in the packet, and are not counted as history.
+        if lane <= Lane::Question && last_end.is_some_and(|end| (event.at, event.id) > end) {
             pending.count(project, 0, if lane == Lane::Commit { COMMITS_SINCE } else { WRITTEN_SINCE }, sign);
         }
         Ok(())
@@ -121,10 +122,10 @@ impl Writer<'_> {
     }
 
     /// Starts the two "since" counters again, after the end of a sitting has moved.
-    pub(crate) fn restart_since(&self, project: ProjectId) -> Result<()> {
+    pub fn restart_since(&self, project: ProjectId) -> Result<()> {
         self.flush_tallies()?;
         let Some((at, id)) = self.last_end(project)? else { return Ok(()) };
-        for (name, lanes) in [(WRITTEN_SINCE, "0, 2, 3, 4, 5"), (COMMITS_SINCE, "1")] {
+        for (name, lanes) in [(WRITTEN_SINCE, "0, 2"), (COMMITS_SINCE, "1")] {
             let sql = format!(
                 "REPLACE INTO tallies SELECT ?1, 0, ?2, count(*) FROM events
                  WHERE project = ?1 AND lane IN ({lanes}) AND (at, id) > (?3, ?4)"

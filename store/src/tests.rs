@@ -31,7 +31,7 @@ fn what_every_start_reads_is_found_by_index() {
             RUN.with_borrow_mut(|run| run.extend(statement.expanded_sql()));
         }
     };
-    store.connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(note));
+    store.connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(note)).unwrap();
     let start = |reader: &crate::Reader| -> Result<()> {
         reader.lane(project, Lane::Written, Order::Newest, 200)?;
         reader.lane(project, Lane::Question, Order::Oldest, 200)?;

@@ -1,11 +1,11 @@
 //! The two functions through which shared rows change, and what they keep up to date.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
 use rigger_core::limits::Limit;
 use rigger_core::text::joined;
-use rigger_core::{Stamp, Timestamp, Uid};
+use rigger_core::{ProjectId, Stamp, Timestamp, Uid};
 use rusqlite::params_from_iter;
 use rusqlite::types::Value;
 
@@ -21,6 +21,10 @@ pub struct Writer<'a> {
     pub now: Timestamp,
     pub(crate) tallies: RefCell<tallies::Pending>,
     pub(crate) index: RefCell<search::Pending>,
+    /// What the remote sent need not be sent back.
+    pub(crate) is_receiving: Cell<bool>,
+    /// The last project of which it was asked whether it is shared, with the answer.
+    pub(crate) last_asked: Cell<Option<(ProjectId, bool)>>,
 }
 
 impl<'a> Deref for Writer<'a> {
@@ -34,7 +38,8 @@ impl<'a> Deref for Writer<'a> {
 impl<'a> Writer<'a> {
     pub(crate) fn new(store: &'a Store, now: Timestamp) -> Self {
         let reader = Reader { connection: &store.connection };
-        Self { reader, store, now, tallies: RefCell::default(), index: RefCell::default() }
+        let (tallies, index, is_receiving, last_asked) = Default::default();
+        Self { reader, store, now, tallies, index, is_receiving, last_asked }
     }
 
     /// Writes what was gathered for the derived tables.
@@ -53,7 +58,8 @@ impl<'a> Writer<'a> {
             self.admit(text, limit)?;
         }
         self.name(row.uid())?;
-        let row = self.insert(row)?;
+        let mut row = self.insert(row)?;
+        self.queue(row.project(), R::TABLE, row.id())?;
         row.tally(self, 1)?;
         self.reindex(None, row.entry(self)?);
         Ok(row)
@@ -64,6 +70,7 @@ impl<'a> Writer<'a> {
         let changed = self.save_unstamped(row)?;
         for field in changed.iter().filter(|field| !R::LOCAL.contains(field)) {
             self.stamp(R::TABLE, row.id(), field)?;
+            self.queue(row.project(), R::TABLE, row.id())?;
         }
         Ok(!changed.is_empty())
     }
@@ -100,6 +107,7 @@ impl<'a> Writer<'a> {
     pub(crate) fn name(&self, uid: &mut Uid) -> Result<()> {
         if *uid == Uid::default() {
             getrandom::fill(&mut uid.0)?;
+            *uid = uid.with_serial(self.newest_event()?.0.unsigned_abs());
         }
         Ok(())
     }

@@ -57,7 +57,8 @@ impl Default for Shell {
         let root = dunce::canonicalize(scratch.path()).expect("the scratch directory exists");
         fs::create_dir(root.join("home")).expect("a scratch home");
         let at = |name: &str| root.join(name).display().to_string();
-        let inherited = ["PATH", "SYSTEMROOT", "COMSPEC"].into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
+        let inherited =
+            ["PATH", "SYSTEMROOT", "COMSPEC"].into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
         let mut variables = vec![("HOME", at("home")), ("RIGGER_DATA_DIR", at("data")), ("TZ", "UTC".into())];
         variables.extend(inherited.chain([("GIT_CONFIG_NOSYSTEM", "1".into())]));
         for (name, email) in [("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"), ("GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL")] {
@@ -104,7 +105,9 @@ impl Shell {
         let now = Timestamp::from_second(self.clock.fetch_add(1, SeqCst)).expect("the clock is in range").to_string();
         let mut command = Command::new(program);
         command.args(shlex::split(line).expect("the quotes are closed")).current_dir(&self.dir).env_clear();
-        command.envs(["RIGGER_NOW", "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, &now))).envs(self.variables.clone());
+        command
+            .envs(["RIGGER_NOW", "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, &now)))
+            .envs(self.variables.clone());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -180,7 +183,15 @@ impl Shell {
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
         let path = self.dir.join(name);
-        fs::create_dir_all(path.parent().expect("a file has a folder")).and_then(|()| fs::write(&path, bytes)).expect("the file can be written");
+        fs::create_dir_all(path.parent().expect("a file has a folder"))
+            .and_then(|()| fs::write(&path, bytes))
+            .expect("the file can be written");
+        let now = std::time::UNIX_EPOCH + Duration::from_secs(self.clock.load(SeqCst).unsigned_abs());
+        fs::File::options()
+            .write(true)
+            .open(&path)
+            .and_then(|file| file.set_modified(now))
+            .expect("the file can be dated");
         path
     }
 
@@ -200,7 +211,8 @@ impl Shell {
     /// A shell script that can be run.
     #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) -> PathBuf {
-        let source = self.write(&format!("{}/scripts/{name}.source", self.root.display()), format!("#!/bin/sh\n{body}\n"));
+        let source =
+            self.write(&format!("{}/scripts/{name}.source", self.root.display()), format!("#!/bin/sh\n{body}\n"));
         let path = source.with_file_name(name);
         // A file that this process has open for writing while another test forks cannot be executed.
         assert!(Command::new("install").arg(&source).arg(&path).status().expect("install runs").success());
@@ -208,12 +220,18 @@ impl Shell {
     }
 
     pub fn data(&self) -> PathBuf {
-        self.variables.iter().rfind(|(name, _)| name == "RIGGER_DATA_DIR").map(|(_, dir)| dir.into()).unwrap_or_default()
+        self.variables
+            .iter()
+            .rfind(|(name, _)| name == "RIGGER_DATA_DIR")
+            .map(|(_, dir)| dir.into())
+            .unwrap_or_default()
     }
 
     /// The files under `dir` whose bytes hold `needle`.
     pub fn files_holding(&self, dir: &Path, needle: &str) -> Vec<PathBuf> {
-        let holds = |path: &PathBuf| fs::read(path).is_ok_and(|bytes| bytes.windows(needle.len()).any(|it| it == needle.as_bytes()));
+        let holds = |path: &PathBuf| {
+            fs::read(path).is_ok_and(|bytes| bytes.windows(needle.len()).any(|it| it == needle.as_bytes()))
+        };
         walkdir::WalkDir::new(dir).into_iter().flatten().map(walkdir::DirEntry::into_path).filter(holds).collect()
     }
 }

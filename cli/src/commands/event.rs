@@ -65,3 +65,20 @@ impl Retract {
         terminal.print(cx, event::retract(cx, project, id, input::optional_text(self.why, limits::EVENT)?.as_deref()))
     }
 }
+
+#[derive(Args)]
+#[command(override_usage = "rigger forget [PROJECT] ID [OPTIONS]")]
+pub struct Forget {
+    #[command(flatten)]
+    words: Words,
+    /// Do it, instead of saying what would be erased
+    #[arg(long)]
+    yes: bool,
+}
+
+impl Forget {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let (project, [id]) = self.words.exactly(["ID"])?;
+        terminal.print(cx, rigger_ops::forget::forget(cx, project, id, self.yes))
+    }
+}

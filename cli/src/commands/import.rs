@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rigger_ops::{Context, Result, hub, import};
+use rigger_ops::{Context, Error, Result, hub, import, share};
 
 use crate::input::Project;
 use crate::terminal::Terminal;
@@ -34,6 +34,9 @@ struct Source {
     /// The issues.jsonl of Beads
     #[arg(long, value_name = "FILE")]
     beads: Option<PathBuf>,
+    /// What `rigger dump` wrote, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    dump: Option<String>,
     /// A whole database of rigger 0.33 [default: the one in its usual place]
     #[arg(long, value_name = "FILE", conflicts_with = "project")]
     from_rigger: Option<Option<PathBuf>>,
@@ -49,6 +52,13 @@ impl Import {
             Source { from_rigger: Some(file), .. } => {
                 terminal.print(cx, import::from_rigger(cx, file.as_deref(), check))
             }
+            Source { dump: Some(file), .. } if file == "-" => {
+                terminal.print(cx, share::import_dump(cx, project, "standard input", std::io::stdin().lock(), check))
+            }
+            Source { dump: Some(file), .. } => terminal.print(
+                cx,
+                share::import_dump(cx, project, &file, std::fs::File::open(&file).map_err(Error::at(&file))?, check),
+            ),
             Source { hub, .. } => terminal.print(cx, hub::import(cx, project, hub.as_deref(), check)),
         }
     }

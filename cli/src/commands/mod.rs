@@ -1,5 +1,6 @@
 //! The commands. Each file holds the arguments of one, or of a few that belong together, and calls the use case.
 
+mod assistants;
 mod backup;
 mod context;
 mod doc;
@@ -9,6 +10,7 @@ mod import;
 mod note;
 mod project;
 mod session;
+mod share;
 mod task;
 mod upkeep;
 mod version;
@@ -68,6 +70,8 @@ commands! {
         Amend(event::Amend),
         /// Take back an event that is no longer so
         Retract(event::Retract),
+        /// Erase an event for good
+        Forget(event::Forget),
         /// Write and read documents
         Doc(doc::Doc),
     }
@@ -98,6 +102,22 @@ commands! {
         Export(import::Export),
         /// Record every repository under a directory, with its hub
         Adopt(import::Adopt),
+        /// Exchange a project with other machines through a git remote
+        Share(share::Share),
+        /// Write the record to standard output as JSON Lines
+        Dump(share::Dump),
+    }
+    "Assistants" {
+        /// Register the MCP server, the hooks and the skill
+        Setup(assistants::Setup),
+        /// Serve MCP on standard input and output
+        Mcp(assistants::Mcp),
+        /// Answer an assistant's hook
+        Hook(assistants::Hook),
+        /// Print the skill
+        Skill(assistants::Skill),
+        #[command(hide = true)]
+        FollowUp(assistants::FollowUp),
     }
     "Keep" {
         /// Create the record, which any other command also does

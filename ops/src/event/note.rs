@@ -3,7 +3,7 @@
 use rigger_core::day::Reach;
 use rigger_core::text::{cut, one_line, tidy};
 use rigger_core::{Delivery, Event, Fate, Kind, Timestamp, limits};
-use rigger_store::Writer;
+use rigger_store::{Lane, Order, Writer};
 use serde_json::json;
 
 use super::{check_not_a_name, describe, files, find, next_step, record, revise};
@@ -60,6 +60,15 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Report> {
     revise::check_pin(&event)?;
     cx.write(|writer| {
         event.task = note.task.map(|name| task::named(writer, &place, &name)).transpose()?.map(|task| task.id);
+        // A next step from a clock that runs ahead would otherwise outlast every later one.
+        let ahead = if kind == Kind::Next {
+            writer.lane_during(place.id(), Lane::Next, writer.now..Timestamp::MAX, Order::Newest, 100)?
+        } else {
+            Vec::new()
+        };
+        for ahead in ahead.into_iter().filter(|it| it.at > writer.now && it.worktree.is_none()) {
+            writer.save(&mut Event { fate: Some(Fate::Superseded), ..ahead })?;
+        }
         let (event, changed) = match (replaced, repeated(writer, &place, &event)?) {
             (Some((_, old)), _) => (revise::replace(cx, writer, &place, old, event, Fate::Superseded)?, true),
             (None, Some(twin)) => (twin, false),

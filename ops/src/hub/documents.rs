@@ -128,7 +128,12 @@ impl Loose {
         let document =
             match single.map_or_else(|| writer.document_by_uid(place.id(), uid), |single| Ok(Some(single)))? {
                 Some(mut document) => {
-                    let merged = merge(known.map(|it| it.body), digest(&body), digest(writer.text_of(document.id)?));
+                    let held = writer.text_of(document.id)?;
+                    let merged = merge(
+                        known.map(|it| it.body),
+                        digest(&body),
+                        digest(if held.trim() == body.trim() { &body } else { &held }),
+                    );
                     if imported.takes(merged, || self.relative.clone()) || document.removed {
                         (document.title, document.removed) = (title.unwrap_or(document.title), false);
                         writer.save(&mut document)?;
@@ -197,4 +202,10 @@ pub(super) fn is_inside(relative: &Path) -> bool {
     relative
         .components()
         .all(|part| matches!(part, Component::Normal(name) if !name.to_string_lossy().starts_with('.')))
+}
+
+/// The Markdown files of a hub, as far down as people put them.
+pub(crate) fn markdown_files(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let files = walkdir::WalkDir::new(dir).max_depth(3).into_iter().flatten().map(walkdir::DirEntry::into_path);
+    files.filter(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")))
 }

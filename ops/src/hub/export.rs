@@ -341,3 +341,19 @@ pub(crate) fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Docum
     };
     Ok(file::replace(path, &old.encode(&text))?)
 }
+
+/// Takes erased text out of the generated files. One that was as the record wrote it stays so.
+pub(crate) fn scrub(cx: &Context, place: &Place, quotes: &rigger_store::Quotes) -> Result<()> {
+    let Ok(folder) = Folder::of(cx, place, None) else { return Ok(()) };
+    let _turn = cx.lock(&format!("hub-{}", place.id()))?;
+    for file in folder.files(cx, place, &Part::GENERATED)?.0.iter().filter(|file| file.is_generated()) {
+        let old = file.text.clone().unwrap_or_default();
+        let text = quotes.scrub(&old.text);
+        if text != old.text && file.is_as_based() {
+            put(cx, place, file, &text, &file.known())?;
+        } else if text != old.text {
+            file::replace(&file.path, &old.encode(&text))?;
+        }
+    }
+    Ok(())
+}

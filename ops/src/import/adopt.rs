@@ -80,8 +80,18 @@ pub fn adopt(cx: &Context, root: &Path, hubs: Option<&Path>, check: bool) -> Res
         };
         let why = { take }().err().map(|error| error.to_string());
         status = if why.is_some() { "skipped" } else { status };
-        let said =
-            why.clone().or_else(|| hub.as_ref().map(|_| format!("hub: {}", imported.summary()))).unwrap_or_default();
+        let said = why
+            .clone()
+            .or_else(|| {
+                hub.as_ref().map(|_| {
+                    if check && status == "recorded" {
+                        "with a hub".to_owned()
+                    } else {
+                        format!("hub: {}", imported.summary())
+                    }
+                })
+            })
+            .unwrap_or_default();
         let shown = if check && status == "recorded" { "would record" } else { status };
         rows.push([name.clone(), shown.to_owned(), checkout.root.display().to_string(), said]);
         let own = json!({

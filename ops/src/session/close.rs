@@ -63,6 +63,7 @@ pub(crate) fn close(
     let entry = entry.map(store).transpose()?;
     sitting.owed = chores::owed(cx, place, ritual, &summary);
     writer.end_sitting(&mut sitting, at)?;
+    crate::assistant::hook::forget_told(writer, place.id(), sitting.id)?;
     Ok(Closed { sitting, summary, entry })
 }
 
@@ -106,6 +107,7 @@ pub fn end(cx: &Context, project: Option<&str>, closing: &Closing) -> Result<Rep
     });
     let done = turn.map(|turn| turn.run(cx, &place, sitting.id)).transpose()?.unwrap_or_default();
     chores::finish_owed(cx, &place)?;
+    super::FollowUp::Exchange.spawn(cx, &place);
     let missing = [summary.missing(), done.reminders(&place)].concat();
 
     let mut lines = Vec::new();

@@ -3,12 +3,14 @@
 mod chores;
 mod close;
 mod entry;
+mod follow_up;
 mod kasl;
 mod summary;
 
 pub use chores::finish_owed;
 pub use close::{Closing, draft, end};
 pub(crate) use close::{Ritual, close};
+pub use follow_up::FollowUp;
 use jiff::SignedDuration;
 use rigger_core::text::joined;
 use rigger_core::{ProjectId, Sitting, SittingId, TaskId, Version, Worktree, WorktreeId, limits};
@@ -147,10 +149,26 @@ pub(crate) fn join(cx: &Context, writer: &Writer, place: &Place) -> Result<(Sitt
     Ok((sitting, was_open))
 }
 
-pub(crate) fn own_or_new(cx: &Context, writer: &Writer, place: &Place) -> Result<Sitting> {
-    let open = Open::read(cx, writer, place)?;
+/// The sitting in whose name the caller holds something. Two callers with different keys never share one.
+pub(crate) fn claimant(cx: &Context, reader: &Reader, place: &Place) -> Result<Option<Sitting>> {
+    let open = Open::read(cx, reader, place)?;
     let known = if cx.settings.key_may_be_stale { open.own(cx, place) } else { open.keyed().or(open.same_pair()) };
-    let Some(mut sitting) = known.filter(|sitting| !is_abandoned(cx, sitting)).cloned() else {
+    Ok(known.filter(|sitting| !is_abandoned(cx, sitting)).cloned())
+}
+
+/// What the ritual is missing, once work has been done.
+pub(crate) fn missing_after_work(
+    cx: &Context,
+    reader: &Reader,
+    place: &Place,
+    sitting: &Sitting,
+) -> Result<Vec<String>> {
+    let summary = summary::Summary::read(reader, place, sitting, cx.now())?;
+    Ok(if summary.did_work() { summary.missing() } else { Vec::new() })
+}
+
+pub(crate) fn own_or_new(cx: &Context, writer: &Writer, place: &Place) -> Result<Sitting> {
+    let Some(mut sitting) = claimant(cx, writer, place)? else {
         return Ok(join(cx, writer, place)?.0);
     };
     sitting.active_at = writer.now;
@@ -177,6 +195,9 @@ pub fn start(cx: &Context, project: Option<&str>) -> Result<Report> {
     finish_owed(cx, &place)?;
     let (sitting, was_open) = cx.write(|writer| join(cx, writer, &place))?;
     let kasl = (!was_open).then(|| kasl::start(cx, &place)).transpose()?;
+    if !was_open {
+        FollowUp::Exchange.spawn(cx, &place);
+    }
     let text = match was_open {
         true => format!("A session on {} is already open, since {}.", place.name(), sitting.started_at),
         false => format!("Session open on {}. Everything recorded now belongs to it.", place.name()),

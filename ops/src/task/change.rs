@@ -94,8 +94,8 @@ fn set_after(writer: &Writer, place: &Place, task: &mut Task, names: &[String]) 
 fn report(cx: &Context, writer: &Writer, place: &Place, task: &Task, verb: &str) -> Result<Report> {
     let described = describe(cx, writer, place, task)?;
     let [id, status, title] = row(task, cx.today());
-    let version = described["version"].as_str().map(|version| format!(" in {version}")).unwrap_or_default();
-    Ok(Report::new(json!({"task": described}), format!("{verb} {id} {title} ({status}{version})")))
+    let version = described["version"].as_str().map(|version| format!("{version}, ")).unwrap_or_default();
+    Ok(Report::new(json!({"task": described}), format!("{verb} {id} {title} ({version}{status})")))
 }
 
 impl New {

@@ -38,13 +38,28 @@ fn every_section_of_a_packet() {
 #[test]
 fn a_long_history_is_accounted_for_at_every_budget() {
     let shell = Shell::orchard();
-    let entries = |kind: &str, number| (0..number).map(|at| format!("## 2026-12-01 · {kind} {at}\n\nIt has a reason of some length.\n\n")).collect::<String>();
+    let entries = |kind: &str, number| {
+        (0..number)
+            .map(|at| format!("## 2026-12-01 · {kind} {at}\n\nIt has a reason of some length.\n\n"))
+            .collect::<String>()
+    };
     shell.write("hub/DECISIONS.md", entries("Decision", 260));
-    shell.write("hub/WISHES.md", entries("Wish", 90).replace("It has", "A wish").split("reason").zip(0..).map(|(text, at)| format!("{text}{at}")).collect::<String>());
+    shell.write(
+        "hub/WISHES.md",
+        entries("Wish", 90)
+            .replace("It has", "A wish")
+            .split("reason")
+            .zip(0..)
+            .map(|(text, at)| format!("{text}{at}"))
+            .collect::<String>(),
+    );
     shell.ok("import --hub hub");
     for budget in [200, 700, 3000] {
         let packet = shell.json(&format!("context --budget {budget} --explain"));
-        let total = |list: &str, counts: &[&str]| column(&packet[list], "id").len() as u64 + counts.iter().map(|it| packet[*it].as_u64().unwrap()).sum::<u64>();
+        let total = |list: &str, counts: &[&str]| {
+            column(&packet[list], "id").len() as u64
+                + counts.iter().map(|it| packet[*it].as_u64().unwrap()).sum::<u64>()
+        };
         assert_eq!(total("events", &["events_omitted", "events_beyond_window"]), 260);
         assert_eq!(total("wishes", &["wishes_omitted"]), 90);
         assert_eq!(packet["events_beyond_window"], 60);

@@ -33,7 +33,8 @@ fn a_killed_close_or_backup_leaves_nothing_half_done() {
             std::thread::sleep(Duration::from_micros(round * 700));
             child.kill().and_then(|()| child.wait()).unwrap();
         }
-        let ended = column(&shell.json("session list --limit 99"), "ended_at").into_iter().filter(|at| at != "null").count();
+        let ended =
+            column(&shell.json("session list --limit 99"), "ended_at").into_iter().filter(|at| at != "null").count();
         assert_eq!(column(&shell.json("find pump --kind diary --limit 99")["diary"], "id").len(), ended);
     }
     for copy in backups(&shell) {
@@ -57,7 +58,9 @@ fn a_disk_that_takes_no_more_closes_nothing_and_makes_no_backup() {
 
 #[test]
 fn a_damaged_record_is_an_error_prunes_nothing_and_can_be_restored() {
-    for damage in [(|bytes| bytes.clear()) as fn(&mut Vec<u8>), |bytes| bytes.iter_mut().rev().take(90_000).for_each(|byte| *byte = 0)] {
+    for damage in [(|bytes| bytes.clear()) as fn(&mut Vec<u8>), |bytes| {
+        bytes.iter_mut().rev().take(90_000).for_each(|byte| *byte = 0)
+    }] {
         let shell = Shell::orchard();
         shell.ok("note 'the pump is old'");
         shell.ok("backup");

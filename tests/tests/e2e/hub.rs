@@ -34,7 +34,10 @@ fn without_ours(text: &str) -> String {
 #[test]
 fn files_as_people_save_them_are_read_alike_and_come_back_byte_for_byte() {
     let clean = tasks(&with_hub());
-    assert_eq!(clean, ["5 done mark rows", "1 done lay pipe", "2 new fit pump", "3 new wire it", "4 new count packets"]);
+    assert_eq!(
+        clean,
+        ["5 done mark rows", "1 done lay pipe", "2 new fit pump", "3 new wire it", "4 new count packets"]
+    );
     for saved in [
         PLAN.to_owned(),
         format!("\u{feff}{}", PLAN.replace('\n', "\r\n")),
@@ -61,14 +64,21 @@ fn files_as_people_save_them_are_read_alike_and_come_back_byte_for_byte() {
 #[test]
 fn a_russian_hub_keeps_its_names_and_sets_the_language() {
     let shell = Shell::orchard();
-    shell.write("hub/План.md", "## Ждёт решения владельца\n\n- (пусто)\n\n## v0.1 · Полив — закрыт 03.04.2026, выпущен **v0.1.1**\n");
+    shell.write(
+        "hub/План.md",
+        "## Ждёт решения владельца\n\n- (пусто)\n\n## v0.1 · Полив — закрыт 03.04.2026, выпущен **v0.1.1**\n",
+    );
     shell.write("hub/Решения.md", "# Решения\n\n---\n\n## 12.10.2026 — В сантиметрах\n\nПроще.\n");
-    shell.write("hub/Хотелки.md", "# Хотелки\n\n---\n\n**21.11.2026 · Фото.** Снимок.\n\nОдин.\n\n**2026-11-25 · Мороз.** Звонок.\n");
+    shell.write(
+        "hub/Хотелки.md",
+        "# Хотелки\n\n---\n\n**21.11.2026 · Фото.** Снимок.\n\nОдин.\n\n**2026-11-25 · Мороз.** Звонок.\n",
+    );
     shell.write("hub/README.md", "# Сад\n\n## Состояние\n\n- **2026-10-16 (утро)** — начали\n");
     shell.write("hub/Идеи/Чаи\u{306}.md", "Заварить.");
     shell.write("hub/Исследования/нормы.csv", "a;b");
-    insta::assert_snapshot!(shell.transcript(
-        "import --hub hub --check
+    insta::assert_snapshot!(
+        shell.transcript(
+            "import --hub hub --check
         import --hub hub
         import
         note --kind question 'Лейки?'
@@ -77,7 +87,8 @@ fn a_russian_hub_keeps_its_names_and_sets_the_language() {
         export --adopt
         export --hub copy --docs
         import --hub .git"
-    ) + &without_ours(&(shell.read("hub/План.md") + &shell.read("hub/README.md"))));
+        ) + &without_ours(&(shell.read("hub/План.md") + &shell.read("hub/README.md")))
+    );
 }
 
 #[test]
@@ -94,7 +105,14 @@ fn edits_on_both_sides_hold_and_a_conflict_is_named() {
     let imported = shell.json("import");
     assert!(imported["conflicts"][0].as_str().unwrap().contains("count seeds"));
     assert_eq!(imported["questions_withdrawn"], 1);
-    let expected = ["1 done lay pipe", "7 new buy pump", "2 active fit the pump", "3 done wire it", "6 new test pump", "4 new count bags"];
+    let expected = [
+        "1 done lay pipe",
+        "7 new buy pump",
+        "2 active fit the pump",
+        "3 done wire it",
+        "6 new test pump",
+        "4 new count bags",
+    ];
     assert_eq!(tasks(&shell)[1..], expected);
     shell.edit("hub/PLAN.md", "- [ ] buy pump\n", "");
     assert_eq!(shell.json("import")["tasks_dropped"], 1);
@@ -110,7 +128,9 @@ fn a_sitting_keeps_the_hub_up_and_leaves_edits_alone() {
     shell.ok("note --kind question '## v8.0.0 · Forged?'");
     shell.ok("resolve 1 Litres.");
     assert!(shell.ok("session end").contains("brought the hub up to date: PLAN.md, changelog.md, DIARY.md"));
-    insta::assert_snapshot!(without_ours(&["PLAN.md", "changelog.md", "DIARY.md"].map(|name| shell.read(format!("hub/{name}"))).join("=====\n")));
+    insta::assert_snapshot!(without_ours(
+        &["PLAN.md", "changelog.md", "DIARY.md"].map(|name| shell.read(format!("hub/{name}"))).join("=====\n")
+    ));
     let fresh = shell.env("RIGGER_DATA_DIR", shell.root.join("fresh")).json("import --hub hub");
     assert_eq!((&fresh["versions_added"], &fresh["diary_added"]), (&3.into(), &3.into()));
 

@@ -5,7 +5,9 @@ use rigger_tests::{Shell, column};
 #[test]
 fn decision_records_become_decisions_that_point_at_their_successors() {
     let shell = Shell::orchard();
-    let record = |title: &str, status: &str| format!("# {title}\n\nDate: 2024-03-01\n\n## Status\n\n{status}\n\n## Decision\n\nWe do.\n");
+    let record = |title: &str, status: &str| {
+        format!("# {title}\n\nDate: 2024-03-01\n\n## Status\n\n{status}\n\n## Decision\n\nWe do.\n")
+    };
     shell.write("adr/0001-poll.md", record("1. Poll the pump", "Superseded by [2. Push](0002-push.md)"));
     shell.write("adr/0002-push.md", record("2. Let the pump push", "Accepted"));
     shell.write("adr/template.md", record("Title", "Proposed"));
@@ -19,7 +21,9 @@ fn decision_records_become_decisions_that_point_at_their_successors() {
 fn a_changelog_becomes_shipped_versions() {
     let shell = Shell::orchard();
     shell.write("CHANGES.md", "# Changelog\n\n## [Unreleased]\n\n## [1.1.0] - 2024-05-01\n\n### Added\n\n- Rows.\n\n## 1.0.0\n\n[1.1.0]: https://example.com/\n");
-    insta::assert_snapshot!(shell.transcript("import --changelog CHANGES.md\nimport --changelog CHANGES.md\nversion show 1.1.0"));
+    insta::assert_snapshot!(
+        shell.transcript("import --changelog CHANGES.md\nimport --changelog CHANGES.md\nversion show 1.1.0")
+    );
 }
 
 #[test]
@@ -67,7 +71,7 @@ fn a_record_of_rigger_0_33_comes_in_whole_with_its_ids() {
         doc files orchard
         export orchard --hub hub
         import --from-rigger hub/План.md"
-    ) );
+    ));
     assert!(world.read("hub/План.md").contains("Сад растёт."));
     assert_eq!(std::fs::read(&file).unwrap(), before);
 }

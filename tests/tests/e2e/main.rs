@@ -1,12 +1,16 @@
 //! The wiring of rigger, through its real binaries. The scripts and signals in these tests need Unix.
+#![expect(clippy::unwrap_used, reason = "a helper of a test may panic too")]
 #![cfg(unix)]
 
+mod assistants;
 mod context;
 mod durability;
+mod forget;
 mod hub;
 mod importers;
 mod plan;
 mod search;
+mod share;
 mod sittings;
 mod sync;
 

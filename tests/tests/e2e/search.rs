@@ -63,7 +63,10 @@ fn old_knowledge_still_reaches_the_packet() {
     let shell = Shell::orchard().env("RIGGER_NOW", "2026-01-01T10:00:00Z");
     shell.ok("note --kind pitfall 'Never prune in frost.'");
     shell.ok("note --kind decision 'Grafts are wrapped in wax.' --file src/graft");
-    shell.write("hub/DECISIONS.md", (0..1000).map(|at| format!("## 2026-06-01 · Row {at}\n\nIt is watered.\n")).collect::<String>());
+    shell.write(
+        "hub/DECISIONS.md",
+        (0..1000).map(|at| format!("## 2026-06-01 · Row {at}\n\nIt is watered.\n")).collect::<String>(),
+    );
     shell.ok("import --hub hub");
     assert_eq!(column(&shell.json("context")["standing"], "id"), ["1"]);
     for option in ["--about 'how do we wrap a graft'", "--file src/graft/wax.rs"] {
@@ -80,7 +83,9 @@ fn no_way_in_stores_a_secret() {
     let plan = format!("Key {token}\n\n## v0.1.0\n\n- [ ] rotate {token}\n");
     shell.write("hub/PLAN.md", &plan);
     shell.write("hub/keys.txt", &token);
-    for line in ["task add 'x T'", "doc add Keys --body T", "wish T", "sync", "import --hub hub", "export --adopt", "backup"] {
+    for line in
+        ["task add 'x T'", "doc add Keys --body T", "wish T", "sync", "import --hub hub", "export --adopt", "backup"]
+    {
         shell.ok(&line.replace('T', &token));
     }
     assert_eq!(shell.files_holding(&shell.data(), &token).len(), 0);

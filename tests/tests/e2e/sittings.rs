@@ -11,8 +11,9 @@ fn a_sitting_leaves_its_entry() {
     shell.commit("fix: tighten the valve");
     shell.git("tag v0.1.0");
     shell.write("diary.md", "# Diary\n\nNewest first.\n\n---\n\n## 2026-12-01\n\nDug.\n");
-    insta::assert_snapshot!(shell.transcript(
-        "session start
+    insta::assert_snapshot!(
+        shell.transcript(
+            "session start
         task status lay done
         note --kind change 'Stop when dry.'
         session draft --heading Pipes
@@ -22,7 +23,8 @@ fn a_sitting_leaves_its_entry() {
         session end
         session end --remind
         session list"
-    ) + &shell.read("diary.md"));
+        ) + &shell.read("diary.md")
+    );
 }
 
 #[test]
@@ -30,7 +32,12 @@ fn an_edited_entry_replaces_the_composed_one() {
     let shell = Shell::orchard();
     shell.ok("session start");
     shell.fails("session end --entry missing.md");
-    assert_eq!(shell.feed("session end --entry - --heading ignored --diary d.md", "## 2027-01-03 · Mine\r\n\r\nAll of it.").code, Some(0));
+    assert_eq!(
+        shell
+            .feed("session end --entry - --heading ignored --diary d.md", "## 2027-01-03 · Mine\r\n\r\nAll of it.")
+            .code,
+        Some(0)
+    );
     assert_eq!(shell.read("d.md"), "## 2027-01-03 · Mine\n\nAll of it.\n");
     shell.ok("session start");
     shell.ok("session end --diary d.md");
@@ -105,7 +112,10 @@ fn kasl_is_told_once() {
     told.ok("session end");
     assert_eq!(shell.read("told"), "focus start orchard v0.3.0 · Frost --from rigger\nfocus stop --from rigger\n");
     let refusing = shell.env("RIGGER_KASL", shell.script("busy", "echo 'a focus is open' >&2; exit 1"));
-    assert_eq!(refusing.json("session start")["kasl"], serde_json::json!({"state": "refused", "said": "a focus is open"}));
+    assert_eq!(
+        refusing.json("session start")["kasl"],
+        serde_json::json!({"state": "refused", "said": "a focus is open"})
+    );
 }
 
 #[test]
@@ -114,7 +124,8 @@ fn a_closing_command_that_hangs_is_ended_with_its_children() {
     shell.ok("project set --time-limit 1 --on-session-end 'sleep 600 & echo $! > child; wait'");
     shell.ok("session start");
     assert_eq!(shell.json("session end")["on_session_end"]["verdict"], "red (timed out) after 1 second");
-    let status = || shell.wait(shell.command("ps", &format!("-o stat= -p {}", shell.read("child"))).spawn().unwrap()).stdout;
+    let status =
+        || shell.wait(shell.command("ps", &format!("-o stat= -p {}", shell.read("child"))).spawn().unwrap()).stdout;
     eventually("the child is gone", || status().trim().is_empty() || status().trim().starts_with('Z'));
 }
 
@@ -132,8 +143,9 @@ fn chores_of_a_killed_close_are_picked_up() {
 fn the_gate_the_digest_and_the_doctor() {
     let shell = Shell::orchard();
     shell.write("note.md", "Mine.\n");
-    insta::assert_snapshot!(shell.env("RIGGER_ASSISTANT", "echo started").transcript(
-        "gate
+    insta::assert_snapshot!(
+        shell.env("RIGGER_ASSISTANT", "echo started").transcript(
+            "gate
         project set --gate 'echo checked; exit 4'
         gate --check
         gate
@@ -142,6 +154,7 @@ fn the_gate_the_digest_and_the_doctor() {
         digest --md note.md
         digest --md note.md
         doctor
-        open --budget 100"
-    ) + &shell.read("note.md"));
+        open --budget 150"
+        ) + &shell.read("note.md")
+    );
 }

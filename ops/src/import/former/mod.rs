@@ -295,17 +295,9 @@ impl<'a> Importer<'a> {
                 .transpose()?
                 .map(|it| it.id);
             let (started_at, active_at) = (row.started_at, row.ended_at.unwrap_or(row.started_at));
-            // It counted nothing of the second in which a session ended as having happened since.
-            let last_event = EventId(if row.ended_at.is_some() { i64::MAX } else { 0 });
-            let new = Sitting {
-                project,
-                started_at,
-                active_at,
-                ended_at: row.ended_at,
-                worktree,
-                last_event,
-                ..Sitting::default()
-            };
+
+            let new =
+                Sitting { project, started_at, active_at, ended_at: row.ended_at, worktree, ..Sitting::default() };
             if known.is_none() {
                 self.count("sitting");
             }
@@ -400,8 +392,9 @@ impl<'a> Importer<'a> {
             || Self::uid("documents", row.id, row.created_at),
             |file| derived_uid(&["hub", "document", file]),
         );
-        if writer.document_by_uid(project, uid)?.is_none() {
-            let held = writer.documents(project)?;
+        let held = writer.documents(project)?;
+        let is_there = |it: &Document| it.kind == row.kind && row.kind.is_single() && it.created_at == row.created_at;
+        if writer.document_by_uid(project, uid)?.is_none() && !held.iter().any(is_there) {
             let slug = document::free_slug(&row.slug, |slug| held.iter().any(|it| it.slug == slug));
             let new = Document {
                 uid,
@@ -448,10 +441,7 @@ impl<'a> Importer<'a> {
                 (ours.retired_at, ours.retired_by) = (Some(retired_at), self.retirements.get(id).copied());
                 writer.save_project(ours)?;
             }
-            if let Some(mut last) = writer.last_ended(ours.id)?.filter(|last| last.last_event == EventId(i64::MAX)) {
-                let at = last.ended_at.unwrap_or_default();
-                writer.end_sitting(&mut last, at)?;
-            }
+            writer.restart_since(ours.id)?;
         }
         prose::keep(self.former, writer, &self.projects)
     }

@@ -34,6 +34,8 @@ pub fn keep(former: &Former, writer: &Writer, projects: &Projects) -> Result<()>
         (former.all("hub_prose")?, former.all("versions")?);
     prose.sort_by(|a, b| (a.project_id, &a.file, a.position).cmp(&(b.project_id, &b.file, b.position)));
     versions.sort_by_key(|version| version.rank);
+    let mut tasks: Vec<rows::Task> = former.all("tasks")?;
+    tasks.sort_by_key(|task| task.position);
     for runs in prose.chunk_by(|a, b| (a.project_id, &a.file) == (b.project_id, &b.file)) {
         let (id, file) = (runs[0].project_id, &runs[0].file);
         let Some(((project, _), (part, _))) = projects.get(&id).zip(Part::named(file)) else { continue };
@@ -51,9 +53,15 @@ pub fn keep(former: &Former, writer: &Writer, projects: &Projects) -> Result<()>
         for at in 0..=runs.len() {
             for stage in stages.clone().filter(|stage| stage.after_prose.unwrap_or(usize::MAX).min(runs.len()) == at) {
                 let marks = "#".repeat(stage.heading_depth.unwrap_or(2).min(6));
+                let listed = tasks.iter().filter(|task| task.version_id == Some(stage.id) && task.status != "dropped");
+                let listed = joined(
+                    listed.map(|task| format!("- [{}] {}", if task.status == "done" { 'x' } else { ' ' }, task.title)),
+                    "\n",
+                );
                 blocks.extend([
                     stage.heading.as_ref().map(|it| format!("{marks} {it}")),
                     stage.notes.clone(),
+                    Some(listed),
                     stage.notes_after.clone(),
                 ]);
             }

@@ -1,0 +1,98 @@
+//! `setup`, `skill`, `mcp`, `hook`, and the detached process that hooks leave work to.
+
+use std::io::{self, IsTerminal, Read};
+use std::time::Duration;
+
+use clap::Args;
+use rigger_core::limits;
+use rigger_ops::assistant::{self, Assistant, Moment, hook, setup};
+use rigger_ops::{Context, Error, Report, Result, session};
+
+use crate::terminal::{self, Terminal};
+
+/// An assistant writes a hook's input as it starts it, so input that takes longer is not coming.
+const INPUT_WAIT: Duration = Duration::from_millis(700);
+
+#[derive(Args)]
+pub struct Setup {
+    /// claude, codex, gemini, cursor or vscode [default: those that are installed]
+    assistants: Vec<Assistant>,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    check: bool,
+    /// Take rigger out again
+    #[arg(long)]
+    remove: bool,
+}
+
+impl Setup {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, setup::setup(cx, &self.assistants, self.check, self.remove))
+    }
+}
+
+#[derive(Args)]
+pub struct Skill {}
+
+impl Skill {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let text = assistant::skill();
+        terminal.print(cx, Ok(Report::new(serde_json::json!({"path": null, "action": "printed", "text": text}), text)))
+    }
+}
+
+#[derive(Args)]
+pub struct Mcp {}
+
+impl Mcp {
+    pub fn run(self, cx: &Context, _: &Terminal) -> Result<bool> {
+        rigger_mcp::serve(cx.settings.clone()).map(|()| true)
+    }
+}
+
+#[derive(Args)]
+pub struct Hook {
+    /// session-start, stop, session-end or file
+    moment: Moment,
+    /// Whose form of reply to give
+    #[arg(long, default_value = "claude")]
+    assistant: Assistant,
+}
+
+impl Hook {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let input = read_input()?;
+        let cx = Context::new(input.settings(cx.settings.clone()));
+        let reply = hook::fire(&cx, self.moment, self.assistant, &input);
+        terminal.tell(&cx);
+        reply?.map_or(Ok(()), |reply| terminal::write(&reply.to_string())).map(|()| true)
+    }
+}
+
+/// The first JSON value of standard input, whether or not the stream is then closed.
+fn read_input() -> Result<hook::Input> {
+    if io::stdin().is_terminal() {
+        return Ok(hook::Input::default());
+    }
+    let mut stdin = rigger_os::process::stdin_within(INPUT_WAIT).take(limits::MESSAGE.bytes as u64);
+    let first = serde_json::Deserializer::from_reader(rigger_os::file::decoding(&mut stdin)).into_iter().next();
+    match first.transpose() {
+        Err(_) if stdin.limit() == 0 => Err(limits::MESSAGE.exceeded().into()),
+        Err(error) => {
+            Err(Error::refused(format!("the hook's input is not the JSON that assistants send: {error}"), ""))
+        }
+        Ok(input) => Ok(input.unwrap_or_default()),
+    }
+}
+
+#[derive(Args)]
+pub struct FollowUp {
+    work: session::FollowUp,
+    project: String,
+}
+
+impl FollowUp {
+    pub fn run(self, cx: &Context, _: &Terminal) -> Result<bool> {
+        self.work.run(cx, &self.project).map(|()| true)
+    }
+}

@@ -1,0 +1,55 @@
+//! Running the user's own `git`, for what needs their credentials or a worktree.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use rigger_os::process::{self, Outcome, Output};
+
+use crate::{Error, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+/// Set while git runs a hook, these would point our own git at that repository.
+const REDIRECTIONS: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_COMMON_DIR",
+    "GIT_NAMESPACE",
+    "GIT_PREFIX",
+];
+
+/// A `git` that speaks English and never waits for a password, since it runs away from the terminal.
+pub(crate) fn command(dir: &Path) -> Command {
+    let mut git = Command::new("git");
+    for name in REDIRECTIONS {
+        git.env_remove(name);
+    }
+    git.current_dir(dir).env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0");
+    git
+}
+
+pub(crate) fn attempt(git: &mut Command, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome> {
+    process::run(git.args(arguments), &[], Output::Capture, TIME_LIMIT)
+        .map_err(|error| Error::Program(error.to_string()))
+}
+
+pub(crate) fn failure(outcome: &Outcome) -> Error {
+    let said = outcome.complaint();
+    let cause =
+        said.lines().find(|line| line.starts_with("fatal:") || line.starts_with("error:") || line.contains("rejected"));
+    Error::Program(cause.unwrap_or(&said).trim_start_matches("fatal: ").to_owned())
+}
+
+/// What git prints, if it succeeds.
+pub(crate) fn run(git: &mut Command, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
+    let outcome = attempt(git, arguments)?;
+    if outcome.succeeded() { Ok(outcome.text().trim_end().to_owned()) } else { Err(failure(&outcome)) }
+}
+
+/// The name that the user commits under in `dir`.
+pub fn user_name(dir: &Path) -> Option<String> {
+    run(&mut command(dir), ["config", "user.name"]).ok().filter(|name| !name.trim().is_empty())
+}

@@ -1,0 +1,334 @@
+//! Registering the server, the hooks and the skill with each assistant. Only entries that are ours are changed.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use rigger_core::limits;
+use rigger_os::file::{self, Text};
+use rigger_os::process::{self, Output};
+use serde_json::{Value, json};
+use toml_edit::{DocumentMut, Item, Table};
+
+use super::json::{Settings, Unfit};
+use super::{Assistant, Moment, skill};
+use crate::doctor::Findings;
+use crate::{Context, Error, Report, Result};
+
+const NAME: &str = "rigger";
+const SKILL_MARK: &str = "<!-- written by rigger setup -->";
+
+/// Where one assistant keeps its settings.
+struct Home {
+    dir: PathBuf,
+    server: PathBuf,
+    hooks: Option<PathBuf>,
+    skill: PathBuf,
+}
+
+impl Assistant {
+    fn home(self, cx: &Context) -> Result<Home> {
+        let user = dirs::home_dir().ok_or_else(|| Error::missing("there is no home directory", "set HOME"))?;
+        let moved = |variable| cx.settings.variable(variable).map(|dir| cx.path(dir));
+        let (dir, server, hooks) = match self {
+            Self::Claude => {
+                (moved("CLAUDE_CONFIG_DIR").unwrap_or(user.join(".claude")), ".claude.json", Some("settings.json"))
+            }
+            Self::Codex => (moved("CODEX_HOME").unwrap_or(user.join(".codex")), "config.toml", Some("hooks.json")),
+            Self::Gemini => (
+                moved("GEMINI_CLI_HOME").unwrap_or(user.clone()).join(".gemini"),
+                "settings.json",
+                Some("settings.json"),
+            ),
+            Self::Cursor => (user.join(".cursor"), "mcp.json", Some("hooks.json")),
+            Self::VsCode => (dirs::config_dir().unwrap_or(user.clone()).join("Code").join("User"), "mcp.json", None),
+        };
+        let is_beside = self == Self::Claude && moved("CLAUDE_CONFIG_DIR").is_none();
+        let skills =
+            if self == Self::VsCode { moved("COPILOT_HOME").unwrap_or(user.join(".copilot")) } else { dir.clone() };
+        Ok(Home {
+            server: if is_beside { &user } else { &dir }.join(server),
+            hooks: hooks.map(|name| dir.join(name)),
+            skill: skills.join("skills").join(NAME).join("SKILL.md"),
+            dir,
+        })
+    }
+
+    fn is_installed(self, cx: &Context) -> bool {
+        let program = if self == Self::VsCode { "code" } else { self.as_str() };
+        self.home(cx).is_ok_and(|home| home.dir.is_dir() || home.server.exists()) || which::which(program).is_ok()
+    }
+
+    fn servers_key(self) -> &'static str {
+        if self == Self::VsCode { "servers" } else { "mcpServers" }
+    }
+
+    /// The entry of one hook, and the command in it.
+    fn hook(self, moment: Moment, program: &str) -> (Value, String) {
+        // Every assistant gives the command to a shell, and on Windows too that may be a POSIX one.
+        let program =
+            rigger_core::text::shell_word(&if cfg!(windows) { program.replace('\\', "/") } else { program.to_owned() });
+        let command = format!("{program} hook {moment} --assistant {self}");
+        let seconds = if moment == Moment::SessionEnd { 3 } else { 30 };
+        let handler = json!({"type": "command", "command": command, "timeout": if self == Self::Gemini { seconds * 1000 } else { seconds }});
+        let entry = match (self, moment) {
+            (Self::Cursor, _) => json!({"command": command, "timeout": seconds}),
+            (Self::Gemini, Moment::File) => json!({"matcher": "read_file|write_file|replace", "hooks": [handler]}),
+            (Self::Codex, Moment::File) => json!({"matcher": "apply_patch|Edit|Write", "hooks": [handler]}),
+            (_, Moment::File) => json!({"matcher": "Read|Edit|MultiEdit|Write|NotebookEdit", "hooks": [handler]}),
+            _ => json!({"hooks": [handler]}),
+        };
+        (entry, command)
+    }
+}
+
+/// The arguments that a handler gives to rigger, if rigger is the program that it runs.
+fn rigger_arguments(handler: &Value) -> Option<Vec<String>> {
+    let mut words = shlex::split(&handler["command"].as_str()?.replace('\\', "/"))?;
+    words.extend(handler["args"].as_array().into_iter().flatten().filter_map(|word| Some(word.as_str()?.to_owned())));
+    let is_alone = !words.iter().any(|word| ["&&", "||", "|"].contains(&word.as_str()) || word.ends_with(';'));
+    (is_alone && Path::new(words.first()?).file_stem()? == NAME).then(|| words.split_off(1))
+}
+
+/// The files of one assistant, as they were and as they will be.
+struct Plan<'a> {
+    assistant: Assistant,
+    /// `None` takes rigger out.
+    program: Option<&'a str>,
+    files: BTreeMap<PathBuf, (Option<Text>, String)>,
+    notes: Vec<String>,
+}
+
+impl Plan<'_> {
+    fn edit(&mut self, path: &Path, edit: impl FnOnce(&mut Self, &str) -> Result<String, Unfit>) -> Result<()> {
+        let (old, text) = match self.files.remove(path) {
+            Some(planned) => planned,
+            None => {
+                file::read_if_present(path, limits::DOCUMENT).map(|old| (old.clone(), old.unwrap_or_default().text))?
+            }
+        };
+        let unfit = |why| {
+            Error::refused(
+                format!("{} cannot be edited: {why}", path.display()),
+                "mend it, then run this again; nothing of that assistant was changed",
+            )
+        };
+        let text =
+            if self.program.is_none() && text.trim().is_empty() { text } else { edit(self, &text).map_err(unfit)? };
+        self.files.insert(path.to_owned(), (old, text));
+        Ok(())
+    }
+
+    fn server_json(&mut self, text: &str) -> Result<String, Unfit> {
+        let (settings, key) = (Settings::parse(text)?, self.assistant.servers_key());
+        match self.program {
+            Some(program) if self.assistant == Assistant::Gemini => {
+                settings.set_entry(key, NAME, &json!({"command": program, "args": ["mcp"]}))?
+            }
+            Some(program) => {
+                settings.set_entry(key, NAME, &json!({"type": "stdio", "command": program, "args": ["mcp"]}))?
+            }
+            None => settings.remove_entry(key, NAME),
+        }
+        Ok(settings.text())
+    }
+
+    fn server_toml(&mut self, text: &str) -> Result<String, Unfit> {
+        let mut config: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
+        let before = config.to_string();
+        let mut implicit = Table::new();
+        implicit.set_implicit(true);
+        let servers = config
+            .entry("mcp_servers")
+            .or_insert(Item::Table(implicit))
+            .as_table_like_mut()
+            .ok_or("`mcp_servers` is not a table")?;
+        if let Some(program) = self.program {
+            let entry = servers
+                .entry(NAME)
+                .or_insert(toml_edit::table())
+                .as_table_like_mut()
+                .ok_or("`mcp_servers.rigger` is not a table")?;
+            if entry.get("command").and_then(Item::as_str) != Some(program) || entry.get("args").is_none() {
+                entry.insert("command", toml_edit::value(program));
+                entry.insert("args", toml_edit::value(toml_edit::Array::from_iter(["mcp"])));
+            }
+            // Codex gives a server only the variables that it is told to.
+            entry.entry("env_vars").or_insert(toml_edit::value(toml_edit::Array::from_iter([
+                "RIGGER_DATA_DIR",
+                "RIGGER_SESSION",
+                "XDG_DATA_HOME",
+            ])));
+        } else if servers.remove(NAME).is_some() && servers.is_empty() {
+            config.remove("mcp_servers");
+        }
+        Ok(match config.to_string() {
+            after if after == before => text.to_owned(),
+            after if text.contains("\r\n") => after.replace("\r\n", "\n").replace('\n', "\r\n"),
+            after => after,
+        })
+    }
+
+    fn hooks(&mut self, text: &str) -> Result<String, Unfit> {
+        let (settings, assistant) = (Settings::parse(text)?, self.assistant);
+        let hook = |moment: &Moment| Some((assistant.event(*moment)?, assistant.hook(*moment, self.program?)));
+        let mut wanted: Vec<_> = Moment::ALL.iter().filter_map(hook).collect();
+        settings.remove_hooks(|event, handler| {
+            let present = wanted.iter().position(|(name, (_, command))| *name == event && handler["command"] == *command);
+            match (present, rigger_arguments(handler).as_deref()) {
+                (Some(present), _) => wanted.remove(present).0.is_empty(),
+                (_, Some([first, ..])) if first == "hook" => true,
+                (_, Some([first, second, ..])) if event == "Stop" && first == "session" && second == "end" && self.program.is_some() => {
+                    self.notes.push("replaced the Stop hook that ran `rigger session end`, which closed the sitting after every reply".into());
+                    true
+                }
+                _ => false,
+            }
+        });
+        if assistant == Assistant::Cursor && self.program.is_some() {
+            settings.set_if_absent("version", &json!(1));
+        } else if assistant == Assistant::Cursor {
+            settings.remove_if_alone("version");
+        }
+        if assistant == Assistant::Codex && !wanted.is_empty() {
+            self.notes.push("Codex runs these hooks once you have trusted them in /hooks".into());
+        }
+        wanted.iter().try_for_each(|(event, (entry, _))| settings.add_hook(event, entry))?;
+        Ok(settings.text())
+    }
+
+    fn skill(&mut self, text: &str) -> Result<String, Unfit> {
+        if !text.is_empty() && !text.contains(SKILL_MARK) {
+            self.notes.push("left the skill named rigger, which somebody else wrote".into());
+            return Ok(text.to_owned());
+        }
+        Ok(self.program.map(|_| skill()).unwrap_or_default())
+    }
+}
+
+/// Says which files changed, and what else the user should know.
+fn register(
+    cx: &Context,
+    assistant: Assistant,
+    program: Option<&str>,
+    check: bool,
+) -> Result<(Vec<String>, Vec<String>)> {
+    let home = assistant.home(cx)?;
+    let mut plan = Plan { assistant, program, files: BTreeMap::new(), notes: Vec::new() };
+    plan.edit(&home.server, if assistant == Assistant::Codex { Plan::server_toml } else { Plan::server_json })?;
+    home.hooks.iter().try_for_each(|path| plan.edit(path, Plan::hooks))?;
+    plan.edit(&home.skill, Plan::skill)?;
+    let mut changed = Vec::new();
+    for (path, (old, text)) in plan.files {
+        let old = old.unwrap_or_default();
+        if old.text == text {
+            continue;
+        } else if text.is_empty() && path == home.skill && !check {
+            std::fs::remove_file(&path).map_err(Error::at(&path))?;
+            // This fails, as it should, if the folder holds anything else.
+            let _ = path.parent().map(std::fs::remove_dir);
+        } else if !check {
+            file::replace(&path, &old.encode(&text))?;
+        }
+        changed.push(path.display().to_string());
+    }
+    Ok((changed, plan.notes))
+}
+
+/// Connects `assistants`, or those that are installed. One whose settings cannot be read does not hold up the others.
+pub fn setup(cx: &Context, assistants: &[Assistant], check: bool, remove: bool) -> Result<Report> {
+    let is_wanted =
+        |it: &&Assistant| if assistants.is_empty() { remove || it.is_installed(cx) } else { assistants.contains(it) };
+    let program = cx.settings.program().to_string_lossy().into_owned();
+    let (mut data, mut lines, mut failed) = (Vec::new(), Vec::new(), false);
+    for &assistant in Assistant::ALL.iter().filter(is_wanted) {
+        match register(cx, assistant, (!remove).then_some(&program), check) {
+            Ok((changed, notes)) => {
+                let verb = [["registered in", "removed from"], ["would register in", "would remove from"]]
+                    [usize::from(check)][usize::from(remove)];
+                lines.push(if changed.is_empty() {
+                    format!("{assistant}: nothing to change")
+                } else {
+                    format!("{assistant}: {verb} {}", changed.join(", "))
+                });
+                lines.extend(notes.iter().map(|note| format!("  {note}")));
+                data.push(json!({"assistant": assistant, "changed": changed, "notes": notes}));
+            }
+            Err(error) => {
+                failed = true;
+                cx.notice(format!("error: {}", error.explained()));
+            }
+        }
+    }
+    let project = (!check && !remove).then(|| cx.place_or_record(None).ok()).flatten().map(|place| place.project.name);
+    let none = if failed {
+        ""
+    } else {
+        "No assistant was found. Name one: `rigger setup claude`, codex, gemini, cursor or vscode."
+    };
+    Ok(Report::of_lines(json!({"assistants": data, "project": project}), lines, none).failing(failed))
+}
+
+/// The command and arguments of the registered server.
+fn registered_server(assistant: Assistant, home: &Home) -> Option<Vec<String>> {
+    let text = file::read(&home.server, limits::DOCUMENT).ok()?.text;
+    let words: Vec<Option<String>> = if assistant == Assistant::Codex {
+        let config: DocumentMut = text.parse().ok()?;
+        let entry = config.get("mcp_servers")?.get(NAME)?;
+        let arguments = entry.get("args").and_then(Item::as_array).into_iter().flatten().map(toml_edit::Value::as_str);
+        [entry.get("command")?.as_str()].into_iter().chain(arguments).map(|word| word.map(str::to_owned)).collect()
+    } else {
+        let entry = Settings::parse(&text).ok()?.get(assistant.servers_key()).get(NAME)?.clone();
+        [&entry["command"]]
+            .into_iter()
+            .chain(entry["args"].as_array().into_iter().flatten())
+            .map(|word| word.as_str().map(str::to_owned))
+            .collect()
+    };
+    words.into_iter().collect()
+}
+
+fn starts(words: &[String]) -> bool {
+    let hello = json!({
+        "jsonrpc": "2.0", "id": 1, "method": "initialize",
+        "params": {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}},
+    });
+    let outcome = process::run(
+        Command::new(&words[0]).args(&words[1..]),
+        format!("{hello}\n").as_bytes(),
+        Output::Capture,
+        Duration::from_secs(5),
+    );
+    outcome.is_ok_and(|outcome| outcome.text().contains("serverInfo"))
+}
+
+pub(crate) fn check(cx: &Context, findings: &mut Findings) {
+    let mut data = Vec::new();
+    for (assistant, home) in Assistant::ALL.iter().filter_map(|it| Some((*it, it.home(cx).ok()?))) {
+        let Some(server) = registered_server(assistant, &home) else { continue };
+        let mut hooks = Vec::new();
+        if let Some(settings) =
+            home.hooks.and_then(|path| Settings::parse(&file::read(&path, limits::DOCUMENT).ok()?.text).ok())
+        {
+            settings.remove_hooks(|event, handler| {
+                hooks.extend(rigger_arguments(handler).map(|_| event.to_owned()));
+                false
+            });
+        }
+        let starts = starts(&server);
+        let listed = if hooks.is_empty() { "no hooks".to_owned() } else { format!("hooks on {}", hooks.join(", ")) };
+        findings.fact(format!(
+            "{assistant}: the server {}, with {listed}.",
+            if starts { "starts" } else { "is registered" }
+        ));
+        if !starts {
+            findings.fault(
+                format!("{assistant} cannot start {}", server[0]),
+                format!("`rigger setup {assistant}` registers this binary"),
+            );
+        }
+        data.push(json!({"assistant": assistant, "command": server[0], "starts": starts, "hooks": hooks}));
+    }
+    findings.set("assistants", data.into());
+}

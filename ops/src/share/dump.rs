@@ -1,0 +1,104 @@
+//! The same lines as one stream: each project's follow a line that names it and the format.
+
+use std::io::{BufRead, Read, Write};
+
+use rigger_core::limits;
+use rigger_store::exchange::Line;
+use serde_json::{Value, json};
+
+use super::receive::{self, Origin, Tally, check_format, damaged};
+use super::{FORMAT, my_name, sharing};
+use crate::{Context, Error, Place, Report, Result, project};
+
+/// Room for the largest document with all of it escaped.
+const LONGEST_LINE: u64 = 4 * limits::DOCUMENT.bytes as u64;
+
+fn name(cx: &Context, place: &Place) -> Result<String> {
+    Ok(sharing(cx, place)?.map_or_else(|| my_name(cx, place), |sharing| sharing.me))
+}
+
+/// Writes the named project, else the one that we stand in, else all of them.
+pub fn dump(cx: &Context, project: Option<&str>, all: bool, out: &mut dyn Write) -> Result<()> {
+    let one = if project.is_some() { Some(cx.place(project)?) } else { cx.here()?.filter(|_| !all) };
+    let places =
+        one.map_or_else(|| cx.projects().map(|all| all.into_iter().map(Place::of).collect()), |one| Ok(vec![one]))?;
+    let mut write =
+        |line: Vec<u8>| out.write_all(&line).and_then(|()| out.write_all(b"\n")).map_err(Error::at("standard output"));
+    for place in places {
+        let me = name(cx, &place)?;
+        write(json!({"type": "rigger", "format": FORMAT, "project": place.name()}).to_string().into())?;
+        cx.read(|reader| {
+            for line in reader.tombstones(place.id())? {
+                write(serde_json::to_vec(&line).unwrap_or_default())?;
+            }
+            for row in reader.shared_rows_by_uid(place.id())? {
+                reader.line(row, &me)?.map(|line| write(serde_json::to_vec(&line).unwrap_or_default())).transpose()?;
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn sections(cx: &Context, source: &str, mut input: impl BufRead) -> Result<Vec<(String, Vec<Line>)>> {
+    let mut sections: Vec<(String, Vec<Line>)> = Vec::new();
+    cx.read(|reader| {
+        for number in 1.. {
+            let mut text = String::new();
+            let place = format!("line {number} of {source}");
+            if input.by_ref().take(LONGEST_LINE).read_line(&mut text).map_err(|error| damaged(&place, error))? == 0 {
+                break;
+            }
+            cx.progress("reading", number, None);
+            let header = text.contains("\"format\"").then(|| serde_json::from_str::<Value>(&text).ok()).flatten();
+            match (header.filter(|header| header["type"] == "rigger"), sections.last_mut()) {
+                _ if text.trim().is_empty() => {}
+                (Some(header), _) => {
+                    check_format(source, header["format"].as_u64())?;
+                    let name = rigger_core::text::one_line(header["project"].as_str().unwrap_or_default());
+                    sections.push((limits::NAME.check(&name).map(|()| name)?, Vec::new()));
+                }
+                (None, Some((_, lines))) => lines.push(receive::parse(reader, &place, text.as_bytes())?),
+                (None, None) => check_format(source, None)?,
+            }
+        }
+        Ok(())
+    })?;
+    Ok(sections)
+}
+
+/// Merges each project of a dump into the project of its name, which is made if need be, or all into `project`.
+pub fn import_dump(cx: &Context, project: Option<&str>, source: &str, input: impl Read, check: bool) -> Result<Report> {
+    let sections = sections(cx, source, rigger_os::file::decoding(input))?;
+    if sections.is_empty() {
+        return Err(damaged(source, "it is empty"));
+    } else if project.is_some() && sections.len() > 1 {
+        return Err(Error::refused(
+            format!("{source} holds {} projects", sections.len()),
+            "leave the project out, and each keeps its name",
+        ));
+    }
+    let (mut data, mut text) = (Vec::new(), Vec::new());
+    for (its_name, lines) in sections {
+        let place = match project {
+            Some(_) => cx.place(project)?,
+            None if cx.is_project(&its_name)? => cx.place(Some(&its_name))?,
+            None if check => Place::of(project::without_directory(&its_name, cx.now())),
+            None if cx.place_to_rehearse(None).is_ok_and(|here| here.name() == its_name) => cx.place_or_record(None)?,
+            None => {
+                cx.notice(format!("made the project {its_name}; `rigger project set --path DIR` gives it a directory"));
+                Place::of(project::service(cx, &its_name)?.data)
+            }
+        };
+        let mut tally = Tally::default();
+        if place.id().0 == 0 {
+            lines.iter().for_each(|line| tally.add(line.entity));
+        } else {
+            receive::merge(cx, &place, lines, &name(cx, &place)?, &Origin::Dump { check }, &mut tally)?;
+        }
+        let what = if tally.total() == 0 { "nothing new".to_owned() } else { tally.to_string() };
+        text.push(format!("{} {what} into {}.", if check { "Would merge" } else { "Merged" }, place.name()));
+        data.push(json!({"project": place.name(), "merged": tally.total()}));
+    }
+    Ok(Report::of_lines(data.into(), text, ""))
+}

@@ -1,0 +1,111 @@
+//! What a shared project has not sent yet, and reading rows as lines.
+
+use rigger_core::{Document, Event, Project, ProjectId, Revision, Task, Version};
+
+use super::line::{Entity, Line, Travels};
+use crate::column::{Bind, Column};
+use crate::{Reader, Result, Writer};
+
+/// The setting whose presence says that a project is shared.
+pub const SHARE: &str = "share";
+
+#[derive(Debug, Clone, Default)]
+pub struct Unsent {
+    pub rows: Vec<(Entity, i64)>,
+    /// Something was erased, so the remote's history must start again without it.
+    pub has_erasure: bool,
+    /// Names this much of the queue to [`Writer::mark_sent`].
+    pub mark: i64,
+}
+
+impl Reader<'_> {
+    pub fn unsent(&self, project: ProjectId) -> Result<Unsent> {
+        let mut unsent = Unsent::default();
+        let sql = "SELECT entity, id, max(serial) FROM outbox WHERE project = ? GROUP BY 1, 2";
+        for (table, id, serial) in self.rows::<(String, i64, i64)>(sql, &[&project])? {
+            match table.trim_end_matches('s').parse()? {
+                Entity::Tombstone => unsent.has_erasure = true,
+                entity => unsent.rows.push((entity, id)),
+            }
+            unsent.mark = unsent.mark.max(serial);
+        }
+        Ok(unsent)
+    }
+
+    /// Every shared row of a project.
+    pub fn shared_rows(&self, project: ProjectId) -> Result<Vec<(Entity, i64)>> {
+        self.shared_rows_by("id", project)
+    }
+
+    /// The same, in an order that every machine agrees on.
+    pub fn shared_rows_by_uid(&self, project: ProjectId) -> Result<Vec<(Entity, i64)>> {
+        self.shared_rows_by("uid", project)
+    }
+
+    fn shared_rows_by(&self, order: &str, project: ProjectId) -> Result<Vec<(Entity, i64)>> {
+        let mut rows = vec![(Entity::Project, project.0)];
+        for entity in [Entity::Version, Entity::Task, Entity::Event, Entity::Document, Entity::Revision] {
+            let ids = self.values(
+                &format!("SELECT id FROM {} WHERE project = ? ORDER BY {order}", entity.table()),
+                &[&project],
+            )?;
+            rows.extend(ids.into_iter().map(|id| (entity, id)));
+        }
+        Ok(rows)
+    }
+
+    pub fn tombstones(&self, project: ProjectId) -> Result<Vec<Line>> {
+        let names: Vec<String> = self.values("SELECT name FROM tombstones WHERE project = ?", &[&project])?;
+        names.iter().map(|name| Ok(Line::new(Entity::Tombstone, name.parse()?))).collect()
+    }
+
+    /// A row as a line, if it still exists. `me` is the name under which this machine's own writing travels.
+    pub fn line(&self, (entity, id): (Entity, i64), me: &str) -> Result<Option<Line>> {
+        fn read<R: Travels>(reader: &Reader, id: i64, me: &str) -> Result<Option<Line>> {
+            let Ok(id) = R::Id::read(rusqlite::types::ValueRef::Integer(id)) else { return Ok(None) };
+            reader.get::<R>(id)?.map(|row| reader.line_of(row, me)).transpose()
+        }
+        match entity {
+            Entity::Tombstone => Ok(None),
+            Entity::Version => read::<Version>(self, id, me),
+            Entity::Task => read::<Task>(self, id, me),
+            Entity::Event => read::<Event>(self, id, me),
+            Entity::Document => read::<Document>(self, id, me),
+            Entity::Revision => read::<Revision>(self, id, me),
+            Entity::Project => {
+                self.project(ProjectId(id))?.map(|project: Project| self.line_of(project, me)).transpose()
+            }
+        }
+    }
+}
+
+impl Writer<'_> {
+    /// Notes that a row has changed here.
+    pub(crate) fn queue(&self, project: ProjectId, table: &str, id: &dyn Bind) -> Result<()> {
+        if self.is_receiving.get() { Ok(()) } else { self.queue_always(project, table, id) }
+    }
+
+    pub(super) fn queue_always(&self, project: ProjectId, table: &str, id: &dyn Bind) -> Result<()> {
+        let known = self.last_asked.get().filter(|(asked, _)| *asked == project).map(|(_, is_shared)| is_shared);
+        let is_shared =
+            known.map_or_else(|| self.setting::<serde_json::Value>(project, SHARE).map(|it| !it.is_null()), Ok)?;
+        self.last_asked.set(Some((project, is_shared)));
+        if is_shared {
+            self.execute("INSERT INTO outbox (project, entity, id) VALUES (?, ?, ?)", &[&project, &table, id])?;
+        }
+        Ok(())
+    }
+
+    pub fn mark_sent(&self, project: ProjectId, mark: i64) -> Result<()> {
+        self.execute("DELETE FROM outbox WHERE project = ? AND serial <= ?", &[&project, &mark]).map(drop)
+    }
+
+    /// Leaves a tombstone, and says whether it is new.
+    pub(crate) fn bury(&self, project: ProjectId, name: &str) -> Result<bool> {
+        let is_new = self.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", &[&project, &name])? > 0;
+        if is_new {
+            self.queue(project, "tombstones", &0i64)?;
+        }
+        Ok(is_new)
+    }
+}

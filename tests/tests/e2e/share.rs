@@ -1,0 +1,189 @@
+//! One record on several machines.
+
+use std::time::Duration;
+
+use rigger_tests::{Shell, column, eventually};
+
+/// Machines with a record each, and the bare remote that they have joined.
+fn team<const N: usize>() -> [Shell; N] {
+    let world = Shell::default();
+    world.git("init -q --bare remote.git");
+    std::array::from_fn(|at| {
+        let machine = world.cd(format!("m{at}/orchard")).env("RIGGER_DATA_DIR", world.root.join(format!("m{at}/data")));
+        let machine = machine.env("GIT_AUTHOR_NAME", format!("machine{at}"));
+        machine.ok("project add .");
+        machine.ok("share --remote ../../remote.git");
+        machine
+    })
+}
+
+fn settle(team: &[Shell]) {
+    team.iter().chain(team).for_each(|machine| drop(machine.ok("share")));
+    for machine in team {
+        assert_eq!(machine.ok("dump"), team[0].ok("dump"));
+        assert!(machine.ok("share").contains("received nothing, sent nothing"));
+    }
+}
+
+fn remote(machine: &Shell) -> Shell {
+    machine.cd("../../remote.git")
+}
+
+#[test]
+fn concurrent_changes_all_hold() {
+    let team @ [a, b] = &team();
+    a.ok("version add v0.3.0 --task prune");
+    a.ok("project set --gate 'echo private-command'");
+    a.ok("gate");
+    b.ok("version add 0.3 --title Frost");
+    for machine in team {
+        machine.write("hub/DECISIONS.md", "## 2026-01-01 · Water at dawn\n");
+        machine.ok("import --hub hub");
+        machine.ok(&format!(
+            "doc add Vision --kind vision --body 'From {}'",
+            machine.dir.parent().unwrap().file_name().unwrap().display()
+        ));
+    }
+    settle(team);
+    a.ok("task close prune");
+    b.ok("task edit prune --title 'prune hard'");
+    let uid = b.json("note --kind pitfall 'The ladder slips.'")["event"]["uid"].clone();
+    insta::assert_snapshot!(a.transcript("share --check").lines().nth(1).unwrap(), @"orchard: would send 1 row to ~/remote.git");
+    settle(team);
+    insta::assert_snapshot!(a.transcript("version show\ndoc show vision\ncontext"));
+    assert!(a.ok(&format!("event {:.10}", uid.as_str().unwrap())).contains("by machine1"));
+    let sent = remote(a).git("log -p refs/rigger/orchard");
+    assert!(!sent.contains("private-command") && !sent.contains(&*a.root.to_string_lossy()));
+}
+
+#[test]
+fn a_clock_that_is_a_day_ahead_can_be_overruled() {
+    let team @ [a, b] = &team();
+    let ahead = a.env("RIGGER_NOW", "2027-01-05T09:00:00Z");
+    ahead.ok("task add prune");
+    ahead.ok("task edit prune --title early");
+    ahead.ok("note --kind next early");
+    settle(team);
+    b.ok("task edit early --title right");
+    b.ok("note --kind next right");
+    settle(team);
+    assert_eq!(
+        (column(&a.json("task list"), "title"), a.json("context")["next_step"].clone()),
+        (vec!["right".to_owned()], "right".into())
+    );
+}
+
+#[test]
+fn forgetting_travels_and_an_old_clone_cannot_undo_it() {
+    let team @ [a, b, c] = &team();
+    a.ok("note 'The gate code is zanzibar77'");
+    settle(team);
+    let old = remote(a).git("rev-parse refs/rigger/orchard");
+    c.ok("pin 1");
+    assert!(a.ok("forget 1 --yes").contains("unreachable objects"));
+    a.ok("share");
+    let history = || remote(a).git("log -p refs/rigger/orchard");
+    assert!(!history().contains("zanzibar"));
+    b.ok("share");
+    remote(a).git(&format!("update-ref refs/rigger/orchard {old}"));
+    settle(team);
+    assert!(!history().contains("zanzibar"));
+    for machine in team {
+        assert!(machine.files_holding(&machine.data(), "zanzibar").is_empty());
+        assert!(!machine.cd("../data/share/1.git").git("cat-file --batch-all-objects --batch").contains("zanzibar"));
+    }
+}
+
+#[test]
+fn a_damaged_or_newer_ref_changes_nothing() {
+    let [a, b] = &team();
+    a.ok("note good");
+    a.ok("share");
+    let (work, before) = (a.repo("work"), b.ok("dump"));
+    work.git("fetch -q ../remote.git refs/rigger/orchard");
+    let bad_kind = r#"{"uid":"00000000000000000000000000000001","type":"event","kind":"x","at":"2027-01-01T00:00:00Z","author":"owner","body":"b"}"#;
+    for (file, text, said) in
+        [("format", "2", "newer"), ("00/0.jsonl", "{", "damaged"), ("00/0.jsonl", bad_kind, "kind")]
+    {
+        work.git("reset -q --hard FETCH_HEAD");
+        work.write(file, text);
+        work.commit("damage");
+        work.git("rm -q file-*");
+        work.git("commit -q -m tidy");
+        work.git("push -qf ../remote.git HEAD:refs/rigger/orchard");
+        assert!(b.fails("share").contains(said));
+        assert_eq!(b.ok("dump"), before);
+    }
+}
+
+#[test]
+fn a_sitting_exchanges_in_the_background_and_offline_is_ordinary() {
+    let [a, b] = &team();
+    a.ok("session start");
+    a.ok("note 'the pump is old'");
+    a.ok("session end");
+    eventually("the note arrives", || b.ok("share").is_empty() || b.ok("context").contains("the pump is old"));
+    eventually("the exchange is over", || a.json("doctor")["shared"][0]["unsent"] == 0);
+    std::fs::rename(a.root.join("remote.git"), a.root.join("away.git")).unwrap();
+    a.ok("note later");
+    assert!(a.fails("share").contains("git failed"));
+    assert_eq!(a.json("doctor")["shared"][0]["unsent"], 1);
+    a.ok("share --off");
+    assert!(a.fails("share").contains("not shared"));
+}
+
+#[test]
+fn a_dump_is_the_whole_project() {
+    let shell = Shell::orchard();
+    for line in [
+        "version add v0.1.0 --task a",
+        "task add b --after a",
+        "session start",
+        "note x --task b --pin",
+        "amend 1 y",
+        "session end",
+    ] {
+        shell.ok(line);
+    }
+    let (dump, other) = (shell.ok("dump"), shell.cd("..").env("RIGGER_DATA_DIR", shell.root.join("other")));
+    assert_eq!(other.feed("import --dump -", format!("\u{feff}{}", dump.replace('\n', "\r\n"))).code, Some(0));
+    assert_eq!(other.ok("dump").lines().skip(2).collect::<Vec<_>>(), dump.lines().skip(2).collect::<Vec<_>>());
+    assert!(other.feed("import --dump -", &dump).stdout.contains("nothing new"));
+}
+
+#[test]
+fn five_replicas_converge_through_partitions_races_and_kills() {
+    let team: [Shell; 5] = team();
+    let (mut rng, mut acknowledged) = (fastrand::Rng::with_seed(11), Vec::new());
+    team[0].ok("version add v0.1.0 --task a --task b --task c");
+    team[0].ok("doc add Vision --kind vision --body first");
+    settle(&team);
+    for round in 0..14 {
+        for (at, machine) in team.iter().enumerate() {
+            let (text, task) = (format!("entry {round} of {at}."), rng.u8(1..4));
+            match rng.u8(..5) {
+                0 => machine.ok(&format!("task status {task} {}", ["active", "done", "frozen"][rng.usize(..3)])),
+                1 => machine.ok(&format!("task edit {task} --title '{text}'")),
+                write => {
+                    acknowledged.push(text.clone());
+                    machine
+                        .ok(&format!("{} '{text}'", ["note", "wish", "doc edit vision --body"][usize::from(write - 2)]))
+                }
+            };
+        }
+        let connected: Vec<&Shell> = team.iter().filter(|_| rng.u8(..4) > 0).collect();
+        let mut racing: Vec<_> = connected.iter().map(|machine| machine.spawn("share")).collect();
+        std::thread::sleep(Duration::from_millis(rng.u64(..120)));
+        if let Some(mut killed) = racing.pop() {
+            killed.kill().and_then(|()| killed.wait()).unwrap();
+        }
+        for child in racing {
+            let output = team[0].wait(child);
+            assert_eq!(output.code, Some(0), "{output}");
+        }
+    }
+    settle(&team);
+    let dump = team[4].ok("dump");
+    assert!(acknowledged.iter().all(|text| dump.contains(text)));
+    team.iter().for_each(|machine| drop(machine.ok("doctor")));
+}

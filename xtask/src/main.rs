@@ -1,0 +1,42 @@
+//! Benchmarks, checks with real clients, and installing.
+
+mod bench;
+mod shell;
+#[cfg(test)]
+mod tidy;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Time rigger beside rigger 0.33, and print the table
+    Bench(bench::Options),
+    /// Install the binary and connect the assistants, unless RIGGER_NO_REGISTER is set
+    Install,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
+        Task::Install => install(),
+    }
+}
+
+fn install() -> Result<()> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    let root = variable("CARGO_INSTALL_ROOT").or(variable("CARGO_HOME")).map(Into::into);
+    let root = root.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".cargo"));
+    shell::run(shell::cargo("install --locked --force --path cli --root").arg(&root))?;
+    if variable("RIGGER_NO_REGISTER").is_none_or(|value| value == "0") {
+        // Not from the checkout, which `setup` would record as a project.
+        let setup = shell::run(
+            std::process::Command::new(root.join("bin").join("rigger")).arg("setup").current_dir(std::env::temp_dir()),
+        );
+        if let Err(error) = setup {
+            eprintln!("rigger is installed, but not every assistant is connected: {error}");
+        }
+    }
+    Ok(())
+}
