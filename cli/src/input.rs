@@ -37,7 +37,7 @@ pub fn set_or_clear(value: Option<String>, clear: bool) -> Option<Option<String>
     if clear { Some(None) } else { value.map(Some) }
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct Project {
     /// The project [default: the one that the working directory is in]
     project: Option<String>,

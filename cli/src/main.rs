@@ -47,7 +47,10 @@ fn main() -> ExitCode {
         settings.keep_secrets = cli.no_redact;
         let mut cx = Context::new(settings);
         let terminal = Terminal::attach(&mut cx, cli.json);
-        let result = cli.command.unwrap_or_default().run(&cx, &terminal);
+        let result = match cli.command {
+            Some(command) => command.run(&cx, &terminal),
+            None => terminal.print(&cx, rigger_ops::oversee::show::front(&cx)),
+        };
         terminal.tell(&cx);
         result
     }))

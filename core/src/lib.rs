@@ -8,6 +8,7 @@ mod id;
 pub mod limits;
 mod link;
 mod merge;
+pub mod oversight;
 mod plan;
 mod project;
 mod sitting;

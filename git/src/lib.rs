@@ -1,11 +1,13 @@
 //! Every use of gix and of the `git` program. Only plain structs leave this crate.
 
+mod branch;
 mod checkout;
 mod mirror;
 mod program;
 mod repository;
 mod subject;
 
+pub use branch::{Branch, Snapshot};
 pub use checkout::{Checkout, Fingerprint};
 pub use mirror::{Blob, Difference, Mirror};
 pub use program::user_name;

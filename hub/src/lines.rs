@@ -50,11 +50,11 @@ fn quoted(text: &str) -> Vec<Range<usize>> {
         Event::Start(Tag::HtmlBlock) if text[range.clone()].trim_start().starts_with("<!--") => Some(range),
         _ => None,
     };
-    front_matter(text)
-        .map(|end| 0..end)
-        .into_iter()
-        .chain(Parser::new(text).into_offset_iter().filter_map(quotes))
-        .collect()
+    let start = front_matter(text).unwrap_or_default();
+    let events = Parser::new(&text[start..])
+        .into_offset_iter()
+        .map(|(event, range)| (event, start + range.start..start + range.end));
+    std::iter::once(0..start).chain(events.filter_map(quotes)).collect()
 }
 
 pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {

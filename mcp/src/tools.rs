@@ -2,6 +2,8 @@
 
 use rigger_core::Kind;
 use rigger_ops::{Context, Error, Report, Result, document, event, packet, search, session, task, version};
+use rigger_run::channel::{self, Call};
+use rigger_run::{dispatch, fleet};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -13,6 +15,8 @@ enum Effect {
     Reads,
     Adds,
     Replaces,
+    /// It may start programs that reach beyond this machine.
+    Reaches,
 }
 
 /// An id or a name. Models write ids as numbers and as strings.
@@ -103,28 +107,37 @@ enum SessionAction {
     End,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum RunAction {
+    Show,
+    Dispatch,
+    Direct,
+    Stop,
+}
+
 type Files = Option<Vec<String>>;
 
 tools! { |cx, project|
     context(budget: Option<usize>, about: Option<String>, files: Files) Reads
         "Where the project stands. about and files add relevant history."
-        => packet::context(cx, project, &packet::Request { budget, about, files: files.unwrap_or_default(), ..Default::default() });
-    event(id: Id) Reads "Read one [id] whole." => event::show(cx, project, &id.text());
+        => Call::Context(packet::Request { budget, about, files: files.unwrap_or_default(), ..Default::default() }).make(cx, project);
+    event(id: Id) Reads "Read one [id] whole." => Call::Event(id.text()).make(cx, project);
     find(query: String, kind: Option<String>, limit: Option<usize>) Reads "Search events, tasks, documents and the diary."
-        => cx.here().and_then(|here| {
-            let project = project.map(str::to_owned).or(here.map(|place| place.project.name));
-            search::find(cx, &search::Find { query: Some(query), project, kind, limit, ..Default::default() })
+        => (!channel::is_inside(cx)).then(|| cx.here()).transpose().and_then(|here| {
+            let find = search::Find { query: Some(query), kind, limit, ..Default::default() };
+            Call::Find(find).make(cx, project.or(here.flatten().as_ref().map(|place| place.name())))
         });
     record_decision(text: String, files: Files, supersedes: Option<Id>, principle: Option<String>) Adds "Record a choice and its reason."
-        => event::note(cx, project, event::Note { supersedes: supersedes.map(Id::text), principle, ..note(Kind::Decision, text, files) });
-    record_finding(text: String, files: Files) Adds "Record something learnt." => event::note(cx, project, note(Kind::Finding, text, files));
+        => record(cx, project, event::Note { supersedes: supersedes.map(Id::text), principle, ..note(Kind::Decision, text, files) });
+    record_finding(text: String, files: Files) Adds "Record something learnt." => record(cx, project, note(Kind::Finding, text, files));
     record_pitfall(text: String, files: Files) Adds "Record a trap. It is shown when its files are touched."
-        => event::note(cx, project, note(Kind::Pitfall, text, files));
-    record_change(text: String) Adds "Record work that no commit tells." => event::note(cx, project, note(Kind::Change, text, None));
-    set_next_step(text: String) Adds "Leave the line that the next session starts from." => event::note(cx, project, note(Kind::Next, text, None));
+        => record(cx, project, note(Kind::Pitfall, text, files));
+    record_change(text: String) Adds "Record work that no commit tells." => record(cx, project, note(Kind::Change, text, None));
+    set_next_step(text: String) Adds "Leave the line that the next session starts from." => record(cx, project, note(Kind::Next, text, None));
     ask_owner(text: String, due: Option<String>) Adds "Queue a question for the owner."
-        => event::note(cx, project, event::Note { due, ..note(Kind::Question, text, None) });
-    wish(text: String) Adds "Keep an idea for the plan." => event::note(cx, project, note(Kind::Wish, text, None));
+        => record(cx, project, event::Note { due, ..note(Kind::Question, text, None) });
+    wish(text: String) Adds "Keep an idea for the plan." => record(cx, project, note(Kind::Wish, text, None));
     resolve(id: Id, answer: Option<String>) Replaces "Close a question with the owner's answer, or a sorted wish."
         => event::resolve(cx, project, &id.text(), answer.as_deref(), None);
     revise(id: Id, action: Revision, text: Option<String>) Replaces "Correct an event, take it back, or pin it in every packet."
@@ -142,13 +155,28 @@ tools! { |cx, project|
             (Some(slug), None) => document::show(cx, project, &slug),
             (slug, Some(text)) => document::write(cx, project, &slug.unwrap_or_default(), &text),
         };
-    session(action: SessionAction, heading: Option<String>, text: Option<String>) Replaces
+    session(action: SessionAction, heading: Option<String>, text: Option<String>) Reaches
         "Draft the diary entry, or end the sitting; text replaces the draft."
         => match action {
             SessionAction::Start => session::start(cx, project),
             SessionAction::Draft => session::draft(cx, project, heading.as_deref()),
             SessionAction::End => session::end(cx, project, &session::Closing { heading, entry: text, ..Default::default() }),
         };
+    run(action: Option<RunAction>, id: Option<Id>, text: Option<String>) Reaches
+        "Supervised runs. dispatch takes a task's id, the rest a run's."
+        => match (action.unwrap_or(RunAction::Show), id.map(Id::text)) {
+            (RunAction::Show, None) => fleet::list(cx, project),
+            (RunAction::Dispatch, task) => dispatch::one(cx, project, &task.unwrap_or_default(), dispatch::Options::default()),
+            (action, id) => match (action, id.and_then(|id| id.parse().ok()).unwrap_or_default()) {
+                (RunAction::Direct, id) => fleet::direct(cx, id, &text.unwrap_or_default()),
+                (RunAction::Stop, id) => fleet::stop(cx, id),
+                (_, id) => fleet::show(cx, id),
+            },
+        };
+}
+
+fn record(cx: &Context, project: Option<&str>, note: event::Note) -> Result<Report> {
+    Call::Note(note.into()).make(cx, project)
 }
 
 fn note(kind: Kind, text: String, files: Files) -> event::Note {
@@ -204,6 +232,7 @@ fn describe<Arguments: JsonSchema>(name: &'static str, about: &'static str, effe
         Effect::Reads => hints.read_only(true),
         Effect::Adds => hints.destructive(false),
         Effect::Replaces => hints,
+        Effect::Reaches => hints.open_world(true),
     };
     Tool::new(name, about, schema.as_object().cloned().unwrap_or_default()).with_annotations(hints)
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 fn discovery_and_a_list_need_no_handshake() {
     let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
     let mut server = Command::new(env!("CARGO_BIN_EXE_rigger-mcp"));
-    let mut server = server
+    let server = server
         .env_clear()
         .env("RIGGER_DATA_DIR", "unused")
         .stdin(Stdio::piped())

@@ -17,6 +17,16 @@ use crate::{Error, Result};
 const ASSISTANT_SHELLS: [&str; 4] = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "CURSOR_AGENT"];
 const ASSISTANT_IDS: [&str; 3] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"];
 
+/// The variable that leads from inside a supervised run to its supervisor.
+pub const RUN_CHANNEL: &str = "RIGGER_RUN_CHANNEL";
+
+/// A secret that nobody can guess.
+pub fn token() -> Result<String> {
+    let mut token = rigger_core::Uid::default();
+    getrandom::fill(&mut token.0).map_err(rigger_store::Error::from)?;
+    Ok(token.to_string())
+}
+
 /// Everything that comes from outside the record.
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -99,12 +109,24 @@ impl Context {
         self.store.get().is_some() || self.settings.data_dir.join(FILE_NAME).exists()
     }
 
+    /// A record made in a run's home would be lost with it.
+    pub(crate) fn check_not_in_a_run(&self) -> Result<()> {
+        match self.settings.variable(RUN_CHANNEL).filter(|_| self.settings.variable("RIGGER_DATA_DIR").is_none()) {
+            Some(_) => Err(Error::refused(
+                "this is not offered inside a run",
+                "a run has `context`, `event`, `find`, `note` and `wish`",
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// The record, created if this is its first use.
     pub fn store(&self) -> Result<&Store> {
         if let Some(store) = self.store.get() {
             return Ok(store);
         }
         if !self.has_record() {
+            self.check_not_in_a_run()?;
             file::create_private_dir(&self.settings.data_dir)?;
             if let Some(theirs) = crate::import::usual_file(self) {
                 self.notice(format!(
@@ -141,6 +163,11 @@ impl Context {
     /// The local day of `moment`.
     pub fn day(&self, moment: Timestamp) -> Date {
         day::of(moment, self.zone())
+    }
+
+    /// The local day and time of `moment`.
+    pub fn minute(&self, moment: Timestamp) -> String {
+        self.zone().to_datetime(moment).strftime("%Y-%m-%d %H:%M").to_string()
     }
 
     pub fn today(&self) -> Date {
@@ -186,7 +213,7 @@ impl Context {
         notices
     }
 
-    pub(crate) fn progress(&self, work: &'static str, done: usize, total: Option<usize>) {
+    pub fn progress(&self, work: &'static str, done: usize, total: Option<usize>) {
         if let Some(on_progress) = &self.on_progress {
             on_progress(work, done, total);
         }
@@ -246,7 +273,7 @@ impl Context {
     }
 
     /// Waits until no other process does the work called `name`.
-    pub(crate) fn lock(&self, name: &str) -> Result<File> {
+    pub fn lock(&self, name: &str) -> Result<File> {
         Ok(file::lock(&self.lock_path(name))?)
     }
 }

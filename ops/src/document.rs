@@ -9,7 +9,7 @@ use crate::table::table;
 use crate::{Context, Error, Place, Report, Result};
 
 /// The service project whose rituals hold for every project.
-const LINE: &str = "line";
+pub(crate) const LINE: &str = "line";
 
 #[derive(Debug, Default)]
 pub struct New {

@@ -2,6 +2,7 @@
 
 pub mod assistant;
 pub mod backup;
+pub mod browse;
 pub mod command;
 mod context;
 pub mod digest;
@@ -13,6 +14,7 @@ pub mod forget;
 pub mod hub;
 pub mod import;
 pub mod inbox;
+pub mod oversee;
 pub mod packet;
 mod place;
 pub mod project;
@@ -26,7 +28,7 @@ pub mod table;
 pub mod task;
 pub mod version;
 
-pub use context::{Context, Progress, Settings};
+pub use context::{Context, Progress, RUN_CHANNEL, Settings, token};
 pub use error::{Error, Result};
 pub use place::Place;
 pub use report::Report;

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use rigger_core::text::{cut, one_line};
 use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, limits};
-use rigger_packet::{self as packet, Budget, Packet, Record, Unread};
+use rigger_packet::{self as packet, Budget, Record, Unread};
+pub use rigger_packet::{Packet, head, summary};
 use rigger_store::search::{Class, Found, Query, Scope};
 use rigger_store::{Lane, Order, Reader, Totals};
 
@@ -18,7 +19,7 @@ const CHEAPEST_LINE: usize = 5;
 const OTHER_SITTINGS: usize = 5;
 const RELEVANT: usize = 20;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Request {
     pub budget: Option<usize>,
     /// A second limit, for an assistant that counts characters.
@@ -85,7 +86,8 @@ impl Source<'_> {
         let relevant = self.relevant(request)?;
         let relevant_ids = relevant.iter().map(|event| event.id).collect();
         let events = self.events(relevant, tokens)?;
-        let (sittings, unlisted) = self.other_sittings()?;
+        let open = reader.open_sittings(place.id())?;
+        let (sittings, unlisted) = if open.is_empty() { Default::default() } else { self.other_sittings()? };
         let unread = Unread {
             questions: totals.lane(Lane::Question).saturating_sub(questions.len()),
             wishes: totals.wishes().saturating_sub(wishes.len()),
@@ -112,7 +114,10 @@ impl Source<'_> {
         let backlog = if has_backlog { reader.open_tasks_of(place.id(), None)? } else { Vec::new() };
         Ok(Record {
             project: place.name().to_owned(),
-            state: self.state(&standing)?,
+            state: packet::State {
+                runs: session::supervised::line(cx, reader, place, &open)?,
+                ..self.state(&standing)?
+            },
             current: stage(cx, standing),
             backlog: backlog
                 .iter()

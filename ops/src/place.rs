@@ -78,7 +78,11 @@ struct Surroundings {
 
 impl Context {
     pub fn projects(&self) -> Result<Vec<Project>> {
-        if self.has_record() { self.read(|reader| Ok(reader.projects()?)) } else { Ok(Vec::new()) }
+        if self.has_record() {
+            self.read(|reader| Ok(reader.projects()?))
+        } else {
+            self.check_not_in_a_run().map(|()| Vec::new())
+        }
     }
 
     /// The named project, else every one that is in the work.

@@ -181,7 +181,7 @@ pub(crate) fn change(
     })
 }
 
-pub fn set(cx: &Context, name: Option<&str>, changes: Changes) -> Result<Report<Project>> {
+pub fn set(cx: &Context, name: Option<&str>, changes: Changes) -> Result<Project> {
     let place = cx.place_or_record(name)?;
     let there = changes.path.map(|path| directory(cx, &path)).transpose()?;
     change(cx, &place, |writer, project| {
@@ -203,8 +203,7 @@ pub fn set(cx: &Context, name: Option<&str>, changes: Changes) -> Result<Report<
             relocate(writer, project, there)?;
         }
         Ok(())
-    })?;
-    show(cx, Some(place.name()))
+    })
 }
 
 pub fn tier(cx: &Context, name: Option<&str>, tier: &str, rhythm: Option<u32>) -> Result<Report<Project>> {

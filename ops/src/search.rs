@@ -14,7 +14,7 @@ use crate::{Context, Error, Place, Report, Result, event, version};
 
 pub const USUAL_LIMIT: usize = 20;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Find {
     /// Without words, the newest events of a kind, or the pinned ones.
     pub query: Option<String>,

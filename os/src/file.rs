@@ -125,6 +125,11 @@ pub fn lock(path: &Path) -> Result<File, Error> {
     Ok(file)
 }
 
+/// Whether somebody holds that lock. Asking does not make it seem held to others who ask.
+pub fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
+}
+
 /// As [`lock`], but `None` at once if somebody holds it.
 pub fn try_lock(path: &Path) -> Result<Option<File>, Error> {
     let file = lock_file(path)?;

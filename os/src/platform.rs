@@ -99,6 +99,11 @@ mod unix {
         Patient(Instant::now() + limit)
     }
 
+    /// Makes `original` reachable as `link`.
+    pub fn link(original: &std::path::Path, link: &std::path::Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(original, link)
+    }
+
     pub fn private_dir_builder() -> DirBuilder {
         let mut builder = DirBuilder::new();
         builder.mode(0o700);
@@ -168,6 +173,15 @@ mod windows {
             io::Read::bytes(io::stdin().lock()).map_while(Result::ok).try_for_each(|byte| sender.send(byte))
         });
         Patient(std::time::Instant::now() + limit, receiver)
+    }
+
+    /// Makes `original` reachable as `link`. A file is copied, since a symlink needs a privilege.
+    pub fn link(original: &std::path::Path, link: &std::path::Path) -> io::Result<()> {
+        if original.is_dir() {
+            std::os::windows::fs::symlink_dir(original, link)
+        } else {
+            std::fs::copy(original, link).map(drop)
+        }
     }
 
     /// The user's profile is private already.

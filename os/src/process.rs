@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::platform;
-pub use crate::platform::{detach, shell, stdin_within};
+pub use crate::platform::{detach, link, shell, stdin_within};
 
 /// Where a child's output goes.
 #[derive(Debug, Clone, Copy)]

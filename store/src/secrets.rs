@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use regex::{Captures, Regex};
+use serde_json::Value;
 
 struct Form {
     name: &'static str,
@@ -77,6 +78,16 @@ pub fn redact(text: &mut String) -> Vec<&'static str> {
         }
     }
     found
+}
+
+/// Does the same to each text in `value`.
+pub fn redact_json(value: &mut Value) {
+    match value {
+        Value::String(text) => drop(redact(text)),
+        Value::Array(items) => items.iter_mut().for_each(redact_json),
+        Value::Object(fields) => fields.values_mut().for_each(redact_json),
+        _ => {}
+    }
 }
 
 /// `text` as the record would hold it.

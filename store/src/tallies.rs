@@ -166,6 +166,12 @@ impl Reader<'_> {
         Ok(Activity(totals))
     }
 
+    /// How many events and commits each hour from `since` on has, by the middle of that hour.
+    pub fn hours(&self, project: ProjectId, since: Timestamp) -> Result<Vec<(Timestamp, usize)>> {
+        let sql = "SELECT (hour - ?1) * 3600 + 1800, sum(count) FROM tallies WHERE project = ?2 AND hour >= ?1 + ?3 GROUP BY hour";
+        self.rows(sql, &[&FIRST_HOUR, &project, &since.as_second().div_euclid(HOUR)])
+    }
+
     pub(crate) fn check_tallies(&self) -> Result<()> {
         let sql = "
             SELECT name FROM (

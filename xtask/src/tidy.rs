@@ -15,7 +15,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("ops", "core os packet store hub git"),
     ("run", "core os packet store hub git ops"),
     ("mcp", "core ops run"),
-    ("web", "core packet store ops run"),
+    ("web", "core ops run"),
     ("cli", "core os ops run mcp web"),
 ];
 

@@ -3,6 +3,7 @@
 use clap::Args;
 use rigger_core::limits;
 use rigger_ops::{Context, Result, event};
+use rigger_run::channel::Call;
 
 use crate::input::{self, Words};
 use crate::terminal::Terminal;
@@ -17,7 +18,7 @@ pub struct Show {
 impl Show {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [id]) = self.words.exactly(["ID"])?;
-        terminal.print(cx, event::show(cx, project, id))
+        terminal.print(cx, Call::Event(id.to_owned()).make(cx, project))
     }
 }
 

@@ -3,6 +3,7 @@
 use clap::Args;
 use rigger_core::limits;
 use rigger_ops::{Context, Result, search};
+use rigger_run::channel::Call;
 
 use crate::input::{self, Words};
 use crate::terminal::Terminal;
@@ -32,7 +33,11 @@ impl Find {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let Self { query, project, kind, since, pinned, limit } = self;
         let query = input::optional_text((!query.is_empty()).then(|| query.join(" ")), limits::QUERY)?;
-        terminal.print(cx, search::find(cx, &search::Find { query, project, kind, since, only_pinned: pinned, limit }))
+        terminal.print(
+            cx,
+            Call::Find(search::Find { query, project: None, kind, since, only_pinned: pinned, limit })
+                .make(cx, project.as_deref()),
+        )
     }
 }
 

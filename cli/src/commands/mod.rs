@@ -7,8 +7,11 @@ mod doc;
 mod event;
 mod find;
 mod import;
+mod link;
 mod note;
+mod oversee;
 mod project;
+mod run;
 mod session;
 mod share;
 mod task;
@@ -86,12 +89,32 @@ commands! {
         Session(session::Session),
         /// Run the command that says the project is fit to commit
         Gate(session::Gate),
+        /// Have an assistant do a task under supervision
+        Run(run::Run),
         /// Start an assistant with the packet in hand
         Open(context::Open),
     }
     "Oversee" {
         /// List the questions that wait for you
         Inbox(upkeep::Inbox),
+        /// Show one project at a glance
+        Show(oversee::Show),
+        /// Say which project to take up next
+        Pick(oversee::Pick),
+        /// List what is planned for a week or overdue
+        Next(oversee::Next),
+        /// Show a whole week: the pick, the plan and what waits
+        Week(oversee::WholeWeek),
+        /// Show what ships when
+        Calendar(oversee::Calendar),
+        /// Check a week's releases against the Friday slot
+        ReleaseDay(oversee::ReleaseDay),
+        /// Compare what shipped with what was planned
+        Retro(oversee::Retro),
+        /// Tie projects together
+        Link(link::Link),
+        /// Serve the record as a page on this machine
+        Serve(oversee::Serve),
         /// Sum up the last days
         Digest(upkeep::Digest),
     }
@@ -130,11 +153,7 @@ commands! {
         Restore(backup::Restore),
         /// Check the record, and say how to mend what is wrong
         Doctor(upkeep::Doctor),
-    }
-}
-
-impl Default for Command {
-    fn default() -> Self {
-        Self::Inbox(upkeep::Inbox::default())
+        /// Print shell completions
+        Completions(upkeep::Completions),
     }
 }

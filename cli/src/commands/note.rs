@@ -3,6 +3,7 @@
 use clap::Args;
 use rigger_core::{Kind, limits};
 use rigger_ops::{Context, Error, Result, event};
+use rigger_run::channel::Call;
 
 use crate::input::{self, Words};
 use crate::terminal::Terminal;
@@ -63,7 +64,7 @@ impl Note {
         let (project, [text]) = words.exactly(["TEXT"])?;
         let text = input::text(text, limits::EVENT)?;
         let note = event::Note { kind, text, principle, due, from: None, task, files, pin, supersedes };
-        terminal.print(cx, event::note(cx, project, note))
+        terminal.print(cx, Call::Note(note.into()).make(cx, project))
     }
 }
 
@@ -86,7 +87,7 @@ impl Wish {
             from: self.from,
             ..Default::default()
         };
-        terminal.print(cx, event::note(cx, project, wish))
+        terminal.print(cx, Call::Note(wish.into()).make(cx, project))
     }
 }
 

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, value_parser};
 use rigger_core::{Language, limits};
+use rigger_ops::oversee::retro;
 use rigger_ops::{Context, Result, project};
+
+use rigger_run::config;
 
 use crate::input::{self, Words, set_or_clear};
 use crate::terminal::Terminal;
@@ -39,13 +42,18 @@ enum Action {
     /// Change a project's settings
     Set(Box<Set>),
     /// Say how often a project should ship: A, B, C or out
-    #[command(override_usage = "rigger project tier [PROJECT] TIER [OPTIONS]")]
+    #[command(
+        override_usage = "rigger project tier [PROJECT] TIER [OPTIONS]\n       rigger project tier [PROJECT] --suggest"
+    )]
     Tier {
         #[command(flatten)]
         words: Words,
         /// The weeks between releases [default: A 2, B 4, C 6]
         #[arg(long, value_name = "WEEKS", value_parser = value_parser!(u32).range(1..1000))]
         rhythm: Option<u32>,
+        /// Say which tier the last seven weeks speak for, and change nothing
+        #[arg(long, conflicts_with = "rhythm")]
+        suggest: bool,
     },
     /// Take a project out of the work, and keep it readable
     Retire {
@@ -113,6 +121,8 @@ struct Set {
     /// The language of its diary and hub: en or ru
     #[arg(long)]
     lang: Option<Language>,
+    #[command(flatten)]
+    runs: super::run::Settings,
 }
 
 impl Project {
@@ -123,7 +133,7 @@ impl Project {
             Action::Remove { project, yes } => return terminal.print(cx, project::remove(cx, &project, yes)),
             Action::Add { path, name } => project::add(cx, &path, name.as_deref()),
             Action::Service { name } => project::service(cx, &name),
-            Action::Show(project) => project::show(cx, project.name()),
+            Action::Show(project) => return terminal.print(cx, config::show(cx, project.name())),
             Action::Set(set) => {
                 let changes = project::Changes {
                     path: set.path,
@@ -134,9 +144,14 @@ impl Project {
                     lang: set.lang,
                     time_limit: set.time_limit,
                 };
-                project::set(cx, set.project.name(), changes)
+                let name = project::set(cx, set.project.name(), changes)?.name;
+                config::set(cx, &cx.place(Some(&name))?, set.runs.into())?;
+                return terminal.print(cx, config::show(cx, Some(&name)));
             }
-            Action::Tier { words, rhythm } => {
+            Action::Tier { words, suggest: true, .. } => {
+                return terminal.print(cx, retro::suggest(cx, words.exactly([])?.0));
+            }
+            Action::Tier { words, rhythm, .. } => {
                 words.exactly(["TIER"]).and_then(|(name, [tier])| project::tier(cx, name, tier, rhythm))
             }
             Action::Retire { project, why } => project::retire(cx, project.name(), &input::text(&why, limits::EVENT)?),

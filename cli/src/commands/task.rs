@@ -58,6 +58,14 @@ enum Action {
     },
     /// List the tasks that can be started now
     Ready(Project),
+    /// Mirror the issues of the project's source as tasks
+    Pull {
+        #[command(flatten)]
+        project: Project,
+        /// Say what would be taken, and store nothing
+        #[arg(long)]
+        check: bool,
+    },
     /// Print a task with its events
     #[command(override_usage = "rigger task show [PROJECT] TASK")]
     Show(Words),
@@ -143,6 +151,9 @@ impl Task {
             }
             Action::List { project, status, version, snoozed } => {
                 task::list(cx, project.name(), &task::Filter { status, version, only_snoozed: snoozed })
+            }
+            Action::Pull { project, check } => {
+                return terminal.print(cx, rigger_run::source::pull(cx, project.name(), check));
             }
             Action::Ready(project) => task::ready(cx, project.name()),
             Action::Show(words) => words.exactly(["TASK"]).and_then(|(project, [name])| task::show(cx, project, name)),

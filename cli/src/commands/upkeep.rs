@@ -44,7 +44,7 @@ impl Doctor {
     }
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct Inbox {
     /// Only this project's
     #[arg(long)]
@@ -72,5 +72,24 @@ pub struct Digest {
 impl Digest {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         terminal.print(cx, digest::digest(cx, self.project.as_deref(), &self.since, self.md.as_deref()))
+    }
+}
+
+#[derive(Args)]
+pub struct Completions {
+    /// The shell to print them for
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self, _: &Context, _: &Terminal) -> Result<bool> {
+        let mut script = Vec::new();
+        clap_complete::generate(
+            self.shell,
+            &mut <crate::Cli as clap::CommandFactory>::command(),
+            "rigger",
+            &mut script,
+        );
+        crate::terminal::write(&String::from_utf8_lossy(&script)).map(|()| true)
     }
 }

@@ -13,7 +13,7 @@ use crate::{Item, Known, Part, Sort, bind};
 fn as_written(row: &Item) -> Item {
     let undated = row.day.filter(|_| day::first_in(&row.title).is_none());
     let title = undated.map_or_else(|| row.title.clone(), |day| format!("{day} · {}", row.title));
-    let text = format!("## {title}\n\n{}\n", contained(&row.body, Part::Diary));
+    let text = format!("## {title}\n\n{}\n", contained(&row.body, Part::Diary, 2));
     Item { uid: row.uid, ..items(Part::Diary, &text).into_iter().next().unwrap_or_else(|| row.clone()) }
 }
 

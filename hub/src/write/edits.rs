@@ -75,13 +75,13 @@ impl<'a> Edits<'a> {
 }
 
 /// `prose` as it is if it stays within one item of `part`; else with whatever could end or open one escaped.
-pub(super) fn contained(prose: &str, part: Part) -> String {
+pub(super) fn contained(prose: &str, part: Part, level: usize) -> String {
     if !prose.contains(['#', '`', '~', '<', '[']) {
         return prose.to_owned();
     }
-    let heading = "## v0.0.0 2000-01-01";
-    let between = format!("{heading}\n\n{prose}\n\n{heading}\n");
-    if matches!(&items(part, &between)[..], [_, last] if last.at.whole.start + heading.len() + 1 == between.len()) {
+    let heading = format!("{} v0.0.0 2000-01-01", "#".repeat(level));
+    let between = format!("{heading}\n\n{prose}\n\nEnd.\n\n{heading}\n");
+    if matches!(&items(part, &between)[..], [first, _] if first.at.whole.end + heading.len() + 2 == between.len()) {
         return prose.to_owned();
     }
     joined(prose.split(['\n', '\r']).map(|line| inert(line.trim_start())), "\n")

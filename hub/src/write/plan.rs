@@ -124,7 +124,7 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
     for row in new {
         let (at, level) = place(view, part, edits.text, row.stage);
         let tasks: String = lacking.get(&row.stage).into_iter().flatten().map(|task| task_line(task, "-")).collect();
-        let parts = [heading(view, row, level), contained(&row.body, part), tasks];
+        let parts = [heading(view, row, level), contained(&row.body, part, level), tasks];
         edits.insert_block(at, &rigger_core::text::joined(parts.iter().filter(|text| !text.is_empty()), "\n\n"));
     }
 }

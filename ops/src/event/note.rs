@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{check_not_a_name, describe, files, find, next_step, record, revise};
 use crate::{Context, Error, Place, Report, Result, session, task, version};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Note {
     pub kind: Kind,
     pub text: String,

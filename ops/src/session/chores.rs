@@ -59,7 +59,7 @@ pub(super) fn owed(cx: &Context, place: &Place, ritual: &Ritual, summary: &Summa
     ];
     chores
         .into_iter()
-        .filter(|(_, is_due)| *is_due && !matches!(ritual, Ritual::Abandoned))
+        .filter(|(_, is_due)| *is_due && !matches!(ritual, Ritual::Unattended))
         .map(|(chore, _)| chore)
         .collect()
 }

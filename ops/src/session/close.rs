@@ -30,7 +30,7 @@ pub(crate) enum Ritual<'a> {
     /// An assistant's hook, which fires for every conversation, however empty.
     Hook,
     /// Nobody: it ends as of its last activity, and nothing follows.
-    Abandoned,
+    Unattended,
 }
 
 pub(crate) struct Closed {
@@ -46,7 +46,7 @@ pub(crate) fn close(
     mut sitting: Sitting,
     ritual: &Ritual,
 ) -> Result<Closed> {
-    let at = if matches!(ritual, Ritual::Abandoned) { sitting.active_at } else { writer.now };
+    let at = if matches!(ritual, Ritual::Unattended) { sitting.active_at } else { writer.now };
     let (summary, today) = (Summary::read(writer, place, &sitting, at)?, cx.day(at));
     let closing = if let Ritual::Asked(closing) = ritual { closing } else { &Closing::default() };
     let entry = match &closing.entry {

@@ -6,6 +6,7 @@ mod entry;
 mod follow_up;
 mod kasl;
 mod summary;
+pub mod supervised;
 
 pub use chores::finish_owed;
 pub use close::{Closing, draft, end};
@@ -51,7 +52,8 @@ impl<'a> Open<'a> {
     }
 
     fn only(&self) -> Option<&Sitting> {
-        self.sittings.first().filter(|_| self.sittings.len() == 1)
+        // What the owner writes while a run is at work is no part of that run.
+        self.sittings.first().filter(|only| self.sittings.len() == 1 && supervised::run_of(only).is_none())
     }
 
     /// The caller's own. Unlike a write, closing or claiming never falls to a sitting that is clearly another's.
@@ -107,7 +109,8 @@ pub(crate) fn note_shipped(cx: &Context, writer: &Writer, place: &Place, version
 }
 
 fn is_abandoned(cx: &Context, sitting: &Sitting) -> bool {
-    cx.now().duration_since(sitting.active_at) >= IDLE
+    supervised::run_of(sitting)
+        .map_or(cx.now().duration_since(sitting.active_at) >= IDLE, |run| !supervised::is_alive(cx, run))
 }
 
 /// Which sitting holds which task. An abandoned sitting holds none.
@@ -136,7 +139,7 @@ pub(crate) fn join(cx: &Context, writer: &Writer, place: &Place) -> Result<(Sitt
     cx.settings.key.iter().try_for_each(|key| limits::TITLE.check(key))?;
     let worktree = Some(place.worktree(writer)?.id);
     for idle in writer.open_sittings(place.id())?.into_iter().rev().filter(|sitting| is_abandoned(cx, sitting)) {
-        close(cx, writer, place, idle, &Ritual::Abandoned)?;
+        close(cx, writer, place, idle, &Ritual::Unattended)?;
     }
     let known = Open::read(cx, writer, place)?.same_pair().cloned();
     let (was_open, newest) = (known.is_some(), writer.newest_event()?);

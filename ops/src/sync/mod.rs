@@ -20,7 +20,7 @@ pub(crate) struct News {
 }
 
 /// Reads git if HEAD or the tags have moved. A failure is a notice, since the caller has work of its own to do.
-pub(crate) fn catch_up(cx: &Context, place: &mut Place) {
+pub fn catch_up(cx: &Context, place: &mut Place) {
     if let Err(error) = cx.store().and_then(|store| store.impatiently(|| read(cx, place))) {
         cx.notice(format!("git was not read for {}: {error}", place.name()));
     }

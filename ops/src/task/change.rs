@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rigger_core::day::Reach;
 use rigger_core::text::{one_line, tidy};
 use rigger_core::{Event, Kind, Sitting, SittingId, Task, TaskStatus, Timestamp, VersionId, limits};
-use rigger_store::Writer;
+use rigger_store::{Reader, Writer};
 use serde_json::json;
 
 use super::{blockers, describe, find, named, row};
@@ -184,25 +184,32 @@ fn put_before(writer: &Writer, task: &mut Task, next: &Task) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a task that is closed, or that a sitting other than `own` holds.
+fn check_unheld(cx: &Context, reader: &Reader, task: &Task, own: Option<SittingId>) -> Result<()> {
+    let holder = session::claims(cx, reader, task.project)?
+        .into_iter()
+        .find(|(held, holder)| *held == task.id && Some(*holder) != own);
+    let is = match holder {
+        _ if !task.status.is_open() => task.status.to_string(),
+        Some((_, holder)) => {
+            format!("claimed by {}", session::label(reader, &reader.get::<Sitting>(holder)?.unwrap_or_default())?)
+        }
+        None => return Ok(()),
+    };
+    Err(Error::refused(format!("task {} is {is}", task.id), "`rigger task ready` shows what is free"))
+}
+
+pub fn check_free(cx: &Context, task: &Task) -> Result<()> {
+    cx.read(|reader| check_unheld(cx, reader, task, None))
+}
+
 /// Takes a task for this sitting, which is opened if there is none.
 pub fn claim(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
     let (place, found) = find(cx, project, name)?;
     place.check_not_retired()?;
     cx.write(|writer| {
-        let task = writer.get(found.id)?.unwrap_or(found);
-        if !task.status.is_open() {
-            return Err(Error::refused(
-                format!("task {} is {}", task.id, task.status),
-                "`rigger task ready` shows what is free",
-            ));
-        }
-        let sitting = session::own_or_new(cx, writer, &place)?;
-        let holder = session::claims(cx, writer, place.id())?.into_iter().find(|(held, _)| *held == task.id);
-        if let Some(holder) = holder.filter(|(_, holder)| *holder != sitting.id) {
-            let holder: Sitting = writer.get(holder.1)?.unwrap_or_default();
-            let why = format!("task {} is claimed by {}", task.id, session::label(writer, &holder)?);
-            return Err(Error::refused(why, "`rigger task ready` shows what is free"));
-        }
+        let (task, sitting) = (writer.get(found.id)?.unwrap_or(found), session::own_or_new(cx, writer, &place)?);
+        check_unheld(cx, writer, &task, Some(sitting.id))?;
         writer.claim(task.id, &sitting)?;
         let mut report = report(cx, writer, &place, &task, "Claimed task")?;
         report.data["session"] = json!(sitting.id);

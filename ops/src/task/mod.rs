@@ -3,7 +3,7 @@
 mod change;
 mod list;
 
-pub use change::{Change, New, add, change, claim};
+pub use change::{Change, New, add, change, check_free, claim};
 pub(crate) use change::{append, set_status};
 pub use list::{Filter, list, ready, ready_tasks, show};
 use rigger_core::text::{cut, joined, one_line};

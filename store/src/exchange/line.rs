@@ -103,14 +103,6 @@ travels! {
     Project: |it| without(crate::projects::split(it).0, &[])
 }
 
-fn filtered(value: &mut Json) {
-    match value {
-        Json::String(text) => drop(secrets::redact(text)),
-        Json::Array(items) => items.iter_mut().for_each(filtered),
-        _ => {}
-    }
-}
-
 impl Line {
     pub(super) fn new(entity: Entity, uid: Uid) -> Self {
         Self { uid, entity, fields: BTreeMap::new(), stamps: BTreeMap::new() }
@@ -118,7 +110,7 @@ impl Line {
 
     /// Replaces the secrets in its text.
     pub fn filter(&mut self) {
-        self.fields.values_mut().for_each(filtered);
+        self.fields.values_mut().for_each(secrets::redact_json);
     }
 
     /// Whether it tells how a shell command of this machine ended.

@@ -20,7 +20,11 @@ fn team<const N: usize>() -> [Shell; N] {
 fn settle(team: &[Shell]) {
     team.iter().chain(team).for_each(|machine| drop(machine.ok("share")));
     for machine in team {
-        assert_eq!(machine.ok("dump"), team[0].ok("dump"));
+        // How a machine's own commands ended stays on it.
+        let travelling = |it: &Shell| {
+            it.ok("dump").lines().filter(|line| !line.contains(r#""author":"rigger""#)).collect::<String>()
+        };
+        assert_eq!(travelling(machine), travelling(&team[0]));
         assert!(machine.ok("share").contains("received nothing, sent nothing"));
     }
 }

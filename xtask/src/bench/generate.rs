@@ -68,7 +68,7 @@ impl Prose {
         let (mut text, mut left) = (String::new(), self.rng.usize(chars));
         while left > 0 {
             let word = &self.words[(self.words.len() as f64).powf(self.rng.f64()) as usize - 1];
-            text.extend([word, if self.rng.u8(..12) == 0 { ". " } else { " " }]);
+            text.extend([word.as_str(), if self.rng.u8(..12) == 0 { ". " } else { " " }]);
             left = left.saturating_sub(word.chars().count() + 1);
         }
         text.trim_end_matches(['.', ' ']).to_owned() + "."

@@ -1,0 +1,130 @@
+//! The owner's screens: `show`, `pick`, `next`, `week`, `release-day`, `calendar`, `retro` and `serve`.
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+use rigger_core::Week;
+use rigger_ops::oversee::{calendar, pick, retro, show, week};
+use rigger_ops::{Context, Result};
+
+use crate::input::Project;
+use crate::terminal::{self, Terminal};
+
+#[derive(Args)]
+pub struct Show {
+    #[command(flatten)]
+    project: Project,
+}
+
+impl Show {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, show::show(cx, self.project.name()))
+    }
+}
+
+#[derive(Args)]
+pub struct Pick {}
+
+impl Pick {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, pick::pick(cx))
+    }
+}
+
+macro_rules! weekly {
+    ($($name:ident: $screen:path),+) => {$(
+        #[derive(Args)]
+        pub struct $name {
+            /// An ISO week, such as 2027-W05 [default: this one]
+            #[arg(long)]
+            week: Option<Week>,
+        }
+
+        impl $name {
+            pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+                terminal.print(cx, $screen(cx, self.week))
+            }
+        }
+    )+};
+}
+
+weekly!(Next: week::next, WholeWeek: week::week, ReleaseDay: week::release_day);
+
+#[derive(Args)]
+pub struct Calendar {
+    /// How many weeks to show
+    #[arg(long, value_name = "N", default_value_t = 6, value_parser = value_parser!(u32).range(1..=520))]
+    weeks: u32,
+    /// The first of them [default: this week]
+    #[arg(long, value_name = "WEEK")]
+    from: Option<Week>,
+    /// Write the planned releases as a calendar file, or - for standard output
+    #[arg(long, value_name = "FILE")]
+    ics: Option<PathBuf>,
+}
+
+impl Calendar {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        match self.ics {
+            None => terminal.print(cx, calendar::calendar(cx, self.from, self.weeks)),
+            // The format's lines end in CRLF, which printing as text would not keep.
+            Some(path) if path.as_os_str() == "-" && !terminal.json => {
+                terminal::write(&calendar::ics(cx, self.from, self.weeks, None)?.text).map(|()| true)
+            }
+            Some(path) => terminal.print(
+                cx,
+                calendar::ics(cx, self.from, self.weeks, Some(&*path).filter(|path| path.as_os_str() != "-")),
+            ),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Retro {
+    /// How many weeks to look back
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=520))]
+    weeks: u32,
+    /// Look back a cycle of seven weeks
+    #[arg(long, conflicts_with = "weeks")]
+    cycle: bool,
+    /// The last week to look at [default: this one]
+    #[arg(long, value_name = "WEEK")]
+    to: Option<Week>,
+    /// Record the summary in the service project `line`
+    #[arg(long)]
+    record: bool,
+}
+
+impl Retro {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal
+            .print(cx, retro::retro(cx, if self.cycle { retro::CYCLE_WEEKS } else { self.weeks }, self.to, self.record))
+    }
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// The port on 127.0.0.1; 0 takes a free one
+    #[arg(long, value_name = "N", default_value_t = 7317)]
+    port: u16,
+    /// Open the page in your browser
+    #[arg(long)]
+    open: bool,
+}
+
+impl Serve {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let server = rigger_web::Server::bind(cx.settings.clone(), self.port)?;
+        let address = server.address();
+        terminal::write(&if terminal.json {
+            serde_json::json!({"address": address}).to_string()
+        } else {
+            address.clone()
+        })?;
+        if let Some(Err(error)) = self.open.then(|| open::that_detached(&address)) {
+            cx.notice(format!("no browser could be opened: {error}"));
+            terminal.tell(cx);
+        }
+        server.run().map(|()| true)
+    }
+}

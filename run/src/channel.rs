@@ -1,0 +1,120 @@
+//! The narrow way from a run to the record: four calls, for its own project, answered by its supervisor.
+//!
+//! Front ends make these calls through this module. Outside a run they go straight to the use case.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::time::Duration;
+
+use rigger_core::{Kind, limits};
+use rigger_ops::{Context, Error, Place, RUN_CHANNEL, Report, Result, Settings, event, packet, search};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+const PATIENCE: Duration = Duration::from_secs(90);
+/// A run that is stuck in a loop must not fill the record.
+const MOST_NOTES: usize = 500;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Call {
+    Context(packet::Request),
+    Event(String),
+    Find(search::Find),
+    Note(Box<event::Note>),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    token: String,
+    project: Option<String>,
+    call: Call,
+}
+
+/// The text, the data and the notices; or the error and its hint.
+type Reply = std::result::Result<(String, Value, Vec<String>), (String, String)>;
+
+pub fn is_inside(cx: &Context) -> bool {
+    cx.settings.variable(RUN_CHANNEL).is_some()
+}
+
+impl Call {
+    pub fn make(self, cx: &Context, project: Option<&str>) -> Result<Report> {
+        let Some((address, token)) = cx.settings.variable(RUN_CHANNEL).and_then(|channel| channel.split_once('/'))
+        else {
+            return match self {
+                Self::Context(request) => {
+                    packet::context(cx, project, &request).map(|it| Report::new(it.data.to_json(), it.text))
+                }
+                Self::Event(id) => event::show(cx, project, &id),
+                Self::Find(find) => search::find(cx, &search::Find { project: project.map(str::to_owned), ..find }),
+                Self::Note(note) => event::note(cx, project, *note),
+            };
+        };
+        let request = Request { token: token.to_owned(), project: project.map(str::to_owned), call: self };
+        let ask = || -> std::io::Result<Reply> {
+            let mut stream = TcpStream::connect(address)?;
+            stream.set_read_timeout(Some(PATIENCE))?;
+            stream.write_all(format!("{}\n", json!(request)).as_bytes())?;
+            Ok(serde_json::from_reader(BufReader::new(stream))?)
+        };
+        let (text, data, notices) = ask()
+            .map_err(|error| Error::program("the run's supervisor", error))?
+            .map_err(|(why, hint)| Error::refused(why, hint))?;
+        notices.into_iter().for_each(|notice| cx.notice(notice));
+        Ok(Report::new(data, text))
+    }
+}
+
+/// Answers a run's calls until the process ends. Returns the value of the variable that leads here.
+pub(crate) fn listen(settings: Settings, place: Place) -> Result<String> {
+    let failed = |error| Error::program("the run's channel", error);
+    let (listener, token) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(failed)?, rigger_ops::token()?);
+    let channel = format!("{}/{token}", listener.local_addr().map_err(failed)?);
+    std::thread::spawn(move || {
+        let mut notes = 0;
+        for mut stream in listener.incoming().flatten() {
+            let mut line = String::new();
+            let _ = stream
+                .set_read_timeout(Some(Duration::from_secs(5)))
+                .and(stream.set_write_timeout(Some(Duration::from_secs(5))));
+            let _ = BufReader::new((&stream).take(limits::MESSAGE.bytes as u64)).read_line(&mut line);
+            if let Some(request) = serde_json::from_str::<Request>(&line).ok().filter(|request| request.token == token)
+            {
+                let cx = Context::new(settings.clone());
+                let reply: Reply = match answer(&cx, &place, request, &mut notes) {
+                    Ok(report) => Ok((report.text, report.data, cx.take_notices())),
+                    Err(error) => Err((error.to_string(), error.hint().unwrap_or_default())),
+                };
+                let _ = stream.write_all(json!(reply).to_string().as_bytes());
+            }
+        }
+    });
+    Ok(channel)
+}
+
+fn answer(cx: &Context, place: &Place, request: Request, notes: &mut usize) -> Result<Report> {
+    if request.project.is_some_and(|name| name != place.name()) {
+        return Err(Error::refused(format!("a run reaches only its own project, {}", place.name()), ""));
+    }
+    match request.call {
+        // Git is not read here: the run's commits are not the project's until they are merged.
+        Call::Context(request) => {
+            packet::as_recorded(cx, place, &request).map(|packet| Report::new(packet.to_json(), packet.text()))
+        }
+        Call::Note(note)
+            if note.pin || note.supersedes.is_some() || note.from.is_some() || note.kind == Kind::State =>
+        {
+            Err(Error::refused(
+                "a run can add to the record, and cannot change what stands",
+                "ask the owner with `--kind question`",
+            ))
+        }
+        Call::Note(_) if *notes >= MOST_NOTES => {
+            Err(Error::refused(format!("a run records at most {MOST_NOTES} events"), ""))
+        }
+        call => {
+            *notes += usize::from(matches!(call, Call::Note(_)));
+            call.make(cx, Some(place.name()))
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! A project's settings for runs. They hold commands, so they stay on this machine.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use rigger_core::{Invalid, words};
+use rigger_ops::{Context, Place, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::source::Source;
+
+const SETTING: &str = "runs";
+
+words! {
+    Switch, "a switch" { On = "on", Off = "off" }
+}
+
+words! {
+    MergeMethod, "a way to merge" { Squash = "squash", Merge = "merge", Rebase = "rebase" }
+}
+
+/// A field that is absent has its default, or in a change stays as it is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    pub agent: Option<String>,
+    /// The variables that are passed into the sandbox.
+    pub agent_env: Option<Vec<String>>,
+    /// The files and folders that can be read in it.
+    pub agent_files: Option<Vec<PathBuf>>,
+    pub sandbox: Option<Switch>,
+    /// Commands by their ids. An empty command removes one.
+    pub validators: BTreeMap<String, String>,
+    pub max_attempts: Option<u32>,
+    pub run_time_limit: Option<u32>,
+    pub pr: Option<Switch>,
+    pub merge: Option<Switch>,
+    pub merge_method: Option<MergeMethod>,
+    pub allowed_failures: Option<Vec<String>>,
+    pub source: Option<String>,
+    pub write_back: Option<Switch>,
+}
+
+impl Config {
+    pub fn of(cx: &Context, place: &Place) -> Result<Self> {
+        cx.read(|reader| Ok(reader.setting(place.id(), SETTING)?))
+    }
+
+    /// The command that reads a brief on its standard input.
+    pub fn agent_command(&self, is_sandboxed: bool) -> Option<&str> {
+        // With our sandbox off, the assistant's own permission checks stay on.
+        Some(match (self.agent.as_deref()?, is_sandboxed) {
+            ("claude", true) => "IS_SANDBOX=1 claude -p --permission-mode bypassPermissions",
+            ("claude", false) => "claude -p --permission-mode acceptEdits",
+            ("codex", true) => "codex exec --sandbox danger-full-access -",
+            ("codex", false) => "codex exec --sandbox workspace-write -",
+            ("gemini", true) => "gemini --approval-mode yolo",
+            ("gemini", false) => "gemini --approval-mode auto_edit",
+            (command, _) => command,
+        })
+    }
+
+    pub fn attempts(&self) -> u32 {
+        self.max_attempts.unwrap_or(5)
+    }
+
+    pub fn time_limit(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(self.run_time_limit.unwrap_or(2 * 3600).into())
+    }
+
+    pub fn merges(&self) -> bool {
+        self.merge == Some(Switch::On) && self.pr != Some(Switch::Off)
+    }
+
+    pub fn opens_pr(&self) -> bool {
+        self.pr == Some(Switch::On) || self.merges()
+    }
+
+    /// The fields that are set.
+    pub fn fields(&self) -> serde_json::Map<String, serde_json::Value> {
+        let mut fields = serde_json::json!(self).as_object().cloned().unwrap_or_default();
+        fields.retain(|_, value| !value.is_null() && value.as_object().is_none_or(|map| !map.is_empty()));
+        fields
+    }
+}
+
+/// Stores the fields that `change` has. An empty text clears one.
+pub fn set(cx: &Context, place: &Place, mut change: Config) -> Result<()> {
+    if change == Config::default() {
+        return Ok(());
+    }
+    change
+        .source
+        .iter()
+        .filter(|source| !source.is_empty())
+        .try_for_each(|source| source.parse::<Source>().map(drop))?;
+    if let Some(name) =
+        change.agent_env.iter().flatten().find(|name| name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
+    {
+        let name = name.split('=').next().unwrap_or_default();
+        return Err(Invalid::form(
+            &format!("{name}…"),
+            "a variable's name",
+            "the name alone; its value is read when a run starts",
+        )
+        .into());
+    }
+    change.agent_files = change.agent_files.map(|files| {
+        files.iter().filter(|path| !path.as_os_str().is_empty()).map(|path| cx.settings.dir.join(path)).collect()
+    });
+    cx.write(|writer| {
+        let old: Config = writer.setting(place.id(), SETTING)?;
+        let list = |new: Option<Vec<String>>, old| {
+            new.map(|items| items.into_iter().filter(|item| !item.is_empty()).collect()).or(old)
+        };
+        let new = Config {
+            agent: change.agent.or(old.agent).filter(|agent| !agent.trim().is_empty()),
+            agent_env: list(change.agent_env, old.agent_env),
+            agent_files: change.agent_files.or(old.agent_files),
+            sandbox: change.sandbox.or(old.sandbox),
+            validators: old
+                .validators
+                .into_iter()
+                .chain(change.validators)
+                .collect::<BTreeMap<_, _>>()
+                .into_iter()
+                .filter(|(_, command)| !command.is_empty())
+                .collect(),
+            max_attempts: change.max_attempts.or(old.max_attempts),
+            run_time_limit: change.run_time_limit.or(old.run_time_limit),
+            pr: change.pr.or(old.pr.filter(|_| change.merge != Some(Switch::On) || old.pr == Some(Switch::On))),
+            merge: change.merge.or(old.merge),
+            merge_method: change.merge_method.or(old.merge_method),
+            allowed_failures: list(change.allowed_failures, old.allowed_failures),
+            source: change.source.or(old.source).filter(|source| !source.is_empty()),
+            write_back: change.write_back.or(old.write_back),
+        };
+        Ok(writer.set_setting(place.id(), SETTING, &new)?)
+    })
+}
+
+/// A project's settings with those for runs after them.
+pub fn show(cx: &Context, project: Option<&str>) -> Result<rigger_ops::Report> {
+    let (shown, fields) = (rigger_ops::project::show(cx, project)?, Config::of(cx, &cx.place(project)?)?.fields());
+    let rows = fields
+        .iter()
+        .map(|(name, value)| [name.replace('_', " "), value.as_str().map_or_else(|| value.to_string(), str::to_owned)]);
+    let rows: String = rigger_ops::table::table(rows, None).iter().map(|row| format!("\n  {row}")).collect();
+    let mut data = serde_json::json!(shown.data);
+    data["runs"] = fields.into();
+    Ok(rigger_ops::Report::new(
+        data,
+        if rows.is_empty() { shown.text } else { format!("{}\n\nRuns{rows}", shown.text) },
+    ))
+}

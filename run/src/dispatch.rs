@@ -1,0 +1,175 @@
+//! Starting runs.
+
+use std::collections::HashSet;
+use std::io::ErrorKind;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rigger_core::{ProjectKind, Task, TaskStatus, slug};
+use rigger_git::Branch;
+use rigger_ops::{Context, Error, Place, Report, Result, packet, task};
+use serde_json::json;
+
+use crate::config::{Config, Switch};
+use crate::journal::{Journal, Run, Status, Step};
+use crate::{fleet, sandbox, supervisor, validate};
+
+const POLL: Duration = Duration::from_millis(25);
+const START_LIMIT: Duration = Duration::from_secs(90);
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    pub wait: bool,
+    pub dry_run: bool,
+    /// For these runs, whatever the project says.
+    pub sandbox: Option<Switch>,
+}
+
+/// Refuses what cannot run, and says whether it runs in a sandbox.
+fn check(cx: &Context, place: &Place, config: &Config, options: Options) -> Result<bool> {
+    place.check_not_retired()?;
+    place.directory()?;
+    if place.project.kind != ProjectKind::Repo {
+        return Err(Error::refused(format!("{} is no git repository, and a run needs a branch", place.name()), ""));
+    } else if config.agent.is_none() {
+        return Err(Error::missing(
+            format!("{} has no assistant to run", place.name()),
+            format!("`rigger project set {} --agent claude` names one", place.word()),
+        ));
+    } else if let Some(absent) = config.agent_files.iter().flatten().find(|path| !path.exists()) {
+        return Err(Error::missing(
+            format!("{} is named for the run and does not exist", absent.display()),
+            "`project set --agent-file` names the files",
+        ));
+    } else if config.opens_pr() {
+        crate::github::program(cx)?;
+    }
+    let is_sandboxed = options.sandbox.or(config.sandbox) != Some(Switch::Off);
+    (is_sandboxed && !options.dry_run).then(sandbox::check_available).transpose()?;
+    Ok(is_sandboxed)
+}
+
+fn branch_name(id: u64, task: &Task) -> String {
+    format!("rigger/{id}-{:.40}", slug(&task.title, char::is_ascii_alphanumeric)).trim_end_matches('-').to_owned()
+}
+
+fn next_id(cx: &Context) -> u64 {
+    Journal::ids(cx).first().map_or(1, |last| last + 1)
+}
+
+/// Returns once the supervisor holds the task.
+fn start(cx: &Context, place: &Place, task: &Task, is_sandboxed: bool) -> Result<Run> {
+    rigger_os::file::create_private_dir(&Journal::root(cx))?;
+    let journal = loop {
+        let journal = Journal::of(cx, next_id(cx));
+        match std::fs::create_dir(&journal.dir) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            made => break made.map(|()| journal.clone()).map_err(Error::at(&journal.dir))?,
+        }
+    };
+    let branch = {
+        // Git's own bookkeeping of worktrees is not safe against a second `worktree add`.
+        let _turn = cx.lock(&format!("worktrees-{}", place.id()))?;
+        Branch::create(&place.root, &branch_name(journal.id, task), &journal.path("worktree"))?
+    };
+    let dispatched = Step::Dispatched {
+        project: place.id(),
+        task: task.id,
+        title: task.title.clone(),
+        branch: branch.clone(),
+        sandbox: is_sandboxed,
+    };
+    journal.append(cx, dispatched)?;
+    cx.detach(Command::new(cx.settings.program()).args(["run", "supervise", &journal.id.to_string()]))?;
+    let started = Instant::now();
+    loop {
+        let run = Run { project: place.name().to_owned(), ..journal.run(cx) };
+        if run.has_started {
+            return Ok(run);
+        } else if run.detail.is_some() || started.elapsed() > START_LIMIT {
+            branch.remove().map_err(Error::from).and_then(|()| journal.append(cx, Step::Cleaned))?;
+            return Err(Error::refused(run.detail.unwrap_or("the run's supervisor did not start".into()), ""));
+        }
+        std::thread::sleep(POLL / 5);
+    }
+}
+
+fn rehearse(cx: &Context, place: &Place, config: &Config, task: &Task, id: u64, is_sandboxed: bool) -> Result<Report> {
+    let (branch, agent) = (branch_name(id, task), config.agent_command(is_sandboxed));
+    let brief = supervisor::brief(task, place, &packet::as_recorded(cx, place, &supervisor::about(task))?, &[], None);
+    let sandbox = if is_sandboxed { "in the sandbox" } else { "with no sandbox" };
+    let text = format!("Would run `{}` {sandbox} on {branch}, with this brief:\n\n{brief}", agent.unwrap_or_default());
+    let run = json!({"id": null, "status": "dry-run", "verdict": null, "branch": branch, "task": task.id, "agent": agent, "sandbox": is_sandboxed, "brief": brief});
+    Ok(Report::new(json!({"run": run}), text))
+}
+
+pub fn one(cx: &Context, project: Option<&str>, name: &str, options: Options) -> Result<Report> {
+    let (mut place, task) = task::find(cx, project, name)?;
+    let config = Config::of(cx, &place)?;
+    let is_sandboxed = check(cx, &place, &config, options)?;
+    validate::chosen(&config, &task)?;
+    task::check_free(cx, &task)?;
+    rigger_ops::sync::catch_up(cx, &mut place);
+    if options.dry_run {
+        return rehearse(cx, &place, &config, &task, next_id(cx), is_sandboxed);
+    }
+    let mut run = start(cx, &place, &task, is_sandboxed)?;
+    while options.wait && run.status == Status::Running {
+        std::thread::sleep(POLL);
+        run = fleet::find(cx, run.id)?;
+    }
+    Ok(Report::new(json!({"run": run}), fleet::summary(&run)).failing(options.wait && run.status != Status::Completed))
+}
+
+/// Runs each task that is or becomes ready, `jobs` at a time, and returns when the last has ended.
+pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options) -> Result<Report> {
+    let mut place = cx.place(project)?;
+    let config = Config::of(cx, &place)?;
+    let is_sandboxed = check(cx, &place, &config, options)?;
+    rigger_ops::sync::catch_up(cx, &mut place);
+    let (mut tried, mut runs, mut has_refused) = (HashSet::new(), Vec::<Run>::new(), false);
+    let untried = |tried: &HashSet<_>| -> Result<Vec<Task>> {
+        let ready = cx.read(|reader| task::ready_tasks(cx, reader, &place))?;
+        // A task that waits for a handoff has had its run, or is in somebody's hands.
+        Ok(ready
+            .into_iter()
+            .filter(|task| task.status != TaskStatus::WaitingHandoff && !tried.contains(&task.id))
+            .collect())
+    };
+    if options.dry_run {
+        let tasks = untried(&tried)?;
+        let rehearsed = (next_id(cx)..)
+            .zip(&tasks)
+            .map(|(id, task)| Ok(rehearse(cx, &place, &config, task, id, is_sandboxed)?.data["run"].take()));
+        let lines = tasks.iter().map(|task| format!("Would run task {}: {}", task.id, task.title)).collect();
+        return Ok(Report::of_lines(
+            json!({"runs": rehearsed.collect::<Result<Vec<_>>>()?}),
+            lines,
+            "No task is ready.",
+        ));
+    }
+    loop {
+        runs.iter_mut()
+            .filter(|run| run.status == Status::Running)
+            .try_for_each(|run| fleet::find(cx, run.id).map(|now| *run = now))?;
+        let running = runs.iter().filter(|run| run.status == Status::Running).count();
+        cx.progress("runs ended", runs.len() - running, None);
+        match (running < jobs).then(|| untried(&tried)).transpose()?.unwrap_or_default().first() {
+            Some(task) => {
+                tried.insert(task.id);
+                match validate::chosen(&config, task).and_then(|_| start(cx, &place, task, is_sandboxed)) {
+                    Ok(run) => runs.push(run),
+                    Err(error) => {
+                        has_refused = true;
+                        cx.notice(format!("task {} was not run: {error}", task.id));
+                    }
+                }
+            }
+            None if running == 0 => break,
+            None => std::thread::sleep(4 * POLL),
+        }
+    }
+    let failed = has_refused || runs.iter().any(|run| run.status != Status::Completed);
+    Ok(Report::of_lines(json!({"runs": runs}), runs.iter().map(fleet::summary).collect(), "No task was run.")
+        .failing(failed))
+}

@@ -1,0 +1,164 @@
+//! Looking at runs, steering them, and cleaning up after them.
+
+use std::collections::HashMap;
+use std::io::{Read, Write};
+use std::time::{Duration, Instant};
+
+use rigger_core::limits;
+use rigger_core::text::{count, printable, tidy};
+use rigger_ops::table::table;
+use rigger_ops::{Context, Error, Report, Result};
+use serde_json::json;
+
+use crate::journal::{Journal, Line, Run, Status, Step};
+
+const POLL: Duration = Duration::from_millis(100);
+const TIMELINE: usize = 40;
+/// The journals of cleaned runs stay, so the list looks only this far back.
+const LISTED: usize = 500;
+
+fn each(cx: &Context, ids: impl IntoIterator<Item = u64>) -> Result<Vec<Run>> {
+    let names: HashMap<_, _> = cx.projects()?.into_iter().map(|project| (project.id, project.name)).collect();
+    let named = |run: Run| Some(Run { project: names.get(&run.project_id)?.clone(), ..run });
+    Ok(ids.into_iter().filter_map(|id| named(Journal::of(cx, id).run(cx))).collect())
+}
+
+pub(crate) fn find(cx: &Context, id: u64) -> Result<Run> {
+    each(cx, [id])?.pop().ok_or_else(|| Error::missing(format!("there is no run {id}"), "`rigger run list` shows them"))
+}
+
+/// The runs that have not been cleaned, newest first.
+pub fn runs(cx: &Context, project: Option<&str>) -> Result<Vec<Run>> {
+    project.map(|_| cx.place(project)).transpose()?;
+    let mut runs = each(cx, Journal::ids(cx).into_iter().take(LISTED))?;
+    runs.retain(|run| !run.cleaned && project.is_none_or(|name| run.project == name));
+    Ok(runs)
+}
+
+pub fn with_timeline(cx: &Context, id: u64) -> Result<(Run, Vec<Line>)> {
+    let (run, mut lines) = (find(cx, id)?, Journal::of(cx, id).lines());
+    Ok((run, lines.split_off(lines.len().saturating_sub(TIMELINE))))
+}
+
+pub(crate) fn summary(run: &Run) -> String {
+    let detail = match (&run.detail, run.status) {
+        (Some(detail), _) => detail.clone(),
+        (None, Status::Died) => format!("its supervisor died; its work is in {}", run.worktree.display()),
+        (None, _) => format!("on {}; `rigger run attach {}` follows it", run.branch, run.id),
+    };
+    format!("Run {} of task {} ({}): {detail}", run.id, run.task, run.status)
+}
+
+pub fn list(cx: &Context, project: Option<&str>) -> Result<Report> {
+    let runs = runs(cx, project)?;
+    let rows = runs.iter().map(|it| {
+        [format!("[{}]", it.id), it.project.clone(), it.status.to_string(), it.branch.clone(), it.title.clone()]
+    });
+    Ok(Report::of_lines(
+        json!({"runs": runs}),
+        table(rows, cx.settings.width),
+        "No runs. `rigger run dispatch TASK` starts one.",
+    ))
+}
+
+pub fn show(cx: &Context, id: u64) -> Result<Report> {
+    let (run, timeline) = with_timeline(cx, id)?;
+    let mut lines = vec![summary(&run), String::new()];
+    lines.extend(table(timeline.iter().map(|line| [cx.minute(line.at), line.step.to_string()]), cx.settings.width));
+    Ok(Report::of_lines(json!({"run": run, "timeline": timeline}), lines, ""))
+}
+
+/// Copies the assistant's output to `out`, from its start until the run ends.
+pub fn attach(cx: &Context, id: u64, out: &mut dyn Write) -> Result<Report> {
+    let (path, mut log, mut unread) = (Journal::of(cx, id).path("output.log"), None, Vec::new());
+    loop {
+        let run = find(cx, id)?;
+        log = log.or_else(|| std::fs::File::open(&path).ok());
+        while log
+            .as_mut()
+            .map(|log| log.take(1 << 20).read_to_end(&mut unread))
+            .transpose()
+            .map_err(Error::at(&path))?
+            .is_some_and(|read| read > 0)
+        {
+            // The last character may not have arrived whole.
+            let whole = std::str::from_utf8(&unread)
+                .err()
+                .filter(|error| error.error_len().is_none())
+                .map_or(unread.len(), |error| error.valid_up_to());
+            let text = String::from_utf8_lossy(&unread.drain(..whole).collect::<Vec<_>>()).into_owned();
+            if out.write_all(printable(&text).as_bytes()).and_then(|()| out.flush()).is_err() {
+                return Ok(Report::default());
+            }
+        }
+        if run.status != Status::Running {
+            return Ok(Report::new(json!({"run": run}), summary(&run)));
+        }
+        std::thread::sleep(POLL);
+    }
+}
+
+fn tell(cx: &Context, id: u64, step: Step) -> Result<()> {
+    find(cx, id)?;
+    match Journal::of(cx, id).append_if(cx, step, |run| run.status == Status::Running)? {
+        true => Ok(()),
+        false => Err(Error::refused(format!("run {id} has ended"), format!("`rigger run show {id}` says how"))),
+    }
+}
+
+/// The assistant gets a direction in its next brief, and the run does not complete before that.
+pub fn direct(cx: &Context, id: u64, text: &str) -> Result<Report> {
+    limits::EVENT.check(text)?;
+    tell(cx, id, Step::Direction { text: tidy(text) })?;
+    Ok(Report::new(
+        json!({"run": find(cx, id)?, "journalled": true}),
+        format!("Run {id} has the direction in its journal, for its next attempt."),
+    ))
+}
+
+pub fn stop(cx: &Context, id: u64) -> Result<Report> {
+    tell(cx, id, Step::StopAsked)?;
+    let started = Instant::now();
+    while find(cx, id)?.status == Status::Running && started.elapsed() < Duration::from_secs(30) {
+        std::thread::sleep(POLL);
+    }
+    let run = find(cx, id)?;
+    Ok(Report::new(json!({"run": run}), summary(&run)))
+}
+
+/// Why a run must be kept, if it must.
+fn clean_one(cx: &Context, run: &Run) -> Result<Option<&'static str>> {
+    if run.status == Status::Running {
+        return Ok(Some("it is running"));
+    } else if run.git.is_dirty()? {
+        return Ok(Some("its worktree holds work that is not committed"));
+    } else if !run.git.is_merged()? && run.merged != run.git.tip().ok() {
+        return Ok(Some("its branch is not merged"));
+    }
+    let journal = Journal::of(cx, run.id);
+    run.git.remove()?;
+    // The home may hold a copy of the assistant's login.
+    for dir in ["home", "tools"].map(|name| journal.path(name)).into_iter().filter(|dir| dir.exists()) {
+        std::fs::remove_dir_all(&dir).map_err(Error::at(dir))?;
+    }
+    journal.append(cx, Step::Cleaned).map(|()| None)
+}
+
+/// Removes the worktree, home and branch of each ended run that holds no unmerged work. Journals stay.
+pub fn clean(cx: &Context, only: Option<u64>) -> Result<Report> {
+    let runs = only.map_or_else(|| each(cx, Journal::ids(cx)), |id| Ok(vec![find(cx, id)?]))?;
+    let (mut cleaned, mut kept) = (Vec::new(), Vec::new());
+    for run in runs.iter().filter(|run| !run.cleaned) {
+        match clean_one(cx, run) {
+            Ok(None) => cleaned.push(run.id),
+            Ok(Some(why)) => kept.push((run.id, why.to_owned())),
+            Err(error) => kept.push((run.id, error.to_string())),
+        }
+    }
+    let lines = [format!("Cleaned {}.", count(cleaned.len(), "run"))]
+        .into_iter()
+        .chain(kept.iter().map(|(id, why)| format!("kept run {id}: {why}")));
+    let data =
+        json!({"cleaned": cleaned, "kept": Vec::from_iter(kept.iter().map(|(id, why)| json!({"id": id, "why": why})))});
+    Ok(Report::of_lines(data, lines.collect(), ""))
+}

@@ -1,0 +1,174 @@
+//! Pull requests, through the user's own `gh`.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use rigger_core::text::{cut, joined};
+use rigger_ops::{Context, Error, Result};
+use rigger_os::process::{self, Output};
+use serde_json::Value;
+
+use crate::config::MergeMethod;
+use crate::gate::{Check, Evidence};
+
+const TIME_LIMIT: Duration = Duration::from_secs(180);
+const THREADS: &str = "query($owner: String!, $name: String!, $number: Int!, $endCursor: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $endCursor) {
+    nodes { id isResolved path line comments(first: 20) { nodes { body } } }
+    pageInfo { hasNextPage endCursor }
+  } } }
+}";
+
+pub(crate) fn program(cx: &Context) -> Result<Command> {
+    cx.helper("RIGGER_GH", "gh")
+        .ok_or_else(|| Error::refused("under RIGGER_DATA_DIR, gh is not called unasked", "set RIGGER_GH to its path"))
+}
+
+pub(crate) fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// `gh`, run in a checkout of the user's own, from whose remotes it knows the repository.
+pub(crate) struct Gh<'a> {
+    pub cx: &'a Context,
+    pub dir: &'a Path,
+}
+
+impl Gh<'_> {
+    pub fn run(&self, arguments: &[&str], input: &str) -> Result<String> {
+        let mut gh = program(self.cx)?;
+        gh.args(arguments)
+            .current_dir(self.dir)
+            .env("GH_PROMPT_DISABLED", "1")
+            .env("NO_COLOR", "1")
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("GH_FORCE_TTY");
+        let outcome = process::run(&mut gh, input.as_bytes(), Output::Capture, TIME_LIMIT)
+            .map_err(|error| Error::program("gh", error))?;
+        if outcome.succeeded() { Ok(outcome.text()) } else { Err(Error::program("gh", outcome.complaint())) }
+    }
+
+    /// The JSON documents that it prints: with `--paginate`, one for each page.
+    pub fn pages(&self, arguments: &[&str]) -> Result<Vec<Value>> {
+        let printed = self.run(arguments, "")?;
+        serde_json::Deserializer::from_str(&printed)
+            .into_iter()
+            .collect::<Result<_, _>>()
+            .map_err(|error| Error::program("gh", error))
+    }
+
+    pub fn json(&self, arguments: &[&str]) -> Result<Value> {
+        self.pages(arguments)?.pop().ok_or_else(|| Error::program("gh", "it printed nothing"))
+    }
+
+    pub fn open_pr(&self, head: &str, base: Option<&str>, title: &str, body: &str) -> Result<String> {
+        let base = base.into_iter().flat_map(|base| ["--base", base]);
+        let printed = self.run(
+            &Vec::from_iter(["pr", "create", "--head", head, "--title", title, "--body", body].into_iter().chain(base)),
+            "",
+        )?;
+        printed
+            .lines()
+            .rfind(|line| line.contains("/pull/"))
+            .map(|url| url.trim().to_owned())
+            .ok_or_else(|| Error::program("gh", "it named no pull request"))
+    }
+
+    pub fn merge(&self, pr: &str, method: MergeMethod, head: &str) -> Result<()> {
+        self.run(&["pr", "merge", pr, &format!("--{method}"), "--match-head-commit", head], "").map(drop)
+    }
+
+    /// Reads a pull request afresh. What cannot be read whole is noted in the evidence.
+    pub fn evidence(&self, pr: &str) -> Evidence {
+        // gh pages through the checks and the reviews itself.
+        let fields = "number,url,state,headRefOid,reviewDecision,reviews,statusCheckRollup";
+        let view = match self.json(&["pr", "view", "--json", fields, "--", pr]) {
+            Ok(view) => view,
+            Err(error) => return Evidence { read_errors: vec![error.to_string()], ..Evidence::default() },
+        };
+        let reviews = |state| items(&view["reviews"]).filter(move |review| review["state"] == state);
+        let (threads, lacks_checks) = (self.open_threads(&view), view.get("statusCheckRollup").is_none());
+        Evidence {
+            read_errors: threads
+                .as_ref()
+                .err()
+                .map(Error::to_string)
+                .into_iter()
+                .chain(lacks_checks.then(|| "gh gave no checks".to_owned()))
+                .collect(),
+            state: text(&view["state"]).to_owned(),
+            head: Some(text(&view["headRefOid"]).to_owned()).filter(|head| !head.is_empty()),
+            review_decision: text(&view["reviewDecision"]).to_owned(),
+            approved_commits: reviews("APPROVED")
+                .map(|review| text(&review["commit"]["oid"]).to_owned())
+                .filter(|oid| !oid.is_empty())
+                .collect(),
+            objections: reviews("CHANGES_REQUESTED")
+                .map(|review| cut(text(&review["body"]), 2000).into_owned())
+                .collect(),
+            checks: checks(&view["statusCheckRollup"]),
+            open_threads: threads.unwrap_or_default(),
+        }
+    }
+
+    fn open_threads(&self, view: &Value) -> Result<Vec<String>> {
+        let partial = || Error::program("gh", "the review threads were not given in full");
+        let [_, _, host, owner, name, _, number] = text(&view["url"]).split('/').collect::<Vec<_>>()[..] else {
+            return Err(partial());
+        };
+        let fields =
+            [format!("query={THREADS}"), format!("owner={owner}"), format!("name={name}"), format!("number={number}")];
+        let pages = self.pages(&[
+            "api",
+            "graphql",
+            "--hostname",
+            host,
+            "--paginate",
+            "-f",
+            &fields[0],
+            "-f",
+            &fields[1],
+            "-f",
+            &fields[2],
+            "-F",
+            &fields[3],
+        ])?;
+        let pages: Vec<&Value> =
+            pages.iter().map(|page| &page["data"]["repository"]["pullRequest"]["reviewThreads"]).collect();
+        if !pages.iter().all(|page| page["nodes"].is_array())
+            || pages.last().is_none_or(|last| last["pageInfo"]["hasNextPage"] != false)
+        {
+            return Err(partial());
+        }
+        let describe = |thread: &Value| {
+            let said = joined(items(&thread["comments"]["nodes"]).map(|comment| text(&comment["body"])), "\n");
+            format!("{}:{} {}", text(&thread["path"]), thread["line"].as_u64().unwrap_or_default(), cut(&said, 2000))
+        };
+        Ok(pages
+            .into_iter()
+            .flat_map(|page| items(&page["nodes"]))
+            .filter(|thread| thread["isResolved"] != true)
+            .map(describe)
+            .collect())
+    }
+}
+
+/// A word that GitHub adds later is a failure until we know it.
+fn checks(rollup: &Value) -> Vec<Check> {
+    let check = |check: &Value| {
+        let passed = match (text(&check["status"]), text(&check["conclusion"]), text(&check["state"])) {
+            ("COMPLETED", "SUCCESS" | "NEUTRAL" | "SKIPPED", _) | ("", _, "SUCCESS") => Some(true),
+            ("QUEUED" | "IN_PROGRESS" | "PENDING" | "REQUESTED" | "WAITING", ..) | ("", _, "PENDING" | "EXPECTED") => {
+                None
+            }
+            _ => Some(false),
+        };
+        Check { name: [text(&check["name"]), text(&check["context"])].concat(), passed }
+    };
+    items(rollup).map(check).collect()
+}

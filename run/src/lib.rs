@@ -1,0 +1,17 @@
+//! Supervised runs: a task goes in, and a validated branch or a reviewed merge comes out.
+//!
+//! [`dispatch`] starts a detached supervisor. It runs the user's assistant in a sandbox, validates and commits the
+//! work, and writes each step to the run's journal, from which [`fleet`] folds the status.
+
+pub mod channel;
+pub mod config;
+pub mod dispatch;
+pub mod fleet;
+pub mod gate;
+mod github;
+pub mod journal;
+mod landing;
+mod sandbox;
+pub mod source;
+pub mod supervisor;
+mod validate;

@@ -1,0 +1,117 @@
+//! GitHub issues. Issue 12 is the task with the alias `GH-12`.
+
+use rigger_core::TaskStatus;
+use rigger_ops::import::mirror::Issue;
+use rigger_ops::{Context, Place, Result};
+use serde_json::{Value, json};
+
+use super::{MOST_ISSUES, Phase, STICKY, dependencies};
+use crate::github::{Gh, items, text};
+
+const FIELDS: &str = "number,title,body,state,stateReason,labels,createdAt,closedAt";
+const KEY: &str = "GH-";
+/// The labels that say where an issue stands, each with the status that it gives.
+const STATUSES: [(&str, TaskStatus); 6] = [
+    ("cancelled", TaskStatus::Dropped),
+    ("blocked", TaskStatus::Frozen),
+    ("failed", TaskStatus::Frozen),
+    ("under-review", TaskStatus::WaitingHandoff),
+    ("in-progress", TaskStatus::Active),
+    ("ready", TaskStatus::New),
+];
+
+fn gh<'a>(cx: &'a Context, place: &'a Place) -> Gh<'a> {
+    Gh { cx, dir: place.directory().unwrap_or(&cx.settings.data_dir) }
+}
+
+fn issue(issue: &Value) -> Issue {
+    let labels: Vec<String> = items(&issue["labels"]).map(|label| text(&label["name"]).to_owned()).collect();
+    let labelled =
+        STATUSES.iter().find(|(name, _)| labels.iter().any(|label| label == name)).map(|(_, status)| *status);
+    let body = text(&issue["body"]);
+    Issue {
+        key: format!("{KEY}{}", issue["number"]),
+        title: text(&issue["title"]).to_owned(),
+        description: body.to_owned(),
+        status: match (text(&issue["state"]), text(&issue["stateReason"])) {
+            ("CLOSED", "NOT_PLANNED" | "DUPLICATE") => TaskStatus::Dropped,
+            ("CLOSED", _) => TaskStatus::Done,
+            _ => labelled.unwrap_or_default(),
+        },
+        labels,
+        after: dependencies(body)
+            .filter_map(|it| it.trim_start_matches('#').parse::<u64>().ok())
+            .map(|number| format!("{KEY}{number}"))
+            .collect(),
+        created_at: text(&issue["createdAt"]).parse().ok(),
+        closed_at: text(&issue["closedAt"]).parse().ok(),
+    }
+}
+
+/// The open issues, and those of `known` that are open no longer.
+pub fn issues(cx: &Context, place: &Place, repository: Option<&str>, known: &[&str]) -> Result<Vec<Issue>> {
+    let ask = |words: &[&str]| {
+        gh(cx, place).json(
+            &[words, &["--json", FIELDS], &Vec::from_iter(repository.into_iter().flat_map(|it| ["--repo", it]))]
+                .concat(),
+        )
+    };
+    let mut issues: Vec<Issue> =
+        items(&ask(&["issue", "list", "--state", "open", "--limit", &(MOST_ISSUES + 1).to_string()])?)
+            .map(issue)
+            .collect();
+    issues.reverse();
+    let left: Vec<&str> = known
+        .iter()
+        .copied()
+        .filter(|key| issues.len() <= MOST_ISSUES && issues.iter().all(|issue| issue.key != *key))
+        .collect();
+    for (done, key) in left.iter().enumerate() {
+        cx.progress("reading closed issues", done, Some(left.len()));
+        match ask(&["issue", "view", key.trim_start_matches(KEY)]) {
+            Ok(closed) => issues.push(issue(&closed)),
+            Err(error) => cx.notice(format!("{key} is no longer listed, and its task stays open: {error}")),
+        }
+    }
+    Ok(issues)
+}
+
+pub fn update(
+    cx: &Context,
+    place: &Place,
+    repository: Option<&str>,
+    key: &str,
+    phase: Phase,
+    comment: &str,
+) -> Result<()> {
+    let (gh, issues) = (gh(cx, place), format!("repos/{}/issues", repository.unwrap_or("{owner}/{repo}")));
+    let issue = format!("{issues}/{}", key.trim_start_matches(KEY));
+    let send = |method, path: &str, body: Value| {
+        gh.run(&["api", "--method", method, path, "--input", "-"], &body.to_string()).map(drop)
+    };
+    let ours: &[&str] = match phase {
+        Phase::Running => &["in-progress", "rig:running"],
+        Phase::InReview => &["under-review", "rig:pr-open"],
+        Phase::Fixing => &["under-review", "rig:ci-fixing"],
+        Phase::Merging => &["under-review", "rig:merging"],
+        Phase::NeedsAttention => &["blocked", "rig:needs-attention"],
+        Phase::Merged => &["rig:done"],
+    };
+    let present = gh.json(&["api", &issue])?;
+    let is_theirs = |label: &&str| !label.starts_with("rig:") && STATUSES.iter().all(|(name, _)| name != label);
+    let labels: Vec<&str> = items(&present["labels"])
+        .map(|label| text(&label["name"]))
+        .filter(is_theirs)
+        .chain(ours.iter().copied())
+        .collect();
+    send(
+        "PATCH",
+        &issue,
+        if phase == Phase::Merged { json!({"labels": labels, "state": "closed"}) } else { json!({"labels": labels}) },
+    )?;
+    let (comments, body) = (gh.pages(&["api", "--paginate", &format!("{issue}/comments")])?, json!({"body": comment}));
+    match comments.iter().flat_map(items).find(|comment| text(&comment["body"]).trim_end().ends_with(STICKY)) {
+        Some(sticky) => send("PATCH", &format!("{issues}/comments/{}", sticky["id"]), body),
+        None => send("POST", &format!("{issue}/comments"), body),
+    }
+}

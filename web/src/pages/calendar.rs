@@ -1,0 +1,47 @@
+//! What ships when.
+
+use maud::html;
+use rigger_core::Week;
+use rigger_core::oversight::Standing;
+use rigger_ops::Context;
+use rigger_ops::oversee::calendar::{calendar, sign};
+use rigger_ops::oversee::this_week;
+
+use super::{Asked, Page};
+use crate::layout::{address, empty};
+
+const WEEKS: u32 = 8;
+
+pub fn page(cx: &Context, asked: &Asked) -> Page {
+    let from: Week = asked.parsed("from").unwrap_or(this_week(cx).plus(-3));
+    let calendar = calendar(cx, Some(from), WEEKS)?.data;
+    let content = html! {
+        div.heading {
+            h1 { "Calendar" }
+            nav.chips aria-label="Weeks" { a href={ "?from=" (from.plus(-4)) } { "Earlier" } a href="?" { "Now" } a href={ "?from=" (from.plus(4)) } { "Later" } }
+        }
+        @if calendar.projects.is_empty() { (empty("Nothing ships in these weeks", "`rigger version plan VERSION --week WEEK` plans a release.")) } @else {
+            div.card.scroll tabindex="0" {
+                table.calendar {
+                    thead { tr { td {} @for week in &calendar.weeks { th.now[*week == calendar.now] scope="col" { (week) br; span.muted { (week.friday().strftime("%-d %b")) } } } } }
+                    tbody {
+                        @for row in &calendar.projects {
+                            tr {
+                                th scope="row" { a href=(address(&row.project, "")) { (row.project) } }
+                                @for week in &calendar.weeks {
+                                    td.now[*week == calendar.now] {
+                                        @for cell in row.cells.iter().filter(|cell| cell.week == *week) {
+                                            span.badge data-is=(cell.standing) title={ (cell.label) ", " (cell.standing) } { (sign(cell.standing)) " " (cell.version) } " "
+                                        }
+                                    }
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+            p.meta { @for standing in Standing::ALL { span.badge data-is=(standing) { (sign(*standing)) " " (standing) } } }
+        }
+    };
+    Ok(("Calendar".into(), content))
+}
