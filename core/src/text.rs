@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use unicode_segmentation::UnicodeSegmentation;
+use unicode_segmentation::GraphemeCursor;
 
 /// Whether a terminal would act on `c`, or reorder its neighbours, instead of showing it.
 fn is_command(c: char) -> bool {
@@ -12,6 +12,10 @@ fn is_command(c: char) -> bool {
 
 /// `text` on one line, with single spaces and no control characters.
 pub fn one_line(text: &str) -> String {
+    // Most text is printable ASCII with single spaces already.
+    if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) && !text.contains("  ") {
+        return text.trim().to_owned();
+    }
     let mut line = String::with_capacity(text.len());
     for word in text.split(|c: char| (c.is_whitespace() && c != '\u{a0}') || is_command(c)).filter(|w| !w.is_empty()) {
         if !line.is_empty() {
@@ -35,12 +39,16 @@ pub fn tidy(text: &str) -> String {
 
 /// At most `most` characters of `text`, ending in an ellipsis between graphemes when it is longer.
 pub fn cut(text: &str, most: usize) -> Cow<'_, str> {
-    if text.chars().nth(most).is_none() {
+    if text.len() <= most || text.chars().nth(most).is_none() {
         return text.into();
     }
     let limit = text.char_indices().nth(most.saturating_sub(1)).map_or(0, |(at, _)| at);
-    let starts = text.grapheme_indices(true).map(|(at, _)| at);
-    let end = starts.take_while(|&at| at <= limit).last().unwrap_or(0);
+    let mut cursor = GraphemeCursor::new(limit, text.len(), true);
+    let end = if cursor.is_boundary(text, 0) == Ok(true) {
+        limit
+    } else {
+        cursor.prev_boundary(text, 0).ok().flatten().unwrap_or(0)
+    };
     format!("{}…", text[..end].trim_end()).into()
 }
 

@@ -4,7 +4,7 @@ mod server;
 mod tools;
 
 use rigger_core::{Author, limits};
-use rigger_ops::{Error, Result, Settings};
+use rigger_ops::{Context, Error, Result, Settings};
 use rmcp::model::JsonRpcMessage;
 use rmcp::service::{RxJsonRpcMessage, ServerInitializeError, TxJsonRpcMessage};
 use rmcp::transport::Transport;
@@ -22,7 +22,7 @@ pub fn serve(mut settings: Settings) -> Result<()> {
     runtime.block_on(async {
         let stdio = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout())
             .with_max_line_length(limits::MESSAGE.bytes);
-        match (server::Server { settings }).serve(OnlyRequests(stdio)).await {
+        match (server::Server { context: Context::new(settings).into() }).serve(OnlyRequests(stdio)).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),

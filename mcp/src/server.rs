@@ -1,8 +1,10 @@
 //! The protocol's requests: tools, the start prompt, and each project's packet as a resource.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rigger_core::text::printable;
-use rigger_ops::{Context, Settings, assistant, packet};
+use rigger_ops::{Context, assistant, packet};
 use rmcp::model::*;
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler};
@@ -16,13 +18,14 @@ type Request = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 
 pub struct Server {
-    pub settings: Settings,
+    pub context: Mutex<Context>,
 }
 
 impl Server {
-    /// The record is opened for each call, so a restore or a new project is seen at once.
-    fn context(&self) -> Context {
-        Context::new(self.settings.clone())
+    fn context(&self) -> MutexGuard<'_, Context> {
+        let mut context = self.context.lock().unwrap_or_else(PoisonError::into_inner);
+        context.refresh();
+        context
     }
 
     fn packet(&self, project: Option<&str>) -> Result<String, String> {

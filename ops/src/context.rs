@@ -105,6 +105,13 @@ impl Context {
         Self { settings, on_progress: None, store: OnceCell::new(), zone: OnceCell::new(), notices: RefCell::default() }
     }
 
+    /// For a server that keeps its context: lets go of a record that a restore has replaced.
+    pub fn refresh(&mut self) {
+        if self.store.get().is_some_and(|store| !store.is_current()) {
+            self.store.take();
+        }
+    }
+
     pub fn has_record(&self) -> bool {
         self.store.get().is_some() || self.settings.data_dir.join(FILE_NAME).exists()
     }
@@ -157,7 +164,7 @@ impl Context {
     }
 
     fn zone(&self) -> &TimeZone {
-        self.zone.get_or_init(TimeZone::system)
+        self.zone.get_or_init(rigger_os::zone::local)
     }
 
     /// The local day of `moment`.

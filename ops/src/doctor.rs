@@ -32,13 +32,19 @@ impl Findings {
     }
 }
 
-pub fn doctor(cx: &Context, with_hubs: bool) -> Result<Report> {
+/// With `is_deep`, the search index is compared with all of the text.
+pub fn doctor(cx: &Context, with_hubs: bool, is_deep: bool) -> Result<Report> {
     let database = cx.settings.data_dir.join(FILE_NAME).display().to_string();
     let head = json!({"profile": "line", "database": database, "initialised": cx.has_record()});
     let mut findings = Findings::default();
     let mut is_damaged = false;
     if cx.has_record() {
-        match cx.read(|reader| Ok(reader.check_integrity().and_then(|()| reader.counts())?)) {
+        match cx.read(|reader| {
+            Ok(reader
+                .check_integrity()
+                .and_then(|()| if is_deep { reader.check_index() } else { Ok(()) })
+                .and_then(|()| reader.counts())?)
+        }) {
             Ok(counts) => sound(cx, &mut findings, &database, &counts, with_hubs)?,
             Err(error @ Error::Store(rigger_store::Error::Damaged(_) | rigger_store::Error::Foreign(_))) => {
                 is_damaged = true;

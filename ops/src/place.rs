@@ -104,11 +104,14 @@ impl Context {
 
     /// The named project, else the one that the working directory is in.
     pub fn place(&self, name: Option<&str>) -> Result<Place> {
-        let projects = self.projects()?;
+        let projects = match name {
+            Some(name) if self.has_record() => Vec::from_iter(self.read(|reader| Ok(reader.project_named(name)?))?),
+            _ => self.projects()?,
+        };
         let Surroundings { nearest, unrecorded } = self.surroundings(&projects);
         match (name, nearest) {
             (None, Some(place)) => Ok(place),
-            (Some(name), Some(place)) if place.name() == name => Ok(place),
+            (Some(_), Some(place)) => Ok(place),
             (Some(name), _) => projects.into_iter().find(|it| it.name == name).map(Place::of).ok_or_else(|| {
                 let name = cut(&one_line(name), 60).into_owned();
                 Error::missing(format!("there is no project named '{name}'"), "`rigger project list` shows the names")

@@ -3,3 +3,4 @@
 pub mod file;
 mod platform;
 pub mod process;
+pub mod zone;

@@ -45,7 +45,7 @@ impl<'a> Builder<'a> {
     fn fit(&self, fold: Fold) -> Option<Packet> {
         let limit = self.budget.limit;
         let fixed = self.fixed(fold);
-        let mut room = limit - self.size(&fixed, fold);
+        let mut room = limit - Some(self.size(&fixed, fold)).filter(|size| size.fits(limit))?;
         loop {
             let selection = self.candidates.select(room);
             let mut packet = fixed.clone();
@@ -77,7 +77,8 @@ impl<'a> Builder<'a> {
     /// The loosest fold that keeps the fixed sections within half the budget. Pinned events fold last.
     fn fold_into_half(&self) -> Fold {
         let fits = |fold| self.size(&self.fixed(fold), fold).fits(self.budget.limit / 2);
-        let most = text(&render::sections(&self.fixed(Fold::WHOLE), Fold::WHOLE)).len();
+        // No tokeniser gets more than this many characters into half the budget.
+        let most = self.budget.limit.tokens.saturating_mul(8).min(self.budget.limit.chars).min(1 << 24);
         let keeping_pins = |sections| Fold { sections, pinned: usize::MAX };
         if fits(keeping_pins(0)) {
             keeping_pins(greatest(most, |allowance| fits(keeping_pins(allowance))))

@@ -20,6 +20,8 @@ pub enum Error {
     Busy,
     #[error("the disk that holds the record is full")]
     Full,
+    #[error("the record cannot be written: its directory is read-only, or its disk is full or failing ({0})")]
+    Unwritable(rusqlite::Error),
     #[error("the record was restored while this command ran")]
     Replaced,
     #[error("{}: {source}", path.display())]
@@ -44,6 +46,7 @@ impl From<rusqlite::Error> for Error {
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
             Some(ErrorCode::DatabaseBusy) => Self::Busy,
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::SystemIoFailure) => Self::Unwritable(error),
             Some(ErrorCode::DiskFull) => Self::Full,
             _ if matches!(error, FromSqlConversionFailure(..) | InvalidColumnType(..)) => {
                 Self::Damaged(error.to_string())

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use rigger_core::Timestamp;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 use tempfile::TempPath;
 
@@ -39,6 +40,7 @@ pub struct Store {
     pub(crate) schema: usize,
     /// When the file was made, which tells if a restore has put another in its place.
     born: Option<SystemTime>,
+    pub(crate) analyser: RefCell<crate::search::Analyser>,
     pub(crate) redacts: Cell<bool>,
     pub(crate) redactions: RefCell<BTreeSet<&'static str>>,
 }
@@ -66,13 +68,21 @@ impl Store {
         if metadata.len() == 0 {
             return Err(Error::Damaged(format!("{} is empty", path.display())));
         }
-        let connection = connect(path)?;
+        let checked = |connection: Connection| Ok((schema_of(&connection, path)?, connection));
+        let (schema, connection) = match connect(path).and_then(checked) {
+            // Where the log cannot be made and none is pending, the file alone is the record, and can still be read.
+            Err(Error::Unwritable(_) | Error::Full) if log_length(path).unwrap_or_default() == 0 => {
+                frozen(path).and_then(checked)
+            }
+            opened => opened,
+        }?;
         Ok(Self {
-            schema: schema_of(&connection, path)?,
+            schema,
             connection,
             dir: path.parent().unwrap_or(path).to_owned(),
             path: path.to_owned(),
             born: metadata.created().ok(),
+            analyser: RefCell::default(),
             redacts: Cell::new(true),
             redactions: RefCell::default(),
         })
@@ -80,6 +90,11 @@ impl Store {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Whether the file at the record's path is still the one that was opened.
+    pub fn is_current(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|metadata| metadata.created().ok() == self.born)
     }
 
     /// Runs `read` on one snapshot. Readers and writers do not wait for each other.
@@ -95,7 +110,8 @@ impl Store {
         write: impl FnOnce(&Writer) -> Result<T, E>,
     ) -> Result<T, E> {
         let transaction = self.begin(TransactionBehavior::Immediate)?;
-        if fs::metadata(self.path()).map_err(Error::io(self.path()))?.created().ok() != self.born {
+        self.connection.execute_batch("PRAGMA cache_size = -64000").map_err(Error::from)?;
+        if !self.is_current() {
             return Err(Error::Replaced.into());
         }
         let writer = Writer::new(self, now);
@@ -123,7 +139,6 @@ impl Store {
         mut write: impl FnMut(&Writer, T) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut items = items.into_iter().peekable();
-        self.connection.pragma_update(None, "cache_size", -64_000).map_err(Error::from)?;
         while items.peek().is_some() {
             self.write(now, |writer| {
                 let started = Instant::now();
@@ -169,13 +184,37 @@ impl Store {
     }
 }
 
+impl Drop for Store {
+    /// An empty log is left in place, which saves the next process making it again. Any other is folded into the file.
+    fn drop(&mut self) {
+        if log_length(&self.path) == Some(0) && self.path.ends_with(FILE_NAME) {
+            let _ = self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+        }
+    }
+}
+
+fn log_length(path: &Path) -> Option<u64> {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    fs::metadata(log).ok().map(|log| log.len())
+}
+
+fn frozen(path: &Path) -> Result<Connection> {
+    let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+    Ok(Connection::open_with_flags(
+        format!("file:{escaped}?immutable=1"),
+        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+    )?)
+}
+
 pub(crate) fn connect(path: &Path) -> Result<Connection> {
     let mut connection =
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_handler(Some(wait_for_lock))?;
     connection.set_prepared_statement_cache_capacity(64);
     // `synchronous` is FULL by default; on macOS only `fullfsync` makes that reach the disk.
-    connection.execute_batch("PRAGMA fullfsync = ON")?;
+    // A command reads most pages once, and fresh memory costs more than reading one again.
+    connection.execute_batch("PRAGMA fullfsync = ON; PRAGMA cache_size = 24")?;
     Ok(connection)
 }
 

@@ -109,3 +109,12 @@ fn a_newer_schema_is_refused() {
     store.connection.pragma_update(None, "user_version", 99).unwrap();
     assert!(matches!(Store::open(dir.path(), NOW), Err(Error::Newer { found: 99, .. })));
 }
+
+#[test]
+fn a_row_that_the_index_lacks_is_noticed() {
+    let (_dir, store, project) = record();
+    store.write(NOW, |writer| writer.add(event(project, Kind::Finding, 0))).unwrap();
+    store.read(|reader| reader.check_index()).unwrap();
+    store.connection.execute("UPDATE events SET body = 'the pump runs wet'", []).unwrap();
+    assert!(matches!(store.read(|reader| reader.check_index()), Err(Error::Damaged(_))));
+}

@@ -17,7 +17,7 @@ use crate::{Error, Reader, Result, Store, search, tallies};
 /// A transaction that holds the write lock. It reads as a [`Reader`] does.
 pub struct Writer<'a> {
     reader: Reader<'a>,
-    store: &'a Store,
+    pub(crate) store: &'a Store,
     pub now: Timestamp,
     pub(crate) tallies: RefCell<tallies::Pending>,
     pub(crate) index: RefCell<search::Pending>,

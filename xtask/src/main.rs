@@ -1,7 +1,9 @@
 //! Benchmarks, checks with real clients, and installing.
 
 mod bench;
+mod e2e;
 mod shell;
+mod stress;
 #[cfg(test)]
 mod tidy;
 
@@ -13,6 +15,10 @@ use clap::Parser;
 enum Task {
     /// Time rigger beside rigger 0.33, and print the table
     Bench(bench::Options),
+    /// Drive rigger with real MCP clients, Claude Code, Chromium, bubblewrap and gh
+    E2e(e2e::Options),
+    /// Try to break the record with crowds, kills, full disks and large input
+    Stress(stress::Options),
     /// Install the binary and connect the assistants, unless RIGGER_NO_REGISTER is set
     Install,
 }
@@ -20,6 +26,8 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(options) => bench::run(&options),
+        Task::E2e(options) => e2e::run_all(&options),
+        Task::Stress(options) => stress::run(&options),
         Task::Install => install(),
     }
 }

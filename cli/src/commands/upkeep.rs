@@ -36,11 +36,14 @@ pub struct Doctor {
     /// Also compare each hub with the record
     #[arg(long)]
     hubs: bool,
+    /// Also compare the search index with all of the text
+    #[arg(long)]
+    deep: bool,
 }
 
 impl Doctor {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, doctor::doctor(cx, self.hubs))
+        terminal.print(cx, doctor::doctor(cx, self.hubs, self.deep))
     }
 }
 

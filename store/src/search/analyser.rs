@@ -1,21 +1,24 @@
 //! Text to terms. Changing what this gives needs a migration that rebuilds the index.
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
+use foldhash::{HashMap, HashSetExt};
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// Longer words are hashes and blobs, which their start identifies well enough.
 const LONGEST_WORD: usize = 64;
+/// Past this many words the memory of their terms starts again.
+const REMEMBERED: usize = 200_000;
+const PIECE: usize = 256 << 10;
 /// Stands between runs of terms that are not neighbours in the text, so that no phrase spans them.
 const GAP: &str = "_";
 
 #[derive(Debug, Clone)]
 pub struct Token {
-    pub term: Rc<str>,
+    pub term: Arc<str>,
     /// Where its word stands in the text.
     pub span: Range<usize>,
 }
@@ -23,7 +26,7 @@ pub struct Token {
 /// Remembers each word's term, since stemming is most of the work and words repeat.
 #[derive(Default)]
 pub struct Analyser {
-    terms: HashMap<Box<str>, Rc<str>>,
+    terms: HashMap<Box<str>, Arc<str>>,
 }
 
 /// Scripts that are written without spaces, or with endings joined on. They are indexed as pairs of characters.
@@ -54,6 +57,17 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         }
         from = end;
         Some(start..end)
+    })
+}
+
+/// `text` cut between words into pieces, so that the tokens of a large document are never in memory at once.
+pub fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let least = text.ceil_char_boundary(PIECE);
+        let (piece, rest) =
+            text.split_at(text[least..].find(['\n', ' ', '。']).map_or(text.len(), |more| least + more));
+        text = rest;
+        (!piece.is_empty()).then_some(piece)
     })
 }
 
@@ -97,25 +111,28 @@ pub fn fold(word: &str) -> String {
 }
 
 impl Analyser {
-    pub fn term(&mut self, word: &str) -> Rc<str> {
+    pub fn term(&mut self, word: &str) -> Arc<str> {
         if let Some(term) = self.terms.get(word) {
             return term.clone();
         }
         let folded = fold(word);
-        let term: Rc<str> = if folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        let term: Arc<str> = if folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
             Stemmer::create(Algorithm::English).stem(&folded).into()
         } else if folded.starts_with(|c| ('а'..='я').contains(&c)) {
             Stemmer::create(Algorithm::Russian).stem(&folded).into()
         } else {
             folded.into()
         };
+        if self.terms.len() >= REMEMBERED {
+            self.terms.clear();
+        }
         self.terms.insert(word.into(), term.clone());
         term
     }
 
     /// The terms of the words of `text`, in order. An unspaced run gives each pair, then its last character.
     pub fn sequence(&mut self, text: &str) -> Vec<Token> {
-        let mut tokens = Vec::new();
+        let mut tokens = Vec::with_capacity(text.len() / 5);
         for span in words(text) {
             let word = &text[span.clone()];
             if word.starts_with(is_unspaced) {
@@ -134,7 +151,23 @@ impl Analyser {
         tokens
     }
 
-    /// What is indexed for `text`: its sequence, then the parts of each word that has humps.
+    /// What the index holds for `text`. It keeps no positions, so a term is given once.
+    pub fn distinct_terms(&mut self, text: &str) -> String {
+        let (mut seen, mut terms) =
+            (foldhash::HashSet::with_capacity(text.len().min(PIECE) / 5), String::with_capacity(text.len().min(PIECE)));
+        for piece in pieces(text) {
+            for Token { term, .. } in self.tokens(piece) {
+                let length = terms.len();
+                terms.extend([&*term, " "]);
+                if !seen.insert(term) {
+                    terms.truncate(length);
+                }
+            }
+        }
+        terms
+    }
+
+    /// What a query is matched against: its sequence, then the parts of each word that has humps.
     pub fn tokens(&mut self, text: &str) -> Vec<Token> {
         let mut tokens = self.sequence(text);
         for at in 0..tokens.len() {

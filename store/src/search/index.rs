@@ -1,12 +1,12 @@
 //! Keeping the search index in step with the rows.
 
+use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 
 use rigger_core::{Document, Event, Kind, ProjectId, Task};
 
-use super::analyser::Analyser;
 use crate::row::Shared;
-use crate::{Result, Writer};
+use crate::{Error, Reader, Result, Writer};
 
 const ID_BITS: u32 = 36;
 const CLASS_BITS: u32 = 5;
@@ -79,15 +79,8 @@ impl Entry {
 /// Changes wait for the commit, because FTS5 writes a segment whenever rowids go backwards.
 #[derive(Default)]
 pub(crate) struct Pending {
-    analyser: Analyser,
     /// For each key, the terms that the index has and those that it should have.
     changes: std::collections::BTreeMap<Key, (Option<String>, Option<String>)>,
-}
-
-impl Pending {
-    fn terms(&mut self, text: &str) -> String {
-        self.analyser.tokens(text).iter().flat_map(|token| [&*token.term, " "]).collect()
-    }
 }
 
 impl Writer<'_> {
@@ -97,11 +90,12 @@ impl Writer<'_> {
         }
         let mut pending = self.index.borrow_mut();
         if let Some(old) = old {
-            let terms = (!pending.changes.contains_key(&old.key)).then(|| pending.terms(&old.text));
+            let terms = (!pending.changes.contains_key(&old.key))
+                .then(|| self.store.analyser.borrow_mut().distinct_terms(&old.text));
             pending.changes.entry(old.key).or_insert((terms, None)).1 = None;
         }
         if let Some(new) = new {
-            let terms = pending.terms(&new.text);
+            let terms = self.store.analyser.borrow_mut().distinct_terms(&new.text);
             pending.changes.entry(new.key).or_default().1 = Some(terms);
         }
     }
@@ -132,6 +126,41 @@ impl Writer<'_> {
                 self.reindex(self.get::<R>(id)?.map(|row| row.entry(self)).transpose()?.flatten(), None);
             }
             self.flush_index()?;
+        }
+        Ok(())
+    }
+}
+
+impl Reader<'_> {
+    /// Analyses all text again, and fails with [`Error::Damaged`] unless the index holds exactly that.
+    pub fn check_index(&self) -> Result<()> {
+        let hasher = foldhash::fast::FixedState::default();
+        let mut balance = 0u64;
+        let mut analyser = super::Analyser::default();
+        let mut add = |entry: Entry| {
+            let terms = analyser.distinct_terms(&entry.text);
+            balance = terms
+                .split(' ')
+                .filter(|term| !term.is_empty())
+                .fold(balance, |sum, term| sum.wrapping_add(hasher.hash_one((term, entry.key.0))));
+        };
+        self.each_entry::<Event>(&mut add)?;
+        self.each_entry::<Task>(&mut add)?;
+        self.each_entry::<Document>(&mut add)?;
+        self.connection.execute_batch(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_terms USING fts5vocab (main, search, instance)",
+        )?;
+        let mut statement = self.connection.prepare("SELECT term, doc FROM indexed_terms")?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            balance = balance.wrapping_sub(hasher.hash_one((row.get::<_, String>(0)?.as_str(), row.get::<_, i64>(1)?)));
+        }
+        if balance == 0 { Ok(()) } else { Err(Error::Damaged("the search index does not agree with the rows".into())) }
+    }
+
+    fn each_entry<R: Shared>(&self, take: &mut impl FnMut(Entry)) -> Result<()> {
+        for id in self.values::<R::Id>(&format!("SELECT id FROM {}", R::TABLE), &[])? {
+            self.get::<R>(id)?.map(|row| row.entry(self)).transpose()?.flatten().map(&mut *take);
         }
         Ok(())
     }

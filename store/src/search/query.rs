@@ -1,6 +1,6 @@
 //! What people type, as clauses. Any text is a query.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rigger_core::text::{joined, one_line};
 use unicode_normalization::UnicodeNormalization;
@@ -21,15 +21,15 @@ const STOP_WORDS: &str = "a about after all also am an and any are as at be been
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Clause {
     /// Any of these runs of terms matches.
-    spellings: Vec<Vec<Rc<str>>>,
+    spellings: Vec<Vec<Arc<str>>>,
     /// Whether the last term need only start a word.
     pub is_prefix: bool,
     pub is_required: bool,
 }
 
 impl Clause {
-    fn new(terms: Vec<Rc<str>>) -> Self {
-        let is_lone_character = |term: &Rc<str>| term.starts_with(is_unspaced) && term.chars().count() == 1;
+    fn new(terms: Vec<Arc<str>>) -> Self {
+        let is_lone_character = |term: &Arc<str>| term.starts_with(is_unspaced) && term.chars().count() == 1;
         Self { is_prefix: terms.last().is_some_and(is_lone_character), spellings: vec![terms], is_required: false }
     }
 
@@ -38,16 +38,17 @@ impl Clause {
         !self.is_required && matches!(&self.spellings[0][..], [term] if term.chars().count() >= 3)
     }
 
-    /// The clause in FTS5's syntax. Terms hold no quotes, so nothing that was typed is syntax.
+    /// What holds all of its terms, in FTS5's syntax. Terms hold no quotes, so nothing that was typed is syntax.
     pub fn expression(&self) -> String {
         let star = if self.is_prefix { "*" } else { "" };
-        format!("({})", joined(self.spellings.iter().map(|terms| format!("\"{}\"{star}", joined(terms, " "))), " OR "))
+        let all_of = |terms: &Vec<Arc<str>>| format!("\"{}\"{star}", joined(terms, "\" AND \""));
+        format!("({})", joined(self.spellings.iter().map(all_of), " OR "))
     }
 
     /// The positions in `tokens` at which it matches.
     pub fn places<'a>(&'a self, tokens: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
-        let matches = move |terms: &[Rc<str>], tokens: &[Token]| {
-            let agree = |(at, (term, token)): (usize, (&Rc<str>, &Token))| {
+        let matches = move |terms: &[Arc<str>], tokens: &[Token]| {
+            let agree = |(at, (term, token)): (usize, (&Arc<str>, &Token))| {
                 token.term == *term || (self.is_prefix && at + 1 == terms.len() && token.term.starts_with(&**term))
             };
             terms.len() <= tokens.len() && terms.iter().zip(tokens).enumerate().all(agree)
@@ -110,8 +111,8 @@ impl Query {
     }
 }
 
-fn terms(analyser: &mut Analyser, text: &str) -> Vec<Rc<str>> {
-    let mut terms: Vec<Rc<str>> = analyser.sequence(text).into_iter().map(|token| token.term).collect();
+fn terms(analyser: &mut Analyser, text: &str) -> Vec<Arc<str>> {
+    let mut terms: Vec<Arc<str>> = analyser.sequence(text).into_iter().map(|token| token.term).collect();
     // An unspaced run may go on in the text, so its last character is not known to stand alone.
     let last_word = words(text).last().map_or("", |span| &text[span]);
     if last_word.starts_with(is_unspaced) && last_word.nfkc().count() > 1 {

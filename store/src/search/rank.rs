@@ -2,14 +2,13 @@
 //!
 //! The index gives each clause's newest matches, up to a cap. The most promising are then read and scored from their text.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use rigger_core::text::joined;
 use rigger_core::{Author, Document, DocumentId, Event, EventId, ProjectId, Task, TaskId, Timestamp};
 
-use super::analyser::{Analyser, Token};
+use super::analyser::{Analyser, Token, pieces};
 use super::index::{Class, Key};
-use super::query::Query;
+use super::query::{Clause, Query};
 use crate::row::Shared;
 use crate::{Reader, Result};
 
@@ -90,7 +89,7 @@ impl Reader<'_> {
     pub fn search(&self, query: &Query, scope: &Scope) -> Result<Vec<Hit>> {
         let mut query = query.clone();
         let size = self.searchable(scope.project)?;
-        let (mut promise, mut weights, mut is_capped) = (HashMap::<Key, f64>::new(), Vec::new(), false);
+        let (mut promise, mut weights, mut is_capped) = (HashMap::<Key, f64>::default(), Vec::new(), false);
         for clause in &mut query.clauses {
             let mut matches = self.matches(&clause.expression(), scope)?;
             if matches.keys.is_empty() && clause.can_be_prefix() {
@@ -200,10 +199,14 @@ impl Reader<'_> {
             if scope.since.is_some_and(|since| found.at() < since) || (scope.only_live && is_outdated) {
                 continue;
             }
-            let tokens = analyser.tokens(&text);
-            if query.clauses.iter().all(|clause| !clause.is_required || clause.places(&tokens).next().is_some()) {
-                candidates.push(Candidate { found, text, tokens });
-            }
+            // The index knows that the words of a phrase are there, and only the text knows that they are in order.
+            let holds = |tokens: &[Token]| {
+                let is_held = |clause: &Clause| clause.places(tokens).next().is_some();
+                query.clauses.iter().any(is_held)
+                    && query.clauses.iter().filter(|clause| clause.is_required).all(is_held)
+            };
+            let matching = pieces(&text).map(|piece| (piece, analyser.tokens(piece))).find(|(_, tokens)| holds(tokens));
+            candidates.extend(matching.map(|(piece, tokens)| Candidate { found, text: piece.to_owned(), tokens }));
             if candidates.len() >= POOL.max(scope.limit.saturating_mul(3)) {
                 break;
             }

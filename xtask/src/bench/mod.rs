@@ -30,6 +30,9 @@ pub struct Options {
     /// Chooses the generated text
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Only generate the records
+    #[arg(long)]
+    generate: bool,
 }
 
 /// Both programs, each with its own record, standing in one directory.
@@ -61,9 +64,15 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let bench = Bench { options, ours: shell::rigger(options.rigger.as_deref(), "release")?, theirs };
     let is_wanted = |name: &str| options.suites.is_empty() || options.suites.iter().any(|word| name.contains(word));
-    for shape in generate::SHAPES.iter().filter(|shape| is_wanted(shape.name)) {
-        cases::record(&bench, shape)?;
+    let mut shapes = generate::SHAPES.iter().filter(|shape| is_wanted(shape.name));
+    if options.generate {
+        return shapes.try_for_each(|shape| bench.generated(shape).map(drop));
     }
+    // In another process, since a child's peak memory starts from its parent's.
+    shell::run(
+        std::process::Command::new(std::env::current_exe()?).args(std::env::args_os().skip(1)).arg("--generate"),
+    )?;
+    shapes.try_for_each(|shape| cases::record(&bench, shape))?;
     type Suite = fn(&Bench) -> Result<()>;
     for (name, suite) in [("git", cases::git as Suite), ("hub", cases::hub)] {
         is_wanted(name).then(|| suite(&bench)).transpose()?;
