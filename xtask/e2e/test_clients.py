@@ -6,8 +6,9 @@ import pathlib
 import subprocess
 
 import pytest
-from conftest import HERE, RIGGER, eventually
 from mcp import Client, StdioServerParameters
+
+from conftest import HERE, RIGGER, eventually
 
 SERVERS = [[RIGGER, "mcp"], [str(pathlib.Path(RIGGER).with_name("rigger-mcp"))]]
 

@@ -19,8 +19,16 @@ def page(nodes, cursor, size=100):
 
 def serve(answer):
     class Handler(http.server.BaseHTTPRequestHandler):
+        def chunks(self):
+            while size := int(self.rfile.readline(), 16):
+                yield self.rfile.read(size + 2)[:size]
+            self.rfile.readline()
+
         def reply(self):
-            body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+            length = int(self.headers.get("Content-Length", 0))
+            body = json.loads(
+                (b"".join(self.chunks()) if self.headers["Transfer-Encoding"] else self.rfile.read(length)) or "{}"
+            )
             reply = json.dumps(answer(self, body)).encode()
             self.send_response(200)
             self.send_header("Content-Type", "application/json")
@@ -95,13 +103,14 @@ class GitHub:
             repository["pullRequest"] = pr | {"isCrossRepository": True, "headRepositoryOwner": {"login": "example"}}
         elif "issues(" in query:
             repository["issues"] = page([it for it in self.issues if it["state"] == "OPEN"], cursor)
-        elif "number" in variables:
-            repository["issue"] = next(it for it in self.issues if it["number"] == variables["number"])
         return {"data": {"repository": repository}}
 
     def rest(self, method, path, body):
+        if method == "GET" and path.endswith("/comments"):
+            return self.comments
         if method == "GET":
-            return self.comments if path.endswith("/comments") else {"labels": [{"name": "bug"}, {"name": "ready"}]}
+            issue = next(it for it in self.issues if path.endswith(f"/{it['number']}"))
+            return issue | {"state": issue["state"].lower(), "labels": [{"name": "bug"}, {"name": "ready"}]}
         if "comments" not in path:
             self.patches.append(body)
         elif method == "POST":

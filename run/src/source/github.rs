@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{MOST_ISSUES, Phase, STICKY, dependencies};
 use crate::github::{Gh, items, text};
 
-const FIELDS: &str = "number,title,body,state,stateReason,labels,createdAt,closedAt";
+const FIELDS: &str = "number,title,body,state,labels,createdAt";
 const KEY: &str = "GH-";
 /// The labels that say where an issue stands, each with the status that it gives.
 const STATUSES: [(&str, TaskStatus); 6] = [
@@ -24,6 +24,11 @@ fn gh<'a>(cx: &'a Context, place: &'a Place) -> Gh<'a> {
     Gh { cx, dir: place.directory().unwrap_or(&cx.settings.data_dir) }
 }
 
+fn issues_path(repository: Option<&str>) -> String {
+    format!("repos/{}/issues", repository.unwrap_or("{owner}/{repo}"))
+}
+
+/// An open issue as `gh issue list` gives it, or any as the REST API does. Older gh cannot say why one was closed.
 fn issue(issue: &Value) -> Issue {
     let labels: Vec<String> = items(&issue["labels"]).map(|label| text(&label["name"]).to_owned()).collect();
     let labelled =
@@ -33,9 +38,9 @@ fn issue(issue: &Value) -> Issue {
         key: format!("{KEY}{}", issue["number"]),
         title: text(&issue["title"]).to_owned(),
         description: body.to_owned(),
-        status: match (text(&issue["state"]), text(&issue["stateReason"])) {
-            ("CLOSED", "NOT_PLANNED" | "DUPLICATE") => TaskStatus::Dropped,
-            ("CLOSED", _) => TaskStatus::Done,
+        status: match (text(&issue["state"]), text(&issue["state_reason"])) {
+            ("closed", "not_planned" | "duplicate") => TaskStatus::Dropped,
+            ("closed", _) => TaskStatus::Done,
             _ => labelled.unwrap_or_default(),
         },
         labels,
@@ -44,22 +49,16 @@ fn issue(issue: &Value) -> Issue {
             .map(|number| format!("{KEY}{number}"))
             .collect(),
         created_at: text(&issue["createdAt"]).parse().ok(),
-        closed_at: text(&issue["closedAt"]).parse().ok(),
+        closed_at: text(&issue["closed_at"]).parse().ok(),
     }
 }
 
 /// The open issues, and those of `known` that are open no longer.
 pub fn issues(cx: &Context, place: &Place, repository: Option<&str>, known: &[&str]) -> Result<Vec<Issue>> {
-    let ask = |words: &[&str]| {
-        gh(cx, place).json(
-            &[words, &["--json", FIELDS], &Vec::from_iter(repository.into_iter().flat_map(|it| ["--repo", it]))]
-                .concat(),
-        )
-    };
-    let mut issues: Vec<Issue> =
-        items(&ask(&["issue", "list", "--state", "open", "--limit", &(MOST_ISSUES + 1).to_string()])?)
-            .map(issue)
-            .collect();
+    let (gh, limit) = (gh(cx, place), (MOST_ISSUES + 1).to_string());
+    let list = ["issue", "list", "--state", "open", "--limit", &limit, "--json", FIELDS].into_iter();
+    let listed = gh.json(&Vec::from_iter(list.chain(repository.into_iter().flat_map(|it| ["--repo", it]))))?;
+    let mut issues: Vec<Issue> = items(&listed).map(issue).collect();
     issues.reverse();
     let left: Vec<&str> = known
         .iter()
@@ -68,8 +67,8 @@ pub fn issues(cx: &Context, place: &Place, repository: Option<&str>, known: &[&s
         .collect();
     for (done, key) in left.iter().enumerate() {
         cx.progress("reading closed issues", done, Some(left.len()));
-        match ask(&["issue", "view", key.trim_start_matches(KEY)]) {
-            Ok(closed) => issues.push(issue(&closed)),
+        match gh.json(&["api", &format!("{}/{}", issues_path(repository), key.trim_start_matches(KEY))]) {
+            Ok(closed) => issues.push(Issue { key: (*key).to_owned(), ..issue(&closed) }),
             Err(error) => cx.notice(format!("{key} is no longer listed, and its task stays open: {error}")),
         }
     }
@@ -84,7 +83,7 @@ pub fn update(
     phase: Phase,
     comment: &str,
 ) -> Result<()> {
-    let (gh, issues) = (gh(cx, place), format!("repos/{}/issues", repository.unwrap_or("{owner}/{repo}")));
+    let (gh, issues) = (gh(cx, place), issues_path(repository));
     let issue = format!("{issues}/{}", key.trim_start_matches(KEY));
     let send = |method, path: &str, body: Value| {
         gh.run(&["api", "--method", method, path, "--input", "-"], &body.to_string()).map(drop)

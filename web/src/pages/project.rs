@@ -50,7 +50,7 @@ pub fn plan(cx: &Context, asked: &Asked) -> Page {
                 section.card {
                     h2.label { "Written down" }
                     @if plan.documents.is_empty() { p.muted { code { "rigger doc add" } " writes a document." } }
-                    @for it in &plan.documents { p { a href=(address(name, &format!("/doc/{}", encoded(&it.slug)))) { (it.title) } " " span.muted { (it.kind) } } }
+                    @for it in &plan.documents { p { a href=(address(name, &format!("/doc/{}", encoded(&it.slug)))) { (it.title) } " " (badge(it.kind.as_str())) } }
                 }
             }
         }
