@@ -80,7 +80,7 @@ pub fn timeline(
         for lane in lanes.iter().filter(|lane| {
             **lane == Lane::Written || kind.is_none_or(|kind| matches!(kind, Kind::Question | Kind::Wish))
         }) {
-            let events = reader.lane_before(project, *lane, kind, before, PAGE + 1)?;
+            let events = reader.lane_before(project, *lane, kind, before, rigger_store::up_to(PAGE + 1))?;
             all.extend(
                 events.into_iter().map(|event| ((event.at, event.id), Happening::Event(event.into(), Vec::new()))),
             );

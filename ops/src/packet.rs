@@ -7,15 +7,13 @@ use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, limits};
 use rigger_packet::{self as packet, Budget, Record, Unread};
 pub use rigger_packet::{Packet, head, summary};
 use rigger_store::search::{Class, Found, Query, Scope};
-use rigger_store::{Lane, Order, Reader, Totals};
+use rigger_store::{ALWAYS, Lane, Order, Reader, Totals, up_to};
 
 use crate::event::{self, files};
 use crate::stage::Standing;
 use crate::{Context, Place, Report, Result, session, sync, task};
 
 pub const DEFAULT_BUDGET: usize = Budget::DEFAULT_TOKENS;
-/// No queue line costs less, and no event line less than twice this, which bounds what a budget can show.
-const CHEAPEST_LINE: usize = 5;
 const OTHER_SITTINGS: usize = 5;
 const RELEVANT: usize = 20;
 
@@ -67,6 +65,30 @@ pub(crate) fn line(cx: &Context, reader: &Reader, place: &Place, event: Event) -
     })
 }
 
+/// Says when the lines read so far would take more than all of some room, so that no more need be read.
+struct Purse {
+    left: usize,
+    shown: fn(&str) -> String,
+}
+
+impl Purse {
+    fn new(room: usize, shown: fn(&str) -> String) -> Self {
+        Self { left: room.saturating_add(1), shown }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.left == 0
+    }
+
+    /// A line costs at least its words and its id. A pinned event is paid for elsewhere.
+    fn pay(&mut self, event: &Event) -> bool {
+        if !event.pinned && self.left < usize::MAX {
+            self.left = self.left.saturating_sub(packet::estimate(&(self.shown)(&event.body)) + 3);
+        }
+        !self.is_spent()
+    }
+}
+
 struct Source<'a> {
     cx: &'a Context,
     reader: &'a Reader<'a>,
@@ -78,14 +100,15 @@ impl Source<'_> {
     fn record(&self, request: &Request, tokens: usize) -> Result<Record> {
         let Self { cx, reader, place, totals } = self;
         let standing = Standing::read(reader, place.id(), cx.today())?;
-        let reach = if request.explain { usize::MAX } else { tokens / CHEAPEST_LINE + 1 };
-        let questions = self.lane(Lane::Question, Order::Oldest, reach)?;
-        let mut wishes = self.lane(Lane::NeighbourWish, Order::Oldest, reach - questions.len())?;
-        wishes.extend(self.lane(Lane::Wish, Order::Newest, reach - questions.len() - wishes.len())?);
+        let room = if request.explain { usize::MAX } else { tokens };
+        let mut queue = Purse::new(room, packet::head);
+        let questions = self.lane(Lane::Question, Order::Oldest, usize::MAX, &mut queue)?;
+        let mut wishes = self.lane(Lane::NeighbourWish, Order::Oldest, usize::MAX, &mut queue)?;
+        wishes.extend(self.lane(Lane::Wish, Order::Newest, usize::MAX, &mut queue)?);
         wishes.sort_by_key(|wish| (wish.at, wish.id));
         let relevant = self.relevant(request)?;
         let relevant_ids = relevant.iter().map(|event| event.id).collect();
-        let events = self.events(relevant, tokens)?;
+        let events = self.events(relevant, room, tokens / 5)?;
         let open = reader.open_sittings(place.id())?;
         let (sittings, unlisted) = if open.is_empty() { Default::default() } else { self.other_sittings()? };
         let unread = Unread {
@@ -126,7 +149,7 @@ impl Source<'_> {
                 .collect(),
             questions: questions.into_iter().map(queued).collect(),
             wishes: wishes.into_iter().map(queued).collect(),
-            events: events.into_iter().map(|event| line(cx, reader, place, event)).collect::<Result<_>>()?,
+            events,
             relevant: relevant_ids,
             documents: reader.documents(place.id())?.into_iter().map(document).collect(),
             sittings,
@@ -139,25 +162,43 @@ impl Source<'_> {
         })
     }
 
-    fn lane(&self, lane: Lane, order: Order, limit: usize) -> Result<Vec<Event>> {
-        Ok(self.reader.lane(self.place.id(), lane, order, limit.min(self.totals.lane(lane)))?)
+    fn lane(&self, lane: Lane, order: Order, limit: usize, purse: &mut Purse) -> Result<Vec<Event>> {
+        if purse.is_spent() || limit.min(self.totals.lane(lane)) == 0 {
+            return Ok(Vec::new());
+        }
+        let mut within = up_to(limit);
+        Ok(self.reader.lane_while(self.place.id(), lane, ALWAYS, order, |event| purse.pay(event) && within(event))?)
     }
 
-    /// The window, and from before it the pinned events, the relevant ones, and the pitfalls that Standing has room for.
-    fn events(&self, relevant: Vec<Event>, tokens: usize) -> Result<Vec<Event>> {
-        let (written, commits) = packet::window(self.totals.lane(Lane::Written), self.totals.lane(Lane::Commit));
-        let mut events = self.lane(Lane::Written, Order::Newest, written)?;
-        let unseen = self.totals.pitfalls().saturating_sub(events.iter().filter(|it| it.kind == Kind::Pitfall).count());
-        if let Some(edge) = events.last().map(|oldest| (oldest.at, oldest.id)).filter(|_| unseen > 0) {
-            let room = tokens / 5 / (2 * CHEAPEST_LINE) + 1;
-            events.extend(self.reader.lane_before(self.place.id(), Lane::Written, Some(Kind::Pitfall), edge, room)?);
+    /// The window, the pinned events, the relevant ones, and the older pitfalls that Standing has room for.
+    fn events(&self, relevant: Vec<Event>, room: usize, standing: usize) -> Result<Vec<packet::Event>> {
+        let Self { cx, reader, place, totals } = self;
+        let places = packet::window(totals.lane(Lane::Written), totals.lane(Lane::Commit));
+        let mut events = self.lane(Lane::Written, Order::Newest, places.0, &mut Purse::new(room, packet::summary))?;
+        let written = events.len();
+        let has_older = totals.pitfalls() > events.iter().filter(|it| it.kind == Kind::Pitfall).count();
+        if let Some(edge) = events.last().map(|oldest| (oldest.at, oldest.id)).filter(|_| has_older) {
+            let mut purse = Purse::new(standing, packet::summary);
+            events.extend(
+                reader.lane_before(place.id(), Lane::Written, Some(Kind::Pitfall), edge, |event| purse.pay(event))?,
+            );
         }
-        events.extend(self.lane(Lane::Commit, Order::Newest, commits)?);
-        events.extend(self.reader.pinned(self.place.id())?);
-        events.extend(relevant);
-        events.sort_by_cached_key(|event| std::cmp::Reverse((event.at, event.id)));
-        events.dedup_by_key(|event| event.id);
-        Ok(events)
+        let commits = self.lane(Lane::Commit, Order::Newest, places.1, &mut Purse::new(room, packet::summary))?;
+        let unread = [(Lane::Written, places.0, written), (Lane::Commit, places.1, commits.len())];
+        let whole = events.into_iter().chain(commits).chain(reader.pinned(place.id())?).chain(relevant);
+        let mut lines = whole
+            .map(|event| Ok(((event.at, event.id), line(cx, reader, place, event)?)))
+            .collect::<Result<Vec<_>>>()?;
+        // The rest of the window lies past what the budget could print, so it is only there to be counted.
+        for (lane, places, read) in unread.into_iter().filter(|(_, places, read)| read < places) {
+            let counted = |key: (_, EventId)| {
+                (key, packet::Event { id: key.1, from_git: lane == Lane::Commit, ..packet::Event::default() })
+            };
+            lines.extend(reader.lane_keys(place.id(), lane, places)?.into_iter().skip(read).map(counted));
+        }
+        lines.sort_by_key(|(key, _)| std::cmp::Reverse(*key));
+        lines.dedup_by_key(|(key, _)| *key);
+        Ok(lines.into_iter().map(|(_, line)| line).collect())
     }
 
     /// What is tied to the files, pitfalls first, then what the words and the files' names find.

@@ -60,7 +60,13 @@ fn newest(reader: &Reader, project: ProjectId, scope: &Scope) -> Result<Vec<Even
             }
         };
         for lane in lanes {
-            events.extend(reader.lane_before(project, lane, kind, (Timestamp::MAX, EventId(0)), scope.limit)?);
+            events.extend(reader.lane_before(
+                project,
+                lane,
+                kind,
+                (Timestamp::MAX, EventId(0)),
+                rigger_store::up_to(scope.limit),
+            )?);
         }
     }
     Ok(events)

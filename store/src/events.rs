@@ -53,10 +53,20 @@ pub enum Order {
     Newest,
 }
 
+pub const ALWAYS: Range<Timestamp> = Timestamp::MIN..Timestamp::MAX;
+
+/// Wants more until it has been shown `limit` events.
+pub fn up_to(mut limit: usize) -> impl FnMut(&Event) -> bool {
+    move |_| {
+        limit = limit.saturating_sub(1);
+        limit > 0
+    }
+}
+
 impl Reader<'_> {
     /// The `limit` oldest or newest events of one lane.
     pub fn lane(&self, project: ProjectId, lane: Lane, order: Order, limit: usize) -> Result<Vec<Event>> {
-        self.lane_during(project, lane, Timestamp::MIN..Timestamp::MAX, order, limit)
+        self.lane_during(project, lane, ALWAYS, order, limit)
     }
 
     pub fn lane_during(
@@ -67,15 +77,29 @@ impl Reader<'_> {
         order: Order,
         limit: usize,
     ) -> Result<Vec<Event>> {
-        if limit == 0 {
-            return Ok(Vec::new());
-        }
+        if limit == 0 { Ok(Vec::new()) } else { self.lane_while(project, lane, period, order, up_to(limit)) }
+    }
+
+    /// The events of one lane, read for as long as `wants_more` says so of the last one.
+    pub fn lane_while(
+        &self,
+        project: ProjectId,
+        lane: Lane,
+        period: Range<Timestamp>,
+        order: Order,
+        wants_more: impl FnMut(&Event) -> bool,
+    ) -> Result<Vec<Event>> {
         let order = if order == Order::Newest { "DESC" } else { "ASC" };
         // Wrapped in `+`, a bound value cannot change the plan, so SQLite does not prepare the statement twice.
-        let clause = format!(
-            "WHERE project = ? AND lane = +? AND at >= +? AND at < +? ORDER BY at {order}, id {order} LIMIT +?"
-        );
-        self.select(&clause, &[&project, &lane, &period.start, &period.end, &limit])
+        let clause =
+            format!("WHERE project = ? AND lane = +? AND at >= +? AND at < +? ORDER BY at {order}, id {order}");
+        self.select_while(&clause, &[&project, &lane, &period.start, &period.end], wants_more)
+    }
+
+    /// The moments and ids of a lane's newest events, from the index alone.
+    pub fn lane_keys(&self, project: ProjectId, lane: Lane, limit: usize) -> Result<Vec<(Timestamp, EventId)>> {
+        let sql = "SELECT at, id FROM events WHERE project = ? AND lane = +? ORDER BY at DESC, id DESC LIMIT +?";
+        self.rows(sql, &[&project, &lane, &limit])
     }
 
     /// The newest events of one lane that come before the event recorded at `before`, of one kind or of all.
@@ -85,7 +109,7 @@ impl Reader<'_> {
         lane: Lane,
         kind: Option<Kind>,
         before: (Timestamp, EventId),
-        limit: usize,
+        wants_more: impl FnMut(&Event) -> bool,
     ) -> Result<Vec<Event>> {
         let filter = match (lane, kind) {
             (Lane::Written, Some(Kind::Pitfall)) => {
@@ -94,8 +118,8 @@ impl Reader<'_> {
             (_, Some(kind)) => format!("WHERE lane = {} AND kind = '{kind}'", lane as i64),
             (_, None) => format!("WHERE lane = {}", lane as i64),
         };
-        let clause = format!("{filter} AND project = ? AND (at, id) < (?, ?) ORDER BY at DESC, id DESC LIMIT +?");
-        self.select(&clause, &[&project, &before.0, &before.1, &limit])
+        let clause = format!("{filter} AND project = ? AND (at, id) < (?, ?) ORDER BY at DESC, id DESC");
+        self.select_while(&clause, &[&project, &before.0, &before.1], wants_more)
     }
 
     /// When the newest event of any live lane, next steps included, was recorded.

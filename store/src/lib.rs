@@ -32,7 +32,7 @@ mod tests;
 pub use backup::{Backup, Restored, backups, restore};
 pub use erase::Quotes;
 pub use error::{Error, Result};
-pub use events::{Lane, Order};
+pub use events::{ALWAYS, Lane, Order, up_to};
 pub use former::Former;
 pub use hubs::HubFile;
 pub use integrity::Counts;

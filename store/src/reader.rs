@@ -37,7 +37,26 @@ impl Reader<'_> {
 
     /// The rows of `R`'s table that `clause` selects.
     pub(crate) fn select<R: Row>(&self, clause: &str, args: Args) -> Result<Vec<R>> {
-        self.rows(&format!("SELECT {} FROM {} {clause}", R::COLUMNS, R::TABLE), args)
+        self.select_while(clause, args, |_| true)
+    }
+
+    /// As [`select`](Self::select), up to and with the first row after which `wants_more` says no.
+    pub(crate) fn select_while<R: Row>(
+        &self,
+        clause: &str,
+        args: Args,
+        mut wants_more: impl FnMut(&R) -> bool,
+    ) -> Result<Vec<R>> {
+        let mut statement =
+            self.connection.prepare_cached(&format!("SELECT {} FROM {} {clause}", R::COLUMNS, R::TABLE))?;
+        let (mut rows, mut selected) =
+            (statement.query(params_from_iter(args.iter().map(|arg| arg.bind())))?, Vec::new());
+        while selected.last().is_none_or(&mut wants_more)
+            && let Some(row) = rows.next()?
+        {
+            selected.push(R::from_row(row)?);
+        }
+        Ok(selected)
     }
 
     pub(crate) fn first<R: Row>(&self, clause: &str, args: Args) -> Result<Option<R>> {

@@ -35,7 +35,8 @@ fn what_every_start_reads_is_found_by_index() {
     let start = |reader: &crate::Reader| -> Result<()> {
         reader.lane(project, Lane::Written, Order::Newest, 200)?;
         reader.lane(project, Lane::Question, Order::Oldest, 200)?;
-        reader.lane_before(project, Lane::Written, Some(Kind::Pitfall), (NOW, EventId(9)), 50)?;
+        reader.lane_before(project, Lane::Written, Some(Kind::Pitfall), (NOW, EventId(9)), crate::up_to(50))?;
+        reader.lane_keys(project, Lane::Written, 200)?;
         reader.pinned(project)?;
         reader.next_step_in(WorktreeId(1))?;
         reader.last_event_at(project)?;
@@ -49,7 +50,7 @@ fn what_every_start_reads_is_found_by_index() {
     };
     store.read(start).unwrap();
     let queries: Vec<String> = RUN.take().into_iter().filter(|sql| sql.starts_with("SELECT")).collect();
-    assert_eq!(queries.len(), 13);
+    assert_eq!(queries.len(), 14);
     let mut plans = String::new();
     for sql in queries {
         let mut statement = store.connection.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
