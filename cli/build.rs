@@ -5,6 +5,8 @@ fn main() {
     let is_static = std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
     if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder inside, there is one shared library less to load.
+        println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
     }
     println!("cargo::rerun-if-changed=build.rs");
 }

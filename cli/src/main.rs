@@ -52,6 +52,7 @@ fn main() -> ExitCode {
             None => terminal.print(&cx, rigger_ops::oversee::show::front(&cx)),
         };
         terminal.tell(&cx);
+        cx.abandon();
         result
     }))
 }

@@ -11,7 +11,12 @@ fn help(path: &[&str]) -> String {
 
 fn describe(path: &[&str], page: &mut String) {
     let help = help(path);
-    let own = help.split("\nCommon options:").next().unwrap().replace("\nOptions:\n  -h, --help  Print help\n", "");
+    let own = help
+        .split("\n\n")
+        .filter(|part| !part.starts_with("Common options:"))
+        .collect::<Vec<_>>()
+        .join("\n\n")
+        .replace("\nOptions:\n  -h, --help  Print help\n", "");
     let own: Vec<&str> = own
         .lines()
         .filter(|line| !line.contains("-h, --help") && !line.starts_with("  help "))

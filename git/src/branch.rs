@@ -58,6 +58,12 @@ impl Branch {
         git
     }
 
+    fn with_own_index(&self) -> Command {
+        let mut git = self.git();
+        git.env("GIT_INDEX_FILE", self.git_dir.join("rigger-index"));
+        git
+    }
+
     fn reference(&self) -> String {
         format!("refs/heads/{}", self.name)
     }
@@ -74,11 +80,7 @@ impl Branch {
 
     /// Stores what is in the worktree. It uses an index of its own, so `git diff` there still shows the changes.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let git = || {
-            let mut git = self.git();
-            git.env("GIT_INDEX_FILE", self.git_dir.join("rigger-index"));
-            git
-        };
+        let git = || self.with_own_index();
         let _ = fs::remove_file(self.git_dir.join("rigger-index.lock"));
         run(&mut git(), ["read-tree", &self.reference()])?;
         let tracked = run(&mut git(), ["ls-files", "-z", "--stage"])?;
@@ -95,6 +97,14 @@ impl Branch {
         let tree = run(&mut git(), ["write-tree"])?;
         let changed = run(&mut git(), ["diff-tree", "-r", "-z", "--name-only", "--no-renames", &self.base, &tree])?;
         Ok(Snapshot { changed: paths(&changed).map(str::to_owned).collect(), tree })
+    }
+
+    /// Takes back what has changed in the worktree since `snapshot`, apart from ignored files.
+    pub fn restore(&self, snapshot: &Snapshot) -> Result<()> {
+        if self.snapshot()?.tree != snapshot.tree {
+            run(&mut self.with_own_index(), ["read-tree", "--reset", "-u", "--no-recurse-submodules", &snapshot.tree])?;
+        }
+        Ok(())
     }
 
     /// Makes a repository inside the worktree plain files, since git would run what its configuration names.
@@ -132,12 +142,21 @@ impl Branch {
         Ok(self.worktree.exists() && self.tip().is_ok() && self.snapshot()?.tree != held()?)
     }
 
-    /// Whether the branch adds nothing, or another local branch has all of it.
+    /// Whether the branch adds nothing, or another local branch has all of its changes.
     pub fn is_merged(&self) -> Result<bool> {
         let Some(tip) = self.tip().ok().filter(|tip| *tip != self.base) else { return Ok(true) };
         let holders =
             run(&mut self.in_repository(), ["for-each-ref", "--format=%(refname)", "--contains", &tip, "refs/heads"])?;
-        Ok(holders.lines().any(|holder| !holder.starts_with("refs/heads/rigger/")))
+        // After a squash no branch has the commits, but merging them again would change nothing.
+        let is_squashed_into = |base: &String| {
+            let merged =
+                run(&mut self.in_repository(), ["merge-tree", "--write-tree", &format!("refs/heads/{base}"), &tip])
+                    .ok();
+            merged.is_some()
+                && merged == run(&mut self.in_repository(), ["rev-parse", &format!("refs/heads/{base}^{{tree}}")]).ok()
+        };
+        Ok(holders.lines().any(|holder| !holder.starts_with("refs/heads/rigger/"))
+            || self.base_branch.iter().any(is_squashed_into))
     }
 
     /// Deletes the worktree and the branch.

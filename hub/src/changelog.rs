@@ -106,7 +106,19 @@ pub fn read(text: &str) -> Changelog {
         .collect();
     for (at, (heading, opens)) in marked.iter().enumerate() {
         let words = one_line(&heading.words);
-        if words.to_lowercase().contains("unreleased") {
+        let first_line = text[heading.span.end..]
+            .trim_start()
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_matches(['*', '_', ' ', '.'])
+            .to_lowercase();
+        let is_unfinished = ["unreleased", "tbd", "tba", "in development", "in progress", "upcoming"]
+            .iter()
+            .any(|it| words.to_lowercase().contains(it));
+        if is_unfinished
+            || (*opens && ["unreleased", "not released", "not yet released"].contains(&first_line.as_str()))
+        {
             changelog.passed_over.push((words, "it has not shipped"));
             continue;
         }

@@ -38,7 +38,7 @@ pub struct Item {
     /// Its date. A stage that has one has shipped.
     pub day: Option<Date>,
     /// The start of a uid, from the comment that ends its line.
-    pub(crate) mark: Option<String>,
+    pub mark: Option<String>,
     pub(crate) at: Spans,
 }
 

@@ -15,5 +15,5 @@ mod write;
 pub use bind::{Known, Merged, bind, digest, merge};
 pub use item::{Item, Sort};
 pub use layout::{BANNER, Part, is_generated};
-pub use read::{Filter, Sheet, has_list, preamble, read, title};
+pub use read::{Filter, Sheet, has_list, preamble, read, stray_checkboxes, title};
 pub use write::{Wanted, with_entry, write};

@@ -61,10 +61,7 @@ pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {
     let mut quoted = quoted(text).into_iter().peekable();
     let (mut lines, mut start) = (Vec::new(), 0);
     while start < text.len() {
-        let end = text[start..]
-            .bytes()
-            .position(|byte| matches!(byte, b'\n' | b'\r'))
-            .map_or(text.len(), |length| start + length);
+        let end = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..]).map_or(text.len(), |length| start + length);
         let next = (end + if text[end..].starts_with("\r\n") { 2 } else { 1 }).min(text.len());
         let line = text[start..end].trim_end();
         let first = start + line.len() - line.trim_start().len();

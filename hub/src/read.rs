@@ -48,6 +48,12 @@ pub(crate) fn items(part: Part, text: &str) -> Vec<Item> {
     }
 }
 
+/// How many checkboxes of a plan are in no stage, and so are no tasks.
+pub fn stray_checkboxes(text: &str) -> usize {
+    let boxes = lines(text).iter().filter_map(Line::bullet).filter(|bullet| bullet.checkbox.is_some()).count();
+    boxes.saturating_sub(items(Part::Plan, text).iter().filter(|item| item.at.checkbox > 0).count())
+}
+
 /// What stands above the first decision.
 pub fn preamble(text: &str) -> String {
     let lines = lines(text);
@@ -90,9 +96,21 @@ pub(crate) const ENTITIES: [(&str, &str); 4] = [("—", "&mdash;"), ("–", "&nd
 
 fn stage(part: Part, heading: &str) -> Option<Item> {
     let first = heading.split([' ', '\t', '\u{a0}', '·', '—', '–', ':']).next()?;
-    let (mut name, mut number) = version(first)?;
     let rest = &heading[first.len()..];
-    let date = day::first_in(rest);
+    let is_aim = |before: &str| {
+        let words = before.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        words.rev().take(2).any(|word| {
+            ["target", "due", "eta", "deadline", "planned", "срок", "дедлайн"].contains(&word.to_lowercase().as_str())
+        })
+    };
+    let date = day::first_in(rest).filter(|(_, at)| !is_aim(&rest[..at.start]));
+    // A changelog in the usual style, `[1.2.0] - 2024-05-01`, lists the same releases.
+    let bare = first
+        .trim_start_matches('[')
+        .split(']')
+        .next()
+        .filter(|bare| part == Part::Changelog && date.is_some() && day::written(bare).is_none());
+    let (mut name, mut number) = version(first).or_else(|| Some((bare?, Number::of_release(bare?)?)))?;
     let opening = rest.trim_start_matches(|c: char| c.is_whitespace() || "·-—–:".contains(c));
     let mut title = opening.split(['—', '–']).next().unwrap_or_default();
     let is_shipped = |word: &str| {
@@ -102,7 +120,7 @@ fn stage(part: Part, heading: &str) -> Option<Item> {
             .chain(["released", "закрыт"])
             .any(|it| word.to_lowercase().starts_with(it))
     };
-    if let Some((_, date)) = day::first_in(title) {
+    if let Some((_, date)) = day::first_in(title).filter(|_| date.is_some()) {
         title = title[..date.start].trim_end_matches(|c: char| c.is_whitespace() || "·-(,".contains(c));
         title = title
             .strip_suffix(title.rsplit(' ').next().filter(|word| is_shipped(word)).unwrap_or_default())
@@ -263,6 +281,13 @@ fn decision(block: &[Line]) -> Item {
     Item { day: day.map(|(day, _)| day), ..Item::text(Sort::Decision, Part::Decisions, body.trim_end().to_owned()) }
 }
 
+/// A bold opening is its title, which stays when the rest is edited.
+fn wish_of(body: String) -> Item {
+    let opening = body.strip_prefix("**").and_then(|bold| bold.split_once("**")).map(|(opening, _)| opening.to_owned());
+    let item = Item::text(Sort::Wish, Part::Wishes, body);
+    Item { title: opening.unwrap_or(item.title), ..item }
+}
+
 fn wishes(lines: &[Line]) -> Vec<Item> {
     let date = |line: &Line| {
         day::first_in(line.text.strip_prefix("**").filter(|_| !line.is_quoted)?).filter(|(_, at)| at.start == 0)
@@ -270,13 +295,21 @@ fn wishes(lines: &[Line]) -> Vec<Item> {
     let is_break = |line: &Line| line.is_rule() || line.heading().is_some();
     let opens =
         |line: &Line| line.is_rule() || date(line).is_some() || line.heading().is_some_and(|(level, _)| level >= 2);
-    let start = lines.iter().position(opens).unwrap_or(lines.len());
+    let Some(start) = lines.iter().position(opens) else {
+        // A file with none of those is a plain list.
+        let bulleted = |(at, line): (usize, &Line)| {
+            let words = &line.text[line.bullet().filter(|bullet| bullet.indent == 0)?.rest.start - line.start..];
+            let body = format!("{words}\n{}", prose(&lines[at + 1..at + item_length(&lines[at..])]));
+            (!is_placeholder(words)).then(|| wish_of(body.trim().to_owned()))
+        };
+        return lines.iter().enumerate().filter_map(bulleted).collect();
+    };
     let wish = |block: &[Line]| {
         let day = date(&block[0]).or_else(|| day::first_in(block[0].heading()?.1)).map(|(day, _)| day);
         let body = prose(&block[usize::from(is_break(&block[0]))..]);
         let is_noise = is_placeholder(body.trim_start_matches(['-', '*', '+', ' ']))
             || ["Разобрано", "Пусто"].iter().any(|word| body.trim_start_matches(['*', '_']).starts_with(word));
-        (!is_noise).then(|| Item { day, ..Item::text(Sort::Wish, Part::Wishes, body) })
+        (!is_noise).then(|| Item { day, ..wish_of(body) })
     };
     lines[start..].chunk_by(|_, next| !is_break(next) && date(next).is_none()).filter_map(wish).collect()
 }

@@ -148,7 +148,7 @@ tools! { |cx, project|
         };
     plan(action: Option<PlanAction>, task: Option<Id>, title: Option<String>, version: Option<String>, status: Option<String>, after: Option<Id>)
         Replaces "Show tasks; add, claim, close or edit one; stage plans a version."
-        => plan(cx, project, action.unwrap_or(PlanAction::Show), task.map(Id::text), title, version, status, after.map(Id::text));
+        => plan(cx, project, action, task.map(Id::text), title, version, status, after.map(Id::text));
     doc(slug: Option<String>, text: Option<String>) Replaces "List documents, read one, or write it whole with text."
         => match (slug, text) {
             (None, None) => document::list(cx, project, None),
@@ -180,14 +180,14 @@ fn record(cx: &Context, project: Option<&str>, note: event::Note) -> Result<Repo
 }
 
 fn note(kind: Kind, text: String, files: Files) -> event::Note {
-    event::Note { kind, text, files: files.unwrap_or_default(), ..Default::default() }
+    event::Note { kind: Some(kind), text, files: files.unwrap_or_default(), ..Default::default() }
 }
 
 #[expect(clippy::too_many_arguments, reason = "these are the tool's arguments")]
 fn plan(
     cx: &Context,
     project: Option<&str>,
-    action: PlanAction,
+    action: Option<PlanAction>,
     task: Option<String>,
     title: Option<String>,
     version: Option<String>,
@@ -197,7 +197,12 @@ fn plan(
     let needed = |value: Option<String>, name: &str| {
         value.ok_or_else(|| Error::refused(format!("this action needs `{name}`"), format!("add `{name}`")))
     };
+    let changes_a_task = task.is_some() && [&title, &version, &status, &after].iter().any(|field| field.is_some());
+    let action = action.unwrap_or(if changes_a_task { PlanAction::Edit } else { PlanAction::Show });
     match action {
+        PlanAction::Add | PlanAction::Claim | PlanAction::Stage if status.is_some() => {
+            Err(Error::refused("this action takes no `status`", "set it with `edit`"))
+        }
         PlanAction::Show => match task {
             Some(task) => task::show(cx, project, &task),
             None => task::list(cx, project, &task::Filter { status, version, only_snoozed: false }),

@@ -105,6 +105,11 @@ impl Context {
         Self { settings, on_progress: None, store: OnceCell::new(), zone: OnceCell::new(), notices: RefCell::default() }
     }
 
+    /// For a process that is about to end.
+    pub fn abandon(mut self) {
+        self.store.take().into_iter().for_each(Store::abandon);
+    }
+
     /// For a server that keeps its context: lets go of a record that a restore has replaced.
     pub fn refresh(&mut self) {
         if self.store.get().is_some_and(|store| !store.is_current()) {

@@ -65,7 +65,7 @@ fn insert(writer: &Writer, place: &Place, new: New) -> Result<Document> {
             return Err(Invalid::form(&given, "a slug", "letters, digits and hyphens").into());
         }
         Some(given) => limits::NAME.check(&given).map(|()| given)?,
-        None => Some(slug(&title, char::is_ascii_alphanumeric))
+        None => Some(slug(&rigger_store::secrets::redacted(&title), char::is_ascii_alphanumeric))
             .filter(|slug| !slug.is_empty())
             .unwrap_or_else(|| free_slug(kind.as_str(), is_taken)),
     };

@@ -1,5 +1,6 @@
 //! Why a use case failed, and what to do next.
 
+use rigger_core::Invalid;
 use rigger_store::Error as StoreError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -49,13 +50,23 @@ impl Error {
     pub fn hint(&self) -> Option<String> {
         Some(match self {
             Self::Missing { hint, .. } | Self::Refused { hint, .. } if !hint.is_empty() => hint.clone(),
-            Self::Budget(rigger_packet::TooSmall::Tokens { needed, .. }) => format!("run it with `--budget {needed}`"),
+            Self::Budget(rigger_packet::TooSmall::Tokens { needed, .. }) => {
+                format!("ask for a budget of {needed} or more")
+            }
             Self::Store(StoreError::Damaged(_) | StoreError::Foreign(_)) => {
                 "`rigger restore` puts the newest good backup in its place, and keeps this file".into()
             }
             Self::Store(StoreError::Newer { .. }) => "install a newer rigger".into(),
             Self::Store(StoreError::Busy | StoreError::Replaced) => "nothing was changed; run the command again".into(),
             Self::Store(StoreError::Full) => "free some space, then run the command again".into(),
+            Self::Invalid(invalid) | Self::Store(StoreError::Invalid(invalid)) => match invalid {
+                Invalid::Empty(_) => "give it some text".into(),
+                Invalid::TooLong { .. } => "shorten it, or keep a long text as a document".into(),
+                Invalid::Form { .. } => return None,
+            },
+            Self::Git(rigger_git::Error::Program(_)) => {
+                "nothing is lost; mend what git names, then run the command again".into()
+            }
             _ => return None,
         })
     }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use rigger_core::text::{count, joined};
-use rigger_core::{Event, Fate, ProjectId, limits};
+use rigger_core::text::{count, joined, one_line};
+use rigger_core::{Event, Fate, Kind, Number, ProjectId, Sitting, limits};
 use rigger_os::file;
-use rigger_store::{FILE_NAME, Quotes, Store};
+use rigger_store::search::{Class, Found, Query, Scope};
+use rigger_store::{FILE_NAME, Quotes, Reader, Store, is_code};
 use serde_json::json;
 
 use crate::report::section;
@@ -78,7 +79,17 @@ fn files_under(dir: &Path) -> impl Iterator<Item = PathBuf> {
 pub(crate) fn erase(cx: &Context, place: &Place, events: &[Event]) -> Result<Vec<String>> {
     let heads =
         events.iter().filter(|event| event.fate == Some(Fate::Sorted)).map(|event| rigger_packet::head(&event.body));
-    let (quotes, dir, mut left) = (Quotes::of(events, heads), &cx.settings.data_dir, Vec::new());
+    let (codes, diaries) = cx.read(|reader| {
+        Ok((own_codes(reader, place, events)?, reader.setting::<Vec<PathBuf>>(place.id(), hub::DIARIES)?))
+    })?;
+    let (quotes, dir, mut left) =
+        (Quotes::of(events, heads.chain(codes)), &cx.settings.data_dir, reworded(cx, place, events)?);
+    left.extend(
+        diaries
+            .iter()
+            .filter(|path| path.exists())
+            .filter_map(|path| Some(scrub_file(path, &quotes).err()?.to_string())),
+    );
     let files: Vec<PathBuf> = files_under(dir).collect();
     for (done, path) in files.iter().enumerate() {
         cx.progress("erasing", done, Some(files.len()));
@@ -108,6 +119,56 @@ pub(crate) fn erase(cx: &Context, place: &Place, events: &[Event]) -> Result<Vec
     );
     left.extend(still_held(cx, place, &quotes, events)?);
     Ok(left)
+}
+
+/// The words of `events` that look like codes and that no other event has. They are erased wherever a diary has them.
+fn own_codes(reader: &Reader, place: &Place, events: &[Event]) -> Result<Vec<String>> {
+    let words = events
+        .iter()
+        .flat_map(|event| event.body.split_whitespace())
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let classes = Kind::ALL.iter().map(|kind| Class::Event(*kind)).chain([Class::Commit, Class::Task]).collect();
+    let scope = Scope { project: Some(place.id()), classes, limit: 50, ..Scope::default() };
+    let is_erased = |event: &Event| {
+        events.iter().any(|erased| erased.id == event.id || (Some(erased.id) == event.target && !erased.is_outdated()))
+    };
+    let mut codes = Vec::new();
+    for code in words.filter(|word| is_code(word) && word.parse::<Number>().is_err()).take(100) {
+        let hits = reader.search(&Query::parse(&format!("\"{code}\"")), &scope)?;
+        codes.extend(
+            hits.iter()
+                .all(|hit| matches!(&hit.found, Found::Event(event) if is_erased(event)))
+                .then(|| code.to_owned()),
+        );
+    }
+    Ok(codes)
+}
+
+/// The diary entries that should quote `events` and do not, since somebody put them in other words.
+fn reworded(cx: &Context, place: &Place, events: &[Event]) -> Result<Vec<String>> {
+    let is_listed = |event: &&Event| {
+        !event.is_outdated()
+            && matches!(event.kind, Kind::Decision | Kind::Finding | Kind::Pitfall | Kind::Change | Kind::Question)
+    };
+    cx.read(|reader| {
+        let mut named = Vec::new();
+        for event in events.iter().filter(is_listed) {
+            let Some(ended_at) =
+                event.sitting.map(|id| reader.get::<Sitting>(id)).transpose()?.flatten().and_then(|it| it.ended_at)
+            else {
+                continue;
+            };
+            for entry in
+                reader.diary(place.id(), 0, usize::MAX)?.into_iter().filter(|entry| entry.created_at == ended_at)
+            {
+                let is_quoted = reader.text_of(entry.id)?.contains(&one_line(&event.body));
+                named.extend((!is_quoted).then(|| {
+                    format!("the diary entry '{}', which was edited and may say it in other words", entry.title)
+                }));
+            }
+        }
+        Ok(named)
+    })
 }
 
 fn scrub_file(path: &Path, quotes: &Quotes) -> Result<()> {

@@ -82,6 +82,7 @@ pub(crate) fn lines(cx: &Context, waiting: &[Waiting]) -> Vec<String> {
 
 pub fn inbox(cx: &Context, project: Option<&str>) -> Result<Report<Inbox>> {
     let places = cx.named_or_all(project)?;
+    crate::session::supervised::reap(cx, &places)?;
     let waiting = queued(cx, &places, Lane::Question, usize::MAX)?;
     let asked_by_neighbours = queued(cx, &places, Lane::NeighbourWish, usize::MAX)?;
     let inbox = Inbox { shared: shared(&waiting), waiting, asked_by_neighbours };

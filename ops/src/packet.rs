@@ -154,7 +154,8 @@ impl Source<'_> {
             documents: reader.documents(place.id())?.into_iter().map(document).collect(),
             sittings,
             next_step: if totals.lane(Lane::Next) > 0 {
-                event::next_step(reader, place)?.map(|next| next.body)
+                event::next_step(reader, place)?
+                    .map(|next| next.body + &next.writer.map(|by| format!(" (by {by})")).unwrap_or_default())
             } else {
                 None
             },

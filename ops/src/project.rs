@@ -181,6 +181,17 @@ pub(crate) fn change(
     })
 }
 
+/// A marker in place of a secret would break a command, so one that holds a secret is refused.
+pub fn check_command(cx: &Context, line: &str) -> Result<()> {
+    match rigger_store::secrets::redact(&mut line.to_owned()).first().filter(|_| !cx.settings.keep_secrets) {
+        Some(kind) => Err(Error::refused(
+            format!("the command holds what looks like a secret ({kind})"),
+            "read it from a variable; `--no-redact` is for a false alarm",
+        )),
+        None => Ok(()),
+    }
+}
+
 pub fn set(cx: &Context, name: Option<&str>, changes: Changes) -> Result<Project> {
     let place = cx.place_or_record(name)?;
     let there = changes.path.map(|path| directory(cx, &path)).transpose()?;
@@ -196,6 +207,12 @@ pub fn set(cx: &Context, name: Option<&str>, changes: Changes) -> Result<Project
                 field.iter().try_for_each(|text| limit.check(text))?;
             }
         }
+        let old = [&place.project.gate, &place.project.on_session_end];
+        [&project.gate, &project.on_session_end]
+            .into_iter()
+            .filter(|it| !old.contains(it))
+            .flatten()
+            .try_for_each(|line| check_command(cx, line))?;
         project.lang = changes.lang.unwrap_or(project.lang);
         project.time_limit = changes.time_limit.unwrap_or(project.time_limit);
         if let Some(there) = there {

@@ -205,6 +205,7 @@ pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
         let since = before.as_ref().map(|it| format!(" since {}", it.name)).unwrap_or_default();
         let mut lines = vec![format!("{} ({}): {}{since}", version.label(), version::standing(cx, &version), count(events.len(), "event"))];
         lines.extend(table(rows, cx.settings.width));
+        lines.extend(version.notes.iter().map(|notes| format!("\n{notes}")));
         let data = json!({"project": place.name(), "version": brief(&version), "after": before.as_ref().map(brief), "events": described});
         Ok(Report::of_lines(data, lines, ""))
     })

@@ -102,7 +102,7 @@ fn answer(cx: &Context, place: &Place, request: Request, notes: &mut usize) -> R
             packet::as_recorded(cx, place, &request).map(|packet| Report::new(packet.to_json(), packet.text()))
         }
         Call::Note(note)
-            if note.pin || note.supersedes.is_some() || note.from.is_some() || note.kind == Kind::State =>
+            if note.pin || note.supersedes.is_some() || note.from.is_some() || note.kind == Some(Kind::State) =>
         {
             Err(Error::refused(
                 "a run can add to the record, and cannot change what stands",

@@ -90,6 +90,12 @@ pub fn set(cx: &Context, place: &Place, mut change: Config) -> Result<()> {
         return Ok(());
     }
     change
+        .agent
+        .iter()
+        .chain(&change.source)
+        .chain(change.validators.values())
+        .try_for_each(|line| rigger_ops::project::check_command(cx, line))?;
+    change
         .source
         .iter()
         .filter(|source| !source.is_empty())

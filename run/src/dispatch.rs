@@ -170,6 +170,10 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
         }
     }
     let failed = has_refused || runs.iter().any(|run| run.status != Status::Completed);
-    Ok(Report::of_lines(json!({"runs": runs}), runs.iter().map(fleet::summary).collect(), "No task was run.")
-        .failing(failed))
+    Ok(Report::of_lines(
+        json!({"runs": runs}),
+        runs.iter().map(fleet::summary).collect(),
+        "No task was run: none is ready, apart from any that wait for a handoff.",
+    )
+    .failing(failed))
 }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::time::{Duration, Instant};
 
-use rigger_core::limits;
 use rigger_core::text::{count, printable, tidy};
+use rigger_core::{TaskStatus, limits};
 use rigger_ops::table::table;
-use rigger_ops::{Context, Error, Report, Result};
+use rigger_ops::{Context, Error, Report, Result, task};
 use serde_json::json;
 
 use crate::journal::{Journal, Line, Run, Status, Step};
@@ -136,6 +136,16 @@ fn clean_one(cx: &Context, run: &Run) -> Result<Option<&'static str>> {
         return Ok(Some("its branch is not merged"));
     }
     let journal = Journal::of(cx, run.id);
+    if run.status == Status::Completed
+        && task::find(cx, None, &run.task.to_string())?.1.status == TaskStatus::WaitingHandoff
+    {
+        task::change(
+            cx,
+            None,
+            &run.task.to_string(),
+            task::Change { status: Some(TaskStatus::Done), ..Default::default() },
+        )?;
+    }
     run.git.remove()?;
     // The home may hold a copy of the assistant's login.
     for dir in ["home", "tools"].map(|name| journal.path(name)).into_iter().filter(|dir| dir.exists()) {
@@ -144,7 +154,8 @@ fn clean_one(cx: &Context, run: &Run) -> Result<Option<&'static str>> {
     journal.append(cx, Step::Cleaned).map(|()| None)
 }
 
-/// Removes the worktree, home and branch of each ended run that holds no unmerged work. Journals stay.
+/// Removes the worktree, home and branch of each ended run that holds no unmerged work, and closes the task of
+/// one that was merged. Journals stay.
 pub fn clean(cx: &Context, only: Option<u64>) -> Result<Report> {
     let runs = only.map_or_else(|| each(cx, Journal::ids(cx)), |id| Ok(vec![find(cx, id)?]))?;
     let (mut cleaned, mut kept) = (Vec::new(), Vec::new());

@@ -182,6 +182,8 @@ impl<'a> Supervisor<'a> {
                 return Ok(Err((Status::NeedsAttention, "the assistant changed nothing".into())));
             }
             let failed = if ending.is_none() { self.validate(&snapshot.changed)? } else { Vec::new() };
+            // What the validators leave behind is not the assistant's work.
+            self.run.git.restore(&snapshot)?;
             failures += 1;
             ending = match failed.iter().find(|it| it.is_broken).or(failed.first()) {
                 None => ending,
@@ -244,7 +246,11 @@ impl<'a> Supervisor<'a> {
                     format!("Run {id} of task {task} ended as {status}: {detail}. What should happen to it?"),
                 ),
             };
-            event::note(cx, name, event::Note { kind, text, task: Some(task.to_string()), ..Default::default() })?;
+            event::note(
+                cx,
+                name,
+                event::Note { kind: Some(kind), text, task: Some(task.to_string()), ..Default::default() },
+            )?;
             if status == Status::Completed {
                 let status = Some(if is_merged { TaskStatus::Done } else { TaskStatus::WaitingHandoff });
                 task::change(cx, name, &task.to_string(), task::Change { status, ..Default::default() })?;

@@ -17,8 +17,17 @@ const DISTINCT: usize = 16;
 #[derive(Debug, Clone, Default)]
 pub struct Quotes(Vec<String>);
 
+/// Whether `word` is of letters and digits together, as passwords and keys are.
+pub fn is_code(word: &str) -> bool {
+    word.len() >= 6 && word.contains(char::is_alphabetic) && word.contains(char::is_numeric) && !word.contains(' ')
+}
+
+fn is_distinct(quote: &str) -> bool {
+    quote.len() >= DISTINCT || is_code(quote)
+}
+
 impl Quotes {
-    /// `heads` are the lines that the events are known by.
+    /// `heads` are the lines that the events are known by, and the words that only they have.
     pub fn of(events: &[Event], heads: impl IntoIterator<Item = String>) -> Self {
         let forms = |body: &String| {
             let lines = body.lines().take(200).map(|line| line.trim().to_owned()).filter(|line| line.len() >= DISTINCT);
@@ -36,7 +45,7 @@ impl Quotes {
 
     /// Those that are long enough to search files for.
     pub fn distinct(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(String::as_str).filter(|quote| quote.len() >= DISTINCT)
+        self.0.iter().map(String::as_str).filter(|quote| is_distinct(quote))
     }
 
     pub fn scrub(&self, text: &str) -> String {
@@ -44,7 +53,7 @@ impl Quotes {
         for quote in self.0.iter() {
             if !text.contains(quote) {
                 continue;
-            } else if quote.len() >= DISTINCT {
+            } else if is_distinct(quote) {
                 text = text.replace(quote, MARKER);
                 continue;
             }

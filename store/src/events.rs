@@ -90,15 +90,13 @@ impl Reader<'_> {
         wants_more: impl FnMut(&Event) -> bool,
     ) -> Result<Vec<Event>> {
         let order = if order == Order::Newest { "DESC" } else { "ASC" };
-        // Wrapped in `+`, a bound value cannot change the plan, so SQLite does not prepare the statement twice.
-        let clause =
-            format!("WHERE project = ? AND lane = +? AND at >= +? AND at < +? ORDER BY at {order}, id {order}");
+        let clause = format!("WHERE project = ? AND lane = ? AND at >= ? AND at < ? ORDER BY at {order}, id {order}");
         self.select_while(&clause, &[&project, &lane, &period.start, &period.end], wants_more)
     }
 
     /// The moments and ids of a lane's newest events, from the index alone.
     pub fn lane_keys(&self, project: ProjectId, lane: Lane, limit: usize) -> Result<Vec<(Timestamp, EventId)>> {
-        let sql = "SELECT at, id FROM events WHERE project = ? AND lane = +? ORDER BY at DESC, id DESC LIMIT +?";
+        let sql = "SELECT at, id FROM events WHERE project = ? AND lane = ? ORDER BY at DESC, id DESC LIMIT ?";
         self.rows(sql, &[&project, &lane, &limit])
     }
 
@@ -124,9 +122,8 @@ impl Reader<'_> {
 
     /// When the newest event of any live lane, next steps included, was recorded.
     pub fn last_event_at(&self, project: ProjectId) -> Result<Option<Timestamp>> {
-        let sql = "SELECT max((SELECT max(at) FROM events WHERE project = ? AND lane = lanes.column1))
-                   FROM (VALUES (0), (1), (2), (3), (4), (5)) AS lanes";
-        self.value(sql, &[&project])
+        let newest = Lane::LIVE.into_iter().chain([Lane::Next]).map(|lane| self.lane_keys(project, lane, 1));
+        Ok(newest.collect::<Result<Vec<_>>>()?.concat().into_iter().map(|(at, _)| at).max())
     }
 
     /// The id that was last given to an event of any project.
@@ -136,7 +133,7 @@ impl Reader<'_> {
 
     /// The newest event in the lane of `event`, from `since` on, that has its kind and text.
     pub fn twin(&self, event: &Event, since: Timestamp) -> Result<Option<Event>> {
-        let clause = "WHERE project = ? AND lane = +? AND at >= +? AND kind = +? AND body = ? ORDER BY at DESC";
+        let clause = "WHERE project = ? AND lane = ? AND at >= ? AND kind = ? AND body = ? ORDER BY at DESC";
         self.first(
             clause,
             &[&event.project, &Lane::of(event), &since, &event.kind, &crate::secrets::redacted(&event.body)],

@@ -30,7 +30,7 @@ mod writer;
 mod tests;
 
 pub use backup::{Backup, Restored, backups, restore};
-pub use erase::Quotes;
+pub use erase::{Quotes, is_code};
 pub use error::{Error, Result};
 pub use events::{ALWAYS, Lane, Order, up_to};
 pub use former::Former;

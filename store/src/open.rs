@@ -97,6 +97,13 @@ impl Store {
         fs::metadata(&self.path).is_ok_and(|metadata| metadata.created().ok() == self.born)
     }
 
+    /// For a process that is about to end. Closing is only worth its time if there is a log to fold in.
+    pub fn abandon(self) {
+        if log_length(&self.path) == Some(0) {
+            std::mem::forget(self);
+        }
+    }
+
     /// Runs `read` on one snapshot. Readers and writers do not wait for each other.
     pub fn read<T, E: From<Error>>(&self, read: impl FnOnce(&Reader) -> Result<T, E>) -> Result<T, E> {
         let _snapshot = self.begin(TransactionBehavior::Deferred)?;
@@ -184,15 +191,6 @@ impl Store {
     }
 }
 
-impl Drop for Store {
-    /// An empty log is left in place, which saves the next process making it again. Any other is folded into the file.
-    fn drop(&mut self) {
-        if log_length(&self.path) == Some(0) && self.path.ends_with(FILE_NAME) {
-            let _ = self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
-        }
-    }
-}
-
 fn log_length(path: &Path) -> Option<u64> {
     let mut log = path.as_os_str().to_owned();
     log.push("-wal");
@@ -212,6 +210,8 @@ pub(crate) fn connect(path: &Path) -> Result<Connection> {
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_handler(Some(wait_for_lock))?;
     connection.set_prepared_statement_cache_capacity(64);
+    // Otherwise SQLite prepares a statement a second time once it has seen the values.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     // `synchronous` is FULL by default; on macOS only `fullfsync` makes that reach the disk.
     // A command reads most pages once, and fresh memory costs more than reading one again.
     connection.execute_batch("PRAGMA fullfsync = ON; PRAGMA cache_size = 24")?;

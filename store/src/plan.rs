@@ -66,6 +66,11 @@ impl Reader<'_> {
         self.first("WHERE uid = ? AND project = ?", &[&uid, &project])
     }
 
+    /// A dropped task whose uid lies between the bounds.
+    pub fn dropped_task(&self, project: ProjectId, (low, high): (Uid, Uid)) -> Result<Option<Task>> {
+        self.first("WHERE uid BETWEEN ? AND ? AND +project = ? AND status = 'dropped'", &[&low, &high, &project])
+    }
+
     pub fn tasks_done_in(&self, sitting: SittingId) -> Result<Vec<Task>> {
         self.select("WHERE closed_in = ? AND status = 'done' ORDER BY closed_at, id", &[&sitting])
     }

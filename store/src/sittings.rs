@@ -15,7 +15,7 @@ impl Reader<'_> {
     /// Ended sittings, the last first.
     pub fn ended_sittings(&self, project: ProjectId, limit: usize) -> Result<Vec<Sitting>> {
         self.select(
-            "WHERE project = ? AND ended_at IS NOT NULL ORDER BY ended_at DESC, id DESC LIMIT +?",
+            "WHERE project = ? AND ended_at IS NOT NULL ORDER BY ended_at DESC, id DESC LIMIT ?",
             &[&project, &limit],
         )
     }

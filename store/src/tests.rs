@@ -50,15 +50,12 @@ fn what_every_start_reads_is_found_by_index() {
     };
     store.read(start).unwrap();
     let queries: Vec<String> = RUN.take().into_iter().filter(|sql| sql.starts_with("SELECT")).collect();
-    assert_eq!(queries.len(), 14);
+    assert_eq!(queries.len(), 19);
     let mut plans = String::new();
     for sql in queries {
         let mut statement = store.connection.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
         for step in statement.query_map([], |row| row.get::<_, String>(3)).unwrap().map(Result::unwrap) {
-            let scans = step.starts_with("SCAN")
-                && !step.contains("VALUES")
-                && !step.contains("lanes")
-                && !step.contains("CONSTANT");
+            let scans = step.starts_with("SCAN");
             assert!(!scans && !step.contains("TEMP B-TREE"), "{step} in {sql}");
             plans += &step;
         }

@@ -65,6 +65,7 @@ impl Hook {
         let cx = Context::new(input.settings(cx.settings.clone()));
         let reply = hook::fire(&cx, self.moment, self.assistant, &input);
         terminal.tell(&cx);
+        cx.abandon();
         reply?.map_or(Ok(()), |reply| terminal::write(&reply.to_string())).map(|()| true)
     }
 }

@@ -13,9 +13,9 @@ use crate::terminal::Terminal;
 pub struct Note {
     #[command(flatten)]
     words: Words,
-    /// decision, finding, pitfall, change, plan, next, question, state or shipped
-    #[arg(long, default_value = "finding")]
-    kind: Kind,
+    /// decision, finding, pitfall, change, plan, next, question, state or shipped [default: finding, or the kind that it supersedes]
+    #[arg(long)]
+    kind: Option<Kind>,
     /// Keep it in every packet
     #[arg(long)]
     pin: bool,
@@ -49,7 +49,7 @@ impl Note {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let Self { words, kind, pin, supersedes, files, task, principle, due, tag, release, registries } = self;
         if let Some(tag) = tag {
-            if kind != Kind::Shipped {
+            if kind != Some(Kind::Shipped) {
                 return Err(Error::refused("a tag belongs to a release", "add `--kind shipped`"));
             }
             let (project, [], text) = words.and_maybe(cx, "[TEXT]")?;
@@ -82,7 +82,7 @@ impl Wish {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [text]) = self.words.exactly(["TEXT"])?;
         let wish = event::Note {
-            kind: Kind::Wish,
+            kind: Some(Kind::Wish),
             text: input::text(text, limits::EVENT)?,
             from: self.from,
             ..Default::default()

@@ -22,8 +22,17 @@ fn heading(view: &View, row: &Item, level: usize) -> String {
     format!("{} {}{shipped}", "#".repeat(level), rigger_core::text::titled(&name, Some(&title)))
 }
 
-fn task_line(row: &Item, marker: &str) -> String {
-    format!("{marker} [{}] {}\n", if row.done { 'x' } else { ' ' }, marked(&row.title, row.uid))
+/// The lines under each task that is moving.
+type Details<'a> = HashMap<rigger_core::Uid, &'a str>;
+
+fn task_line(row: &Item, marker: &str, details: &Details) -> String {
+    let under = row.uid.and_then(|uid| details.get(&uid)).map(|lines| lines.trim_end()).unwrap_or_default();
+    format!(
+        "{marker} [{}] {}\n{under}{}",
+        if row.done { 'x' } else { ' ' },
+        marked(&row.title, row.uid),
+        if under.is_empty() { "" } else { "\n" }
+    )
 }
 
 /// Where a stage goes: ascending in the plan, descending in the changelog. Also the level that its neighbours have.
@@ -77,6 +86,20 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
         .filter(|it| it.sort == Sort::Stage)
         .for_each(|stage| mentions.entry(stage.stage).or_default().push(stage));
 
+    // What is written under a task goes with it to another stage, unless that has tasks of its own.
+    let moves = |(at, task): (usize, &Item)| {
+        let is_leaf = view
+            .items
+            .get(at + 1)
+            .is_none_or(|next| next.sort != Sort::Task || next.at.line.start >= task.at.whole.end);
+        let row = view
+            .row(task)
+            .filter(|row| task.sort == Sort::Task && task.part == part && is_leaf && row.stage != task.stage)?;
+        let stays_in_file = mentions.get(&row.stage).map_or(part == Part::Plan, |stages| stages[0].part == part);
+        Some((row.uid.filter(|_| stays_in_file)?, &edits.text[task.at.line.end..task.at.whole.end]))
+    };
+    let details: Details = view.items.iter().enumerate().filter_map(moves).collect();
+
     let in_part = |block: &&[Item]| block[0].part == part && block[0].sort == Sort::Stage;
     for block in view.items.chunk_by(|_, next| next.sort == Sort::Task).filter(in_part) {
         let (stage, tasks) = (&block[0], &block[1..]);
@@ -100,6 +123,9 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
         for task in tasks.iter().filter(|task| task.uid.is_some()) {
             match view.row(task).filter(|row| row.stage == task.stage) {
                 Some(row) => kept.push((task, row)),
+                None if task.uid.is_some_and(|uid| details.contains_key(&uid)) => {
+                    edits.replace(task.at.whole.clone(), "")
+                }
                 None => edits.replace(task.at.line.clone(), ""),
             }
         }
@@ -110,7 +136,7 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
         }
         kept.iter().zip(rows).for_each(|((task, _), row)| patch_task(edits, task, row));
         if mentions.first().is_some_and(|first| std::ptr::eq(*first, stage)) {
-            add_tasks(edits, stage, tasks, lacking.get(&stage.stage).map_or(&[], Vec::as_slice));
+            add_tasks(edits, stage, tasks, lacking.get(&stage.stage).map_or(&[], Vec::as_slice), &details);
         }
     }
 
@@ -123,7 +149,8 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
     }
     for row in new {
         let (at, level) = place(view, part, edits.text, row.stage);
-        let tasks: String = lacking.get(&row.stage).into_iter().flatten().map(|task| task_line(task, "-")).collect();
+        let tasks: String =
+            lacking.get(&row.stage).into_iter().flatten().map(|task| task_line(task, "-", &details)).collect();
         let parts = [heading(view, row, level), contained(&row.body, part, level), tasks];
         edits.insert_block(at, &rigger_core::text::joined(parts.iter().filter(|text| !text.is_empty()), "\n\n"));
     }
@@ -139,9 +166,9 @@ fn patch_task(edits: &mut Edits, task: &Item, row: &Item) {
     }
 }
 
-fn add_tasks(edits: &mut Edits, stage: &Item, tasks: &[Item], rows: &[&Item]) {
+fn add_tasks(edits: &mut Edits, stage: &Item, tasks: &[Item], rows: &[&Item], details: &Details) {
     let marker = tasks.first().map(|task| task.at.marker.as_str()).filter(|marker| marker.len() == 1).unwrap_or("-");
-    let lines: String = rows.iter().map(|row| task_line(row, marker)).collect();
+    let lines: String = rows.iter().map(|row| task_line(row, marker, details)).collect();
     match tasks.iter().map(|task| task.at.whole.end).max() {
         _ if rows.is_empty() => {}
         Some(end) => edits.insert(end, &lines),

@@ -37,6 +37,11 @@ fn remove(object: &CstObject, name: &str) {
     object.get(name).into_iter().for_each(|field| field.remove());
 }
 
+/// Whether nothing would be lost with `object`, not even a comment.
+fn is_bare(object: &CstObject) -> bool {
+    object.properties().is_empty() && !object.children().iter().any(CstNode::is_comment)
+}
+
 impl Settings {
     pub fn parse(text: &str) -> Result<Self, Unfit> {
         let strict = ParseOptions {
@@ -75,7 +80,7 @@ impl Settings {
     pub fn remove_entry(&self, group: &str, name: &str) {
         if let Some(entries) = self.top.object_value(group).filter(|entries| entries.get(name).is_some()) {
             remove(&entries, name);
-            entries.properties().is_empty().then(|| remove(&self.top, group));
+            is_bare(&entries).then(|| remove(&self.top, group));
         }
     }
 
@@ -121,6 +126,6 @@ impl Settings {
             (taken > 0 && entries.elements().is_empty()).then(|| event.remove());
             has_removed |= taken > 0;
         }
-        (has_removed && events.properties().is_empty()).then(|| remove(&self.top, "hooks"));
+        (has_removed && is_bare(&events)).then(|| remove(&self.top, "hooks"));
     }
 }

@@ -91,6 +91,25 @@ fn rigger_arguments(handler: &Value) -> Option<Vec<String>> {
     (is_alone && Path::new(words.first()?).file_stem()? == NAME).then(|| words.split_off(1))
 }
 
+/// For a handler that runs `rigger session end`, what is left of it without that, if anything is.
+fn without_session_end(handler: &Value) -> Option<Option<Value>> {
+    let ends = |handler: &Value| {
+        rigger_arguments(handler).is_some_and(|words| words.starts_with(&["session".into(), "end".into()]))
+    };
+    if ends(handler) {
+        return Some(None);
+    }
+    let command = handler["command"].as_str()?;
+    let kept = |joint: &str| {
+        let parts: Vec<&str> = command.split(joint).collect();
+        let kept: Vec<&str> =
+            parts.iter().copied().filter(|part| !ends(&json!({"command": part.split("||").next()}))).collect();
+        (kept.len() < parts.len()).then(|| kept.join(joint).trim().to_owned())
+    };
+    let rest = Some(kept("&&").or_else(|| kept(";"))?).filter(|rest| !rest.is_empty());
+    Some(rest.map(|rest| crate::report::merged(handler.clone(), json!({"command": rest}))))
+}
+
 /// The files of one assistant, as they were and as they will be.
 struct Plan<'a> {
     assistant: Assistant,
@@ -174,18 +193,26 @@ impl Plan<'_> {
         let (settings, assistant) = (Settings::parse(text)?, self.assistant);
         let hook = |moment: &Moment| Some((assistant.event(*moment)?, assistant.hook(*moment, self.program?)));
         let mut wanted: Vec<_> = Moment::ALL.iter().filter_map(hook).collect();
+        let mut remainders = Vec::new();
         settings.remove_hooks(|event, handler| {
-            let present = wanted.iter().position(|(name, (_, command))| *name == event && handler["command"] == *command);
+            let present =
+                wanted.iter().position(|(name, (_, command))| *name == event && handler["command"] == *command);
             match (present, rigger_arguments(handler).as_deref()) {
                 (Some(present), _) => wanted.remove(present).0.is_empty(),
                 (_, Some([first, ..])) if first == "hook" => true,
-                (_, Some([first, second, ..])) if event == "Stop" && first == "session" && second == "end" && self.program.is_some() => {
-                    self.notes.push("replaced the Stop hook that ran `rigger session end`, which closed the sitting after every reply".into());
-                    true
+                _ if event == "Stop" && self.program.is_some() => {
+                    without_session_end(handler).map(|rest| remainders.push(rest)).is_some()
                 }
                 _ => false,
             }
         });
+        for remainder in remainders {
+            self.notes.push(
+                "this replaces the Stop hook that ran `rigger session end`, which closed the sitting after every reply"
+                    .into(),
+            );
+            remainder.map(|handler| settings.add_hook("Stop", &json!({"hooks": [handler]}))).transpose()?;
+        }
         if assistant == Assistant::Cursor && self.program.is_some() {
             settings.set_if_absent("version", &json!(1));
         } else if assistant == Assistant::Cursor {

@@ -11,7 +11,8 @@ use crate::{Context, Error, Place, Report, Result, session, task, version};
 
 #[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Note {
-    pub kind: Kind,
+    /// A finding when this is absent, unless it supersedes an event of another kind.
+    pub kind: Option<Kind>,
     pub text: String,
     pub principle: Option<String>,
     pub due: Option<String>,
@@ -24,37 +25,36 @@ pub struct Note {
 }
 
 impl Note {
-    fn check(&self) -> Result<()> {
+    fn check(&self, own: Kind) -> Result<()> {
         limits::EVENT.check(&self.text)?;
         for (is_given, option, kind) in [
             (self.principle.is_some(), "a principle", Kind::Decision),
             (self.due.is_some(), "a due day", Kind::Question),
             (self.from.is_some(), "an asking project", Kind::Wish),
         ] {
-            if is_given && self.kind != kind {
+            if is_given && own != kind {
                 return Err(Error::refused(format!("{option} belongs to a {kind}"), format!("add `--kind {kind}`")));
             }
         }
-        match self.kind {
+        match own {
             Kind::Shipped => Err(Error::refused("a release needs its tag", "add `--tag v1.2.0`")),
-            Kind::Gate | Kind::Retraction => {
-                Err(Error::refused(format!("only rigger itself records a {}", self.kind), ""))
-            }
+            Kind::Gate | Kind::Retraction => Err(Error::refused(format!("only rigger itself records a {own}"), "")),
             _ => Ok(()),
         }
     }
 }
 
 pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Report> {
-    note.check()?;
+    let replaced = note.supersedes.as_ref().map(|id| find(cx, project, id)).transpose()?;
+    let kind = note.kind.or(replaced.as_ref().map(|(_, old)| old.kind)).unwrap_or_default();
+    note.check(kind)?;
     check_not_a_name(cx, project, &note.text)?;
     let due = note.due.map(|due| cx.parse_day(&due, Reach::Ahead)).transpose()?;
-    let place = cx.place_to_write(project)?;
+    let place = cx.place_to_write(project.or(replaced.as_ref().map(|(place, _)| place.name())))?;
     let asked_by = note.from.map(|from| neighbour(cx, &place, &from)).transpose()?;
-    let replaced = note.supersedes.map(|id| find(cx, Some(place.name()), &id)).transpose()?;
     let files = note.files.iter().map(|typed| files::pattern(cx, &place, typed)).collect::<Result<_>>()?;
-    let principle = note.principle.as_deref().map(one_line);
-    let (kind, body, pinned) = (note.kind, tidy(&note.text), note.pin);
+    let inherited = replaced.as_ref().filter(|_| kind == Kind::Decision).and_then(|(_, old)| old.principle.clone());
+    let (principle, body, pinned) = (note.principle.as_deref().map(one_line).or(inherited), tidy(&note.text), note.pin);
     let mut event =
         Event { project: place.id(), kind, body, principle, due, asked_by, files, pinned, ..Event::default() };
     revise::check_pin(&event)?;

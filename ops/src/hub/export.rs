@@ -17,6 +17,9 @@ use super::import::{Imported, remember, take_in};
 use super::items::{self, recorded};
 use crate::{Context, Error, Place, Report, Result};
 
+/// The files outside the hub that diary entries were written to, which `forget` must find again.
+pub(crate) const DIARIES: &str = "diaries";
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Export {
     pub check: bool,
@@ -296,7 +299,7 @@ fn describe(place: &Place, folder: &Folder, files: &[Written], how: Export) -> S
 }
 
 pub fn export(cx: &Context, project: Option<&str>, dir: Option<&Path>, how: Export) -> Result<Report> {
-    let place = cx.place(project)?;
+    let place = if how.check { cx.place(project)? } else { cx.place_or_record(project)? };
     let folder = Folder::of(cx, &place, dir)?;
     let files = write_hub(cx, &place, &folder, how)?;
     Ok(Report::new(json!({"project": place.name(), "files": files}), describe(&place, &folder, &files, how)))
@@ -339,6 +342,11 @@ pub(crate) fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Docum
         let [Sheet { text, .. }] = sheets;
         text
     };
+    cx.write(|writer| {
+        let mut diaries: std::collections::BTreeSet<String> = writer.setting(place.id(), DIARIES)?;
+        diaries.insert(path.to_string_lossy().into_owned());
+        Ok(writer.set_setting(place.id(), DIARIES, &diaries)?)
+    })?;
     Ok(file::replace(path, &old.encode(&text))?)
 }
 

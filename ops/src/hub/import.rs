@@ -41,6 +41,7 @@ pub struct Imported {
     /// Generated files that nobody has edited.
     pub untouched: Vec<String>,
     pub conflicts: Vec<String>,
+    pub passed_over: Vec<String>,
     pub warnings: Vec<String>,
 }
 
@@ -109,6 +110,7 @@ pub fn import(cx: &Context, project: Option<&str>, dir: Option<&Path>, check: bo
     let verb = if check { "Would import" } else { "Imported" };
     let mut lines = vec![format!("{verb} {} into {}: {}.", folder.dir.display(), place.name(), imported.summary())];
     lines.extend(imported.conflicts.iter().map(|conflict| format!("conflict: {conflict}")));
+    lines.extend(imported.passed_over.iter().map(|what| format!("passed over {what}")));
     lines.extend(imported.warnings.iter().map(|warning| format!("warning: {warning}")));
     imported.warnings.extend(imported.conflicts.iter().map(|conflict| format!("conflict: {conflict}")));
     Ok(Report::of_lines(imported, lines, "").failing(!unreadable.is_empty()))
@@ -151,6 +153,16 @@ pub(super) fn take_in(
         let rows = cx.read(|reader| recorded(cx, reader, place.id(), &parts))?;
         bind(&mut items, &rows.iter().filter_map(Known::of).collect::<Vec<_>>());
     }
+    let strays = sheets
+        .iter()
+        .filter(|sheet| sheet.part == Part::Plan)
+        .map(|plan| rigger_hub::stray_checkboxes(&plan.text))
+        .filter(|strays| *strays > 0);
+    imported.passed_over.extend(
+        strays.map(|strays| {
+            format!("{strays} of the plan's checkboxes: a task stands under a heading such as `## v0.1.0`")
+        }),
+    );
     imported.prose_files += parts.iter().filter(|part| Part::GENERATED.contains(part)).count();
 
     let listed: HashSet<Uid> = items.iter().filter_map(|item| item.uid).collect();
@@ -264,8 +276,18 @@ impl Merger<'_> {
         let is_redated = |day: &Date| {
             base.is_none_or(|it| it.day != Some(*day)) && version.declared_at.is_none_or(|at| self.cx.day(at) != *day)
         };
-        if let Some(day) = item.day.filter(is_redated) {
-            version.declared_at = Some(self.cx.start_of(day));
+        match item.day {
+            // A day's grace, for a writer in another zone.
+            Some(day) if day::between(self.cx.today(), day) > 1 => {
+                self.imported
+                    .warnings
+                    .push(format!("{} is dated {day}, which is still ahead, so it stays planned", item.name));
+            }
+            Some(day) if is_redated(&day) => version.declared_at = Some(self.cx.start_of(day)),
+            None if base.is_some_and(|base| base.day.is_some()) && earlier.is_none() && !version.delivery_declared => {
+                version.declared_at = None
+            }
+            _ => {}
         }
         if version::put(writer, &mut version)? {
             *if is_new { &mut self.imported.versions_added } else { &mut self.imported.versions_updated } += 1;
@@ -279,7 +301,10 @@ impl Merger<'_> {
             (self.place.id(), item.stage.and_then(|stage| self.stages.get(&stage)).map(|(id, _)| *id));
         let status = if item.done { TaskStatus::Done } else { TaskStatus::New };
         let derived = derived_uid(&["hub", "task", &item.stage.unwrap_or_default().to_string(), &item.title]);
-        let twin = writer.task_by_uid(project, item.uid.unwrap_or(derived))?;
+        let marked = item.mark.as_deref().and_then(Uid::starting_with).filter(|_| item.uid.is_none());
+        let dropped = marked.map(|range| writer.dropped_task(project, range)).transpose()?.flatten();
+        let twin = dropped
+            .map_or_else(|| writer.task_by_uid(project, item.uid.unwrap_or(derived)), |dropped| Ok(Some(dropped)))?;
         let uid = if twin.is_some() { Uid::default() } else { derived };
         // A line that comes back after it was dropped is the same task.
         let Some(mut task) = twin.filter(|twin| item.uid.is_some() || twin.status == TaskStatus::Dropped) else {
@@ -362,6 +387,13 @@ impl Merger<'_> {
             return Ok(uid);
         }
         let mut twin = writer.event_by_uid(project, uid)?;
+        if let Some(range) = item.mark.as_deref().and_then(Uid::starting_with).filter(|_| old.is_none()) {
+            // A line that comes back with its mark, as after a switch of branches, is the event that it was.
+            let is_same = |it: &Event| {
+                it.kind == kind && it.fate.is_some() && text::one_line(&it.body) == text::one_line(&item.body)
+            };
+            twin = writer.events_by_uid_range(range, Some(project))?.into_iter().find(is_same).or(twin);
+        }
         if twin.is_none() && kind == Kind::Wish && item.day.is_none() {
             twin = writer.twin(&new, Timestamp::MIN)?;
         }

@@ -9,8 +9,8 @@ mod items;
 
 pub(crate) use check::check;
 pub(crate) use documents::{markdown_files, save_document_base, sources};
+pub(crate) use export::{DIARIES, Upkeep, keep_up, scrub, write_diary};
 pub use export::{Export, export, export_all};
-pub(crate) use export::{Upkeep, keep_up, scrub, write_diary};
 pub(crate) use folder::{Folder, save_base};
 pub use import::{Imported, import};
 pub(crate) use items::uid_of;

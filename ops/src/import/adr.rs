@@ -67,10 +67,22 @@ pub fn adr(cx: &Context, project: Option<&str>, dir: &Path, check: bool) -> Resu
         (0..records.len()).filter_map(|at| Some(((folder(at).0, adr::number_in(folder(at).1)?), at))).collect();
     let beside =
         |at: usize, number: Option<u64>| numbered.get(&(folder(at).0, number?)).copied().filter(|other| *other != at);
+    let numbers: Vec<_> = (0..records.len()).map(|at| adr::number_in(folder(at).1)).collect();
+    let shelf = dir
+        .strip_prefix(&place.root)
+        .unwrap_or(Path::new(dir.file_name().unwrap_or_default()))
+        .to_string_lossy()
+        .replace('\\', "/");
     let (mut steps, mut links) = (Vec::new(), Vec::new());
     for (index, (name, record, at)) in records.iter().enumerate() {
         let body = if cx.settings.keep_secrets { record.body.clone() } else { secrets::redacted(&record.body) };
-        let (uid, source) = (derived_uid(&["adr", name, &body]), Some(format!("adr:{name}")));
+        // A record that has a number of its own stays itself when its file is renamed.
+        let (parent, number) = (folder(index).0, adr::number_in(folder(index).1));
+        let is_unique = (0..records.len()).filter(|at| numbers[*at] == number && folder(*at).0 == parent).count() == 1;
+        let source = number
+            .filter(|_| is_unique)
+            .map_or_else(|| format!("adr:{name}"), |number| format!("adr:{shelf}/{parent}/{number}"));
+        let (uid, source) = (derived_uid(&[&source, &body]), Some(source));
         let event = Event {
             uid,
             project: place.id(),

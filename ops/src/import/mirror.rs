@@ -24,18 +24,6 @@ pub struct Issue {
     pub closed_at: Option<Timestamp>,
 }
 
-/// Whether `to` can be reached from `from` along what each issue waits for.
-fn reaches(edges: &HashMap<Uid, Vec<Uid>>, from: Uid, to: Uid) -> bool {
-    let (mut unvisited, mut seen) = (vec![from], std::collections::HashSet::new());
-    while let Some(uid) = unvisited.pop() {
-        if uid == to {
-            return true;
-        }
-        unvisited.extend(edges.get(&uid).into_iter().flatten().filter(|next| seen.insert(**next)));
-    }
-    false
-}
-
 pub fn mirror(
     cx: &Context,
     place: &Place,
@@ -54,7 +42,7 @@ pub fn mirror(
         let uid = uid_of(&issue.key);
         for key in &issue.after {
             let first = uid_of(key);
-            if first == uid || (awaited.contains(&uid) && reaches(&edges, first, uid)) {
+            if first == uid || (awaited.contains(&uid) && task::reaches(&edges, first, uid)) {
                 taken.warnings.push(format!("{} does not wait for {key}, since that would make a cycle", issue.key));
             } else {
                 edges.entry(uid).or_default().push(first);

@@ -59,7 +59,11 @@ pub fn calendar(cx: &Context, from: Option<Week>, weeks: u32) -> Result<Report<C
     let projects: Vec<Row> =
         profiles(cx, &cx.named_or_all(None)?)?.into_iter().map(row).filter(|row| !row.cells.is_empty()).collect();
     let mut lines = Vec::new();
-    if !projects.is_empty() {
+    // As many weeks side by side as fit, and the rest below them.
+    for weeks in weeks
+        .chunks(cx.settings.width.map_or(usize::MAX, |width| (width.saturating_sub(14) / 11).max(1)))
+        .filter(|_| !projects.is_empty())
+    {
         let head = [String::new()].into_iter().chain(weeks.iter().map(Week::to_string)).collect::<Vec<_>>();
         let rows = projects.iter().map(|row| {
             let cell = |week: &Week| {
@@ -73,8 +77,10 @@ pub fn calendar(cx: &Context, from: Option<Week>, weeks: u32) -> Result<Report<C
             };
             [row.project.clone()].into_iter().chain(weeks.iter().map(cell)).collect()
         });
-        lines = table([head].into_iter().chain(rows), cx.settings.width);
-        lines.push(format!("\n{}", joined(Standing::ALL.iter().map(|it| format!("{} {it}", sign(*it))), "  ")));
+        lines.extend(table([head].into_iter().chain(rows), cx.settings.width).into_iter().chain([String::new()]));
+    }
+    if !projects.is_empty() {
+        lines.push(joined(Standing::ALL.iter().map(|it| format!("{} {it}", sign(*it))), "  "));
     }
     Ok(Report::of_lines(
         Calendar { now, weeks, projects },

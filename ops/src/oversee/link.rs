@@ -88,7 +88,8 @@ pub fn add(cx: &Context, from: &str, to: &str, kind: LinkKind, note: Option<&str
             .rsplit_once('@')
             .filter(|_| !cx.is_project(typed).unwrap_or_default())
             .map_or((typed, None), |(name, it)| (name, Some(it)));
-        let place = cx.place_to_write(Some(name))?;
+        let mut place = cx.place_to_write(Some(name))?;
+        crate::sync::catch_up(cx, &mut place);
         Ok::<_, Error>((
             place.id(),
             version.map(|name| cx.read(|reader| version::named(reader, &place, name))).transpose()?.map(|it| it.id),

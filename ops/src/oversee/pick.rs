@@ -40,6 +40,12 @@ impl Candidate {
         titled(&self.version, self.title.as_deref())
     }
 
+    /// "Take up …", within the terminal's width.
+    pub(super) fn advice(&self, cx: &Context) -> String {
+        table([[format!("Take up {}", self.project), self.stage(), format!("({})", self.why())]], cx.settings.width)
+            .concat()
+    }
+
     /// The reason, in words.
     pub fn why(&self) -> String {
         let or_more = |number| if number == LOOK { "at least " } else { "" };
@@ -157,11 +163,7 @@ pub fn pick(cx: &Context) -> Result<Report> {
     let unread = read_git(cx, &mut places);
     let Ranking { candidates, left_out } = rank(cx, &places)?;
     let none = "No project has a stage to work on. `rigger version add VERSION` plans one.";
-    let mut lines = vec![
-        candidates
-            .first()
-            .map_or(none.to_owned(), |it| format!("Take up {} {}: {}.", it.project, it.stage(), it.why())),
-    ];
+    let mut lines = vec![candidates.first().map_or(none.to_owned(), |it| it.advice(cx))];
     let then = candidates.get(1..).unwrap_or_default();
     section(
         &mut lines,

@@ -70,14 +70,14 @@ pub fn retro(cx: &Context, length: u32, to: Option<Week>, record: bool) -> Resul
         missed.len()
     );
     let parted = if profiles.is_empty() { Vec::new() } else { link::parted(cx)? };
-    let (mut lines, width) = (vec![summary.clone()], cx.settings.width);
+    let (mut lines, width) = (vec![summary.replacen(": ", "\n", 1)], cx.settings.width);
     section(&mut lines, "Shipped", table(shipped.iter().map(|it| it.2.clone()), width));
     section(&mut lines, "Missed", table(missed.iter().map(|it| it.1.clone()), width));
     section(&mut lines, "Against the rhythm", table(standings.iter().map(|it| it.1.clone()), width));
     section(&mut lines, "Parted", parted.iter().map(ToString::to_string));
     if record {
         (!cx.is_project(document::LINE)?).then(|| project::service(cx, document::LINE)).transpose()?;
-        let note = event::Note { kind: Kind::Change, text: summary.clone(), ..event::Note::default() };
+        let note = event::Note { kind: Some(Kind::Change), text: summary.clone(), ..event::Note::default() };
         lines.push(format!("\n{}", event::note(cx, Some(document::LINE), note)?.text));
     }
     let data = json!({

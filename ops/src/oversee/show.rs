@@ -35,7 +35,7 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<Report> {
         let commits = place.known_worktree(reader)?.and_then(|worktree| worktree.commits_since_tag);
         let (questions, wishes) = (totals.lane(Lane::Question), totals.wishes());
 
-        let mut lines = vec![rigger_core::text::titled(&project.name, project.about.as_deref())];
+        let mut lines = table([[rigger_core::text::titled(&project.name, project.about.as_deref())]], cx.settings.width);
         let facts = [
             ("path", Some(project.path.clone())),
             ("retired", project.retired_at.map(|at| cx.day(at).to_string())),
@@ -49,7 +49,7 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<Report> {
         let facts = facts.into_iter().filter_map(|(label, fact)| Some([label.to_owned(), fact.filter(|it| !it.is_empty())?]));
         let width = cx.settings.width;
         lines.extend(table(facts, width).into_iter().map(|line| format!("  {line}")));
-        section(&mut lines, &standing.usual().map(|it| it.label()).unwrap_or_default(), table(open.iter().map(|it| task::row(it, today)), width));
+        section(&mut lines, &table(standing.usual().map(|it| [it.label()]), width).concat(), table(open.iter().map(|it| task::row(it, today)), width));
         section(&mut lines, "Asked for by neighbours", inbox::lines(cx, &asked));
         section(&mut lines, "Written down", table(documents.iter().map(|it| [it.slug.clone(), it.title.clone()]), width));
         section(&mut lines, "Links", table(links.iter().map(link::Seen::row), width));
@@ -140,11 +140,6 @@ pub fn front(cx: &Context) -> Result<Report> {
         ]
     };
     let mut lines = table(glances.iter().map(row), cx.settings.width);
-    lines.extend(
-        pick::rank(cx, &places)?
-            .candidates
-            .first()
-            .map(|it| format!("\nTake up {} {}: {}.", it.project, it.stage(), it.why())),
-    );
+    lines.extend(pick::rank(cx, &places)?.candidates.first().map(|it| format!("\n{}", it.advice(cx))));
     Ok(Report::of_lines(json!({"projects": glances}), lines, BEGIN))
 }

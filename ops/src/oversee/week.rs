@@ -146,7 +146,7 @@ pub fn week(cx: &Context, week: Option<Week>) -> Result<Report> {
             .into_iter()
             .for_each(|unread| cx.notice(format!("git was not read for {unread}")));
         if let Some(it) = pick::rank(cx, &places)?.candidates.first() {
-            screen.lines.push(format!("Take up {} {}: {}.", it.project, it.stage(), it.why()));
+            screen.lines.push(it.advice(cx));
             screen.data["pick"] =
                 json!({"project": it.project, "version": it.version, "title": it.title, "reason": it.reason});
         }

@@ -139,7 +139,10 @@ pub(crate) fn join(cx: &Context, writer: &Writer, place: &Place) -> Result<(Sitt
     cx.settings.key.iter().try_for_each(|key| limits::TITLE.check(key))?;
     let worktree = Some(place.worktree(writer)?.id);
     for idle in writer.open_sittings(place.id())?.into_iter().rev().filter(|sitting| is_abandoned(cx, sitting)) {
-        close(cx, writer, place, idle, &Ritual::Unattended)?;
+        match supervised::run_of(&idle) {
+            Some(run) => supervised::bury(cx, writer, place, idle, run)?,
+            None => drop(close(cx, writer, place, idle, &Ritual::Unattended)?),
+        }
     }
     let known = Open::read(cx, writer, place)?.same_pair().cloned();
     let (was_open, newest) = (known.is_some(), writer.newest_event()?);

@@ -3,8 +3,8 @@
 use std::fs::File;
 
 use rigger_core::text::{cut, joined};
-use rigger_core::{Sitting, TaskId};
-use rigger_store::Reader;
+use rigger_core::{Author, Event, Kind, Sitting, TaskId};
+use rigger_store::{Reader, Writer};
 
 use super::{Ritual, close, own};
 use crate::{Context, Place, Result, task};
@@ -40,6 +40,42 @@ pub fn finish(cx: &Context, place: &Place, outcome: &str) -> Result<()> {
         own(cx, writer, place)?.map(|sitting| close(cx, writer, place, sitting, &Ritual::Unattended)).transpose()?;
         Ok(writer.set_setting(place.id(), LAST, &cut(outcome, 120).into_owned())?)
     })
+}
+
+/// Closes the sitting of a run whose supervisor died, and leaves the owner a question about it.
+pub(super) fn bury(cx: &Context, writer: &Writer, place: &Place, sitting: Sitting, run: u64) -> Result<()> {
+    close(cx, writer, place, sitting, &Ritual::Unattended)?;
+    let body = format!(
+        "The supervisor of run {run} died; `rigger run show {run}` says where its work is. What should happen to it?"
+    );
+    writer.add(Event {
+        project: place.id(),
+        kind: Kind::Question,
+        at: writer.now,
+        author: Author::Rigger,
+        body,
+        ..Event::default()
+    })?;
+    Ok(writer.set_setting(place.id(), LAST, &format!("run {run} died"))?)
+}
+
+/// Does that for each such run of `places`.
+pub(crate) fn reap(cx: &Context, places: &[Place]) -> Result<()> {
+    for place in places.iter().filter(|_| cx.settings.data_dir.join("runs").exists()) {
+        let dead = |reader: &Reader| -> Result<Vec<_>> {
+            Ok(reader
+                .open_sittings(place.id())?
+                .into_iter()
+                .filter_map(|it| Some((run_of(&it).filter(|run| !is_alive(cx, *run))?, it)))
+                .collect())
+        };
+        if !cx.read(dead)?.is_empty() {
+            cx.write(|writer| {
+                dead(writer)?.into_iter().try_for_each(|(run, sitting)| bury(cx, writer, place, sitting, run))
+            })?;
+        }
+    }
+    Ok(())
 }
 
 /// The packet's line on runs.

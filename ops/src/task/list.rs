@@ -85,13 +85,19 @@ pub fn list(cx: &Context, project: Option<&str>, filter: &Filter) -> Result<Repo
 /// The tasks that can be started now: open, awake, unclaimed, and with nothing unfinished before them.
 pub fn ready_tasks(cx: &Context, reader: &Reader, place: &Place) -> Result<Vec<Task>> {
     let mut tasks = reader.open_tasks(place.id())?;
-    let unfinished: HashSet<_> = tasks.iter().map(|task| task.uid).collect();
+    let unfinished: HashMap<_, _> = tasks.iter().map(|task| (task.uid, task.after.clone())).collect();
+    let made: HashMap<_, _> = tasks.iter().map(|task| (task.uid, (task.created_at, task.id))).collect();
+    // Edits on two machines can merge into a cycle. Its way from an older task to a newer one then holds nothing up.
+    let holds_up = |first, task: &Task| {
+        made.get(&first)
+            .is_some_and(|at| *at < (task.created_at, task.id) || !super::reaches(&unfinished, first, task.uid))
+    };
     let claimed: HashSet<_> = session::claims(cx, reader, place.id())?.into_iter().map(|(task, _)| task).collect();
     let today = cx.today();
     tasks.retain(|task| {
         !task.is_put_down(today)
             && !claimed.contains(&task.id)
-            && !task.after.iter().any(|uid| unfinished.contains(uid))
+            && !task.after.iter().any(|first| holds_up(*first, task))
     });
     in_plan_order(reader, place.id(), tasks)
 }

@@ -3,6 +3,8 @@
 mod change;
 mod list;
 
+use std::collections::{HashMap, HashSet};
+
 pub use change::{Change, New, add, change, check_free, claim};
 pub(crate) use change::{append, set_status};
 pub use list::{Filter, list, ready, ready_tasks, show};
@@ -98,4 +100,16 @@ fn describe(cx: &Context, reader: &Reader, place: &Place, task: &Task) -> Result
         "description": task.description, "labels": task.labels, "aliases": task.aliases,
         "created_at": task.created_at, "closed_at": task.closed_at,
     }))
+}
+
+/// Whether `to` can be reached from `from` along what each task waits for.
+pub(crate) fn reaches(edges: &HashMap<Uid, Vec<Uid>>, from: Uid, to: Uid) -> bool {
+    let (mut unvisited, mut seen) = (vec![from], HashSet::new());
+    while let Some(uid) = unvisited.pop() {
+        if uid == to {
+            return true;
+        }
+        unvisited.extend(edges.get(&uid).into_iter().flatten().filter(|next| seen.insert(**next)));
+    }
+    false
 }

@@ -115,7 +115,13 @@ impl Analyser {
         if let Some(term) = self.terms.get(word) {
             return term.clone();
         }
-        let folded = fold(word);
+        let mut folded = fold(word);
+        // `v1.2` and `1.2` are one version.
+        if folded.len() > 1
+            && folded.strip_prefix('v').is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
+        {
+            folded.remove(0);
+        }
         let term: Arc<str> = if folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
             Stemmer::create(Algorithm::English).stem(&folded).into()
         } else if folded.starts_with(|c| ('а'..='я').contains(&c)) {
@@ -175,7 +181,10 @@ impl Analyser {
             let parts = humps(&text[span.clone()]);
             if !parts.is_empty() {
                 tokens.push(Token { term: GAP.into(), span: span.clone() });
-                tokens.extend(parts.into_iter().map(|part| Token { term: self.term(part), span: span.clone() }));
+                // Each pair too, so that `username` finds `getUserName`.
+                let pairs: Vec<String> = parts.windows(2).filter(|_| parts.len() > 2).map(<[&str]>::concat).collect();
+                let parts = parts.into_iter().chain(pairs.iter().map(String::as_str));
+                tokens.extend(parts.map(|part| Token { term: self.term(part), span: span.clone() }));
             }
         }
         tokens

@@ -115,7 +115,14 @@ impl Reader<'_> {
         let mut scored: Vec<_> =
             candidates.into_iter().map(|it| (score(&query, &weights, &it, mean_length), it)).collect();
         scored.sort_by(|(a, first), (b, second)| b.total_cmp(a).then(second.found.at().cmp(&first.found.at())));
-        let hit = |(_, it): (f64, Candidate)| Hit { snippet: query.snippet(&it.text, &it.tokens), found: it.found };
+        let hit = |(_, mut it): (f64, Candidate)| {
+            // An event is also found by the names of its files, which are no part of what it says.
+            if let Found::Event(event) = &it.found {
+                it.text.truncate(it.text.floor_char_boundary(event.body.len()));
+                it.tokens.retain(|token| token.span.end <= it.text.len());
+            }
+            Hit { snippet: query.snippet(&it.text, &it.tokens), found: it.found }
+        };
         Ok(scored.into_iter().take(scope.limit).map(hit).collect())
     }
 

@@ -186,9 +186,16 @@ fn set_up_changes_only_its_own_entries_and_can_be_undone() {
     }
     assert_eq!(home.files_holding(&home.dir, "rigger"), [""; 0].map(std::path::PathBuf::from));
 
-    home.edit(files[0].0, "notify", "rigger session end --remind");
-    assert!(shell.ok("setup claude").contains("replaced the Stop hook"));
-    assert!(!home.read(files[0].0).contains("--remind"));
+    for (old, is_shared) in
+        [("rigger session end --remind", false), ("notify && rigger session end --remind || true", true)]
+    {
+        home.write(files[0].0, files[0].1.replace("notify", old));
+        assert!(shell.ok("setup claude").contains("replaces the Stop hook"));
+        assert_eq!(
+            (home.read(files[0].0).contains("--remind"), home.read(files[0].0).contains("\"notify\"")),
+            (false, is_shared)
+        );
+    }
     home.write(".cursor/hooks.json", "{ broken");
     assert!(shell.fails("setup cursor").contains("hooks.json"));
     assert!(!home.read(".cursor/mcp.json").contains("rigger"));

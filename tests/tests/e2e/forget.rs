@@ -45,3 +45,13 @@ fn an_import_does_not_bring_it_back_and_a_hand_kept_file_is_named() {
     shell.ok("sync");
     assert!(shell.files_holding(&shell.data(), "zanzibar").is_empty());
 }
+
+#[test]
+fn an_edited_entry_and_a_diary_file_lose_the_secret_too() {
+    let shell = Shell::orchard();
+    shell.ok("session start");
+    shell.ok("note 'The gate code is zanzibar77, see the shed.'");
+    shell.feed("session end --entry - --diary ../diary.md", "Changed the code to zanzibar77.");
+    assert!(shell.ok("forget 1 --yes").contains("was edited and may say it in other words"));
+    assert!(shell.files_holding(&shell.root, "zanzibar").is_empty());
+}

@@ -185,3 +185,44 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn lines_that_leave_and_come_back_keep_their_identity_and_their_details() {
+    let shell = with_hub();
+    shell.ok("export --adopt");
+    let old = shell.read("hub/PLAN.md");
+    for line in ["task add six", "note --kind question Six?", "export"] {
+        shell.ok(line);
+    }
+    let (new, before) = (shell.read("hub/PLAN.md"), (tasks(&shell), shell.json("inbox")));
+    for text in [old, new] {
+        shell.write("hub/PLAN.md", text);
+        shell.ok("import");
+    }
+    assert_eq!((tasks(&shell), shell.json("inbox")), before);
+
+    shell.write("hub/PLAN.md", shell.read("hub/PLAN.md") + "  by weight\n");
+    for line in ["import", "task move count v0.3.0", "export"] {
+        shell.ok(line);
+    }
+    assert!(without_ours(&shell.read("hub/PLAN.md")).contains("- [ ] six\n- [ ] count packets\n  by weight\n"));
+}
+
+#[test]
+fn a_usual_changelog_a_plain_list_of_wishes_and_a_target_date_are_read_as_meant() {
+    let shell = Shell::orchard();
+    let changelog = "# Changelog\n\n## [1.0.0] - 2024-01-01\n\n- Rows.\n";
+    shell.write("hub/CHANGELOG.md", changelog);
+    shell.write("hub/WISHES.md", "# Wishes\n\n- dark mode\n- **Export.** As ODS\n");
+    shell.write(
+        "hub/PLAN.md",
+        "## v1.1.0 - Search (target 2026-12-01)\n\n## v1.2.0 — 2027-03-01\n\n## Backlog\n\n- [ ] later\n",
+    );
+    assert!(shell.ok("import --hub hub").contains("passed over 1 of the plan's checkboxes"));
+    shell.edit("hub/WISHES.md", "As ODS", "As ODS, please");
+    shell.ok("import");
+    shell.ok("export --adopt");
+    assert_eq!(column(&shell.json("version list"), "status"), ["shipped", "planned", "planned"]);
+    assert_eq!(column(&shell.json("context")["wishes"], "head"), ["dark mode", "Export."]);
+    assert_eq!(without_ours(&shell.read("hub/CHANGELOG.md")), changelog);
+}

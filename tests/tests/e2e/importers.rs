@@ -14,13 +14,14 @@ fn decision_records_become_decisions_that_point_at_their_successors() {
     shell.write("adr/pump.png", [0x89, 0]);
     let first = shell.transcript("import --adr adr --check\nimport --adr adr\nimport --adr adr\nevent 1");
     shell.edit("adr/0002-push.md", "We do.", "We do, hourly.");
+    std::fs::rename(shell.dir.join("adr/0002-push.md"), shell.dir.join("adr/0002-hourly.md")).unwrap();
     insta::assert_snapshot!(first + &shell.transcript("import --adr adr\ncontext"));
 }
 
 #[test]
 fn a_changelog_becomes_shipped_versions() {
     let shell = Shell::orchard();
-    shell.write("CHANGES.md", "# Changelog\n\n## [Unreleased]\n\n## [1.1.0] - 2024-05-01\n\n### Added\n\n- Rows.\n\n## 1.0.0\n\n[1.1.0]: https://example.com/\n");
+    shell.write("CHANGES.md", "# Changelog\n\n## [Unreleased]\n\n## 2.0.0\n\nUnreleased\n\n## 1.5.0 - TBD\n\n## [1.1.0] - 2024-05-01\n\n### Added\n\n- Rows.\n\n## 1.0.0\n\n[1.1.0]: https://example.com/\n");
     insta::assert_snapshot!(
         shell.transcript("import --changelog CHANGES.md\nimport --changelog CHANGES.md\nversion show 1.1.0")
     );

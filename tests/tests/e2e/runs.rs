@@ -21,16 +21,18 @@ fn a_failed_validation_goes_back_and_is_mended() {
          if grep -q 'outside src/\\*\\*: stray'; then rm stray; rigger note --kind pitfall 'Stray files fail.'; else touch stray; fi\n\
          rigger note other x; rigger forget 1 --yes; true",
     );
-    shell.ok("project set --gate 'test -f src/pump'");
+    shell.ok("project set --gate 'touch report; test -f src/pump'");
     shell.ok(r#"project set --validator 'boundary:any=echo "{\"passed\": true, \"summary\": \"fine\"}"'"#);
     let text = shell
         .transcript("run dispatch fit --dry-run\nrun dispatch fit --wait\nrun attach 1\nrun list\ncontext\nrun clean");
     let steps = column(&shell.json("run show 1")["timeline"], "type").join(" ");
     insta::assert_snapshot!(text + &steps);
     assert_eq!(shell.git("show --format=%s --name-only rigger/1-fit-the-pump"), "Fit the pump\n\nsrc/pump");
-    shell.git("merge -q rigger/1-fit-the-pump");
+    shell.git("merge -q --squash rigger/1-fit-the-pump");
+    shell.git("commit -q -m squashed");
     assert_eq!(shell.json("run clean")["cleaned"], serde_json::json!([1]));
     assert_eq!(shell.git("branch --format=%(refname:short)"), "main");
+    assert_eq!(shell.json("task show 1")["task"]["status"], "done");
 }
 
 #[test]
@@ -81,7 +83,7 @@ fn a_run_is_directed_stopped_or_found_dead() {
     );
     eventually("it shows as dead", || shell.json("run show 2")["run"]["status"] == "died");
     home(2).write("go", "");
-    assert!(shell.ok("context").contains("Runs: 1 died"));
+    assert!(shell.ok("context").contains("Runs: 1 died") && shell.ok("inbox").contains("The supervisor of run 2 died"));
     assert_eq!(column(&shell.json("run clean")["kept"], "id"), ["2", "1"]);
 
     start(3);

@@ -19,8 +19,10 @@ fn words_match_in_their_other_forms() {
         ("C++", "Ported from C++ by hand"),
         ("src/db.rs", "See src/db.rs for it"),
         ("foo-bar", "The foo-bar flag"),
+        ("1.2.3", "Broken since v1.2.3"),
+        ("username", "Call getUserName first"),
     ];
-    for (_, text) in pairs {
+    for text in std::collections::BTreeSet::from(pairs.map(|(_, text)| text)) {
         shell.ok(&format!("note '{text}'"));
     }
     shell.ok("note 'Plain C in src, with no db'");
@@ -41,7 +43,7 @@ fn what_was_replaced_leaves_the_packet_and_stays_findable() {
     shell.commit("feat: poll the pump");
     let first = shell.cd("src").transcript(
         "note --kind decision 'Poll the pump every minute.' --pin --principle simple --file pump.rs
-        note --kind decision 'The pump pushes.' --supersedes 1
+        note 'The pump pushes.' --supersedes 1
         amend 2 'The pump pushes its level.'
         amend 2 again
         note --kind pitfall 'The pump lies when cold.' --file '*.rs'
@@ -84,11 +86,15 @@ fn no_way_in_stores_a_secret() {
     shell.write("hub/PLAN.md", &plan);
     shell.write("hub/keys.txt", &token);
     for line in
-        ["task add 'x T'", "doc add Keys --body T", "wish T", "sync", "import --hub hub", "export --adopt", "backup"]
+        ["task add 'x T'", "doc add T --body T", "wish T", "sync", "import --hub hub", "export --adopt", "backup"]
     {
         shell.ok(&line.replace('T', &token));
     }
-    assert_eq!(shell.files_holding(&shell.data(), &token).len(), 0);
+    assert!(shell.fails(&format!("project set --gate 'KEY={token} make'")).contains("looks like a secret"));
+    assert!(
+        [&token, "a1b2a1b2-"].iter().all(|form| shell.files_holding(&shell.data(), form).is_empty())
+            && !shell.ok("doc list").contains("a1b2")
+    );
     assert_eq!(shell.read("hub/PLAN.md").matches(&token).count(), 2);
     assert_eq!(shell.json(&format!("note {token} --no-redact"))["event"]["body"], token);
 }

@@ -73,7 +73,7 @@ fn a_clock_that_is_a_day_ahead_can_be_overruled() {
     settle(team);
     assert_eq!(
         (column(&a.json("task list"), "title"), a.json("context")["next_step"].clone()),
-        (vec!["right".to_owned()], "right".into())
+        (vec!["right".to_owned()], "right (by machine1)".into())
     );
 }
 
@@ -190,4 +190,16 @@ fn five_replicas_converge_through_partitions_races_and_kills() {
     let dump = team[4].ok("dump");
     assert!(acknowledged.iter().all(|text| dump.contains(text)));
     team.iter().for_each(|machine| drop(machine.ok("doctor")));
+}
+
+#[test]
+fn a_cycle_that_a_merge_makes_holds_nothing_up_for_ever() {
+    let team @ [a, b] = &team();
+    a.ok("task add dig");
+    a.ok("task add plant");
+    settle(team);
+    a.ok("task edit dig --after plant");
+    b.ok("task edit plant --after dig");
+    settle(team);
+    assert_eq!(column(&b.json("task ready"), "title"), ["dig"]);
 }
