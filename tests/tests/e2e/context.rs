@@ -17,7 +17,7 @@ fn a_first_packet_needs_no_set_up() {
 fn every_section_of_a_packet() {
     let shell = Shell::orchard();
     shell.git("tag v0.2.0");
-    insta::assert_snapshot!(shell.transcript(
+    let transcript = shell.transcript(
         "project service market
         project set --gate 'cargo test'
         version add v0.3.0 --title Frost --task 'buy fleece'
@@ -32,7 +32,13 @@ fn every_section_of_a_packet() {
         context --explain
         context --json
         context --budget 20"
-    ));
+    );
+    // These three costs include the scratch directory's random name.
+    let varying = regex::Regex::new(
+        r"(?m-u)^(state +|total +|! error: a budget [a-z0-9 ]*: |! hint: ask for a budget of )[0-9]+",
+    )
+    .unwrap();
+    insta::assert_snapshot!(varying.replace_all(&transcript, "${1}N"));
 }
 
 #[test]
