@@ -154,7 +154,7 @@ fn the_gate_the_digest_and_the_doctor() {
         digest --md note.md
         digest --md note.md
         doctor
-        open --budget 150"
+        open --budget 2000"
         ) + &shell.read("note.md")
     );
 }
