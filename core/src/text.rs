@@ -16,7 +16,7 @@ pub fn one_line(text: &str) -> String {
     if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) && !text.contains("  ") {
         return text.trim().to_owned();
     }
-    let mut line = String::with_capacity(text.len());
+    let (text, mut line) = (uncoloured(text), String::with_capacity(text.len()));
     for word in text.split(|c: char| (c.is_whitespace() && c != '\u{a0}') || is_command(c)).filter(|w| !w.is_empty()) {
         if !line.is_empty() {
             line.push(' ');
@@ -32,9 +32,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(unwanted) { text.replace(unwanted, "").into() } else { text.into() }
 }
 
-/// `text` as it is stored: LF line ends, no byte order mark, no space around it.
+/// `text` as it is stored: LF line ends, no byte order mark or colour codes, no space around it.
 pub fn tidy(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n")
+    uncoloured(text).trim_start_matches('\u{feff}').trim().replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Output pasted from a terminal carries colour codes, whose digits would stay behind as text.
+fn uncoloured(text: &str) -> Cow<'_, str> {
+    let Some((first, coloured)) = text.split_once("\x1b[") else { return text.into() };
+    let pieces = coloured.split("\x1b[").map(|piece| {
+        piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix(['m', 'K']).unwrap_or(piece)
+    });
+    std::iter::once(first).chain(pieces).collect()
 }
 
 /// At most `most` characters of `text`, ending in an ellipsis between graphemes when it is longer.
@@ -115,6 +124,12 @@ mod tests {
         assert_eq!(cut("ab👩‍👩‍👧cd", 5), "ab…");
         assert_eq!(cut("e\u{301}e\u{301}e\u{301}", 4), "e\u{301}…");
         assert_eq!(cut("short", 5), "short");
+    }
+
+    #[test]
+    fn text_pasted_from_a_terminal_keeps_its_words_apart() {
+        let pasted = "\x1b[1;31merror\x1b[0m: dry\rpump\r\n";
+        assert_eq!((tidy(pasted), one_line(pasted)), ("error: dry\npump".into(), "error: dry pump".into()));
     }
 
     #[test]

@@ -125,7 +125,7 @@ impl<'a> Line<'a> {
             marker.strip_suffix(['.', ')']).is_some_and(|number| number.len() < 10 && number.parse::<u32>().is_ok());
         (is_number || ["-", "*", "+"].contains(&marker)).then_some(())?;
         let rest = rest.trim_start();
-        let boxed = ["[ ]", "[x]", "[X]"].iter().find_map(|checkbox| rest.strip_prefix(checkbox));
+        let boxed = ["[ ]", "[\u{a0}]", "[x]", "[X]"].iter().find_map(|checkbox| rest.strip_prefix(checkbox));
         let boxed = boxed.filter(|title| title.is_empty() || title.starts_with(char::is_whitespace));
         let checkbox = boxed.map(|_| self.end() - rest.len() + 1);
         Some(Bullet {

@@ -164,7 +164,7 @@ fn stages(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
             {
                 Some(((title, mark), bullet)) => {
                     let at = bulleted(&block[index..], &bullet);
-                    let done = !text[at.checkbox..].starts_with(' ');
+                    let done = text[at.checkbox..].starts_with(['x', 'X']);
                     tasks.push(Item {
                         stage: found.stage,
                         title: one_line(&title),

@@ -158,7 +158,8 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
 
 fn patch_task(edits: &mut Edits, task: &Item, row: &Item) {
     if task.done != row.done {
-        edits.replace(task.at.checkbox..task.at.checkbox + 1, if row.done { "x" } else { " " });
+        let end = edits.text.ceil_char_boundary(task.at.checkbox + 1);
+        edits.replace(task.at.checkbox..end, if row.done { "x" } else { " " });
     }
     let (own, mark) = crate::item::unmarked(&edits.text[task.at.words.clone()]);
     if task.title != row.title || mark != row.uid.map(crate::item::mark_of) {

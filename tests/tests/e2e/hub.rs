@@ -226,3 +226,13 @@ fn a_usual_changelog_a_plain_list_of_wishes_and_a_target_date_are_read_as_meant(
     assert_eq!(column(&shell.json("context")["wishes"], "head"), ["dark mode", "Export."]);
     assert_eq!(without_ours(&shell.read("hub/CHANGELOG.md")), changelog);
 }
+
+#[test]
+fn a_checkbox_copied_from_a_web_page_is_a_task() {
+    let shell = Shell::orchard();
+    shell.write("hub/PLAN.md", "## v0.2.0\n\n-\u{a0}[\u{a0}]\u{a0}dig\n");
+    for line in ["import --hub hub", "task close dig", "export --adopt"] {
+        shell.ok(line);
+    }
+    assert!(shell.read("hub/PLAN.md").contains("-\u{a0}[x]\u{a0}dig"));
+}

@@ -1,6 +1,6 @@
 //! The wiring of rigger, through its real binaries. The scripts and signals in these tests need Unix.
-#![expect(clippy::unwrap_used, reason = "a helper of a test may panic too")]
 #![cfg(unix)]
+#![expect(clippy::unwrap_used, reason = "a helper of a test may panic too")]
 
 mod assistants;
 mod context;
