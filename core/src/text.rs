@@ -41,7 +41,10 @@ pub fn tidy(text: &str) -> String {
 fn uncoloured(text: &str) -> Cow<'_, str> {
     let Some((first, coloured)) = text.split_once("\x1b[") else { return text.into() };
     let pieces = coloured.split("\x1b[").map(|piece| {
-        piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix(['m', 'K']).unwrap_or(piece)
+        piece
+            .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')
+            .strip_prefix(|c: char| c.is_ascii_alphabetic())
+            .unwrap_or(piece)
     });
     std::iter::once(first).chain(pieces).collect()
 }
@@ -148,6 +151,6 @@ mod tests {
 
     #[test]
     fn one_line_drops_controls_and_separators() {
-        assert_eq!(one_line(" a\r\n\x1b[2Jb\u{2028}c\u{85}d "), "a [2Jb c d");
+        assert_eq!(one_line(" a\r\n\x1b[2Jb\u{2028}c\u{85}d "), "ab c d");
     }
 }
