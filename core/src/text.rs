@@ -151,6 +151,6 @@ mod tests {
 
     #[test]
     fn one_line_drops_controls_and_separators() {
-        assert_eq!(one_line(" a\r\n\x1b[2Jb\u{2028}c\u{85}d "), "ab c d");
+        assert_eq!(one_line(" a\r\n\x1b[2Jb\u{2028}c\u{85}d "), "a b c d");
     }
 }

@@ -44,8 +44,10 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn save_hub_file(&self, project: ProjectId, path: &str, mut file: HubFile) -> Result<()> {
-        self.filter(&mut file.text);
-        if self.hub_file(project, path)?.as_ref() != Some(&file) {
+        // The digest stands for the text, which can be long.
+        let old = self.row("SELECT digest, items FROM hub_files WHERE project = ? AND path = ?", &[&project, &path])?;
+        if old.is_none_or(|(digest, items): (i64, String)| digest != file.digest || items != file.items) {
+            self.filter(&mut file.text);
             self.execute(
                 "REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?)",
                 &[&project, &path, &file.digest, &file.items, &file.text],

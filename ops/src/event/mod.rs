@@ -88,7 +88,7 @@ pub(crate) fn successor(reader: &Reader, event: &Event) -> Result<Option<Event>>
     Ok(if event.is_outdated() { reader.successors(event.id)?.pop() } else { None })
 }
 
-/// What a reader must know beside the text: "pinned", "superseded by [9]".
+/// What a reader must know beside the text: `pinned`, `superseded by [9]`.
 pub fn marks(reader: &Reader, place: &Place, event: &Event) -> Result<Vec<String>> {
     let by = successor(reader, event)?.map(|successor| format!(" by [{}]", successor.id)).unwrap_or_default();
     let marks = [

@@ -107,7 +107,7 @@ impl File {
 
 /// A checkout that changes the line endings has not edited the file.
 pub(super) fn text_digest(text: &str) -> i64 {
-    digest(text.replace("\r\n", "\n")).cast_signed()
+    if text.contains('\r') { digest(text.replace("\r\n", "\n")) } else { digest(text) }.cast_signed()
 }
 
 pub(super) fn known(items: &str) -> Vec<Known> {
