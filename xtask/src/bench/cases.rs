@@ -187,8 +187,17 @@ fn name(script: &str) -> String {
     )
 }
 
+/// The timed commands write, and the next run must find the record as it was generated.
+fn copied(original: &Scratch) -> Result<Scratch> {
+    let copy = Scratch { home: original.home.with_extension("copy"), ..original.clone() };
+    empty_dir(&copy.home)?;
+    output(copy.other("cp", "-r").arg(original.data()).arg(&copy.home), b"")?;
+    output(&mut copy.other("sync", ""), b"").map(|_| copy)
+}
+
 pub fn record(bench: &Bench, shape: &Shape) -> Result<()> {
-    let pair = bench.generated(shape)?;
+    let generated = bench.generated(shape)?;
+    let pair = Pair { ours: copied(&generated.ours)?, theirs: copied(&generated.theirs)? };
     let Pair { ours, theirs } = &pair;
     heading(shape.title, RIVAL);
     bench.compare("`/bin/true`", &mut |_| process(ours.other("/bin/true", ""), ""), None)?;
@@ -217,25 +226,22 @@ pub fn record(bench: &Bench, shape: &Shape) -> Result<()> {
         };
         bench.compare(&format!("page `{page}`"), &mut get, None)?;
     }
-    // Last, and on a project of its own in the record of fifty, since a hub changes what `session end` does.
+    // Last, since a hub changes what `session end` does.
     if shape.name == "million" && "`session end`, with a hub".contains(&bench.options.case) {
-        let copies = [ours, theirs].map(|it| Scratch { home: it.home.with_extension("hub"), ..it.clone() });
-        for (copy, original) in copies.iter().zip([ours, theirs]) {
-            empty_dir(&copy.home)?;
-            output(copy.other("cp", "-r").arg(original.data()).arg(&copy.home), b"")?;
+        for copy in [ours, theirs] {
             fs::create_dir(copy.home.join("hub"))?;
             copy.run(&format!("export p0 --hub '{}'", copy.home.join("hub").display()))?;
         }
         let line = "session start p0; note p0 'run {n}'; session end p0";
         bench.compare(
             "`session end`, with a hub",
-            &mut |run| script(&copies[0], line, run),
-            Some(&mut |run| script(&copies[1], line, run)),
+            &mut |run| script(ours, line, run),
+            Some(&mut |run| script(theirs, line, run)),
         )?;
-        copies.iter().try_for_each(|copy| fs::remove_dir_all(&copy.home))?;
     }
-    println!("\n{}", fs::read_to_string(ours.home.join("ready"))?);
-    (shape.name == "100k" && "`share`".contains(&bench.options.case)).then(|| bench.share(ours)).transpose().map(drop)
+    println!("\n{}", fs::read_to_string(generated.ours.home.join("ready"))?);
+    (shape.name == "100k" && "`share`".contains(&bench.options.case)).then(|| bench.share(ours)).transpose()?;
+    [ours, theirs].iter().try_for_each(|copy| Ok(fs::remove_dir_all(&copy.home)?))
 }
 
 fn afresh(scratch: &Scratch) -> Result<()> {
