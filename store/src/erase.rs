@@ -109,7 +109,8 @@ impl Writer<'_> {
         }
         for (path, _) in self.hub_items(project)? {
             let base = self.hub_file(project, &path)?.unwrap_or_default();
-            self.save_hub_file(project, &path, crate::HubFile { text: quotes.scrub(&base.text), ..base })?;
+            let sql = "UPDATE hub_files SET text = ? WHERE project = ? AND path = ?";
+            self.execute(sql, &[&quotes.scrub(&base.text), &project, &path])?;
         }
         Ok(())
     }
