@@ -74,9 +74,8 @@ def test_a_killed_supervisor_takes_its_assistant_along_and_frees_the_task(world)
 
 
 def test_four_runs_at_once(world):
-    world.agent(
-        "rigger note arrived$RIG_TASK_ID; until [ $(rigger find arrived | wc -l) = 4 ]; do sleep 0.1; done; touch done"
-    )
+    all_arrived = "[ $(rigger find arrived --kind finding | wc -l) -ge 4 ]"
+    world.agent(f"rigger note arrived$RIG_TASK_ID; until {all_arrived}; do sleep 0.1; done; touch done")
     world.rigger("version", "add", "v0.1.0", *(f"--task={title}" for title in "abcd"))
     world.rigger("project", "set", "--run-time-limit", "60")
     assert [run["status"] for run in world.json("run", "dispatch", "--ready", "--jobs", "4")["runs"]] == [
