@@ -17,7 +17,6 @@ const RIVAL: &str = "0.33";
 const BOTH: &[&str] = &[
     "context p0",
     "context p0 --json --explain",
-    "event p0 25",
     "inbox",
     "digest",
     "show p0",
@@ -38,6 +37,7 @@ const BOTH: &[&str] = &[
     "open p0 --print",
     "sync p0",
     "note p0 'run {n}'",
+    "note p0 'read {n}'; event p0 {id}",
     "wish p0 'run {n}'; resolve p0 {id}",
     "task status 1 new; task status 1 active",
     "version add p0 v2.0.0 --title 'run {n}'",
@@ -107,9 +107,11 @@ impl Bench<'_> {
 
     fn tools(&self, pair: &Pair) -> Result<()> {
         let (mut ours, mut theirs) = (Server::mcp(&pair.ours)?, Server::mcp(&pair.theirs)?);
+        // One of the generated events, which have the same ids in both records.
+        let event = pair.ours.json("find cache --project p0 --limit 1")?[0]["id"].clone();
         for (tool, arguments, do_both_have_it) in [
             ("context", json!({}), true),
-            ("event", json!({"id": 25}), true),
+            ("event", json!({"id": event}), true),
             ("plan", json!({}), true),
             ("record_finding", json!({"text": "run {n}"}), true),
             ("set_next_step", json!({"text": "run {n}"}), true),

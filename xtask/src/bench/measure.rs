@@ -10,7 +10,6 @@ use wait4::Wait4;
 use super::Bench;
 
 const MOST_RUNS: usize = 101;
-const FEWEST_RUNS: usize = 3;
 const BUDGET: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Default)]
@@ -50,20 +49,18 @@ pub fn heading(title: &str, against: &str) {
 }
 
 impl Bench<'_> {
-    /// Prints one row of the table. A first run of each, which warms the caches, is not counted unless it is slow.
+    /// Prints one row of the table. A first run of each, which warms the caches, is not counted unless there are only three.
     pub fn compare(&self, name: &str, ours: Probe, theirs: Option<Probe>) -> Result<()> {
         if !name.contains(&self.options.case) {
             return Ok(());
         }
         let (mut own, mut other, mut theirs, started) = (Vec::new(), Vec::new(), theirs, Instant::now());
-        while own.len() < MOST_RUNS
-            && (started.elapsed() < BUDGET || (own.len() < FEWEST_RUNS && started.elapsed() < 5 * BUDGET))
-        {
+        while own.len() < self.options.runs || (own.len() < MOST_RUNS && started.elapsed() < BUDGET) {
             other.extend(theirs.as_mut().map(|theirs| theirs(own.len())).transpose()?);
             own.push(ours(own.len())?);
         }
         let median = |samples: &mut Vec<Sample>| {
-            samples.drain(..usize::from(samples.len() > FEWEST_RUNS));
+            samples.drain(..usize::from(samples.len() > 3));
             samples.sort_by_key(|sample| sample.time);
             samples.get(samples.len() / 2).map(|sample| sample.time.as_secs_f64() * 1000.0)
         };

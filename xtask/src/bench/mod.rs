@@ -30,6 +30,9 @@ pub struct Options {
     /// Chooses the generated text
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// The fewest runs of a case, however slow it is
+    #[arg(long, default_value_t = 3)]
+    runs: usize,
     /// Only generate the records
     #[arg(long)]
     generate: bool,
