@@ -108,7 +108,7 @@ impl Bench<'_> {
     fn tools(&self, pair: &Pair) -> Result<()> {
         let (mut ours, mut theirs) = (Server::mcp(&pair.ours)?, Server::mcp(&pair.theirs)?);
         // One of the generated events, which have the same ids in both records.
-        let event = pair.ours.json("find cache --project p0 --limit 1")?[0]["id"].clone();
+        let event = pair.ours.json("find cache --project p0 --limit 1")?["events"][0]["id"].clone();
         for (tool, arguments, do_both_have_it) in [
             ("context", json!({}), true),
             ("event", json!({"id": event}), true),
