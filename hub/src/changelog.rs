@@ -85,8 +85,23 @@ fn version_word(heading: &str) -> Option<&str> {
         .find(is_version)
 }
 
+/// reStructuredText underlines a heading with tildes, which in Markdown open a fence. Every offset is kept.
+fn without_tilde_underlines(text: &str) -> String {
+    let mut masked = text.to_owned();
+    for window in lines(text).windows(3) {
+        let [above, title, under] = window else { continue };
+        let is_underline =
+            under.text.len() >= title.text.chars().count().max(4) && under.text.bytes().all(|byte| byte == b'~');
+        if is_underline && above.is_blank() && title.text.starts_with(char::is_alphanumeric) {
+            let mark = if version_word(title.text).is_some() { "-" } else { "^" };
+            masked.replace_range(under.start..under.end(), &mark.repeat(under.text.len()));
+        }
+    }
+    masked
+}
+
 pub fn read(text: &str) -> Changelog {
-    let headings = headings(text);
+    let headings = headings(&without_tilde_underlines(text));
     let mut changelog = Changelog::default();
     // A deeper heading that merely mentions a version, such as "Upgrade 1.2", belongs to its release's notes.
     let mut release_level = usize::MAX;
@@ -172,6 +187,14 @@ mod tests {
                 "{heading}"
             );
         }
+    }
+
+    #[test]
+    fn tildes_under_a_heading_open_no_fence() {
+        let log =
+            read("History\n=======\n\n1.1.0\n~~~~~\n\nFixes\n~~~~~\n\n- Dry.\n\n1.0.0\n-----\n\n~~~\n## 9.9.9\n~~~\n");
+        let read: Vec<_> = log.releases.iter().map(|release| (release.name.as_str(), release.notes.as_str())).collect();
+        assert_eq!(read, [("1.1.0", "Fixes\n~~~~~\n\n- Dry."), ("1.0.0", "~~~\n## 9.9.9\n~~~")]);
     }
 
     #[test]
