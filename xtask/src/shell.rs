@@ -58,13 +58,15 @@ pub struct Scratch {
     pub program: PathBuf,
     pub home: PathBuf,
     pub dir: PathBuf,
+    /// What stands in for `gh`.
+    pub gh: Option<PathBuf>,
 }
 
 impl Scratch {
     pub fn new(program: &Path, home: PathBuf, dir: &Path) -> Result<Self> {
         fs::create_dir_all(&home)?;
         fs::create_dir_all(dir)?;
-        Ok(Self { program: program.to_owned(), home, dir: dir.to_owned() })
+        Ok(Self { program: program.to_owned(), home, dir: dir.to_owned(), gh: None })
     }
 
     pub fn data(&self) -> PathBuf {
@@ -76,6 +78,7 @@ impl Scratch {
         command.args(shlex::split(line).unwrap_or_default()).current_dir(&self.dir).env_clear();
         command
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .envs(self.gh.iter().map(|gh| ("RIGGER_GH", gh)))
             .env("HOME", &self.home)
             .env("RIGGER_DATA_DIR", self.data());
         for role in ["AUTHOR", "COMMITTER"] {

@@ -12,9 +12,9 @@ use super::{Bench, Pair};
 use crate::shell::{Scratch, empty_dir, output};
 
 /// In 38% of events.
-pub const COMMON_WORD: &str = "cache";
+const COMMON_WORD: &str = "cache";
 /// In five events.
-pub const RARE_WORD: &str = "quincunx";
+const RARE_WORD: &str = "quincunx";
 
 pub struct Shape {
     pub name: &'static str,
@@ -27,23 +27,11 @@ pub struct Shape {
 
 pub const SHAPES: &[Shape] = &[
     Shape { name: "thousand", title: "1,000 events", projects: 1, events: 1_000, is_awkward: false },
-    Shape { name: "100k", title: "100,000 events", projects: 1, events: 100_000, is_awkward: false },
-    Shape { name: "million", title: "1,000,000 events", projects: 1, events: 1_000_000, is_awkward: false },
-    Shape {
-        name: "awkward",
-        title: "An awkward record of 100,000 events",
-        projects: 1,
-        events: 100_000,
-        is_awkward: true,
-    },
-    Shape { name: "fifty-small", title: "50 projects, 10,000 events", projects: 50, events: 10_000, is_awkward: false },
-    Shape {
-        name: "fifty-large",
-        title: "50 projects, 1,000,000 events",
-        projects: 50,
-        events: 1_000_000,
-        is_awkward: false,
-    },
+    Shape { name: "100k", title: "100,000", projects: 1, events: 100_000, is_awkward: false },
+    Shape { name: "million", title: "A million", projects: 1, events: 1_000_000, is_awkward: false },
+    Shape { name: "awkward", title: "Awkward, 100,000", projects: 1, events: 100_000, is_awkward: true },
+    Shape { name: "fifty-small", title: "50 projects, 10,000", projects: 50, events: 10_000, is_awkward: false },
+    Shape { name: "fifty-large", title: "50 projects, a million", projects: 50, events: 1_000_000, is_awkward: false },
 ];
 
 /// Made-up words, drawn as often as real ones are: the rank of a word is even on a log scale.
@@ -118,13 +106,8 @@ impl Bench<'_> {
             pair.ours.run("sync --all")?;
             let megabytes = |path| fs::metadata(path).map(|it| it.len() as f64 / 1e6);
             let (own, other) = (megabytes(pair.ours.data().join("record.db"))?, megabytes(database)?);
-            fs::write(
-                ours,
-                format!(
-                    "The file is {own:.1} MB, and 0.33's is {other:.1} MB. Importing it took {:.1} s.",
-                    import.time.as_secs_f64()
-                ),
-            )?;
+            eprintln!("importing {} took {:.1} s", shape.title, import.time.as_secs_f64());
+            fs::write(ours, format!("{own:.1} ({other:.1})"))?;
         }
         Ok(pair)
     }

@@ -26,7 +26,7 @@ impl Server {
     pub fn mcp(scratch: &Scratch) -> Result<Self> {
         let mut server = Self::start(scratch, "mcp")?;
         let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
-        server.ask("initialize", &client).map(|()| server)
+        server.ask("initialize", &client).map(|_| server)
     }
 
     pub fn web(scratch: &Scratch) -> Result<Self> {
@@ -35,13 +35,13 @@ impl Server {
         Ok(server)
     }
 
-    pub fn ask(&mut self, method: &str, params: &Value) -> Result<()> {
+    pub fn ask(&mut self, method: &str, params: &Value) -> Result<String> {
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
         self.child.stdin.as_ref().context("no pipe")?.write_all(format!("{request}\n").as_bytes())?;
         let mut reply = String::new();
         self.lines.read_line(&mut reply)?;
         ensure!(reply.contains("\"result\"") && !reply.contains("\"isError\":true"), "{request} gave {reply}");
-        Ok(())
+        Ok(reply)
     }
 
     pub fn get(&self, path: &str) -> Result<()> {

@@ -10,7 +10,9 @@ use wait4::Wait4;
 use super::Bench;
 
 const MOST_RUNS: usize = 101;
-const BUDGET: Duration = Duration::from_secs(2);
+const BUDGET: Duration = Duration::from_secs(1);
+/// A case that has taken this long is not run again, however few runs it has had.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Default)]
 pub struct Sample {
@@ -55,7 +57,8 @@ impl Bench<'_> {
             return Ok(());
         }
         let (mut own, mut other, mut theirs, started) = (Vec::new(), Vec::new(), theirs, Instant::now());
-        while own.len() < self.options.runs || (own.len() < MOST_RUNS && started.elapsed() < BUDGET) {
+        while own.len() < MOST_RUNS && started.elapsed() < if own.len() < self.options.runs { PATIENCE } else { BUDGET }
+        {
             other.extend(theirs.as_mut().map(|theirs| theirs(own.len())).transpose()?);
             own.push(ours(own.len())?);
         }
@@ -78,6 +81,28 @@ impl Bench<'_> {
             shown(rival),
             memory.map(|it| it.to_string()).unwrap_or_default()
         );
+        let verdict = rival.zip(time).map(|(rival, time)| match rival / time {
+            ratio @ 10.0.. => format!(" ({ratio:.0}x)"),
+            ratio @ 0.95.. => format!(" ({ratio:.1}x)"),
+            ratio => format!(" (**{ratio:.2}x**)"),
+        });
+        self.keep(name, shown(time) + &verdict.unwrap_or_default());
         Ok(())
+    }
+
+    pub fn keep(&self, name: &str, figure: String) {
+        let mut summary = self.summary.borrow_mut();
+        match summary.iter_mut().find(|(case, _)| case == name) {
+            Some((_, figures)) => figures.push(figure),
+            None => summary.push((name.to_owned(), vec![figure])),
+        }
+    }
+
+    /// Prints the records side by side, as the docs have them.
+    pub fn sum_up(&self, titles: &[&str]) {
+        if titles.len() > 1 {
+            println!("\n### All records\n\n| | {} |\n|---|{}", titles.join(" | "), "--:|".repeat(titles.len()));
+            self.summary.borrow().iter().for_each(|(case, figures)| println!("| {case} | {} |", figures.join(" | ")));
+        }
     }
 }

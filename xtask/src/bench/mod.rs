@@ -1,15 +1,21 @@
 //! Whole processes, timed in turn with rigger 0.33 on the same generated records.
 
-mod cases;
+mod catalogue;
 mod generate;
+mod inputs;
 mod live;
 mod measure;
+mod record;
+mod script;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use crate::shell::{self, Scratch};
+
+const RIVAL: &str = "0.33";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -49,6 +55,8 @@ struct Bench<'a> {
     options: &'a Options,
     ours: PathBuf,
     theirs: PathBuf,
+    /// Each case, with its figure on each record so far.
+    summary: RefCell<Vec<(String, Vec<String>)>>,
 }
 
 impl Bench<'_> {
@@ -65,19 +73,23 @@ pub fn run(options: &Options) -> Result<()> {
         std::fs::create_dir_all(&options.dir)?;
         shell::run(shell::cargo("install rigger --version ^0.33 --root").arg(&options.dir).current_dir(&options.dir))?;
     }
-    let bench = Bench { options, ours: shell::rigger(options.rigger.as_deref(), "release")?, theirs };
+    let ours = shell::rigger(options.rigger.as_deref(), "release")?;
+    let bench = Bench { options, ours, theirs, summary: RefCell::default() };
     let is_wanted = |name: &str| options.suites.is_empty() || options.suites.iter().any(|word| name.contains(word));
-    let mut shapes = generate::SHAPES.iter().filter(|shape| is_wanted(shape.name));
+    let shapes = generate::SHAPES.iter().filter(|shape| is_wanted(shape.name));
     if options.generate {
-        return shapes.try_for_each(|shape| bench.generated(shape).map(drop));
+        return { shapes }.try_for_each(|shape| bench.generated(shape).map(drop));
     }
     // In another process, since a child's peak memory starts from its parent's.
     shell::run(
         std::process::Command::new(std::env::current_exe()?).args(std::env::args_os().skip(1)).arg("--generate"),
     )?;
-    shapes.try_for_each(|shape| cases::record(&bench, shape))?;
+    shapes.clone().try_for_each(|shape| record::suite(&bench, shape))?;
+    bench.sum_up(&Vec::from_iter(shapes.map(|shape| shape.title)));
     type Suite = fn(&Bench) -> Result<()>;
-    for (name, suite) in [("git", cases::git as Suite), ("hub", cases::hub)] {
+    for (name, suite) in
+        [("git", inputs::git as Suite), ("hub", inputs::hub), ("length", inputs::length), ("share", inputs::share)]
+    {
         is_wanted(name).then(|| suite(&bench)).transpose()?;
     }
     Ok(())
