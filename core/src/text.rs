@@ -10,14 +10,23 @@ fn is_command(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
+/// Whether `text` has a character that is `unwanted`, which only a control or an unusual space may be.
+/// Few bytes can start one, so most text is cleared without decoding it.
+fn has(text: &str, unwanted: impl Fn(char) -> bool) -> bool {
+    let may_start =
+        |byte: u8| (byte < b' ') | (byte == 0x7f) | (byte == 0xc2) | (0xe1..=0xe3).contains(&byte) | (byte == 0xef);
+    text.bytes().fold(false, |any, byte| any | may_start(byte))
+        && text.bytes().enumerate().any(|(at, byte)| may_start(byte) && text[at..].starts_with(&unwanted))
+}
+
 /// `text` on one line, with single spaces and no control characters.
 pub fn one_line(text: &str) -> String {
-    // Most text is printable ASCII with single spaces already.
-    if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) && !text.contains("  ") {
-        return text.trim().to_owned();
+    let is_gap = |c: char| (c.is_whitespace() && c != '\u{a0}') || is_command(c);
+    if !has(text, is_gap) && !text.contains("  ") {
+        return text.trim_matches(' ').to_owned();
     }
     let (text, mut line) = (uncoloured(text), String::with_capacity(text.len()));
-    for word in text.split(|c: char| (c.is_whitespace() && c != '\u{a0}') || is_command(c)).filter(|w| !w.is_empty()) {
+    for word in text.split(is_gap).filter(|word| !word.is_empty()) {
         if !line.is_empty() {
             line.push(' ');
         }
@@ -29,7 +38,7 @@ pub fn one_line(text: &str) -> String {
 /// `text` without the control characters other than newline and tab.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let unwanted = |c: char| is_command(c) && c != '\n' && c != '\t';
-    if text.contains(unwanted) { text.replace(unwanted, "").into() } else { text.into() }
+    if has(text, unwanted) { text.replace(unwanted, "").into() } else { text.into() }
 }
 
 /// `text` as it is stored: LF line ends, no byte order mark or colour codes, no space around it.
@@ -146,6 +155,13 @@ mod tests {
             ("1.5 is out", "1.5 is out"),
         ] {
             assert_eq!(inert(line), escaped);
+        }
+    }
+
+    #[test]
+    fn the_quick_look_misses_no_control_and_no_space() {
+        for c in ('\0'..=char::MAX).filter(|c| is_command(*c) || (c.is_whitespace() && *c != ' ')) {
+            assert!(has(&format!("я{c}"), |found| found == c), "{c:?}");
         }
     }
 

@@ -10,6 +10,9 @@ use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+/// A longer list would pass what clients accept from a tool.
+const LISTED_TASKS: usize = 100;
+
 /// What a tool does to the record.
 enum Effect {
     Reads,
@@ -205,16 +208,20 @@ fn plan(
         }
         PlanAction::Show => match task {
             Some(task) => task::show(cx, project, &task),
-            None => task::list(cx, project, &task::Filter { status, version, only_snoozed: false }),
+            None => {
+                let filter = task::Filter { status, version, only_snoozed: false, limit: Some(LISTED_TASKS) };
+                task::list(cx, project, &filter).map(Report::without_data)
+            }
         },
-        PlanAction::Ready => task::ready(cx, project),
+        PlanAction::Ready => task::ready(cx, project, Some(LISTED_TASKS)).map(Report::without_data),
         PlanAction::Add => task::add(
             cx,
             project,
             task::New { title: needed(title, "title")?, version, after: Vec::from_iter(after), ..Default::default() },
         ),
         PlanAction::Claim => task::claim(cx, project, &needed(task, "task")?),
-        PlanAction::Stage => version::add(cx, project, &needed(version, "version")?, title.as_deref(), &[], None),
+        PlanAction::Stage => version::add(cx, project, &needed(version, "version")?, title.as_deref(), &[], None)
+            .map(Report::without_data),
         PlanAction::Close | PlanAction::Edit => {
             let status = status
                 .as_deref()

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rigger_core::text::{cut, one_line};
-use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, limits};
+use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, VersionId, limits};
 use rigger_packet::{self as packet, Budget, Record, Unread};
 pub use rigger_packet::{Packet, head, summary};
 use rigger_store::search::{Class, Found, Query, Scope};
@@ -134,19 +134,15 @@ impl Source<'_> {
             updated_on: cx.day(updated_at),
         };
         let has_backlog = standing.current.is_none() && totals.open_tasks() > 0;
-        let backlog = if has_backlog { reader.open_tasks_of(place.id(), None)? } else { Vec::new() };
+
         Ok(Record {
             project: place.name().to_owned(),
             state: packet::State {
                 runs: session::supervised::line(cx, reader, place, &open)?,
                 ..self.state(&standing)?
             },
-            current: stage(cx, standing),
-            backlog: backlog
-                .iter()
-                .map(|it| task::brief(it, cx.today()))
-                .filter(|it| it.snoozed_until.is_none())
-                .collect(),
+            current: self.stage(standing)?,
+            backlog: if has_backlog { self.open_tasks(None)?.1 } else { Vec::new() },
             questions: questions.into_iter().map(queued).collect(),
             wishes: wishes.into_iter().map(queued).collect(),
             events,
@@ -214,7 +210,8 @@ impl Source<'_> {
         events.sort_by_key(|event| event.kind != Kind::Pitfall);
         let kinds = [Kind::Decision, Kind::Finding, Kind::Pitfall, Kind::Change, Kind::Plan, Kind::Shipped];
         let classes = kinds.map(Class::Event).into_iter().chain([Class::Commit]).collect();
-        let scope = Scope { project: Some(self.place.id()), classes, only_live: true, limit: RELEVANT, since: None };
+        let scope =
+            Scope { project: Some(self.place.id()), classes, only_live: true, limit: RELEVANT, ..Scope::default() };
         for query in queries {
             for hit in self.reader.search(&Query::parse(&query), &scope)? {
                 if let Found::Event(event) = hit.found {
@@ -292,12 +289,16 @@ impl Source<'_> {
             runs: None,
         })
     }
-}
 
-pub(crate) fn stage(cx: &Context, standing: Standing) -> Option<packet::Stage> {
-    let (version, open) = standing.current?;
-    let today = cx.today();
-    let (asleep, tasks) = open.iter().map(|it| task::brief(it, today)).partition(|it| it.snoozed_until.is_some());
-    let title = version.title.unwrap_or_default();
-    Some(packet::Stage { version: version.name, title, tasks, asleep, set_aside: standing.set_aside })
+    /// The tasks of `version` that are asleep, and those that are awake.
+    fn open_tasks(&self, version: Option<VersionId>) -> Result<(Vec<packet::Task>, Vec<packet::Task>)> {
+        let (open, today) = (self.reader.open_tasks_of(self.place.id(), version)?, self.cx.today());
+        Ok(open.iter().map(|it| task::brief(it, today)).partition(|it| it.snoozed_until.is_some()))
+    }
+
+    fn stage(&self, standing: Standing) -> Result<Option<packet::Stage>> {
+        let Some(version) = standing.current else { return Ok(None) };
+        let ((asleep, tasks), title) = (self.open_tasks(Some(version.id))?, version.title.unwrap_or_default());
+        Ok(Some(packet::Stage { version: version.name, title, tasks, asleep, set_aside: standing.set_aside }))
+    }
 }

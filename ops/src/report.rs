@@ -21,6 +21,11 @@ impl<T> Report<T> {
         Self::new(data, if lines.is_empty() { empty.to_owned() } else { lines.join("\n") })
     }
 
+    /// For a front end that shows only the text.
+    pub fn without_data(self) -> Report {
+        Report { data: Value::Null, text: self.text, failed: self.failed }
+    }
+
     pub fn failing(self, failed: bool) -> Self {
         Self { failed, ..self }
     }

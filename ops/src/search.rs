@@ -83,13 +83,12 @@ fn hits(cx: &Context, reader: &Reader, find: &Find, places: &[&Place], project: 
             .transpose()?
             .map(|day| cx.start_of(day)),
         only_live: false,
+        only_pinned: find.only_pinned,
         limit: find.limit.unwrap_or(USUAL_LIMIT),
     };
     if let Some(query) = &find.query {
         limits::QUERY.check(query)?;
-        let mut hits = reader.search(&Query::parse(query), &scope)?;
-        hits.retain(|hit| !find.only_pinned || matches!(&hit.found, Found::Event(event) if event.pinned));
-        return Ok(below_successors(hits));
+        return Ok(below_successors(reader.search(&Query::parse(query), &scope)?));
     } else if scope.classes.is_empty() && !find.only_pinned {
         return Err(Error::refused("there is nothing to look for", "give some words, `--kind KIND` or `--pinned`"));
     }
@@ -98,6 +97,7 @@ fn hits(cx: &Context, reader: &Reader, find: &Find, places: &[&Place], project: 
         events.extend(if find.only_pinned { reader.pinned(place.id())? } else { newest(reader, place.id(), &scope)? });
     }
     events.retain(|event| scope.since.is_none_or(|since| event.at >= since));
+    events.retain(|event| scope.classes.is_empty() || scope.classes.contains(&Class::of(event)));
     events.sort_by_key(|event| std::cmp::Reverse((event.at, event.id)));
     events.truncate(if find.only_pinned { find.limit.unwrap_or(usize::MAX) } else { scope.limit });
     Ok(events

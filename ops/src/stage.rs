@@ -1,6 +1,6 @@
 //! Which planned version is being built.
 
-use rigger_core::{Date, ProjectId, Task, TaskStatus, Version};
+use rigger_core::{Date, ProjectId, TaskStatus, Version};
 use rigger_packet::SetAside;
 use rigger_store::Reader;
 
@@ -11,8 +11,8 @@ use crate::Result;
 pub struct Standing {
     /// The versions that are planned and unshipped, lowest first.
     pub planned: Vec<Version>,
-    /// The first of them with open work that is not all put down, with its open tasks.
-    pub current: Option<(Version, Vec<Task>)>,
+    /// The first of them with open work that is not all put down.
+    pub current: Option<Version>,
     /// Those before it whose open work is all frozen or asleep.
     pub set_aside: Vec<SetAside>,
 }
@@ -21,9 +21,9 @@ impl Standing {
     pub fn read(reader: &Reader, project: ProjectId, today: Date) -> Result<Self> {
         let mut standing = Self { planned: reader.planned_versions(project)?, ..Self::default() };
         for version in &standing.planned {
-            let open = reader.open_tasks_of(project, Some(version.id))?;
+            let open = reader.open_tasks_while(project, Some(version.id), |task| task.is_put_down(today))?;
             if open.iter().any(|task| !task.is_put_down(today)) {
-                standing.current = Some((version.clone(), open));
+                standing.current = Some(version.clone());
                 break;
             } else if !open.is_empty() {
                 let frozen = open.iter().filter(|task| task.status == TaskStatus::Frozen).count();
@@ -42,6 +42,6 @@ impl Standing {
 
     /// The stage that a command means when it names none.
     pub fn usual(&self) -> Option<&Version> {
-        self.current.as_ref().map(|(version, _)| version).or(self.idle()).or(self.planned.first())
+        self.current.as_ref().or(self.idle()).or(self.planned.first())
     }
 }

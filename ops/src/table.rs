@@ -15,7 +15,7 @@ pub fn table<Row: IntoIterator<Item = String>>(
     let rows: Vec<Vec<String>> =
         rows.into_iter().map(|row| row.into_iter().map(|cell| one_line(&cell)).collect()).collect();
     let columns = rows.iter().map(Vec::len).max().unwrap_or_default();
-    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
+    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| columns_of(cell)).max();
     let mut widths: Vec<usize> = (0..columns).map(|column| widest(column).unwrap_or_default()).collect();
     let taken =
         |widths: &[usize]| widths.iter().filter(|width| **width > 0).map(|width| width + GAP.len()).sum::<usize>();
@@ -26,24 +26,33 @@ pub fn table<Row: IntoIterator<Item = String>>(
         }
     }
     let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).filter(|(_, width)| **width > 0).map(|(cell, width)| fitted(cell, *width));
-        cells.collect::<Vec<_>>().join(GAP).trim_end().to_owned()
+        let mut line = String::with_capacity(taken(&widths));
+        row.iter().zip(&widths).filter(|(_, width)| **width > 0).for_each(|(cell, width)| fit(&mut line, cell, *width));
+        line.truncate(line.trim_end().len());
+        line
     };
     rows.iter().map(line).collect()
 }
 
-fn fitted(cell: &str, width: usize) -> String {
-    let mut kept = cell.to_owned();
-    if cell.width() > width {
+/// A cell holds no control characters, so in ASCII each byte is a column.
+fn columns_of(cell: &str) -> usize {
+    if cell.is_ascii() { cell.len() } else { cell.width() }
+}
+
+/// Adds `cell` to `line`, cut or padded to `width`, and the gap after it.
+fn fit(line: &mut String, cell: &str, width: usize) {
+    let start = line.len();
+    if columns_of(cell) > width {
         let mut used = 0;
         let fits = |grapheme: &&str| {
             used += grapheme.width();
             used < width
         };
-        kept = cell.graphemes(true).take_while(fits).chain(["…"]).collect();
+        line.extend(cell.graphemes(true).take_while(fits).chain(["…"]));
+    } else {
+        line.push_str(cell);
     }
-    let padding = " ".repeat(width.saturating_sub(kept.width()));
-    kept + &padding
+    line.push_str(&" ".repeat(width.saturating_sub(columns_of(&line[start..])) + GAP.len()));
 }
 
 #[cfg(test)]

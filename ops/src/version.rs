@@ -1,9 +1,12 @@
 //! The stages of the plan.
 
+use std::collections::{HashMap, HashSet};
+
 use rigger_core::text::{count, one_line};
-use rigger_core::{Number, ProjectId, Task, TaskStatus, Version, VersionStatus, Week};
+use rigger_core::{Date, Delivery, Number, ProjectId, Task, TaskStatus, Version, VersionId, VersionStatus, Week};
 use rigger_store::{Reader, Writer, derived_uid};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::stage::Standing;
 use crate::table::table;
@@ -53,7 +56,7 @@ pub fn add(
     title: Option<&str>,
     tasks: &[String],
     week: Option<Week>,
-) -> Result<Report> {
+) -> Result<Report<Shown>> {
     name.parse::<Number>()?;
     let place = cx.place_to_write(project)?;
     cx.write(|writer| {
@@ -64,26 +67,26 @@ pub fn add(
         put(writer, &mut version)?;
         let held =
             writer.tasks_of(place.id(), Some(version.id))?.into_iter().filter(|it| it.status != TaskStatus::Dropped);
-        let mut titles: std::collections::HashSet<String> = held.map(|task| task.title).collect();
+        let mut titles: HashSet<String> = held.map(|task| task.title).collect();
         for title in tasks.iter().map(|title| one_line(title)).filter(|title| titles.insert(title.clone())) {
             check_unshipped(&version)?;
             task::append(writer, Task { project: place.id(), version: Some(version.id), title, ..Task::default() })?;
         }
-        report(cx, writer, &place, &version)
+        report(cx, writer, &place, version)
     })
 }
 
 /// Sets or clears the week in which a version is to ship.
-pub fn plan(cx: &Context, project: Option<&str>, name: &str, week: Option<Week>) -> Result<Report> {
+pub fn plan(cx: &Context, project: Option<&str>, name: &str, week: Option<Week>) -> Result<Report<Shown>> {
     let place = cx.place_to_write(project)?;
     cx.write(|writer| {
         let mut version = Version { week, ..named(writer, &place, name)? };
         writer.save(&mut version)?;
-        report(cx, writer, &place, &version)
+        report(cx, writer, &place, version)
     })
 }
 
-pub fn show(cx: &Context, project: Option<&str>, name: Option<&str>) -> Result<Report> {
+pub fn show(cx: &Context, project: Option<&str>, name: Option<&str>) -> Result<Report<Shown>> {
     let place = cx.place(project)?;
     cx.read(|reader| {
         let version = match name {
@@ -96,22 +99,24 @@ pub fn show(cx: &Context, project: Option<&str>, name: Option<&str>) -> Result<R
                 place.name(),
                 place.word()
             );
-            return Ok(Report::new(json!({"project": place.name(), "version": null}), text));
+            return Ok(Report::new(Shown::Nothing { project: place.name().to_owned(), version: () }, text));
         };
-        report(cx, reader, &place, &version)
+        report(cx, reader, &place, version)
     })
 }
 
-pub fn list(cx: &Context, project: Option<&str>) -> Result<Report> {
+pub fn list(cx: &Context, project: Option<&str>) -> Result<Report<Vec<Summary>>> {
     let place = cx.place(project)?;
     let (mut versions, open) = cx.read(|reader| Ok((reader.versions(place.id())?, reader.open_tasks(place.id())?)))?;
     versions.retain(|version| version.status() != VersionStatus::Dropped);
-    let open_in = |version: &Version| open.iter().filter(|task| task.version == Some(version.id)).count();
+    let mut counts = HashMap::<_, usize>::new();
+    open.iter().for_each(|task| *counts.entry(task.version).or_default() += 1);
+    let open_in = |version: &Version| counts.get(&Some(version.id)).copied().unwrap_or_default();
     let rows = versions.iter().map(|version| {
         let open = Some(open_in(version)).filter(|open| *open > 0).map(|open| count(open, "open task"));
         [version.label(), standing(cx, version), open.unwrap_or_default()]
     });
-    let data = versions.iter().map(|version| summary(cx, &place, version, open_in(version))).collect();
+    let data = versions.iter().map(|version| summary(cx, &place, version.clone(), open_in(version))).collect();
     Ok(Report::of_lines(data, table(rows, cx.settings.width), "No versions yet. `rigger version add` plans one."))
 }
 
@@ -151,25 +156,65 @@ pub fn standing(cx: &Context, version: &Version) -> String {
     }
 }
 
-fn summary(cx: &Context, place: &Place, version: &Version, open_tasks: usize) -> Value {
-    json!({
-        "project": place.name(), "id": version.id, "version": version.name, "title": version.title,
-        "status": version.status(), "week": version.week, "friday": version.week.map(Week::friday),
-        "shipped_at": version.shipped_at().map(|at| cx.day(at)), "delivery": version.delivery,
-        "registries": version.registries, "open_tasks": open_tasks,
-    })
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    project: String,
+    id: VersionId,
+    version: String,
+    title: Option<String>,
+    status: VersionStatus,
+    week: Option<Week>,
+    friday: Option<Date>,
+    shipped_at: Option<Date>,
+    delivery: Option<Delivery>,
+    registries: Vec<String>,
+    open_tasks: usize,
 }
 
-fn report(cx: &Context, reader: &Reader, place: &Place, version: &Version) -> Result<Report> {
-    let mut tasks = reader.tasks_of(place.id(), Some(version.id))?;
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Shown {
+    Version {
+        #[serde(flatten)]
+        summary: Box<Summary>,
+        tasks: Vec<rigger_packet::Task>,
+        notes: Option<String>,
+    },
+    Nothing {
+        project: String,
+        version: (),
+    },
+}
+
+fn summary(cx: &Context, place: &Place, version: Version, open_tasks: usize) -> Summary {
+    let (project, status, shipped_at) =
+        (place.name().to_owned(), version.status(), version.shipped_at().map(|at| cx.day(at)));
+    let Version { id, name: version, title, week, delivery, registries, .. } = version;
+    Summary {
+        project,
+        id,
+        version,
+        title,
+        status,
+        week,
+        friday: week.map(Week::friday),
+        shipped_at,
+        delivery,
+        registries,
+        open_tasks,
+    }
+}
+
+fn report(cx: &Context, reader: &Reader, place: &Place, version: Version) -> Result<Report<Shown>> {
+    let (mut tasks, today) = (reader.tasks_of(place.id(), Some(version.id))?, cx.today());
     tasks.retain(|task| task.status != TaskStatus::Dropped);
-    let mut data = summary(cx, place, version, tasks.iter().filter(|task| task.status.is_open()).count());
-    data["tasks"] = tasks.iter().map(|task| json!(task::brief(task, cx.today()))).collect();
-    data["notes"] = json!(version.notes);
     let delivery = version.delivery.map(|delivery| format!(", {delivery}")).unwrap_or_default();
-    let mut lines = vec![format!("{} {} ({}{delivery})", place.name(), version.label(), standing(cx, version))];
-    let rows = table(tasks.iter().map(|it| task::row(it, cx.today())), cx.settings.width);
-    lines.extend(rows.into_iter().map(|row| format!("  {row}")));
+    let mut lines = vec![format!("{} {} ({}{delivery})", place.name(), version.label(), standing(cx, &version))];
+    let rows = table(tasks.iter().map(|it| task::row(it, today)), cx.settings.width);
+    lines.extend(rows.into_iter().map(|row| ["  ", &row].concat()));
     lines.extend(version.notes.iter().map(|notes| format!("\n{notes}")));
-    Ok(Report::of_lines(data, lines, ""))
+    let (notes, open) = (version.notes.clone(), tasks.iter().filter(|task| task.status.is_open()).count());
+    let (summary, tasks) =
+        (summary(cx, place, version, open).into(), tasks.iter().map(|it| task::brief(it, today)).collect());
+    Ok(Report::of_lines(Shown::Version { summary, tasks, notes }, lines, ""))
 }

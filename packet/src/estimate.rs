@@ -56,46 +56,62 @@ const fn letter_sets(lists: [&str; 26]) -> [u32; 26] {
     sets
 }
 
-/// How many tokens `text` takes at most, near enough to budget by.
-pub fn estimate(text: &str) -> usize {
-    let mut total = 0;
-    let mut previous = '\n';
-    // How far into a word or a number the character is.
-    let mut run = 0;
-    for c in text.chars() {
-        total += match c {
-            'a'..='z' | 'A'..='Z' => {
-                let is_camel_hump = previous.is_ascii_lowercase() && c.is_ascii_uppercase();
-                run = if previous.is_ascii_alphabetic() && !is_camel_hump { run + 1 } else { 1 };
-                letter(previous, c, run)
-            }
-            '0'..='9' => {
-                run = if previous.is_ascii_digit() { run + 1 } else { 1 };
-                // Digits go three to a token and, unlike words, do not take the space before them.
-                TOKEN * (usize::from(run % 3 == 1) + usize::from(previous == ' '))
-            }
-            // Few English words end so; most Italian, Finnish and Swahili ones do.
-            ' ' if run > 3 && matches!(previous, 'a' | 'i' | 'o' | 'u') => 120,
-            ' ' if previous == ' ' => 25,
-            ' ' => 0,
-            _ if c.is_ascii() => TOKEN,
-            _ => beyond_ascii(c),
-        };
-        previous = c;
+/// The weight of a letter that often follows the one before it.
+const FOLLOWER: u8 = 6;
+/// The weight of a space after `a`, `i`, `o` or `u`. Few English words end so; most Italian, Finnish and Swahili ones do.
+const AFTER_VOWEL: u8 = 120;
+
+/// What an ASCII character costs after another, and whether it carries on that one's word or number.
+const fn pair(previous: u8, c: u8) -> (u8, bool) {
+    let is_hump = previous.is_ascii_lowercase() && c.is_ascii_uppercase();
+    match c {
+        b'a'..=b'z' | b'A'..=b'Z' if is_hump || !previous.is_ascii_alphabetic() => (88, false),
+        b'A'..=b'Z' => (68, true),
+        b'a'..=b'z' if FOLLOWERS[(previous.to_ascii_lowercase() - b'a') as usize] & (1 << (c - b'a')) == 0 => {
+            (125, true)
+        }
+        b'a'..=b'z' => (FOLLOWER, true),
+        b'0'..=b'9' if previous.is_ascii_digit() => (0, true),
+        // Unlike a word, a number does not take the space before it.
+        b'0'..=b'9' if previous == b' ' => (200, false),
+        b' ' if matches!(previous, b'a' | b'i' | b'o' | b'u') => (AFTER_VOWEL, false),
+        b' ' if previous == b' ' => (25, false),
+        b' ' => (0, false),
+        _ => (100, false),
     }
-    total.div_ceil(TOKEN)
 }
 
-fn letter(previous: char, c: char, run: usize) -> usize {
-    let index = |letter: char| letter.to_ascii_lowercase() as usize - usize::from(b'a');
-    match run {
-        1 => 88,
-        _ if c.is_ascii_uppercase() => 68,
-        _ if FOLLOWERS[index(previous)] & (1 << index(c)) == 0 => 125,
-        // No vocabulary has many words this long.
-        15.. => 55,
-        _ => 6,
+/// Looked up, because a processor cannot guess its way through those branches on prose.
+static PAIRS: [[(u8, bool); 128]; 128] = {
+    let (mut pairs, mut at) = ([[(0, false); 128]; 128], 0);
+    while at < 128 * 128 {
+        pairs[at / 128][at % 128] = pair((at / 128) as u8, (at % 128) as u8);
+        at += 1;
     }
+    pairs
+};
+
+/// How many tokens `text` takes at most, near enough to budget by.
+pub fn estimate(text: &str) -> usize {
+    // `run` is the length of the word or number that ends at `previous`.
+    let (mut total, mut previous, mut run) = (0, 0, 0);
+    for c in text.chars() {
+        if !c.is_ascii() {
+            (total, previous) = (total + beyond_ascii(c), 0);
+            continue;
+        }
+        let (weight, carries_on) = PAIRS[previous][c as usize];
+        total += usize::from(weight);
+        // No vocabulary has many words this long.
+        total += 49 * usize::from((weight == FOLLOWER) & (run >= 14));
+        total -= usize::from(weight) * usize::from((weight == AFTER_VOWEL) & (run <= 3));
+        // Digits go three to a token.
+        if c.is_ascii_digit() && carries_on && run % 3 == 0 {
+            total += TOKEN;
+        }
+        (previous, run) = (c as usize, run * usize::from(carries_on) + 1);
+    }
+    total.div_ceil(TOKEN)
 }
 
 fn beyond_ascii(c: char) -> usize {

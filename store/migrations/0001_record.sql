@@ -142,5 +142,5 @@ CREATE TABLE tallies (
 -- Derived. `stem` is the part of a file pattern before any wildcard's folder.
 CREATE TABLE event_files (project INTEGER, stem TEXT, event INTEGER, PRIMARY KEY (project, stem, event)) WITHOUT ROWID;
 
--- Derived. It holds the analyser's terms, not the text or their positions; the rowid packs project, class and id.
+-- Derived. It holds the analyser's terms, not the text or their positions; the rowid packs class and id.
 CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', columnsize = 0, detail = none, tokenize = "ascii tokenchars '+#_'");

@@ -50,10 +50,18 @@ impl Reader<'_> {
     }
 
     pub fn open_tasks_of(&self, project: ProjectId, version: Option<VersionId>) -> Result<Vec<Task>> {
-        self.select(
-            &format!("WHERE project = ? AND version IS ? AND {OPEN} ORDER BY position, id"),
-            &[&project, &version],
-        )
+        self.open_tasks_while(project, version, |_| true)
+    }
+
+    /// The same, read for as long as `wants_more` says so of the last one.
+    pub fn open_tasks_while(
+        &self,
+        project: ProjectId,
+        version: Option<VersionId>,
+        wants_more: impl FnMut(&Task) -> bool,
+    ) -> Result<Vec<Task>> {
+        let clause = format!("WHERE project = ? AND version IS ? AND {OPEN} ORDER BY position, id");
+        self.select_while(&clause, &[&project, &version], wants_more)
     }
 
     /// The position after the last task of a version.

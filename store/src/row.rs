@@ -152,7 +152,7 @@ impl Shared for Event {
     }
 
     fn entry(&self, _: &Reader) -> Result<Option<Entry>> {
-        let class = if self.author == Author::Git { Class::Commit } else { Class::Event(self.kind) };
+        let class = Class::of(self);
         let text = text::joined([&self.body].into_iter().chain(&self.files), "\n");
         // A commit that git has rewritten would only be found as its successor's duplicate.
         Ok((self.fate != Some(Fate::Rewritten)).then(|| Entry::new(self.project, class, self.id.0, text)))

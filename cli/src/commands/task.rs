@@ -150,12 +150,13 @@ impl Task {
                 task::add(cx, project, task::New { title, version, after, description, labels })
             }
             Action::List { project, status, version, snoozed } => {
-                task::list(cx, project.name(), &task::Filter { status, version, only_snoozed: snoozed })
+                let filter = task::Filter { status, version, only_snoozed: snoozed, limit: None };
+                return terminal.print(cx, task::list(cx, project.name(), &filter));
             }
             Action::Pull { project, check } => {
                 return terminal.print(cx, rigger_run::source::pull(cx, project.name(), check));
             }
-            Action::Ready(project) => task::ready(cx, project.name()),
+            Action::Ready(project) => return terminal.print(cx, task::ready(cx, project.name(), None)),
             Action::Show(words) => words.exactly(["TASK"]).and_then(|(project, [name])| task::show(cx, project, name)),
             Action::Claim(words) => {
                 words.exactly(["TASK"]).and_then(|(project, [name])| task::claim(cx, project, name))

@@ -66,9 +66,10 @@ impl Version {
             Action::Show(words) => {
                 words.and_maybe(cx, "[VERSION]").and_then(|(project, [], name)| version::show(cx, project, name))
             }
-            Action::List(project) => version::list(cx, project.name()),
+            Action::List(project) => return terminal.print(cx, version::list(cx, project.name())),
             Action::Remove(words) => {
-                words.exactly(["VERSION"]).and_then(|(project, [name])| version::remove(cx, project, name))
+                let (project, [name]) = words.exactly(["VERSION"])?;
+                return terminal.print(cx, version::remove(cx, project, name));
             }
         };
         terminal.print(cx, report)

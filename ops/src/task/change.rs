@@ -8,7 +8,7 @@ use rigger_core::{Event, Kind, Sitting, SittingId, Task, TaskStatus, Timestamp, 
 use rigger_store::{Reader, Writer};
 use serde_json::json;
 
-use super::{blockers, describe, find, named, row};
+use super::{blockers, describe_one, find, named, row};
 use crate::stage::Standing;
 use crate::{Context, Error, Place, Report, Result, event, session, version};
 
@@ -92,9 +92,9 @@ fn set_after(writer: &Writer, place: &Place, task: &mut Task, names: &[String]) 
 }
 
 fn report(cx: &Context, writer: &Writer, place: &Place, task: &Task, verb: &str) -> Result<Report> {
-    let described = describe(cx, writer, place, task)?;
+    let described = describe_one(cx, writer, place, task)?;
     let [id, status, title] = row(task, cx.today());
-    let version = described["version"].as_str().map(|version| format!("{version}, ")).unwrap_or_default();
+    let version = described.version.as_ref().map(|version| format!("{version}, ")).unwrap_or_default();
     Ok(Report::new(json!({"task": described}), format!("{verb} {id} {title} ({version}{status})")))
 }
 

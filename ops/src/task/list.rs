@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rigger_core::text::joined;
-use rigger_core::{ProjectId, Task, TaskStatus, Version, VersionId};
+use rigger_core::text::{count, joined};
+use rigger_core::{SittingId, Task, TaskStatus, Version, VersionId};
 use rigger_store::Reader;
+use serde::Serialize;
 use serde_json::json;
 
-use super::{blockers, describe, find, row};
+use super::{Described, blockers, describe, describe_one, find, row};
 use crate::report::section;
 use crate::table::table;
 use crate::{Context, Place, Report, Result, event, session, version};
@@ -18,6 +19,7 @@ pub struct Filter {
     pub status: Option<String>,
     pub version: Option<String>,
     pub only_snoozed: bool,
+    pub limit: Option<usize>,
 }
 
 /// The named project, else the one that we stand in, else all of them.
@@ -28,49 +30,71 @@ fn scope(cx: &Context, project: Option<&str>) -> Result<Vec<Place>> {
     }
 }
 
-fn versions(reader: &Reader, project: ProjectId) -> Result<HashMap<Option<VersionId>, Version>> {
-    Ok(reader.versions(project)?.into_iter().map(|version| (Some(version.id), version)).collect())
+/// The versions that `tasks` belong to.
+fn versions(reader: &Reader, tasks: &[Task]) -> Result<HashMap<Option<VersionId>, Version>> {
+    let mut versions = HashMap::new();
+    for id in tasks.iter().filter_map(|task| task.version).collect::<HashSet<_>>() {
+        versions.extend(reader.get(id)?.map(|version| (Some(id), version)));
+    }
+    Ok(versions)
 }
 
-fn in_plan_order(reader: &Reader, project: ProjectId, mut tasks: Vec<Task>) -> Result<Vec<Task>> {
-    let versions = versions(reader, project)?;
-    tasks.sort_by_key(|task| {
+fn in_plan_order(reader: &Reader, mut tasks: Vec<Task>) -> Result<Vec<Task>> {
+    let versions = versions(reader, &tasks)?;
+    tasks.sort_by_cached_key(|task| {
         (task.version.is_none(), versions.get(&task.version).map(|it| it.number), task.position, task.id)
     });
     Ok(tasks)
 }
 
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    #[serde(flatten)]
+    task: Described,
+    claimed_by: Option<SittingId>,
+}
+
+/// Lists the first `limit` of what `select` gives, and counts the rest.
 fn listing(
     cx: &Context,
     project: Option<&str>,
+    limit: Option<usize>,
     empty: &str,
     select: impl Fn(&Reader, &Place) -> Result<Vec<Task>>,
-) -> Result<Report> {
-    let places = scope(cx, project)?;
-    let (mut data, mut rows) = (Vec::new(), Vec::new());
+) -> Result<Report<Vec<Listed>>> {
+    let (places, today) = (scope(cx, project)?, cx.today());
+    let (mut data, mut rows, mut total) = (Vec::new(), Vec::new(), 0);
     for place in &places {
         cx.read(|reader| {
             let claims: HashMap<_, _> = session::claims(cx, reader, place.id())?.into_iter().collect();
-            for task in select(reader, place)? {
-                let mut described = describe(cx, reader, place, &task)?;
-                described["claimed_by"] = json!(claims.get(&task.id));
-                let [id, status, title] = row(&task, cx.today());
-                let claimed = if claims.contains_key(&task.id) { ", claimed" } else { "" };
+            let mut tasks = select(reader, place)?;
+            total += tasks.len();
+            tasks.truncate(limit.unwrap_or(usize::MAX) - data.len());
+            let versions = versions(reader, &tasks)?;
+            for task in tasks {
+                let ([id, status, title], claimed_by) = (row(&task, today), claims.get(&task.id).copied());
+                let (version, claimed) =
+                    (versions.get(&task.version), if claimed_by.is_some() { ", claimed" } else { "" });
+                let task = describe(reader, place, task, version, today)?;
                 let project = if places.len() > 1 { place.name() } else { "" };
-                let version = described["version"].as_str().unwrap_or_default();
-                rows.push([id, project.to_owned(), version.to_owned(), status + claimed, title]);
-                data.push(described);
+                rows.push([id, project.to_owned(), task.version.clone().unwrap_or_default(), status + claimed, title]);
+                data.push(Listed { task, claimed_by });
             }
             Ok(())
         })?;
     }
-    Ok(Report::of_lines(data.into(), table(rows, cx.settings.width), empty))
+    let mut lines = table(rows, cx.settings.width);
+    lines.extend(
+        (total > data.len())
+            .then(|| format!("({}; `rigger task list` shows all)", count(total - data.len(), "more task"))),
+    );
+    Ok(Report::of_lines(data, lines, empty))
 }
 
-pub fn list(cx: &Context, project: Option<&str>, filter: &Filter) -> Result<Report> {
+pub fn list(cx: &Context, project: Option<&str>, filter: &Filter) -> Result<Report<Vec<Listed>>> {
     let word = filter.status.as_deref().unwrap_or("open");
     let status = (word != "open" && word != "all").then(|| word.parse::<TaskStatus>()).transpose()?;
-    listing(cx, project, "No such tasks. `rigger task add TITLE` adds one.", |reader, place| {
+    listing(cx, project, filter.limit, "No such tasks. `rigger task add TITLE` adds one.", |reader, place| {
         let version = filter.version.as_deref().map(|name| version::named(reader, place, name)).transpose()?;
         let mut tasks = if word == "open" { reader.open_tasks(place.id())? } else { reader.tasks(place.id())? };
         tasks.retain(|task| {
@@ -78,14 +102,15 @@ pub fn list(cx: &Context, project: Option<&str>, filter: &Filter) -> Result<Repo
                 && version.as_ref().is_none_or(|version| task.version == Some(version.id))
                 && (!filter.only_snoozed || task.asleep_until(cx.today()).is_some())
         });
-        in_plan_order(reader, place.id(), tasks)
+        in_plan_order(reader, tasks)
     })
 }
 
 /// The tasks that can be started now: open, awake, unclaimed, and with nothing unfinished before them.
 pub fn ready_tasks(cx: &Context, reader: &Reader, place: &Place) -> Result<Vec<Task>> {
     let mut tasks = reader.open_tasks(place.id())?;
-    let unfinished: HashMap<_, _> = tasks.iter().map(|task| (task.uid, task.after.clone())).collect();
+    let waiting = tasks.iter().filter(|task| !task.after.is_empty());
+    let unfinished: HashMap<_, _> = waiting.map(|task| (task.uid, task.after.clone())).collect();
     let made: HashMap<_, _> = tasks.iter().map(|task| (task.uid, (task.created_at, task.id))).collect();
     // Edits on two machines can merge into a cycle. Its way from an older task to a newer one then holds nothing up.
     let holds_up = |first, task: &Task| {
@@ -99,19 +124,19 @@ pub fn ready_tasks(cx: &Context, reader: &Reader, place: &Place) -> Result<Vec<T
             && !claimed.contains(&task.id)
             && !task.after.iter().any(|first| holds_up(*first, task))
     });
-    in_plan_order(reader, place.id(), tasks)
+    in_plan_order(reader, tasks)
 }
 
-pub fn ready(cx: &Context, project: Option<&str>) -> Result<Report> {
-    listing(cx, project, "No task is ready.", |reader, place| ready_tasks(cx, reader, place))
+pub fn ready(cx: &Context, project: Option<&str>, limit: Option<usize>) -> Result<Report<Vec<Listed>>> {
+    listing(cx, project, limit, "No task is ready.", |reader, place| ready_tasks(cx, reader, place))
 }
 
 pub fn show(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
     let (place, task) = find(cx, project, name)?;
     cx.read(|reader| {
-        let (described, events) = (describe(cx, reader, &place, &task)?, reader.events_of_task(task.id)?);
+        let (described, events) = (describe_one(cx, reader, &place, &task)?, reader.events_of_task(task.id)?);
         let [id, status, title] = row(&task, cx.today());
-        let facts = [Some(place.name()), described["version"].as_str(), Some(&status)].into_iter().flatten();
+        let facts = [Some(place.name()), described.version.as_deref(), Some(&status)].into_iter().flatten();
         let facts = facts.chain(task.aliases.iter().chain(&task.labels).map(String::as_str));
         let mut lines = vec![format!("{id} {title}"), joined(facts, " · ")];
         lines.extend(task.description.iter().map(|description| format!("\n{description}")));

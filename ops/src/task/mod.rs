@@ -9,9 +9,9 @@ pub use change::{Change, New, add, change, check_free, claim};
 pub(crate) use change::{append, set_status};
 pub use list::{Filter, list, ready, ready_tasks, show};
 use rigger_core::text::{cut, joined, one_line};
-use rigger_core::{Date, Task, TaskId, Uid};
+use rigger_core::{Date, Task, TaskId, TaskStatus, Timestamp, Uid, Version};
 use rigger_store::Reader;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::{Context, Error, Place, Result};
 
@@ -91,15 +91,51 @@ fn blockers(reader: &Reader, task: &Task) -> Result<Vec<Task>> {
         .collect::<Result<_, _>>()?)
 }
 
-fn describe(cx: &Context, reader: &Reader, place: &Place, task: &Task) -> Result<Value> {
-    let version = task.version.map(|id| reader.get::<rigger_core::Version>(id)).transpose()?.flatten();
-    Ok(json!({
-        "id": task.id, "uid": task.uid, "card": task.aliases.first(), "project": place.name(), "title": task.title,
-        "status": task.status, "snoozed_until": task.asleep_until(cx.today()), "version": version.map(|it| it.name),
-        "after": blockers(reader, task)?.iter().map(|it| it.id).collect::<Vec<_>>(),
-        "description": task.description, "labels": task.labels, "aliases": task.aliases,
-        "created_at": task.created_at, "closed_at": task.closed_at,
-    }))
+/// A task as JSON gives it.
+#[derive(Debug, Serialize)]
+pub struct Described {
+    id: TaskId,
+    uid: Uid,
+    card: Option<String>,
+    project: String,
+    title: String,
+    status: TaskStatus,
+    snoozed_until: Option<Date>,
+    version: Option<String>,
+    after: Vec<TaskId>,
+    description: Option<String>,
+    labels: Vec<String>,
+    aliases: Vec<String>,
+    created_at: Timestamp,
+    closed_at: Option<Timestamp>,
+}
+
+fn describe(reader: &Reader, place: &Place, task: Task, version: Option<&Version>, today: Date) -> Result<Described> {
+    let (after, snoozed_until) = (blockers(reader, &task)?.iter().map(|it| it.id).collect(), task.asleep_until(today));
+    let Task { id, uid, title, status, description, labels, aliases, created_at, closed_at, .. } = task;
+    let (card, project, version) =
+        (aliases.first().cloned(), place.name().to_owned(), version.map(|it| it.name.clone()));
+    Ok(Described {
+        id,
+        uid,
+        card,
+        project,
+        title,
+        status,
+        snoozed_until,
+        version,
+        after,
+        description,
+        labels,
+        aliases,
+        created_at,
+        closed_at,
+    })
+}
+
+fn describe_one(cx: &Context, reader: &Reader, place: &Place, task: &Task) -> Result<Described> {
+    let version = task.version.map(|id| reader.get(id)).transpose()?.flatten();
+    describe(reader, place, task.clone(), version.as_ref(), cx.today())
 }
 
 /// Whether `to` can be reached from `from` along what each task waits for.

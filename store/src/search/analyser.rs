@@ -27,6 +27,8 @@ pub struct Token {
 #[derive(Default)]
 pub struct Analyser {
     terms: HashMap<Box<str>, Arc<str>>,
+    /// The only initials whose words are worth a term, and the gap that stands for any other word.
+    only: Option<(Vec<char>, Arc<str>)>,
 }
 
 /// Scripts that are written without spaces, or with endings joined on. They are indexed as pairs of characters.
@@ -73,7 +75,10 @@ pub fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 
 /// The parts of `getUserName` or `HTTPServer`; nothing for a word that has only one.
 pub fn humps(word: &str) -> Vec<&str> {
-    if word.len() > LONGEST_WORD || !word.chars().skip(1).any(char::is_uppercase) {
+    if word.len() > LONGEST_WORD
+        || word.bytes().all(|byte| byte.is_ascii_lowercase())
+        || !word.chars().skip(1).any(char::is_uppercase)
+    {
         return Vec::new();
     }
     let chars: Vec<(usize, char)> = word.char_indices().collect();
@@ -110,8 +115,29 @@ pub fn fold(word: &str) -> String {
         .collect()
 }
 
+/// The bare letter that a word starts with. Its term starts with the same, apart from the `v` of a version.
+fn initial(word: &str) -> Option<char> {
+    match word.chars().next()? {
+        first if first.is_ascii() => Some(first.to_ascii_lowercase()),
+        first => {
+            first.nfkd().flat_map(char::to_lowercase).next().filter(|c| c.is_alphanumeric() && !is_combining_mark(*c))
+        }
+    }
+}
+
 impl Analyser {
+    /// One that is good only for finding `terms` and what starts with them, and does not stem what cannot be those.
+    pub fn looking_for<'a>(terms: impl Iterator<Item = &'a Arc<str>>) -> Self {
+        let initials: Option<Vec<char>> = terms.map(|term| initial(term)).chain([Some('v')]).collect();
+        Self { only: initials.map(|initials| (initials, GAP.into())), ..Self::default() }
+    }
+
     pub fn term(&mut self, word: &str) -> Arc<str> {
+        if let Some((initials, gap)) = &self.only
+            && initial(word).is_some_and(|initial| !initials.contains(&initial))
+        {
+            return gap.clone();
+        }
         if let Some(term) = self.terms.get(word) {
             return term.clone();
         }
@@ -188,5 +214,20 @@ impl Analyser {
             }
         }
         tokens
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_found_by_an_analyser_that_looks_only_for_it() {
+        let letters = ('\0'..='\u{1ffff}').filter(|c| is_letter(*c)).map(|c| format!("{c}ying"));
+        let mut whole = Analyser::default();
+        for word in letters.chain(["V12", "Ёлки", "и\u{306}од", "skies"].map(String::from)) {
+            let term = whole.term(&word);
+            assert_eq!(Analyser::looking_for([&term].into_iter()).term(&word), term, "{word}");
+        }
     }
 }

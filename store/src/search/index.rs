@@ -1,15 +1,14 @@
 //! Keeping the search index in step with the rows.
 
 use std::hash::BuildHasher;
-use std::ops::RangeInclusive;
 
-use rigger_core::{Document, Event, Kind, ProjectId, Task};
+use rigger_core::{Author, Document, Event, Kind, ProjectId, Task};
 
+use super::Analyser;
 use crate::row::Shared;
 use crate::{Error, Reader, Result, Writer};
 
 const ID_BITS: u32 = 36;
-const CLASS_BITS: u32 = 5;
 
 /// What sort of thing an entry of the index is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,6 +21,10 @@ pub enum Class {
 }
 
 impl Class {
+    pub fn of(event: &Event) -> Self {
+        if event.author == Author::Git { Self::Commit } else { Self::Event(event.kind) }
+    }
+
     /// Stored in rowids, so new kinds go at the end of `Kind`.
     fn code(self) -> i64 {
         match self {
@@ -34,46 +37,50 @@ impl Class {
     }
 }
 
-/// A rowid of the index. It packs project, class and id, so that each filter is a range of rowids and each
-/// range lists the newest last.
+/// A rowid of the index. It packs class and id, so that each class is a range of rowids with the newest last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key(pub i64);
 
 impl Key {
-    fn new(project: ProjectId, class: Class, id: i64) -> Self {
-        Self(((project.0 << CLASS_BITS | class.code()) << ID_BITS) | id)
-    }
-
-    pub fn of_project(project: ProjectId) -> RangeInclusive<i64> {
-        let first = Self::new(project, Class::Commit, 0).0;
-        first..=first | ((1 << (CLASS_BITS + ID_BITS)) - 1)
+    pub fn new(class: Class, id: i64) -> Self {
+        Self(class.code() << ID_BITS | id)
     }
 
     pub fn id(self) -> i64 {
         self.0 & ((1 << ID_BITS) - 1)
     }
 
-    /// The first key of the same project and class.
+    /// The first key of the same class.
     pub fn floor(self) -> i64 {
         self.0 - self.id()
     }
 
     pub fn is(self, class: Class) -> bool {
-        (self.0 >> ID_BITS) & ((1 << CLASS_BITS) - 1) == class.code()
+        self.0 >> ID_BITS == class.code()
     }
 }
 
 /// The text that one row is found by.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Entry {
-    key: Key,
+    pub(super) key: Key,
+    project: ProjectId,
     pub(crate) text: String,
 }
 
 impl Entry {
     pub(crate) fn new(project: ProjectId, class: Class, id: i64, text: String) -> Self {
-        Self { key: Key::new(project, class, id), text }
+        Self { key: Key::new(class, id), project, text }
     }
+
+    fn terms(&self, analyser: &mut Analyser) -> String {
+        analyser.distinct_terms(&self.text) + &term_of(self.project)
+    }
+}
+
+/// The term that all of a project's entries have. No word gives one with an underscore.
+pub(super) fn term_of(project: ProjectId) -> String {
+    format!("_{project}")
 }
 
 /// Changes wait for the commit, because FTS5 writes a segment whenever rowids go backwards.
@@ -90,12 +97,12 @@ impl Writer<'_> {
         }
         let mut pending = self.index.borrow_mut();
         if let Some(old) = old {
-            let terms = (!pending.changes.contains_key(&old.key))
-                .then(|| self.store.analyser.borrow_mut().distinct_terms(&old.text));
+            let terms =
+                (!pending.changes.contains_key(&old.key)).then(|| old.terms(&mut self.store.analyser.borrow_mut()));
             pending.changes.entry(old.key).or_insert((terms, None)).1 = None;
         }
         if let Some(new) = new {
-            let terms = self.store.analyser.borrow_mut().distinct_terms(&new.text);
+            let terms = new.terms(&mut self.store.analyser.borrow_mut());
             pending.changes.entry(new.key).or_default().1 = Some(terms);
         }
     }
@@ -136,9 +143,9 @@ impl Reader<'_> {
     pub fn check_index(&self) -> Result<()> {
         let hasher = foldhash::fast::FixedState::default();
         let mut balance = 0u64;
-        let mut analyser = super::Analyser::default();
+        let mut analyser = Analyser::default();
         let mut add = |entry: Entry| {
-            let terms = analyser.distinct_terms(&entry.text);
+            let terms = entry.terms(&mut analyser);
             balance = terms
                 .split(' ')
                 .filter(|term| !term.is_empty())

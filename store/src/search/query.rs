@@ -99,6 +99,10 @@ impl Query {
         query
     }
 
+    pub(super) fn analyser(&self) -> Analyser {
+        Analyser::looking_for(self.clauses.iter().flat_map(|clause| clause.spellings.iter().flatten()))
+    }
+
     /// The stretch of `text` around its first match, on one line.
     pub(super) fn snippet(&self, text: &str, tokens: &[Token]) -> String {
         let first =

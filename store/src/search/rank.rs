@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use rigger_core::text::joined;
 use rigger_core::{Author, Document, DocumentId, Event, EventId, ProjectId, Task, TaskId, Timestamp};
 
-use super::analyser::{Analyser, Token, pieces};
-use super::index::{Class, Key};
+use super::analyser::{Token, pieces};
+use super::index::{Class, Key, term_of};
 use super::query::{Clause, Query};
 use crate::row::Shared;
 use crate::{Reader, Result};
@@ -19,10 +19,8 @@ const B: f64 = 0.3;
 const NEIGHBOURS: f64 = 0.3;
 const COMMIT_WEIGHT: f64 = 0.3;
 const OUTDATED_WEIGHT: f64 = 0.5;
-/// The matches of one clause that are taken from one class of one project.
+/// The matches of one clause that are taken from one class.
 const RANGE_CAP: usize = 1000;
-/// Once a clause has this many matches, each further range gives only a page of them.
-const CLAUSE_CAP: usize = 5000;
 /// At least this many candidates are scored.
 const POOL: usize = 100;
 
@@ -35,7 +33,14 @@ pub struct Scope {
     pub since: Option<Timestamp>,
     /// Whether to pass over events that were replaced or taken back.
     pub only_live: bool,
+    pub only_pinned: bool,
     pub limit: usize,
+}
+
+impl Scope {
+    fn wants(&self, key: Key) -> bool {
+        self.classes.is_empty() || self.classes.iter().any(|class| key.is(*class))
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -106,7 +111,9 @@ impl Reader<'_> {
             weights.push(if matches.keys.is_empty() { 0.0 } else { weight });
             is_capped |= matches.is_capped;
         }
-        if is_capped {
+        if scope.only_pinned {
+            promise = self.pinned_keys(scope)?.into_iter().map(|key| (key, 0.0)).collect();
+        } else if is_capped {
             self.promise_conjunctions(&query, &weights, scope, &mut promise)?;
         }
 
@@ -126,6 +133,17 @@ impl Reader<'_> {
         Ok(scored.into_iter().take(scope.limit).map(hit).collect())
     }
 
+    /// Pinned events are few, so each of them is a candidate.
+    fn pinned_keys(&self, scope: &Scope) -> Result<Vec<Key>> {
+        let mut keys = Vec::new();
+        for project in self.projects()?.iter().filter(|it| scope.project.is_none_or(|project| project == it.id)) {
+            for event in self.pinned(project.id)? {
+                keys.extend(event.entry(self)?.map(|entry| entry.key).filter(|key| scope.wants(*key)));
+            }
+        }
+        Ok(keys)
+    }
+
     /// About how many entries there are to search.
     fn searchable(&self, project: Option<ProjectId>) -> Result<f64> {
         let sql = "SELECT sum(count) FROM tallies
@@ -134,20 +152,21 @@ impl Reader<'_> {
     }
 
     fn matches(&self, expression: &str, scope: &Scope) -> Result<Matches> {
-        let (first, mut last) = scope.project.map_or(0..=i64::MAX, Key::of_project).into_inner();
-        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC";
+        let in_project = |project| format!("{expression} AND {}", term_of(project));
+        let (expression, mut last) = (scope.project.map_or(expression.to_owned(), in_project), i64::MAX);
+        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid <= ? ORDER BY rowid DESC";
         let mut statement = self.connection.prepare_cached(sql)?;
         let mut matches = Matches::default();
-        'seek: while first <= last {
-            let mut rows = statement.query((expression, first, last))?;
+        'seek: while last >= 0 {
+            let mut rows = statement.query((&expression, last))?;
             let (mut newest, mut taken) = (Key(-1), 0);
             while let Some(row) = rows.next()? {
                 let key = Key(row.get(0)?);
                 if key.floor() != newest.floor() {
                     (newest, taken) = (key, 0);
                 }
-                let is_wanted = scope.classes.is_empty() || scope.classes.iter().any(|class| key.is(*class));
-                let cap = if matches.keys.len() < CLAUSE_CAP { RANGE_CAP } else { 20 }.max(scope.limit);
+                let is_wanted = scope.wants(key);
+                let cap = RANGE_CAP.max(scope.limit);
                 if !is_wanted || taken >= cap {
                     // The older matches are taken to be as dense as the newer ones.
                     matches.total += taken as f64 * key.id() as f64 / (newest.id() - key.id()).max(1) as f64;
@@ -198,7 +217,7 @@ impl Reader<'_> {
         // The rows that are not events are few, and their small ids say nothing of their age.
         let recency = |key: &Key| ([Class::Task, Class::Document].iter().any(|class| key.is(*class)), key.id(), key.0);
         keys.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(recency(&b.1).cmp(&recency(&a.1))));
-        let mut analyser = Analyser::default();
+        let mut analyser = query.analyser();
         let mut candidates = Vec::new();
         for (_, key) in keys {
             let Some((found, text)) = self.load(key)? else { continue };
