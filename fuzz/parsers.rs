@@ -35,7 +35,7 @@ fn hub(text: &str) {
     let base: Vec<Known> = numbered(files).iter().filter_map(Known::of).collect();
     rigger_hub::write(
         &mut sheets(files),
-        &Wanted { record: &numbered(rows), base: &base, language: Language::English, filter: &|_| () },
+        &Wanted { record: &numbered(rows), base: &base, language: Language::English, today: Date::MAX, filter: &|_| () },
     );
     let _ = (rigger_hub::preamble(text), rigger_hub::title(text));
 }

@@ -66,6 +66,14 @@ pub struct Version {
 }
 
 impl Version {
+    /// The stated moment of a release whose source gives none.
+    pub const UNDATED: Timestamp = Timestamp::UNIX_EPOCH;
+
+    /// When it shipped, if that is known.
+    pub fn dated_at(&self) -> Option<Timestamp> {
+        self.shipped_at().filter(|at| *at != Self::UNDATED)
+    }
+
     /// When it shipped. A tag's date beats a stated one.
     pub fn shipped_at(&self) -> Option<Timestamp> {
         self.tagged_at.or(self.declared_at)

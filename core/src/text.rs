@@ -47,7 +47,7 @@ pub fn tidy(text: &str) -> String {
 }
 
 /// Output pasted from a terminal carries colour codes, whose digits would stay behind as text.
-fn uncoloured(text: &str) -> Cow<'_, str> {
+pub fn uncoloured(text: &str) -> Cow<'_, str> {
     let Some((first, coloured)) = text.split_once("\x1b[") else { return text.into() };
     let pieces = coloured.split("\x1b[").map(|piece| {
         piece

@@ -12,8 +12,17 @@ use serde::{Deserialize, Serialize};
 use crate::program::{attempt, command, run};
 use crate::{Checkout, Error, Result};
 
-const DISTRUST: [&str; 6] =
-    ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "commit.gpgSign=false"];
+/// The last makes the worktree whole, since `git add` refuses what lies outside a sparse one.
+const SETTINGS: [&str; 8] = [
+    "-c",
+    "core.hooksPath=/dev/null",
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "commit.gpgSign=false",
+    "-c",
+    "core.sparseCheckout=false",
+];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Branch {
@@ -45,7 +54,7 @@ impl Branch {
     pub fn create(origin: &Path, name: &str, worktree: &Path) -> Result<Self> {
         let base = run(&mut command(origin), ["rev-parse", "--verify", "-q", "HEAD"])
             .map_err(|_| Error::Program("the repository has no commit yet".into()))?;
-        run(command(origin).args(DISTRUST).args(["worktree", "add", "-q", "-b", name]).arg(worktree), [&base])?;
+        run(command(origin).args(SETTINGS).args(["worktree", "add", "-q", "-b", name]).arg(worktree), [&base])?;
         let checkout = Checkout::at(worktree).ok_or_else(|| Error::Program("it made no worktree".into()))?;
         let base_branch = Checkout::at(origin).and_then(|origin| origin.branch());
         let Checkout { root: worktree, git_dir, common_dir } = checkout;
@@ -54,7 +63,7 @@ impl Branch {
 
     fn git(&self) -> Command {
         let mut git = command(&self.worktree);
-        git.args(DISTRUST).arg("--git-dir").arg(&self.git_dir).arg("--work-tree").arg(&self.worktree);
+        git.args(SETTINGS).arg("--git-dir").arg(&self.git_dir).arg("--work-tree").arg(&self.worktree);
         git
     }
 
@@ -70,8 +79,15 @@ impl Branch {
 
     fn in_repository(&self) -> Command {
         let mut git = command(&self.common_dir);
-        git.args(DISTRUST);
+        git.args(SETTINGS);
         git
+    }
+
+    /// The folders of other repositories whose objects this one borrows.
+    pub fn borrowed_objects(&self) -> Vec<PathBuf> {
+        let listed =
+            run(&mut self.in_repository(), ["-c", "core.quotePath=false", "count-objects", "-v"]).unwrap_or_default();
+        listed.lines().filter_map(|line| line.strip_prefix("alternate: ")).map(PathBuf::from).collect()
     }
 
     pub fn tip(&self) -> Result<String> {
@@ -133,7 +149,11 @@ impl Branch {
     }
 
     pub fn push(&self) -> Result<()> {
-        run(&mut command(&self.origin), ["push", "-q", "origin", &format!("{0}:{0}", self.reference())]).map(drop)
+        run(
+            &mut command(&self.origin),
+            ["push", "-q", "--recurse-submodules=no", "origin", &format!("{0}:{0}", self.reference())],
+        )
+        .map(drop)
     }
 
     /// Whether the worktree holds anything that the branch does not.

@@ -6,13 +6,15 @@ mod mirror;
 mod program;
 mod repository;
 mod subject;
+mod url;
 
 pub use branch::{Branch, Snapshot};
 pub use checkout::{Checkout, Fingerprint};
 pub use mirror::{Blob, Difference, Mirror};
-pub use program::user_name;
-pub use repository::{Commit, Repository, Tag, without_credentials};
+pub use program::{user_name, was_committed};
+pub use repository::{Commit, Repository, Tag};
 pub use subject::summary_of;
+pub use url::{hosted_name, without_credentials};
 
 pub type Result<T> = std::result::Result<T, Error>;
 

@@ -87,11 +87,21 @@ impl Mirror {
         }
     }
 
+    /// The last part of each ref that the remote has beside ours.
+    pub fn neighbours(&self) -> Result<Vec<String>> {
+        let folder = self.reference.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let listed = run(&mut self.git(), ["ls-remote", "--", &self.remote, &format!("{folder}/*")])?;
+        Ok(listed.lines().filter_map(|line| Some(line.rsplit_once('/')?.1.to_owned())).collect())
+    }
+
     /// Moves the remote's ref from `expected` to `commit`. Says `false` if somebody else moved it first.
     pub fn push(&self, commit: &str, expected: Option<&str>) -> Result<bool> {
         let lease = format!("--force-with-lease={}:{}", self.reference, expected.unwrap_or_default());
         let refspec = format!("{commit}:{}", self.reference);
-        let outcome = attempt(&mut self.git(), ["push", "-q", "--no-signed", &lease, "--", &self.remote, &refspec])?;
+        let outcome = attempt(
+            &mut self.git(),
+            ["push", "-q", "--no-signed", "--recurse-submodules=no", &lease, "--", &self.remote, &refspec],
+        )?;
         let races = [
             "stale info",
             "cannot lock ref",

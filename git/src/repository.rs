@@ -1,14 +1,19 @@
 //! Tags and history, read through gix. Commits are named by their hexadecimal ids.
 
+use std::collections::HashSet;
+
+use encoding_rs::{Encoding, UTF_8};
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
+use gix::revision::Walk;
+use gix::revision::walk::Info;
 use rigger_core::Timestamp;
 
-use crate::{Checkout, Error, Result, subject};
+use crate::{Checkout, Error, Result, subject, without_credentials};
 
 pub struct Repository(gix::Repository);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Commit {
     pub id: String,
     pub at: Timestamp,
@@ -16,6 +21,19 @@ pub struct Commit {
     pub authorship: String,
     /// The line that it leaves in the record. Merges, fixups and chores leave none.
     pub change: Option<String>,
+}
+
+impl Commit {
+    fn of(commit: &gix::objs::CommitRef) -> Self {
+        let encoding = commit.encoding.and_then(|label| Encoding::for_label(label)).unwrap_or(UTF_8);
+        let authorship = commit.author().map(|author| format!("{} {}", author.email, author.seconds()));
+        Self {
+            id: String::new(),
+            at: moment(commit.committer().map(|committer| committer.seconds()).unwrap_or_default()),
+            authorship: authorship.unwrap_or_default(),
+            change: (commit.parents.len() < 2).then(|| subject::change(&encoding.decode(commit.message).0)).flatten(),
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -47,9 +65,9 @@ impl Repository {
         }
     }
 
-    /// The URL of `origin`, without credentials.
+    /// The URL that `origin` is fetched from, without credentials.
     pub fn remote(&self) -> Option<String> {
-        without_credentials(&self.0.config_snapshot().string("remote.origin.url")?.to_str_lossy())
+        without_credentials(&self.0.config_snapshot().plumbing().strings("remote.origin.url")?.first()?.to_str_lossy())
     }
 
     /// `None` before the first commit.
@@ -67,14 +85,14 @@ impl Repository {
         Ok(references.tags()?.flatten().map(|tag| tag.name().shorten().to_string()).collect())
     }
 
-    /// `None` for a tag of something other than a commit.
-    pub fn tag(&self, name: &str) -> Result<Option<Tag>> {
-        let mut reference = self.0.find_reference(format!("refs/tags/{name}").as_str())?;
-        let object = reference.follow_to_object()?.object()?;
+    /// `None` for a tag of something other than a commit, and for a broken one, which git too passes over.
+    pub fn tag(&self, name: &str) -> Option<Tag> {
+        let mut reference = self.0.find_reference(format!("refs/tags/{name}").as_str()).ok()?;
+        let object = reference.follow_to_object().ok()?.object().ok()?;
         let tagged = object.try_to_tag_ref().ok().and_then(|tag| Some(tag.tagger().ok()??.seconds()));
-        let Ok(commit) = object.peel_to_commit() else { return Ok(None) };
-        let seconds = tagged.unwrap_or(commit.committer()?.seconds());
-        Ok(Some(Tag { commit: commit.id.to_string(), at: moment(seconds) }))
+        let commit = object.peel_to_commit().ok()?;
+        let seconds = tagged.or_else(|| Some(commit.committer().ok()?.seconds()))?;
+        Some(Tag { commit: commit.id.to_string(), at: moment(seconds) })
     }
 
     fn find(&self, id: &str) -> Option<ObjectId> {
@@ -116,30 +134,30 @@ impl Repository {
         Ok(commits.map(|id| id.to_string()).collect())
     }
 
-    fn walk(&self, tip: &str, known: &[&str]) -> Result<gix::revision::Walk<'_>> {
-        Ok(self.0.rev_walk(self.find(tip)).with_hidden(known.iter().filter_map(|id| self.find(id))).all()?)
+    /// What `read` makes of each commit that `tip` has and none of `known` has.
+    fn walk<T>(&self, tip: &str, known: &[&str], mut read: impl FnMut(Info) -> Result<T>) -> Result<Vec<T>> {
+        let (from, known) = (|| self.0.rev_walk(self.find(tip)), || known.iter().filter_map(|id| self.find(id)));
+        let mut along = |walk: Walk| walk.map(|step| read(step?)).collect::<Result<Vec<T>>>();
+        from().with_hidden(known()).all().map_err(Error::from).and_then(&mut along).or_else(|_| {
+            // Hiding goes by dates, which some old commits lack. The long way round needs only parents.
+            let hidden = self.0.rev_walk(known()).all()?.map(|step| Ok(step?.id)).collect::<Result<HashSet<_>>>()?;
+            along(from().selected(move |id| !hidden.contains(id))?)
+        })
     }
 
     /// How many commits `tip` has that none of `known` has.
     pub fn count(&self, tip: &str, known: &[&str]) -> Result<usize> {
-        self.walk(tip, known)?.try_fold(0, |count, step| step.map(|_| count + 1).map_err(Error::from))
+        Ok(self.walk(tip, known, |_| Ok(()))?.len())
     }
 
     /// The commits that `tip` has and none of `known` has, oldest first.
     pub fn commits(&self, tip: &str, known: &[&str], mut on_each: impl FnMut()) -> Result<Vec<Commit>> {
-        let mut commits = Vec::new();
-        for step in self.walk(tip, known)? {
-            let object = step?.object()?;
-            let commit = object.decode()?;
-            let authorship = commit.author().map(|author| format!("{} {}", author.email, author.seconds()));
-            commits.push(Commit {
-                id: object.id.to_string(),
-                at: moment(commit.committer().map(|committer| committer.seconds()).unwrap_or_default()),
-                authorship: authorship.unwrap_or_default(),
-                change: (commit.parents.len() < 2).then(|| subject::change(&commit.message.to_str_lossy())).flatten(),
-            });
+        let mut commits = self.walk(tip, known, |step| {
             on_each();
-        }
+            // A commit that git reads and gix does not still counts, and leaves no line.
+            let read = step.object()?.decode().map(|commit| Commit::of(&commit)).unwrap_or_default();
+            Ok(Commit { id: step.id.to_string(), ..read })
+        })?;
         commits.reverse();
         commits.sort_by_key(|commit| commit.at);
         Ok(commits)
@@ -149,41 +167,5 @@ impl Repository {
         self.find(ancestor)
             .zip(self.find(of))
             .is_some_and(|(ancestor, of)| self.0.is_ancestor(ancestor, of).unwrap_or(false))
-    }
-}
-
-/// `url` with no password, no query, and no user unless it is an SSH login. `None` if it is not a git URL.
-pub fn without_credentials(url: &str) -> Option<String> {
-    let Some((scheme, rest)) = url.split_once("://") else {
-        // `user:secret@host:path` is no form of git's, but people write it.
-        let has_password =
-            url.rsplit_once('@').filter(|(login, _)| login.contains(':') && !login.contains(['/', '\\']));
-        return Some(has_password.map_or(url, |(_, rest)| rest).to_owned());
-    };
-    let mut parsed = gix::url::parse(url).ok()?;
-    parsed.set_password(None);
-    if !scheme.contains("ssh") {
-        parsed.set_user(None);
-    }
-    let cleaned = if rest.contains('@') { parsed.to_bstring().to_string() } else { url.to_owned() };
-    cleaned.split('?').next().map(str::to_owned)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::without_credentials;
-
-    #[test]
-    fn credentials_leave_a_url() {
-        for (url, clean) in [
-            ("https://ann:s3cret@example.com/a/b.git", "https://example.com/a/b.git"),
-            ("https://t0ken@example.com/a.git?access=t0ken", "https://example.com/a.git"),
-            ("https://ann:p@ss@example.com/a.git", "https://example.com/a.git"),
-            ("ssh://git:s3cret@example.com:2222/a.git", "ssh://git@example.com:2222/a.git"),
-            ("git@example.com:a/b.git", "git@example.com:a/b.git"),
-            ("/srv/git/a.git", "/srv/git/a.git"),
-        ] {
-            assert_eq!(without_credentials(url).as_deref(), Some(clean));
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Which commits are worth a line in the record.
 
-use rigger_core::text::{cut, one_line};
+use rigger_core::text::{cut, joined, one_line};
 
 const KEPT: [&str; 4] = ["feat", "fix", "perf", "revert"];
 /// Any other word before a colon names an area, as in `net: close idle sockets`, and is no convention.
@@ -27,7 +27,8 @@ fn conventional(subject: &str) -> Option<Conventional<'_>> {
 /// The line that a commit with this message leaves in the record, if any.
 pub(crate) fn change(message: &str) -> Option<String> {
     let mut lines = message.trim_start().lines();
-    let subject = one_line(lines.next()?);
+    // As for git, the subject is the whole first paragraph.
+    let subject = one_line(&joined(lines.clone().take_while(|line| !line.trim().is_empty()), " "));
     if subject.is_empty() || ["fixup! ", "squash! ", "amend! "].iter().any(|mark| subject.starts_with(mark)) {
         return None;
     }
@@ -60,7 +61,7 @@ mod tests {
     fn what_is_kept_of_a_message() {
         for (message, kept) in [
             ("Feat(ui): dark mode\n\nbody", Some("feat(ui): dark mode")),
-            ("perf: one pass", Some("perf: one pass")),
+            ("perf: one\npass", Some("perf: one pass")),
             ("chore: bump", None),
             ("refactor!: rename", Some("breaking: refactor: rename")),
             ("docs: x\n\nBREAKING CHANGE: y", Some("breaking: docs: x")),

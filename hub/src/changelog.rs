@@ -85,6 +85,13 @@ fn version_word(heading: &str) -> Option<&str> {
         .find(is_version)
 }
 
+pub(crate) fn is_unfinished(heading: &str) -> bool {
+    let heading = heading.to_lowercase();
+    ["unreleased", "tbd", "tba", "in development", "in progress", "upcoming"]
+        .iter()
+        .any(|words| heading.contains(words))
+}
+
 /// reStructuredText underlines a heading with tildes, which in Markdown open a fence. Every offset is kept.
 fn without_tilde_underlines(text: &str) -> String {
     let mut masked = text.to_owned();
@@ -128,10 +135,7 @@ pub fn read(text: &str) -> Changelog {
             .unwrap_or_default()
             .trim_matches(['*', '_', ' ', '.'])
             .to_lowercase();
-        let is_unfinished = ["unreleased", "tbd", "tba", "in development", "in progress", "upcoming"]
-            .iter()
-            .any(|it| words.to_lowercase().contains(it));
-        if is_unfinished
+        if is_unfinished(&words)
             || (*opens && ["unreleased", "not released", "not yet released"].contains(&first_line.as_str()))
         {
             changelog.passed_over.push((words, "it has not shipped"));

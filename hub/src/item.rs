@@ -34,8 +34,9 @@ pub struct Item {
     pub title: String,
     /// The notes of a stage, or the text of anything but a task.
     pub body: String,
+    /// Whether a task is ticked, or a stage has shipped.
     pub done: bool,
-    /// Its date. A stage that has one has shipped.
+    /// Its date.
     pub day: Option<Date>,
     /// The start of a uid, from the comment that ends its line.
     pub mark: Option<String>,

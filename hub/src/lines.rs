@@ -85,10 +85,10 @@ pub(crate) fn unclosed(text: &str) -> Option<(usize, String)> {
     Some((start, if fence.is_empty() { "-->" } else { fence }.to_owned()))
 }
 
-/// The lines as stored text: LF endings, and no blank lines around them.
+/// The lines as stored text: LF endings, no colour codes, and no blank lines around them.
 pub(crate) fn prose<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
     let text: String = lines.into_iter().flat_map(|line| [line.text, "\n"]).collect();
-    text.trim_matches('\n').to_owned()
+    rigger_core::text::uncoloured(text.trim_matches('\n')).into_owned()
 }
 
 impl<'a> Line<'a> {

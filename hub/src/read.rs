@@ -5,6 +5,7 @@ use std::ops::Range;
 use rigger_core::text::one_line;
 use rigger_core::{Number, day};
 
+use crate::changelog::is_unfinished;
 use crate::item::{Spans, unmarked};
 use crate::layout::Words;
 use crate::lines::{Bullet, Line, item_length, lines, prose};
@@ -95,6 +96,8 @@ fn version(word: &str) -> Option<(&str, Number)> {
 pub(crate) const ENTITIES: [(&str, &str); 4] = [("—", "&mdash;"), ("–", "&ndash;"), ("-", "&#45;"), (".", "&#46;")];
 
 fn stage(part: Part, heading: &str) -> Option<Item> {
+    let unled = ["Release ", "Version "].iter().find_map(|word| heading.strip_prefix(word));
+    let heading = unled.filter(|_| part == Part::Changelog).unwrap_or(heading);
     let first = heading.split([' ', '\t', '\u{a0}', '·', '—', '–', ':']).next()?;
     let rest = &heading[first.len()..];
     let is_aim = |before: &str| {
@@ -105,11 +108,9 @@ fn stage(part: Part, heading: &str) -> Option<Item> {
     };
     let date = day::first_in(rest).filter(|(_, at)| !is_aim(&rest[..at.start]));
     // A changelog in the usual style, `[1.2.0] - 2024-05-01`, lists the same releases.
-    let bare = first
-        .trim_start_matches('[')
-        .split(']')
-        .next()
-        .filter(|bare| part == Part::Changelog && date.is_some() && day::written(bare).is_none());
+    let bare = first.trim_start_matches('[').split(']').next().filter(|bare| {
+        part == Part::Changelog && (date.is_some() || bare.matches('.').count() == 2) && day::written(bare).is_none()
+    });
     let (mut name, mut number) = version(first).or_else(|| Some((bare?, Number::of_release(bare?)?)))?;
     let opening = rest.trim_start_matches(|c: char| c.is_whitespace() || "·-—–:".contains(c));
     let mut title = opening.split(['—', '–']).next().unwrap_or_default();
@@ -179,6 +180,9 @@ fn stages(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
             }
         }
         (found.body, found.at) = (prose(notes), spans(block, line.start..line.end(), level));
+        // Many changelogs give no dates.
+        let is_to_come = tasks.iter().any(|task| !task.done) || line.heading().is_some_and(|(_, it)| is_unfinished(it));
+        found.done = found.day.is_some() || (part == Part::Changelog && !is_to_come);
         items.push(found);
         items.extend(tasks);
     }

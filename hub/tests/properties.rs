@@ -45,7 +45,10 @@ fn text() -> impl Strategy<Value = String> {
 
 fn written(part: Part, text: &str, record: &[Item], base: &[Known]) -> (String, Vec<Known>) {
     let mut sheets = [Sheet { part, text: text.to_owned(), is_writable: true }];
-    let base = write(&mut sheets, &Wanted { record, base, language: Language::English, filter: &|_| () });
+    let base = write(
+        &mut sheets,
+        &Wanted { record, base, language: Language::English, today: rigger_core::Date::MIN, filter: &|_| () },
+    );
     (sheets[0].text.clone(), base)
 }
 

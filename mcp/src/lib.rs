@@ -24,3 +24,9 @@ pub fn serve(mut settings: Settings) -> Result<()> {
         }
     })
 }
+
+/// What the server offers.
+pub fn description() -> serde_json::Value {
+    let (protocol, version) = (rmcp::model::ProtocolVersion::LATEST, env!("CARGO_PKG_VERSION"));
+    serde_json::json!({"protocol": protocol, "version": version, "tools": tools::list().len(), "prompts": server::prompts().len()})
+}

@@ -21,6 +21,11 @@ pub struct Server {
     pub context: Mutex<Context>,
 }
 
+pub fn prompts() -> Vec<Prompt> {
+    let arguments = vec![PromptArgument::new("project").with_description("Default: the working directory's")];
+    vec![Prompt::new(PROMPT, Some("Start from the project's packet"), Some(arguments))]
+}
+
 impl Server {
     fn context(&self) -> MutexGuard<'_, Context> {
         let mut context = self.context.lock().unwrap_or_else(PoisonError::into_inner);
@@ -69,12 +74,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_prompts(&self, _: Page, _: Request) -> Result<ListPromptsResult, ErrorData> {
-        let arguments = vec![PromptArgument::new("project").with_description("Default: the working directory's")];
-        Ok(ListPromptsResult::with_all_items(vec![Prompt::new(
-            PROMPT,
-            Some("Start from the project's packet"),
-            Some(arguments),
-        )]))
+        Ok(ListPromptsResult::with_all_items(prompts()))
     }
 
     async fn get_prompt(&self, request: GetPromptRequestParams, _: Request) -> Result<GetPromptResponse, ErrorData> {

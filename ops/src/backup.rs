@@ -5,7 +5,7 @@ use std::path::Path;
 use rigger_store::backups;
 use serde_json::json;
 
-use crate::{Context, Error, Report, Result};
+use crate::{Context, Error, Report, Result, share};
 
 pub const KEEP: usize = 10;
 
@@ -42,11 +42,15 @@ pub fn list(cx: &Context) -> Result<Report> {
 pub fn restore(cx: &Context, file: Option<&Path>) -> Result<Report> {
     use rigger_store::Error::{Damaged, Foreign};
     let dir = &cx.settings.data_dir;
+    let named = |file: &Path| {
+        Some(dir.join(file)).filter(|copy| copy.exists() && !cx.path(file).exists()).unwrap_or(cx.path(file))
+    };
     let candidates =
-        file.map_or_else(|| backups(dir).into_iter().map(|it| it.path).collect(), |file| vec![cx.path(file)]);
+        file.map_or_else(|| backups(dir).into_iter().map(|it| it.path).collect(), |file| vec![named(file)]);
     for candidate in candidates {
         match rigger_store::restore(dir, &candidate, cx.now()) {
             Ok(restored) => {
+                share::after_restore(cx)?;
                 let aside = restored.set_aside.map(|path| path.display().to_string());
                 let mut lines = vec![format!("Restored the record from {}", candidate.display())];
                 lines.extend(aside.iter().map(|path| format!("The file that it replaced is now {path}")));

@@ -1,10 +1,11 @@
 //! Checking the record and what it points at. Each finding says how to mend it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use rigger_core::text::{count, counts};
-use rigger_core::{ProjectKind, VersionStatus};
-use rigger_store::{Counts, FILE_NAME, SCHEMA, backups};
+use rigger_core::text::{count, counts, joined};
+use rigger_core::{ProjectKind, Version, VersionStatus};
+use rigger_store::{Counts, FILE_NAME, Reader, SCHEMA, backups};
 use serde_json::{Value, json};
 
 use crate::report::{merged, section};
@@ -21,6 +22,10 @@ pub struct Findings {
 impl Findings {
     pub(crate) fn set(&mut self, field: &str, value: Value) {
         self.data.insert(field.to_owned(), value);
+    }
+
+    pub(crate) fn add(&mut self, list: &str, item: Value) {
+        self.data.get_mut(list).and_then(Value::as_array_mut).into_iter().for_each(|items| items.push(item.clone()));
     }
 
     pub(crate) fn fact(&mut self, fact: String) {
@@ -79,6 +84,7 @@ fn sound(cx: &Context, findings: &mut Findings, database: &str, held: &Counts, w
     let places = cx.named_or_all(None)?;
     crate::forget::finish(cx)?;
     crate::share::check(cx, findings, &places)?;
+    ["hubs", "hubs_behind", "hubs_verdict"].into_iter().for_each(|field| findings.set(field, Value::Null));
     if with_hubs {
         crate::hub::check(cx, findings, &places)?;
     }
@@ -110,7 +116,9 @@ fn check_backups(cx: &Context, findings: &mut Findings, is_damaged: bool) {
 }
 
 fn check_projects(cx: &Context, findings: &mut Findings, places: &[Place]) -> Result<()> {
-    let (mut missing, mut untagged, mut never_synced) = (Vec::new(), Vec::new(), Vec::new());
+    for field in ["missing_paths", "never_synced", "closed_without_a_tag", "one_step_apart", "wishes_left_in_the_hub"] {
+        findings.set(field, json!([]));
+    }
     for place in places.iter().filter(|place| place.project.kind != ProjectKind::Service) {
         let (name, word) = (place.name(), place.word());
         if !Path::new(&place.project.path).is_dir() {
@@ -118,25 +126,57 @@ fn check_projects(cx: &Context, findings: &mut Findings, places: &[Place]) -> Re
                 format!("{name} is not at {}", place.project.path),
                 format!("`rigger project set {word} --path DIR` says where it is"),
             );
-            missing.push(json!({"project": name, "path": place.project.path}));
+            findings.add("missing_paths", json!({"project": name, "path": place.project.path}));
         }
-        if place.project.kind != ProjectKind::Repo {
-            continue;
-        }
-        let (versions, worktrees) =
-            cx.read(|reader| Ok((reader.versions(place.id())?, reader.worktrees(place.id())?)))?;
-        if worktrees.iter().all(|worktree| worktree.fingerprint.is_none()) {
-            findings.fault(format!("git has never been read for {name}"), format!("`rigger sync {word}` reads it"));
-            never_synced.push(name);
-        }
-        for version in versions.iter().filter(|it| it.status() == VersionStatus::Shipped && it.tag.is_none()) {
-            let remedy = format!("tag its commit with `git tag {}`, then `rigger sync {word}`", version.name);
-            findings.fault(format!("{name} {} is closed without a tag", version.name), remedy);
-            untagged.push(json!({"project": name, "version": version.name}));
+        crate::hub::check_wishes(cx, findings, place)?;
+        if place.project.kind == ProjectKind::Repo {
+            cx.read(|reader| check_releases(reader, findings, place))?;
         }
     }
-    findings.set("missing_paths", missing.into());
-    findings.set("closed_without_a_tag", untagged.into());
-    findings.set("never_synced", json!(never_synced));
+    Ok(())
+}
+
+fn check_releases(reader: &Reader, findings: &mut Findings, place: &Place) -> Result<()> {
+    let (name, word, mut shipped) = (place.name(), place.word(), reader.versions(place.id())?);
+    if reader.worktrees(place.id())?.iter().all(|worktree| worktree.fingerprint.is_none()) {
+        findings.fault(format!("git has never been read for {name}"), format!("`rigger sync {word}` reads it"));
+        findings.add("never_synced", json!(name));
+    }
+    shipped.retain(|version| version.status() == VersionStatus::Shipped);
+    let untagged: Vec<&Version> = shipped.iter().filter(|version| version.tag.is_none()).collect();
+    match untagged[..] {
+        [] => {}
+        [only] => findings.fault(
+            format!("{name} {} is closed without a tag", only.name),
+            format!("`git tag {} COMMIT` tags it", only.name),
+        ),
+        [first, .., last] => findings.fault(
+            format!(
+                "{name} has {} versions closed without a tag, from {} to {}",
+                untagged.len(),
+                first.name,
+                last.name
+            ),
+            "`git fetch --tags` brings the tags that this clone lacks, and `git tag VERSION COMMIT` makes one",
+        ),
+    }
+    untagged.iter().for_each(|it| findings.add("closed_without_a_tag", json!({"project": name, "version": it.name})));
+    // A version that was closed beside a tag that nobody planned is often one release under two numbers.
+    for (closed, tagged) in shipped.windows(2).flat_map(|pair| [(&pair[0], &pair[1]), (&pair[1], &pair[0])]) {
+        let steps =
+            closed.number.0.iter().zip(tagged.number.0).fold(0u64, |steps, (a, b)| steps.saturating_add(a.abs_diff(b)));
+        if closed.tag.is_none() && tagged.tag.is_some() && !tagged.planned && steps == 1 {
+            findings.add("one_step_apart", json!({"project": name, "closed": closed.name, "tagged": tagged.name}));
+        }
+    }
+    let ids: HashSet<_> = shipped.iter().map(|version| Some(version.id)).collect();
+    let left: Vec<_> = reader.open_tasks(place.id())?.into_iter().filter(|task| ids.contains(&task.version)).collect();
+    if !left.is_empty() {
+        let some = joined(left.iter().take(5).map(|task| format!("[{}]", task.id)), ", ");
+        findings.fault(
+            format!("{name} has {} in versions that have shipped, such as {some}", count(left.len(), "open task")),
+            "`rigger task move TASK VERSION` carries one over, and `rigger task close TASK` closes it",
+        );
+    }
     Ok(())
 }

@@ -78,7 +78,7 @@ fn insert(writer: &Writer, place: &Place, new: New) -> Result<Document> {
     {
         let hint = format!("`rigger doc edit {} {}` changes it", place.word(), shell_word(&other.slug));
         return Err(Error::refused(
-            format!("{} already has the {} document '{}'", place.name(), other.kind, other.slug),
+            format!("{} already has the document '{}' ({})", place.name(), other.slug, other.kind),
             hint,
         ));
     }

@@ -1,8 +1,9 @@
 //! Erasing an event for good.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rigger_core::text::{count, joined, one_line};
+use rigger_core::text::{count, cut, joined, one_line};
 use rigger_core::{Event, Fate, Kind, Number, ProjectId, Sitting, limits};
 use rigger_os::file;
 use rigger_store::search::{Class, Found, Query, Scope};
@@ -37,7 +38,9 @@ pub fn forget(cx: &Context, project: Option<&str>, id: &str, is_confirmed: bool)
     let what = format!("[{}]{}", ids[0], earlier.unwrap_or_default());
     if !is_confirmed {
         let hint = "add `--yes`; `rigger retract` takes an event back and keeps it readable";
-        return Err(Error::refused(format!("this would erase {what} for good, from the backups too"), hint));
+        let (event, head) = (&events[0], rigger_packet::head(&events[0].body));
+        let which = format!("the {} of {}, '{}'", event.label(), cx.day(event.at), cut(&head, 30));
+        return Err(Error::refused(format!("this would erase {what} for good, from the backups too: {which}"), hint));
     }
     let _turn = share::lock(cx, &place)?;
     rigger_git::Mirror::clear(&share::cache_dir(cx, &place));
@@ -79,8 +82,8 @@ fn files_under(dir: &Path) -> impl Iterator<Item = PathBuf> {
 pub(crate) fn erase(cx: &Context, place: &Place, events: &[Event]) -> Result<Vec<String>> {
     let heads =
         events.iter().filter(|event| event.fate == Some(Fate::Sorted)).map(|event| rigger_packet::head(&event.body));
-    let (codes, diaries) = cx.read(|reader| {
-        Ok((own_codes(reader, place, events)?, reader.setting::<Vec<PathBuf>>(place.id(), hub::DIARIES)?))
+    let ((codes, holders), diaries) = cx.read(|reader| {
+        Ok((codes(reader, place, events)?, reader.setting::<Vec<PathBuf>>(place.id(), hub::DIARIES)?))
     })?;
     let (quotes, dir, mut left) =
         (Quotes::of(events, heads.chain(codes)), &cx.settings.data_dir, reworded(cx, place, events)?);
@@ -109,7 +112,10 @@ pub(crate) fn erase(cx: &Context, place: &Place, events: &[Event]) -> Result<Vec
         };
         left.extend(cleaned.err().map(|error| format!("{}: {error}", path.display())));
     }
-    left.extend(hub::scrub(cx, place, &quotes).err().map(|error| error.to_string()));
+    left.extend(hub::scrub(cx, place, &quotes).unwrap_or_else(|error| Some(error.to_string())));
+    left.extend(
+        (!holders.is_empty()).then(|| format!("a word of it that looks like a code, in {}", joined(holders, ", "))),
+    );
     cx.write(|writer| Ok(writer.set_setting(ProjectId(0), UNFINISHED, &true)?))?;
     cx.store()?.erase(cx.now(), place.project.uid, events, &quotes)?;
     left.extend(
@@ -121,27 +127,37 @@ pub(crate) fn erase(cx: &Context, place: &Place, events: &[Event]) -> Result<Vec
     Ok(left)
 }
 
-/// The words of `events` that look like codes and that no other event has. They are erased wherever a diary has them.
-fn own_codes(reader: &Reader, place: &Place, events: &[Event]) -> Result<Vec<String>> {
+/// The words of `events` that look like codes and that no other event or task has, which are erased wherever a diary has
+/// them; and the events, tasks and documents that hold any such word.
+fn codes(reader: &Reader, place: &Place, events: &[Event]) -> Result<(Vec<String>, BTreeSet<String>)> {
     let words = events
         .iter()
         .flat_map(|event| event.body.split_whitespace())
         .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-    let classes = Kind::ALL.iter().map(|kind| Class::Event(*kind)).chain([Class::Commit, Class::Task]).collect();
+    let classes =
+        Kind::ALL.iter().map(|kind| Class::Event(*kind)).chain([Class::Commit, Class::Task, Class::Document]).collect();
     let scope = Scope { project: Some(place.id()), classes, limit: 50, ..Scope::default() };
     let is_erased = |event: &Event| {
         events.iter().any(|erased| erased.id == event.id || (Some(erased.id) == event.target && !erased.is_outdated()))
     };
-    let mut codes = Vec::new();
+    // The task that a wish became is scrubbed with it.
+    let is_sorted = events.iter().any(|event| event.fate == Some(Fate::Sorted));
+    let (mut codes, mut holders) = (Vec::new(), BTreeSet::new());
     for code in words.filter(|word| is_code(word) && word.parse::<Number>().is_err()).take(100) {
-        let hits = reader.search(&Query::parse(&format!("\"{code}\"")), &scope)?;
-        codes.extend(
-            hits.iter()
-                .all(|hit| matches!(&hit.found, Found::Event(event) if is_erased(event)))
-                .then(|| code.to_owned()),
-        );
+        let mut is_own = true;
+        for hit in reader.search(&Query::parse(&format!("\"{code}\"")), &scope)? {
+            is_own &= matches!(&hit.found, Found::Document(_))
+                || matches!(&hit.found, Found::Event(event) if is_erased(event));
+            holders.extend(match hit.found {
+                Found::Event(event) => (!is_erased(&event)).then(|| format!("event {}", event.id)),
+                Found::Task(task) => (!is_sorted).then(|| format!("task {}", task.id)),
+                Found::Document(document) => Some(format!("document {}", document.slug)),
+                Found::Version(_) => None,
+            });
+        }
+        codes.extend(is_own.then(|| code.to_owned()));
     }
-    Ok(codes)
+    Ok((codes, holders))
 }
 
 /// The diary entries that should quote `events` and do not, since somebody put them in other words.

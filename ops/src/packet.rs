@@ -262,7 +262,7 @@ impl Source<'_> {
             },
             kind: project.kind,
             remote: project.remote.clone(),
-            last_shipped_on: shipped.as_ref().and_then(|it| it.shipped_at()).map(|at| cx.day(at)),
+            last_shipped_on: shipped.as_ref().and_then(|it| crate::version::shipped_on(cx, it)),
             delivery_short: shipped.as_ref().and_then(|it| it.delivery).filter(|it| *it != Delivery::Published),
             last_shipped: shipped.map(|it| it.name),
             versions_planned: standing.planned.len(),

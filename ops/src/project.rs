@@ -144,7 +144,7 @@ pub fn list(cx: &Context) -> Result<Report<Vec<Project>>> {
 pub fn show(cx: &Context, name: Option<&str>) -> Result<Report<Project>> {
     let place = cx.place(name)?;
     let next = cx.read(|reader| event::next_step(reader, &place))?;
-    let project = place.project;
+    let (shared, project) = (crate::share::address(cx, &place)?, place.project);
     let fields = [
         ("kind", Some(project.kind.to_string())),
         ("path", Some(project.path.clone())),
@@ -155,6 +155,7 @@ pub fn show(cx: &Context, name: Option<&str>) -> Result<Report<Project>> {
         ("language", Some(project.lang.to_string())),
         ("tag prefix", project.tag_prefix.clone()),
         ("hub", project.hub_path.clone()),
+        ("shared", shared),
         ("gate", project.gate.clone()),
         ("on session end", project.on_session_end.clone()),
         ("time limit", Some(format!("{} seconds", project.time_limit))),
@@ -296,7 +297,7 @@ pub fn remove(cx: &Context, name: &str, is_confirmed: bool) -> Result<Report> {
         let documents = reader.documents(id)?.len() + reader.diary(id, 0, usize::MAX)?.len();
         Ok([reader.totals(id)?.events(), reader.tasks(id)?.len(), reader.versions(id)?.len(), documents])
     })?;
-    let held = counts(&[(events, "event"), (tasks, "task"), (versions, "version"), (documents, "document")]);
+    let held = counts(&[(events, "event"), (tasks, "task"), (versions, "version"), (documents, "text")]);
     let held = if held.is_empty() { "no entries".to_owned() } else { held };
     if !is_confirmed {
         let hint =

@@ -30,6 +30,7 @@ fn classes(word: &str) -> Result<Vec<Class>> {
         "task" => vec![Class::Task],
         "doc" | "document" => vec![Class::Document],
         "diary" => vec![Class::Diary],
+        "version" => vec![Class::Version],
         "commit" => vec![Class::Commit],
         "change" => vec![Class::Event(Kind::Change), Class::Commit],
         "answered" | "withdrawn" => vec![Class::Event(Kind::Question)],
@@ -38,7 +39,7 @@ fn classes(word: &str) -> Result<Vec<Class>> {
             Invalid::form(
                 word,
                 "a kind",
-                "decision, finding, pitfall, change, plan, question, wish, commit, task, document or diary",
+                "decision, finding, pitfall, change, plan, question, wish, commit, task, version, document or diary",
             )
         })?)],
     })
@@ -55,7 +56,7 @@ fn newest(reader: &Reader, project: ProjectId, scope: &Scope) -> Result<Vec<Even
             _ => {
                 return Err(Error::refused(
                     "that kind needs words to look for",
-                    "`task list` and `doc list` show them all",
+                    "`task list`, `version list`, `doc list` and `session diary` show them all",
                 ));
             }
         };
@@ -147,14 +148,15 @@ pub fn find(cx: &Context, find: &Find) -> Result<Report> {
         .map_or_else(|| Ok::<_, Error>(cx.projects()?.into_iter().map(Place::of).collect()), |only| Ok(vec![only]))?;
     let by_id: HashMap<ProjectId, &Place> = places.iter().map(|place| (place.id(), place)).collect();
     cx.read(|reader| {
-        let mut data = json!({"events": [], "documents": [], "tasks": [], "diary": [], "hits": []});
+        let mut data = json!({"events": [], "documents": [], "tasks": [], "diary": [], "versions": [], "hits": []});
         let mut rows = Vec::new();
         for Hit { found, mut snippet } in hits(cx, reader, find, &Vec::from_iter(&places), project)? {
             let Some(place) = by_id.get(&found.project()) else { continue };
-            let date = cx.day(found.at());
+            let date = found.at().map(|at| cx.day(at));
             let (list, id, kind, mut described) = match &found {
                 Found::Event(event) => ("events", event.id.to_string(), event.label(), describe(cx, reader, place, event, &snippet)?),
                 Found::Task(task) => ("tasks", task.id.to_string(), "task", json!({"id": task.id, "title": task.title, "status": task.status})),
+                Found::Version(it) => ("versions", it.name.clone(), "version", json!({"version": it.name, "title": it.title})),
                 Found::Document(it) => {
                     let described = json!({"id": it.id, "kind": it.kind, "slug": it.slug, "title": it.title, "updated_at": it.updated_at});
                     match it.kind {
@@ -172,7 +174,7 @@ pub fn find(cx: &Context, find: &Find) -> Result<Report> {
                 data[list].as_array_mut().into_iter().for_each(|items| items.push(item.clone()));
             }
             let project = if places.len() > 1 { place.name() } else { "" };
-            rows.push([format!("[{id}]"), project.to_owned(), date.to_string(), kind.to_owned(), snippet]);
+            rows.push([format!("[{id}]"), project.to_owned(), date.map(|it| it.to_string()).unwrap_or_default(), kind.to_owned(), snippet]);
         }
         Ok(Report::of_lines(data, table(rows, cx.settings.width), "Nothing was found."))
     })
@@ -200,7 +202,7 @@ pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
             rows.push([id, date, kind, marked(reader, &place, event, &summary)?]);
         }
         let brief = |it: &Version| {
-            json!({"name": it.name, "title": it.title, "status": it.status(), "shipped_at": it.shipped_at().map(|at| cx.day(at)), "shipped_ts": it.shipped_at()})
+            json!({"name": it.name, "title": it.title, "status": it.status(), "shipped_at": version::shipped_on(cx, it), "shipped_ts": it.dated_at()})
         };
         let since = before.as_ref().map(|it| format!(" since {}", it.name)).unwrap_or_default();
         let mut lines = vec![format!("{} ({}): {}{since}", version.label(), version::standing(cx, &version), count(events.len(), "event"))];

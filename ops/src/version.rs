@@ -18,7 +18,12 @@ pub(crate) fn stored_or_new(reader: &Reader, project: ProjectId, name: &str) -> 
     // The number is a version's identity, so two machines that add it make the same row.
     let uid = derived_uid(&["version", &number.to_string()]);
     let new = || Version { uid, project, number, name: name.trim().to_owned(), ..Version::default() };
-    Ok(reader.version(project, number)?.unwrap_or_else(new))
+    let mut version = reader.version(project, number)?.unwrap_or_else(new);
+    // What was planned as v1.0.0-rc1 is called v1.0.0 once somebody calls it that.
+    if Number::of_release(&version.name).is_none() && Number::of_release(name.trim()).is_some() {
+        version.name = name.trim().to_owned();
+    }
+    Ok(version)
 }
 
 /// Stores a version that may be new, and says whether that changed anything.
@@ -149,11 +154,15 @@ pub fn remove(cx: &Context, project: Option<&str>, name: &str) -> Result<Report>
 
 /// "shipped on 2027-01-08" or "planned for 2027-W05".
 pub fn standing(cx: &Context, version: &Version) -> String {
-    match (version.shipped_at(), version.week) {
-        (Some(at), _) => format!("shipped on {}", cx.day(at)),
-        (None, Some(week)) => format!("planned for {week}"),
-        (None, None) => version.status().to_string(),
+    match (shipped_on(cx, version), version.week) {
+        (Some(day), _) => format!("shipped on {day}"),
+        (None, Some(week)) if version.shipped_at().is_none() => format!("planned for {week}"),
+        _ => version.status().to_string(),
     }
+}
+
+pub fn shipped_on(cx: &Context, version: &Version) -> Option<Date> {
+    version.dated_at().map(|at| cx.day(at))
 }
 
 #[derive(Debug, Serialize)]
@@ -187,8 +196,7 @@ pub enum Shown {
 }
 
 fn summary(cx: &Context, place: &Place, version: Version, open_tasks: usize) -> Summary {
-    let (project, status, shipped_at) =
-        (place.name().to_owned(), version.status(), version.shipped_at().map(|at| cx.day(at)));
+    let (project, status, shipped_at) = (place.name().to_owned(), version.status(), shipped_on(cx, &version));
     let Version { id, name: version, title, week, delivery, registries, .. } = version;
     Summary {
         project,

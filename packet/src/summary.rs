@@ -74,7 +74,8 @@ fn bold_heading(paragraph: &str) -> Option<(&str, usize)> {
 
 fn first_sentence(paragraph: &str) -> (&str, &str) {
     const CLOSERS: [char; 11] = ['"', '\'', ')', '*', '”', '’', '»', '」', '』', '）', '`'];
-    for (at, mark) in paragraph.match_indices(|c| matches!(c, '.' | '!' | '?' | '。' | '！' | '？' | '।' | '؟')) {
+    let is_mark = |c| matches!(c, '.' | '!' | '?' | '。' | '！' | '？' | '।' | '؟');
+    for (at, mark) in paragraph.match_indices(is_mark) {
         let rest = paragraph[at + mark.len()..].trim_start_matches(CLOSERS);
         let ends = if mark.is_ascii() { rest.starts_with(' ') } else { !rest.starts_with(['！', '？']) };
         if ends && !(mark == "." && is_abbreviation(&paragraph[..at])) {

@@ -120,7 +120,7 @@ pub fn stop(cx: &Context, id: u64) -> Result<Report> {
     tell(cx, id, Step::StopAsked)?;
     let started = Instant::now();
     while find(cx, id)?.status == Status::Running && started.elapsed() < Duration::from_secs(30) {
-        std::thread::sleep(POLL);
+        std::thread::sleep(POLL / 10);
     }
     let run = find(cx, id)?;
     Ok(Report::new(json!({"run": run}), summary(&run)))

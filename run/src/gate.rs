@@ -114,8 +114,12 @@ pub fn judge(cx: &Context, project: Option<&str>, pr: &str) -> Result<Report> {
     crate::github::program(cx)?;
     let place = if project.is_some() { Some(cx.place(project)?) } else { cx.here()? };
     let config = place.as_ref().map(|place| Config::of(cx, place)).transpose()?.unwrap_or_default();
-    let evidence = Gh { cx, dir: place.as_ref().and_then(|place| place.directory().ok()).unwrap_or(&cx.settings.dir) }
-        .evidence(pr);
+    let evidence = Gh {
+        cx,
+        dir: place.as_ref().and_then(|place| place.directory().ok()).unwrap_or(&cx.settings.dir),
+        origin: None,
+    }
+    .evidence(pr);
     let reasons = evaluate(&evidence, &config.allowed_failures.unwrap_or_default());
     let verdict = reasons.iter().map(|reason| reason.reason_class).max().map_or("approved", Class::as_str);
     let lines = [format!("{pr}: {verdict}")]

@@ -1,5 +1,6 @@
 //! Pull requests, through the user's own `gh`.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -25,7 +26,7 @@ pub(crate) fn program(cx: &Context) -> Result<Command> {
         .ok_or_else(|| Error::refused("under RIGGER_DATA_DIR, gh is not called unasked", "set RIGGER_GH to its path"))
 }
 
-pub(crate) fn items(list: &Value) -> impl Iterator<Item = &Value> {
+pub(crate) fn items(list: &Value) -> impl DoubleEndedIterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
@@ -37,6 +38,8 @@ pub(crate) fn text(value: &Value) -> &str {
 pub(crate) struct Gh<'a> {
     pub cx: &'a Context,
     pub dir: &'a Path,
+    /// The URL of `origin`, where that is the repository meant. Left to itself, gh prefers `upstream`.
+    pub origin: Option<&'a str>,
 }
 
 impl Gh<'_> {
@@ -48,6 +51,9 @@ impl Gh<'_> {
             .env("NO_COLOR", "1")
             .env_remove("CLICOLOR_FORCE")
             .env_remove("GH_FORCE_TTY");
+        let origin =
+            self.origin.filter(|_| self.cx.settings.variable("GH_REPO").is_none()).and_then(rigger_git::hosted_name);
+        gh.envs(origin.map(|name| ("GH_REPO", name)));
         let outcome = process::run(&mut gh, input.as_bytes(), Output::Capture, TIME_LIMIT)
             .map_err(|error| Error::program("gh", error))?;
         if outcome.succeeded() { Ok(outcome.text()) } else { Err(Error::program("gh", outcome.complaint())) }
@@ -91,7 +97,7 @@ impl Gh<'_> {
             Ok(view) => view,
             Err(error) => return Evidence { read_errors: vec![error.to_string()], ..Evidence::default() },
         };
-        let reviews = |state| items(&view["reviews"]).filter(move |review| review["state"] == state);
+        let reviews = |state| standing_reviews(&view["reviews"], state).into_iter();
         let (threads, lacks_checks) = (self.open_threads(&view), view.get("statusCheckRollup").is_none());
         Evidence {
             read_errors: threads
@@ -158,8 +164,36 @@ impl Gh<'_> {
     }
 }
 
+/// The reviews in `state` that are their author's last word. Anyone can review, so where the repository's own people
+/// have given such a review, only theirs count.
+fn standing_reviews<'a>(reviews: &'a Value, state: &str) -> Vec<&'a Value> {
+    let verdicts =
+        items(reviews).filter(|it| ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"].contains(&text(&it["state"])));
+    let mut authors = HashSet::new();
+    let is_last =
+        |review: &&Value| review["author"]["login"].as_str().is_none_or(|login| authors.insert(login.to_owned()));
+    let (own, others): (Vec<_>, Vec<_>) = verdicts
+        .rev()
+        .filter(is_last)
+        .filter(|review| review["state"] == state)
+        .partition(|review| ["OWNER", "MEMBER", "COLLABORATOR"].contains(&text(&review["authorAssociation"])));
+    if own.is_empty() { others } else { own }
+}
+
 /// A word that GitHub adds later is a failure until we know it.
 fn checks(rollup: &Value) -> Vec<Check> {
+    let name = |check: &Value| [text(&check["name"]), text(&check["context"])].concat();
+    // A finished check stays listed beside the one that was run in its place.
+    let is_replaced = |old: &Value| {
+        let is_same = |new: &&Value| name(new) == name(old) && new["workflowName"] == old["workflowName"];
+        let ended =
+            Some(text(&old["completedAt"])).filter(|ended| old["status"] == "COMPLETED" && ended.starts_with('2'));
+        ended.is_some_and(|ended| {
+            items(rollup)
+                .filter(is_same)
+                .any(|new| text(&new["startedAt"]) >= ended && text(&new["startedAt"]) > text(&old["startedAt"]))
+        })
+    };
     let check = |check: &Value| {
         let passed = match (text(&check["status"]), text(&check["conclusion"]), text(&check["state"])) {
             ("COMPLETED", "SUCCESS" | "NEUTRAL" | "SKIPPED", _) | ("", _, "SUCCESS") => Some(true),
@@ -168,7 +202,38 @@ fn checks(rollup: &Value) -> Vec<Check> {
             }
             _ => Some(false),
         };
-        Check { name: [text(&check["name"]), text(&check["context"])].concat(), passed }
+        Check { name: name(check), passed }
     };
-    items(rollup).map(check).collect()
+    items(rollup).filter(|it| !is_replaced(it)).map(check).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_stranger_does_not_renew_an_approval_and_a_later_review_replaces_an_earlier() {
+        let review = |login, association, state, oid| json!({"author": {"login": login}, "authorAssociation": association, "state": state, "commit": {"oid": oid}});
+        let reviews = json!([
+            review("owner", "OWNER", "CHANGES_REQUESTED", "a"),
+            review("owner", "OWNER", "APPROVED", "b"),
+            review("owner", "OWNER", "COMMENTED", "c"),
+            review("stranger", "NONE", "APPROVED", "c"),
+        ]);
+        assert_eq!(standing_reviews(&reviews, "APPROVED"), [&reviews[1]]);
+        assert!(standing_reviews(&reviews, "CHANGES_REQUESTED").is_empty());
+    }
+
+    #[test]
+    fn only_a_check_that_started_after_another_ended_replaces_it() {
+        let run = |conclusion, started: u8, ended: u8| {
+            let at = |hour| format!("2027-01-04T0{hour}:00:00Z");
+            json!({"name": "test", "status": "COMPLETED", "conclusion": conclusion, "startedAt": at(started), "completedAt": at(ended)})
+        };
+        let passed = |rollup| checks(&rollup).iter().map(|check| check.passed).collect::<Vec<_>>();
+        assert_eq!(passed(json!([run("CANCELLED", 1, 2), run("SUCCESS", 2, 3)])), [Some(true)]);
+        assert_eq!(passed(json!([run("FAILURE", 1, 3), run("SUCCESS", 2, 4)])), [Some(false), Some(true)]);
+    }
 }

@@ -20,7 +20,7 @@ const PATIENCE: u32 = 3;
 
 pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
     let Supervisor { cx, run, task, config, journal, .. } = supervisor;
-    let gh = Gh { cx, dir: &run.git.origin };
+    let gh = Gh { cx, dir: &run.git.origin, origin: supervisor.place.project.remote.as_deref() };
     run.git.push()?;
     let url = match journal.run(cx).pr {
         Some(url) => url,

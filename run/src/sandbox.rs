@@ -115,7 +115,7 @@ impl<'a> Sandbox<'a> {
             branch,
             home,
             tools,
-            readable: named.into_iter().chain([program]).collect(),
+            readable: named.into_iter().chain([program]).chain(branch.borrowed_objects()).collect(),
             hidden,
             variables,
         })

@@ -67,6 +67,7 @@ CREATE TABLE events (
   UNIQUE (uid, project)
 );
 CREATE INDEX events_by_lane ON events (project, lane, at);
+CREATE INDEX events_queued ON events (project, octet_length(body)) WHERE lane IN (2, 3, 4);
 CREATE INDEX events_next ON events (worktree, at) WHERE lane = 5;
 CREATE INDEX events_pitfalls ON events (project, at) WHERE kind = 'pitfall' AND lane = 0;
 CREATE INDEX events_pinned ON events (project, at) WHERE pinned AND lane <= 1;
@@ -120,7 +121,7 @@ CREATE TABLE outbox (serial INTEGER PRIMARY KEY AUTOINCREMENT, project INTEGER N
 
 -- Local. What each hub file was when it and the record last agreed, by its absolute path.
 CREATE TABLE hub_files (
-  project INTEGER, path TEXT, digest INTEGER NOT NULL, items TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (project, path)
+  project INTEGER, path TEXT, digest INTEGER NOT NULL, branch TEXT, earlier TEXT, items TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (project, path)
 );
 
 -- Local. The files of a hub that are not Markdown.

@@ -97,8 +97,14 @@ fn checked_copy(source: &Connection, dir: &Path) -> Result<TempPath> {
     copy(source, &mut connection)?;
     // A copy in WAL mode would grow side files whenever it is read.
     connection.pragma_update(None, "journal_mode", "DELETE")?;
-    integrity::check_pages(&connection, "quick_check")?;
-    Ok(draft)
+    // The disk takes the copy while it is checked.
+    let file = fs::File::options().write(true).open(&draft).map_err(Error::io(&*draft))?;
+    let (checked, synced) = std::thread::scope(|scope| {
+        let syncing = scope.spawn(|| file.sync_data());
+        (integrity::check_pages(&connection, "quick_check"), syncing.join())
+    });
+    drop(connection);
+    checked.and(synced.unwrap_or(Ok(())).map_err(Error::io(&*draft))).map(|()| draft)
 }
 
 /// Makes the backup `file` the record in `dir`, and keeps what was there under another name.

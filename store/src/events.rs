@@ -133,11 +133,17 @@ impl Reader<'_> {
 
     /// The newest event in the lane of `event`, from `since` on, that has its kind and text.
     pub fn twin(&self, event: &Event, since: Timestamp) -> Result<Option<Event>> {
-        let clause = "WHERE project = ? AND lane = ? AND at >= ? AND kind = ? AND body = ? ORDER BY at DESC";
-        self.first(
-            clause,
-            &[&event.project, &Lane::of(event), &since, &event.kind, &crate::secrets::redacted(&event.body)],
-        )
+        let (lane, body) = (Lane::of(event), crate::secrets::redacted(&event.body));
+        // The queue is searched whole, and by length only the likely rows are read.
+        let among = match lane {
+            Lane::Question | Lane::Wish | Lane::NeighbourWish => {
+                "INDEXED BY events_queued WHERE lane IN (2, 3, 4) AND octet_length(body) = octet_length(?5) AND"
+            }
+            _ => "WHERE",
+        };
+        let clause =
+            format!("{among} project = ?1 AND lane = ?2 AND at >= ?3 AND kind = ?4 AND body = ?5 ORDER BY at DESC");
+        self.first(&clause, &[&event.project, &lane, &since, &event.kind, &body])
     }
 
     /// The newest next step of `worktree`.
@@ -162,6 +168,13 @@ impl Reader<'_> {
     /// The events that answer, correct, supersede or retract `event`.
     pub fn successors(&self, event: EventId) -> Result<Vec<Event>> {
         self.select("WHERE target = ? ORDER BY id", &[&event])
+    }
+
+    /// Each event that several live ones follow, with those.
+    pub fn forks(&self, project: ProjectId) -> Result<Vec<(EventId, Vec<EventId>)>> {
+        let sql = "SELECT target, json_group_array(id) FROM events INDEXED BY events_by_target
+                   WHERE target IS NOT NULL AND project = ? AND lane <> 7 GROUP BY target HAVING count(*) > 1";
+        self.rows(sql, &[&project])
     }
 
     pub fn events_by_source(&self, project: ProjectId, source: &str) -> Result<Vec<Event>> {

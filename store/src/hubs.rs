@@ -5,6 +5,8 @@ use rusqlite::types::Value;
 
 use crate::{Reader, Result, Writer};
 
+const MOST_EARLIER: usize = 1000;
+
 /// The base of one file.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct HubFile {
@@ -14,13 +16,17 @@ pub struct HubFile {
     pub text: String,
     /// Which rows its items are, as JSON.
     pub items: String,
+    /// The branch that was checked out around it.
+    pub branch: Option<String>,
+    /// The digests of its earlier bases, newest first. The store keeps these.
+    pub earlier: Vec<i64>,
 }
 
 impl Reader<'_> {
     pub fn hub_file(&self, project: ProjectId, path: &str) -> Result<Option<HubFile>> {
-        let row =
-            self.row("SELECT digest, text, items FROM hub_files WHERE project = ? AND path = ?", &[&project, &path])?;
-        Ok(row.map(|(digest, text, items)| HubFile { digest, text, items }))
+        let sql = "SELECT digest, text, items, branch, earlier FROM hub_files WHERE project = ? AND path = ?";
+        let row = self.row(sql, &[&project, &path])?;
+        Ok(row.map(|(digest, text, items, branch, earlier)| HubFile { digest, text, items, branch, earlier }))
     }
 
     /// The path and the items of each file that has a base.
@@ -45,12 +51,15 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn save_hub_file(&self, project: ProjectId, path: &str, mut file: HubFile) -> Result<()> {
         // The digest stands for the text, which can be long.
-        let old = self.row("SELECT digest, items FROM hub_files WHERE project = ? AND path = ?", &[&project, &path])?;
-        if old.is_none_or(|(digest, items): (i64, String)| digest != file.digest || items != file.items) {
+        let sql = "SELECT digest, items, branch, earlier FROM hub_files WHERE project = ? AND path = ?";
+        let old: Option<(i64, String, Option<String>, Vec<i64>)> = self.row(sql, &[&project, &path])?;
+        if old.as_ref().is_none_or(|old| (old.0, &old.1, &old.2) != (file.digest, &file.items, &file.branch)) {
+            let earlier = old.into_iter().flat_map(|(digest, .., earlier)| [digest].into_iter().chain(earlier));
+            let earlier: Vec<i64> = earlier.filter(|digest| *digest != file.digest).take(MOST_EARLIER).collect();
             self.filter(&mut file.text);
             self.execute(
-                "REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?)",
-                &[&project, &path, &file.digest, &file.items, &file.text],
+                "REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?, ?, ?)",
+                &[&project, &path, &file.digest, &file.branch, &earlier, &file.items, &file.text],
             )?;
         }
         Ok(())

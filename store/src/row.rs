@@ -112,6 +112,12 @@ impl Shared for Version {
         let texts = [optional(&mut self.title, limits::TITLE), optional(&mut self.notes, limits::DOCUMENT)];
         texts.into_iter().flatten().chain(self.registries.iter_mut().map(|name| (name, limits::NAME))).collect()
     }
+
+    fn entry(&self, _: &Reader) -> Result<Option<Entry>> {
+        let text = text::joined(self.title.iter().chain(&self.notes), "\n");
+        let is_wanted = !text.is_empty() && self.status() != VersionStatus::Dropped;
+        Ok(is_wanted.then(|| Entry::new(self.project, Class::Version, self.id.0, text)))
+    }
 }
 
 impl Shared for Task {

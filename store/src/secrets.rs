@@ -51,6 +51,11 @@ const FORMS: &[Form] = &[
     Form { name: "npm token", cues: &["npm_"], pattern: r"\b(npm_[A-Za-z0-9]{36})" },
     Form { name: "JWT", cues: &["eyJ"], pattern: r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{6,}\.[\w-]*)" },
     Form {
+        name: "bearer token",
+        cues: &["Bearer ", "bearer "],
+        pattern: r#"(?i:authorization)["']?\s*[:=]\s*["']?[Bb]earer ([\w.~+/-]*[0-9][\w.~+/-]{15,}=*)"#,
+    },
+    Form {
         name: "password",
         cues: &["://"],
         // A password may hold an `@`, so it runs to the last one before the host.
@@ -120,6 +125,7 @@ mod tests {
             ("", format!("lin_api_{}", filler(40)), ""),
             ("", format!("npm_{}", filler(36)), ""),
             ("", format!("eyJ{0}.eyJ{0}.{0}", filler(20)), ""),
+            ("Authorization: Bearer ", filler(24), ""),
             ("postgres://app:", "p@ssé1".to_owned(), "@db.example.com/main"),
         ];
         assert_eq!(samples.len(), FORMS.len());

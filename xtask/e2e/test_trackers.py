@@ -70,6 +70,8 @@ class GitHub:
         return {"nodes": [{"commit": {"statusCheckRollup": {"contexts": page(self.checks(), cursor)}}}]}
 
     def answer(self, request, body):
+        if "others" in request.path + json.dumps(body):
+            return {"errors": [{"message": "That is the upstream of the fork."}]}
         if not request.path.endswith("/graphql"):
             return self.rest(request.command, request.path.split("?")[0], body)
         query, variables = body["query"], body.get("variables") or {}
@@ -168,6 +170,7 @@ def test_issues_are_mirrored_from_every_page(world, github):
 
 
 def test_an_issue_goes_through_a_red_check_to_a_pinned_merge(world, github):
+    world.run("git", "remote", "add", "upstream", "http://github.localhost/others/orchard.git")
     github.issue(3, labels=["scope:pump"])
     fixed = lambda: "mended" in world.run("git", "show", f"{github.head()}:pump")  # noqa: E731
     github.checks = lambda: [check("lint", "SUCCESS" if fixed() else "FAILURE")]

@@ -51,7 +51,8 @@ commands! {
         Context(context::Packet),
         /// Read one event whole
         Event(event::Show),
-        /// Search events, documents, tasks and the diary
+        /// Search events, tasks, versions, documents and the diary
+        #[command(alias = "search")]
         Find(find::Find),
         /// Tell the story behind a version or a principle
         Why(find::Why),
@@ -98,6 +99,7 @@ commands! {
         /// List the questions that wait for you
         Inbox(upkeep::Inbox),
         /// Show one project at a glance
+        #[command(alias = "status")]
         Show(oversee::Show),
         /// Say which project to take up next
         Pick(oversee::Pick),

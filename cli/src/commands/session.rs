@@ -46,6 +46,14 @@ enum Action {
         #[arg(long)]
         remind: bool,
     },
+    /// Print the last entries of the diary
+    Diary {
+        #[command(flatten)]
+        project: Project,
+        /// How many entries to print
+        #[arg(long, value_name = "N", default_value_t = 5)]
+        limit: usize,
+    },
     /// List the open sittings and the last ended ones
     List {
         #[command(flatten)]
@@ -68,6 +76,7 @@ impl Session {
                 };
                 session::end(cx, project.name(), &session::Closing { heading, entry, diary, remind })
             }
+            Action::Diary { project, limit } => session::diary(cx, project.name(), limit),
             Action::List { project, limit } => session::list(cx, project.name(), limit),
         };
         terminal.print(cx, report)

@@ -43,7 +43,11 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, doctor::doctor(cx, self.hubs, self.deep))
+        let mut report = doctor::doctor(cx, self.hubs, self.deep)?;
+        if terminal.json && cx.has_record() {
+            report.data["mcp"] = rigger_mcp::description();
+        }
+        terminal.print(cx, Ok(report))
     }
 }
 

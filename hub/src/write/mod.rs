@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use diary::with_entry;
 use edits::Edits;
-use rigger_core::{Language, Uid};
+use rigger_core::{Date, Language, Uid};
 
 use crate::layout::{Words, banner_place};
 use crate::{BANNER, Filter, Item, Known, Part, Sheet, Sort, bind, is_generated, read};
@@ -20,6 +20,7 @@ pub struct Wanted<'a> {
     pub record: &'a [Item],
     pub base: &'a [Known],
     pub language: Language,
+    pub today: Date,
     pub filter: Filter<'a>,
 }
 
@@ -31,6 +32,7 @@ struct View<'a> {
     /// Rows that a file lists, or that somebody took out of one.
     placed: HashSet<Uid>,
     words: &'static Words,
+    today: Date,
 }
 
 impl<'a> View<'a> {
@@ -41,7 +43,7 @@ impl<'a> View<'a> {
         let gone = wanted.base.iter().filter(|known| known.is_gone).map(|known| known.uid);
         let placed = items.iter().filter_map(|item| item.uid).chain(gone).collect();
         let rows = wanted.record.iter().filter_map(|row| Some((row.uid?, row))).collect();
-        Self { items, record: wanted.record, rows, placed, words: Words::of(wanted.language) }
+        Self { items, record: wanted.record, rows, placed, words: Words::of(wanted.language), today: wanted.today }
     }
 
     fn row(&self, item: &Item) -> Option<&'a Item> {
@@ -60,8 +62,10 @@ impl<'a> View<'a> {
 /// Changes the writable `sheets`, and returns the base that they then are.
 pub fn write(sheets: &mut [Sheet], wanted: &Wanted) -> Vec<Known> {
     let mut view = View::new(sheets, wanted);
-    if plan::move_shipped(sheets, &view) {
-        view = View::new(sheets, wanted);
+    for source in [Part::Plan, Part::Changelog] {
+        if plan::move_stages(sheets, &view, source) {
+            view = View::new(sheets, wanted);
+        }
     }
     let has_changelog = sheets.iter().any(|sheet| sheet.part == Part::Changelog);
     for sheet in sheets.iter_mut().filter(|sheet| sheet.is_writable) {

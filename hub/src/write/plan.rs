@@ -45,16 +45,28 @@ fn place(view: &View, part: Part, text: &str, number: Option<Number>) -> (usize,
     }
 }
 
-/// Moves stages that have shipped from the plan to the changelog, prose and all. Says whether there were any.
-pub(super) fn move_shipped(sheets: &mut [Sheet], view: &View) -> bool {
+/// Whether the heading of `stage` is one that we wrote when it shipped, which it no longer has.
+fn is_unshipped(view: &View, text: &str, stage: &Item, row: &Item) -> bool {
+    let as_shipped = || heading(view, &Item { day: stage.day, ..row.clone() }, stage.at.depth);
+    !row.done && stage.day.is_some_and(|day| day <= view.today) && text[stage.at.words.clone()] == as_shipped()
+}
+
+/// Moves stages from `source` to the other of plan and changelog, prose and all, when they have shipped or their tag is
+/// gone. Says whether there were any.
+pub(super) fn move_stages(sheets: &mut [Sheet], view: &View, source: Part) -> bool {
+    let target = if source == Part::Plan { Part::Changelog } else { Part::Plan };
     let writable = |part| sheets.iter().position(|sheet| sheet.part == part && sheet.is_writable);
-    let Some((plan, changelog)) = writable(Part::Plan).zip(writable(Part::Changelog)) else { return false };
-    let (mut from, mut to) = (Edits::new(&sheets[plan].text), Edits::new(&sheets[changelog].text));
+    let Some((left, joined)) = writable(source).zip(writable(target)) else { return false };
+    let (mut from, mut to) = (Edits::new(&sheets[left].text), Edits::new(&sheets[joined].text));
     let mut moved = false;
-    for stage in view.items(Part::Plan, Sort::Stage).rev().filter(|stage| stage.day.is_none()) {
-        let is_there = view.items(Part::Changelog, Sort::Stage).any(|there| there.stage == stage.stage);
-        let Some(row) = view.row(stage).filter(|row| row.day.is_some() && !is_there) else { continue };
-        let (at, level) = place(view, Part::Changelog, to.text, stage.stage);
+    for stage in view.items(source, Sort::Stage).rev() {
+        let moves = |row: &&Item| {
+            let is_misplaced =
+                if source == Part::Plan { row.done && !stage.done } else { is_unshipped(view, from.text, stage, row) };
+            is_misplaced && view.items(target, Sort::Stage).all(|there| there.stage != stage.stage)
+        };
+        let Some(row) = view.row(stage).filter(moves) else { continue };
+        let (at, level) = place(view, target, to.text, stage.stage);
         // Its own subheadings are deeper than it was, and must stay so.
         let block = format!(
             "{}\n{}",
@@ -65,7 +77,7 @@ pub(super) fn move_shipped(sheets: &mut [Sheet], view: &View) -> bool {
         from.remove_block(stage.at.whole.clone());
         moved = true;
     }
-    (sheets[plan].text, sheets[changelog].text) = (from.apply(), to.apply());
+    (sheets[left].text, sheets[joined].text) = (from.apply(), to.apply());
     moved
 }
 
@@ -113,7 +125,10 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
                 continue;
             }
             Some(row)
-                if mentions.len() == 1 && (row.title != stage.title || (row.day.is_some() && stage.day.is_none())) =>
+                if mentions.len() == 1
+                    && (row.title != stage.title
+                        || (row.day.is_some() && !stage.done)
+                        || is_unshipped(view, edits.text, stage, row)) =>
             {
                 edits.replace(stage.at.words.clone(), &heading(view, row, stage.at.depth));
             }
@@ -140,9 +155,9 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
         }
     }
 
-    let home = |row: &Item| if row.day.is_some() && has_changelog { Part::Changelog } else { Part::Plan };
+    let home = |row: &Item| if row.done && has_changelog { Part::Changelog } else { Part::Plan };
     let is_new = |row: &&Item| row.sort == Sort::Stage && home(row) == part && !mentions.contains_key(&row.stage);
-    let is_dismissed = |row: &Item| row.day.is_some() && row.uid.is_some_and(|uid| view.placed.contains(&uid));
+    let is_dismissed = |row: &Item| row.done && row.uid.is_some_and(|uid| view.placed.contains(&uid));
     let mut new: Vec<&Item> = view.record.iter().filter(is_new).filter(|row| !is_dismissed(row)).collect();
     if part == Part::Changelog {
         new.reverse();

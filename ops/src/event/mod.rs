@@ -137,7 +137,8 @@ pub fn show(cx: &Context, project: Option<&str>, id: &str) -> Result<Report> {
             event.principle.as_ref().map(|principle| format!("principle: {principle}")),
             event.task.map(|task| format!("task {task}")),
             event.target.map(|target| format!("follows [{target}]")),
-            answers.last().map(|answer| format!("see [{}]", answer.id)),
+            (!answers.is_empty())
+                .then(|| format!("see {}", joined(answers.iter().map(|it| format!("[{}]", it.id)), " and "))),
             event.commit_hash.clone(),
         ];
         let mut lines = vec![joined(facts.into_iter().flatten().chain(marks(reader, &place, &event)?), " · ")];

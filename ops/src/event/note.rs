@@ -48,6 +48,14 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Report> {
     let replaced = note.supersedes.as_ref().map(|id| find(cx, project, id)).transpose()?;
     let kind = note.kind.or(replaced.as_ref().map(|(_, old)| old.kind)).unwrap_or_default();
     note.check(kind)?;
+    if let Some(word) = project.filter(|word| word.parse::<Kind>().is_ok())
+        && !cx.is_project(word)?
+    {
+        return Err(Error::missing(
+            format!("there is no project named '{word}'"),
+            format!("the kind goes after `--kind`: `--kind {word}`"),
+        ));
+    }
     check_not_a_name(cx, project, &note.text)?;
     let due = note.due.map(|due| cx.parse_day(&due, Reach::Ahead)).transpose()?;
     let place = cx.place_to_write(project.or(replaced.as_ref().map(|(place, _)| place.name())))?;

@@ -1,6 +1,8 @@
 //! What `doctor --hubs` finds.
 
+use rigger_core::text::count;
 use rigger_hub::Part;
+use rigger_store::secrets;
 use serde_json::json;
 
 use super::export::{as_they_stand, is_ours, render};
@@ -53,6 +55,12 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
                     );
                 }
                 _ if file.is_as_based() => {}
+                _ if file.is_earlier => note(
+                    file_name,
+                    "earlier",
+                    format!("{file_name} is an earlier state that came with this branch"),
+                    format!("`rigger export {word}` brings it up to date"),
+                ),
                 (_, true) => note(
                     file_name,
                     "edited",
@@ -78,9 +86,26 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
             behind.push(json!({"project": name, "file": file.name}));
         }
     }
-    let loses_nothing = hubs.iter().all(|hub| ["no-hub", "hub-missing"].iter().any(|state| hub["state"] == *state));
+    let loses_nothing =
+        hubs.iter().all(|hub| ["no-hub", "hub-missing", "earlier"].iter().any(|state| hub["state"] == *state));
     findings.set("hubs", hubs.into());
     findings.set("hubs_behind", behind.into());
     findings.set("hubs_verdict", json!({"root": null, "loses_nothing": loses_nothing}));
+    Ok(())
+}
+
+/// Counts the wishes that the hub lists and the record has not taken in.
+pub(crate) fn check_wishes(cx: &Context, findings: &mut Findings, place: &Place) -> Result<()> {
+    let Ok(folder) = Folder::of(cx, place, None) else { return Ok(()) };
+    for file in folder.files(cx, place, &[Part::Wishes])?.0.iter().filter(|file| !file.is_as_based()) {
+        let mut wishes = rigger_hub::read(&Vec::from_iter(file.sheet()), &|text| drop(secrets::redact(text)));
+        rigger_hub::bind(&mut wishes, &file.known());
+        let (name, new) = (place.name(), wishes.iter().filter(|wish| wish.uid.is_none()).count());
+        if new > 0 {
+            let fault = format!("{name}: {} has {} that the record has not", file.name, count(new, "wish"));
+            findings.fault(fault, format!("`rigger import {}` takes it in", place.word()));
+            findings.add("wishes_left_in_the_hub", json!({"project": name, "wishes": new}));
+        }
+    }
     Ok(())
 }

@@ -72,7 +72,7 @@ pub(super) fn render(
         .filter(|text| secrets::redacted(text) != *text)
         .collect();
     let filter = |text: &mut String| drop((!held.contains(&**text)).then(|| secrets::redact(text)));
-    Ok(rigger_hub::write(sheets, &Wanted { record: &record, base, language, filter: &filter }))
+    Ok(rigger_hub::write(sheets, &Wanted { record: &record, base, language, today: cx.today(), filter: &filter }))
 }
 
 /// The files of a hub as session end may treat them: only one that is still as the record wrote it is writable.
@@ -88,6 +88,13 @@ pub(crate) fn keep_up(cx: &Context, place: &Place) -> Result<Upkeep> {
     let (files, unreadable) = folder.files(cx, place, &Part::GENERATED)?;
     unreadable.iter().for_each(|error| cx.notice(format!("the hub was left as it is at {error}")));
     let (present, mut sheets) = as_they_stand(&files);
+    if let Some(earlier) = present.iter().find(|file| file.is_earlier) {
+        cx.notice(format!(
+            "the hub was left as it is: this branch has an earlier {}, which `rigger export` brings up to date",
+            earlier.name
+        ));
+        return Ok(Upkeep::default());
+    }
     let edited = present.iter().filter(|file| file.is_generated() && file.base.is_some() && !file.is_as_based());
     let mut upkeep = Upkeep { edited: edited.map(|file| file.name.clone()).collect(), ..Upkeep::default() };
     if sheets.iter().any(|sheet| sheet.is_writable) {
@@ -163,8 +170,9 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
         return Err(Error::refused(format!("kept by hand in {}: {}", folder.dir.display(), by_hand.join(", ")), hint));
     }
     // What the record has never seen is taken in, not written over.
-    let is_unseen =
-        |file: &File| file.text.is_some() && !file.is_as_based() && (is_by_hand(file) || file.base.is_none());
+    let is_unseen = |file: &File| {
+        file.text.is_some() && !file.is_as_based() && !file.is_earlier && (is_by_hand(file) || file.base.is_none())
+    };
     if !how.check && files.iter().any(is_unseen) {
         files.retain(|file| is_unseen(file) || file.is_as_based());
         let mut imported = Imported::default();
@@ -210,6 +218,14 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
     }
     if !how.check {
         cx.write(|writer| remember(writer, place, folder, true))?;
+        if let Some(former) = former.filter(|former| former.dir != folder.dir) {
+            cx.notice(format!(
+                "the hub of {} is now {}, and no longer {}",
+                place.name(),
+                folder.dir.display(),
+                former.dir.display()
+            ));
+        }
     }
     Ok(report)
 }
@@ -351,17 +367,22 @@ pub(crate) fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Docum
 }
 
 /// Takes erased text out of the generated files. One that was as the record wrote it stays so.
-pub(crate) fn scrub(cx: &Context, place: &Place, quotes: &rigger_store::Quotes) -> Result<()> {
-    let Ok(folder) = Folder::of(cx, place, None) else { return Ok(()) };
-    let _turn = cx.lock(&format!("hub-{}", place.id()))?;
+/// Names where else those files may be.
+pub(crate) fn scrub(cx: &Context, place: &Place, quotes: &rigger_store::Quotes) -> Result<Option<String>> {
+    let Ok(folder) = Folder::of(cx, place, None) else { return Ok(None) };
+    let (_turn, mut committed) = (cx.lock(&format!("hub-{}", place.id()))?, Vec::new());
     for file in folder.files(cx, place, &Part::GENERATED)?.0.iter().filter(|file| file.is_generated()) {
         let old = file.text.clone().unwrap_or_default();
         let text = quotes.scrub(&old.text);
-        if text != old.text && file.is_as_based() {
+        if text == old.text {
+            continue;
+        } else if file.is_as_based() {
             put(cx, place, file, &text, &file.known())?;
-        } else if text != old.text {
+        } else {
             file::replace(&file.path, &old.encode(&text))?;
         }
+        committed.extend(rigger_git::was_committed(&file.path).then(|| file.name.clone()));
     }
-    Ok(())
+    Ok((!committed.is_empty())
+        .then(|| format!("the commits and other worktrees that may have it in {}", committed.join(", "))))
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rigger_core::{Language, ProjectId, limits};
+use rigger_git::Checkout;
 use rigger_hub::{Known, Part, Sheet, digest, is_generated};
 use rigger_os::file::{self, Text};
 use rigger_store::{HubFile, Reader, Writer};
@@ -27,6 +28,8 @@ pub(super) struct File {
     /// `None` if there is no such file.
     pub text: Option<Text>,
     pub base: Option<HubFile>,
+    /// Whether a switch of branches has put back a text that the record has moved on from. That is no edit.
+    pub is_earlier: bool,
 }
 
 impl Folder {
@@ -72,13 +75,15 @@ impl Folder {
             let name = self.name(part, place.project.lang);
             let path = self.dir.join(&name);
             match file::read_if_present(&path, limits::DOCUMENT) {
-                Ok(text) => files.push(File {
-                    part,
-                    name,
-                    base: cx.read(|reader| base(reader, place.id(), &path))?,
-                    path,
-                    text,
-                }),
+                Ok(text) => {
+                    let base = cx.read(|reader| base(reader, place.id(), &path))?;
+                    let is_earlier = text.as_ref().zip(base.as_ref()).is_some_and(|(it, base)| {
+                        Part::GENERATED.contains(&part)
+                            && base.branch != branch_around(&path)
+                            && base.earlier.contains(&text_digest(&it.text))
+                    });
+                    files.push(File { part, name, path, text, base, is_earlier });
+                }
                 Err(error) => unreadable.push(error),
             }
         }
@@ -103,6 +108,10 @@ impl File {
     pub fn is_as_based(&self) -> bool {
         self.text.as_ref().zip(self.base.as_ref()).is_some_and(|(it, base)| text_digest(&it.text) == base.digest)
     }
+}
+
+fn branch_around(path: &Path) -> Option<String> {
+    path.ancestors().find_map(Checkout::at)?.branch()
 }
 
 /// A checkout that changes the line endings has not edited the file.
@@ -133,6 +142,6 @@ pub(crate) fn save_base(
     Ok(writer.save_hub_file(
         project,
         &path.to_string_lossy(),
-        HubFile { digest: text_digest(text), text: kept, items },
+        HubFile { digest: text_digest(text), text: kept, items, branch: branch_around(path), earlier: Vec::new() },
     )?)
 }

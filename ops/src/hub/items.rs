@@ -38,8 +38,8 @@ pub(super) fn recorded(cx: &Context, reader: &Reader, project: ProjectId, parts:
             let is_only_a_tag = !version.planned && version.declared_at.is_none();
             if version.status() != VersionStatus::Dropped && !is_only_a_tag {
                 let mut stage = Item::new(Sort::Stage, Part::Plan);
-                (stage.uid, stage.stage, stage.day) =
-                    (Some(version.uid), Some(version.number), version.shipped_at().map(|at| cx.day(at)));
+                (stage.uid, stage.stage) = (Some(version.uid), Some(version.number));
+                (stage.done, stage.day) = (version.shipped_at().is_some(), crate::version::shipped_on(cx, &version));
                 (stage.name, stage.title, stage.body) =
                     (version.name, version.title.unwrap_or_default(), version.notes.unwrap_or_default());
                 items.push(stage);

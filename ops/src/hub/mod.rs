@@ -6,8 +6,9 @@ mod export;
 mod folder;
 mod import;
 mod items;
+mod merge;
 
-pub(crate) use check::check;
+pub(crate) use check::{check, check_wishes};
 pub(crate) use documents::{markdown_files, save_document_base, sources};
 pub(crate) use export::{DIARIES, Upkeep, keep_up, scrub, write_diary};
 pub use export::{Export, export, export_all};

@@ -9,7 +9,7 @@ use rigger_os::file;
 use rigger_store::{Writer, derived_uid, secrets};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Taken, modified, target};
+use super::{Taken, target};
 use crate::{Context, Error, Report, Result};
 
 enum Step<'a> {
@@ -67,7 +67,8 @@ pub fn adr(cx: &Context, project: Option<&str>, dir: &Path, check: bool) -> Resu
         (0..records.len()).filter_map(|at| Some(((folder(at).0, adr::number_in(folder(at).1)?), at))).collect();
     let beside =
         |at: usize, number: Option<u64>| numbered.get(&(folder(at).0, number?)).copied().filter(|other| *other != at);
-    let numbers: Vec<_> = (0..records.len()).map(|at| adr::number_in(folder(at).1)).collect();
+    let mut holders = HashMap::<_, usize>::new();
+    (0..records.len()).for_each(|at| *holders.entry((folder(at).0, adr::number_in(folder(at).1))).or_default() += 1);
     let shelf = dir
         .strip_prefix(&place.root)
         .unwrap_or(Path::new(dir.file_name().unwrap_or_default()))
@@ -78,7 +79,7 @@ pub fn adr(cx: &Context, project: Option<&str>, dir: &Path, check: bool) -> Resu
         let body = if cx.settings.keep_secrets { record.body.clone() } else { secrets::redacted(&record.body) };
         // A record that has a number of its own stays itself when its file is renamed.
         let (parent, number) = (folder(index).0, adr::number_in(folder(index).1));
-        let is_unique = (0..records.len()).filter(|at| numbers[*at] == number && folder(*at).0 == parent).count() == 1;
+        let is_unique = holders.get(&(parent, number)) == Some(&1);
         let source = number
             .filter(|_| is_unique)
             .map_or_else(|| format!("adr:{name}"), |number| format!("adr:{shelf}/{parent}/{number}"));
@@ -109,6 +110,12 @@ pub fn adr(cx: &Context, project: Option<&str>, dir: &Path, check: bool) -> Resu
         }
     })?;
     Ok(taken.report(&place, "decision", check))
+}
+
+/// When a file was last written, for a record that gives no date of its own.
+fn modified(cx: &Context, path: &Path) -> rigger_core::Timestamp {
+    let modified = std::fs::metadata(path).and_then(|it| it.modified()).ok().and_then(|at| at.try_into().ok());
+    modified.map_or(cx.now(), |at| cx.now().min(at))
 }
 
 /// A record that has been edited amends the decision that it was.

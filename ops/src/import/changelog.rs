@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use rigger_core::limits;
+use rigger_core::text::cut;
+use rigger_core::{Version, limits};
 use rigger_hub::changelog::{self, Changelog};
 use rigger_os::file;
 
-use super::{Taken, modified, target};
+use super::{Taken, target};
 use crate::{Context, Error, Report, Result, version};
 
 pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) -> Result<Report<Taken>> {
@@ -22,26 +23,23 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) 
     let mut taken = Taken::default();
     passed_over.into_iter().for_each(|(heading, why)| taken.pass_over(heading, why));
     releases.sort_by_key(|release| release.number);
-    let mut last_day = releases.iter().find_map(|release| release.day).unwrap_or_else(|| cx.day(modified(cx, &path)));
     let mut undated = Vec::new();
     cx.apply("importing", check, releases, |writer, release| {
         let mut version = version::stored_or_new(writer, place.id(), &release.name)?;
         let is_new = version.id.0 == 0;
         undated.extend((release.day.is_none() && version.shipped_at().is_none()).then(|| release.name.clone()));
-        last_day = release.day.unwrap_or(last_day);
-        if version.declared_at.is_none_or(|at| release.day.is_some_and(|day| day != cx.day(at))) {
-            version.declared_at = Some(cx.start_of(last_day));
-        }
+        version.declared_at = match release.day {
+            Some(day) if version.declared_at.is_none_or(|at| cx.day(at) != day) => Some(cx.start_of(day)),
+            _ => version.declared_at.or(Some(Version::UNDATED)),
+        };
         version.notes = Some(release.notes).filter(|notes| !notes.is_empty()).or(version.notes);
         version.title = version.title.or(release.is_yanked.then(|| "YANKED".to_owned()));
         taken.count(is_new, version::put(writer, &mut version)?);
         Ok(())
     })?;
     if !undated.is_empty() {
-        let names = rigger_core::text::cut(&undated.join(", "), 200).into_owned();
-        taken.warnings.push(format!(
-            "no YYYY-MM-DD date was found for {names}; each has its neighbour's or the file's until a tag dates it"
-        ));
+        let names = undated.join(", ");
+        taken.warnings.push(format!("no YYYY-MM-DD date was found for {}; a tag will date each", cut(&names, 200)));
     }
     Ok(taken.report(&place, "version", check))
 }

@@ -67,9 +67,3 @@ impl Taken {
 fn target(cx: &Context, project: Option<&str>, check: bool) -> Result<Place> {
     if check { cx.place_to_rehearse(project) } else { cx.place_to_write(project) }
 }
-
-/// When a file was last written, for a source that gives no date of its own.
-fn modified(cx: &Context, path: &std::path::Path) -> rigger_core::Timestamp {
-    let modified = std::fs::metadata(path).and_then(|it| it.modified()).ok().and_then(|at| at.try_into().ok());
-    modified.map_or(cx.now(), |at| cx.now().min(at))
-}

@@ -25,8 +25,8 @@ fn release(cx: &Context, version: Version) -> Release {
 fn profile(cx: &Context, reader: &Reader, place: &Place) -> Result<Profile> {
     let project = &place.project;
     let committed = place.known_worktree(reader)?.and_then(|worktree| worktree.last_commit_at);
-    let versions =
-        reader.versions(project.id)?.into_iter().filter(|version| version.status() != VersionStatus::Dropped);
+    let is_on_the_calendar = |it: &Version| it.status() == VersionStatus::Planned || it.dated_at().is_some();
+    let versions = reader.versions(project.id)?.into_iter().filter(is_on_the_calendar);
     Ok(Profile {
         name: project.name.clone(),
         tier: project.tier,

@@ -1,7 +1,7 @@
 //! One project at a glance, and all of them.
 
 use rigger_core::text::{counts, one_line};
-use rigger_core::{Date, TaskStatus, Week, day};
+use rigger_core::{Date, TaskStatus, Version, Week, day};
 use rigger_store::Lane;
 use serde::Serialize;
 use serde_json::json;
@@ -10,7 +10,7 @@ use super::{link, pick, this_week, weeks};
 use crate::report::section;
 use crate::stage::Standing;
 use crate::table::table;
-use crate::{Context, Place, Report, Result, event, inbox, sync, task};
+use crate::{Context, Place, Report, Result, event, inbox, sync, task, version};
 
 const CHART_DAYS: usize = 14;
 const BEGIN: &str = "The record is empty. In a git repository:
@@ -20,6 +20,22 @@ const BEGIN: &str = "The record is empty. In a git repository:
 
 `rigger --help` lists the rest, and `rigger import --help` the ways to bring notes in.";
 
+/// A release's name, and its day if that is known.
+#[derive(Debug, Clone, Serialize)]
+pub struct Shipped(String, Option<Date>);
+
+impl Shipped {
+    fn of(cx: &Context, release: &Version) -> Self {
+        Self(release.name.clone(), version::shipped_on(cx, release))
+    }
+}
+
+impl std::fmt::Display for Shipped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", self.0, self.1.map(|day| format!(" on {day}")).unwrap_or_default())
+    }
+}
+
 pub fn show(cx: &Context, project: Option<&str>) -> Result<Report> {
     let mut place = cx.place(project)?;
     sync::catch_up(cx, &mut place);
@@ -27,7 +43,7 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<Report> {
     cx.read(|reader| {
         let (project, today) = (&place.project, cx.today());
         let (standing, totals, shipped) = (Standing::read(reader, project.id, today)?, reader.totals(project.id)?, reader.last_shipped(project.id)?);
-        let last_shipped = shipped.as_ref().and_then(|it| Some((it.name.clone(), cx.day(it.shipped_at()?))));
+        let last_shipped = shipped.as_ref().map(|it| Shipped::of(cx, it));
         let open = standing.usual().map(|stage| reader.open_tasks_of(project.id, Some(stage.id))).transpose()?.unwrap_or_default();
         let (asleep, awake): (Vec<_>, Vec<_>) = open.iter().map(|it| task::brief(it, today)).partition(|it| it.snoozed_until.is_some());
         let (documents, files, links) = (reader.documents(project.id)?, reader.attachments(project.id)?, link::of(reader, Some(project.id))?);
@@ -40,7 +56,7 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<Report> {
             ("path", Some(project.path.clone())),
             ("retired", project.retired_at.map(|at| cx.day(at).to_string())),
             ("tier", project.tier.map(|tier| tier.to_string())),
-            ("shipped", last_shipped.as_ref().map(|(name, day)| format!("{name} on {day}"))),
+            ("shipped", last_shipped.as_ref().map(Shipped::to_string)),
             ("unreleased", Some(counts(&[(commits.unwrap_or_default(), "commit")]))),
             ("planned", Some(counts(&[(standing.planned.len(), "version"), (totals.open_tasks(), "open task")]))),
             ("waiting", Some(counts(&[(questions, "question"), (wishes, "wish")]))),
@@ -76,7 +92,7 @@ pub struct Glance {
     pub tasks: usize,
     /// Of the planned version that is latest.
     pub weeks_late: Option<i64>,
-    pub last_shipped: Option<(String, Date)>,
+    pub last_shipped: Option<Shipped>,
     pub questions: usize,
     pub wishes: usize,
     /// Events and commits on each of the last fourteen days.
@@ -111,9 +127,7 @@ pub fn glance(cx: &Context, place: &Place) -> Result<Glance> {
                 .filter_map(|version| Some(week.since(version.week?)))
                 .filter(|late| *late > 0)
                 .max(),
-            last_shipped: reader
-                .last_shipped(project)?
-                .and_then(|it| Some((it.name.clone(), cx.day(it.shipped_at()?)))),
+            last_shipped: reader.last_shipped(project)?.map(|it| Shipped::of(cx, &it)),
             questions: totals.lane(Lane::Question),
             wishes: totals.wishes(),
             activity,

@@ -14,7 +14,7 @@ pub(crate) use close::{Ritual, close};
 pub use follow_up::FollowUp;
 use jiff::SignedDuration;
 use rigger_core::text::joined;
-use rigger_core::{ProjectId, Sitting, SittingId, TaskId, Version, Worktree, WorktreeId, limits};
+use rigger_core::{Author, ProjectId, Sitting, SittingId, TaskId, Version, Worktree, WorktreeId, limits};
 use rigger_store::{Reader, Writer};
 use serde_json::{Value, json};
 
@@ -155,10 +155,23 @@ pub(crate) fn join(cx: &Context, writer: &Writer, place: &Place) -> Result<(Sitt
     Ok((sitting, was_open))
 }
 
+/// Whether the caller is in some conversation, and cannot say for certain in which.
+fn is_unnamed_assistant(cx: &Context) -> bool {
+    cx.settings.key_may_be_stale || (cx.settings.key.is_none() && cx.settings.actor == Author::Assistant)
+}
+
+/// For such a caller among several conversations, the one that its writes go to. A new sitting would be ended by no hook.
+pub(crate) fn likeliest(cx: &Context, reader: &Reader, place: &Place) -> Result<Option<Sitting>> {
+    if !is_unnamed_assistant(cx) || claimant(cx, reader, place)?.is_some() {
+        return Ok(None);
+    }
+    Ok(Open::read(cx, reader, place)?.here().find(|sitting| !is_abandoned(cx, sitting)).cloned())
+}
+
 /// The sitting in whose name the caller holds something. Two callers with different keys never share one.
 pub(crate) fn claimant(cx: &Context, reader: &Reader, place: &Place) -> Result<Option<Sitting>> {
     let open = Open::read(cx, reader, place)?;
-    let known = if cx.settings.key_may_be_stale { open.own(cx, place) } else { open.keyed().or(open.same_pair()) };
+    let known = if is_unnamed_assistant(cx) { open.own(cx, place) } else { open.keyed().or(open.same_pair()) };
     Ok(known.filter(|sitting| !is_abandoned(cx, sitting)).cloned())
 }
 
@@ -232,4 +245,15 @@ pub fn list(cx: &Context, project: Option<&str>, limit: usize) -> Result<Report>
             "No sittings yet. `rigger session start` opens one.",
         ))
     })
+}
+
+/// The last `limit` entries of the diary, newest first.
+pub fn diary(cx: &Context, project: Option<&str>, limit: usize) -> Result<Report> {
+    let entries = crate::browse::diary(cx, &cx.place(project)?, 0, limit)?;
+    let data = entries
+        .iter()
+        .map(|(it, body)| json!({"id": it.id, "day": it.day, "heading": it.title, "body": body}))
+        .collect();
+    let texts = entries.into_iter().map(|(it, body)| entry::Entry { heading: it.title, body }.markdown()).collect();
+    Ok(Report::of_lines(data, texts, "The diary is empty. Each sitting leaves an entry."))
 }

@@ -9,7 +9,7 @@ use rigger_store::Reader;
 use rigger_store::exchange::{Entity, Line, SHARE};
 
 use super::receive::{self, Origin, Tally, check_format, damaged};
-use super::{FORMAT, Sharing, cache_dir};
+use super::{FORMAT, Sharing, cache_dir, consent};
 use crate::{Context, Error, Place, Result};
 
 const FORMAT_FILE: &str = "format";
@@ -21,6 +21,8 @@ const LARGEST_SHARD: usize = 4 * limits::DOCUMENT.bytes;
 pub(super) struct Outcome {
     pub received: Tally,
     pub sent: Tally,
+    /// The other projects on a remote where this one was new.
+    pub neighbours: Vec<String>,
 }
 
 /// 4,096 shards keep the one that a new row changes small.
@@ -98,6 +100,9 @@ impl Exchange<'_> {
     /// Says `false` if the push lost a race.
     fn run(mut self, outcome: &mut Outcome) -> Result<bool> {
         let theirs = self.mirror.fetch()?;
+        if theirs.is_none() {
+            outcome.neighbours = self.mirror.neighbours()?;
+        }
         if theirs != self.sharing.merged {
             let (lines, has_lost_lines) = self.incoming(theirs.as_deref())?;
             receive::merge(self.cx, self.place, lines, &self.sharing.me, &Origin::Remote, &mut outcome.received)?;
@@ -114,6 +119,7 @@ impl Exchange<'_> {
     }
 
     fn save(&self, sent: i64) -> Result<()> {
+        consent::give(self.cx, self.place, Some(self.sharing))?;
         self.cx.write(|writer| {
             if writer.setting::<Option<Sharing>>(self.place.id(), SHARE)?.as_ref() != Some(self.sharing) {
                 writer.set_setting(self.place.id(), SHARE, &Some(self.sharing.clone()))?;

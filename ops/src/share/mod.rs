@@ -1,5 +1,6 @@
 //! One record on several machines, through any git remote.
 
+mod consent;
 mod dump;
 mod exchange;
 mod receive;
@@ -8,10 +9,10 @@ use std::fs::File;
 use std::path::PathBuf;
 
 pub use dump::{dump, import_dump};
-use rigger_core::text::{count, one_line};
-use rigger_core::{Invalid, ProjectKind, slug};
+use rigger_core::text::{count, joined, one_line};
+use rigger_core::{EventId, Invalid, ProjectKind, slug};
 use rigger_git::{Mirror, without_credentials};
-use rigger_store::exchange::SHARE;
+use rigger_store::exchange::{Entity, SHARE};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -34,8 +35,39 @@ struct Sharing {
     is_seeded: bool,
 }
 
-fn sharing(cx: &Context, place: &Place) -> Result<Option<Sharing>> {
+impl Sharing {
+    fn address(&self) -> String {
+        format!("{} at {}", self.reference, self.remote)
+    }
+}
+
+fn stored(cx: &Context, place: &Place) -> Result<Option<Sharing>> {
     cx.read(|reader| Ok(reader.setting(place.id(), SHARE)?))
+}
+
+fn sharing(cx: &Context, place: &Place) -> Result<Option<Sharing>> {
+    let Some(sharing) = stored(cx, place)? else { return Ok(None) };
+    Ok(consent::allows(cx, place, &sharing)?.then_some(sharing))
+}
+
+/// Where a project is shared, if it is.
+pub(crate) fn address(cx: &Context, place: &Place) -> Result<Option<String>> {
+    Ok(sharing(cx, place)?.as_ref().map(Sharing::address))
+}
+
+/// Stops the sharing that a restored record has and the user has since ended or moved.
+pub(crate) fn after_restore(cx: &Context) -> Result<()> {
+    for place in cx.projects()?.into_iter().map(Place::of) {
+        if let (Some(old), None) = (stored(cx, &place)?, sharing(cx, &place)?) {
+            stop(cx, Some(place.name()))?;
+            let (name, word) = (place.name(), place.word());
+            cx.notice(format!(
+                "{name} is not shared, though this copy had it in {}; `rigger share {word} --remote URL` shares it",
+                old.address()
+            ));
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn is_shared(cx: &Context, place: &Place) -> Result<bool> {
@@ -140,12 +172,17 @@ fn one(cx: &Context, place: &Place, request: &Request) -> Result<Report> {
     let outcome = exchange::run(cx, place, sharing.clone())?;
     let said =
         |tally: &receive::Tally| Some(tally.to_string()).filter(|it| !it.is_empty()).unwrap_or("nothing".to_owned());
-    let text = format!(
-        "{name}: received {}, sent {} ({} at {remote})",
-        said(&outcome.received),
-        said(&outcome.sent),
-        sharing.reference
-    );
+    let text =
+        format!("{name}: received {}, sent {} ({})", said(&outcome.received), said(&outcome.sent), sharing.address());
+    if outcome.received.has(Entity::Event) {
+        forks(cx, place)?.into_iter().for_each(|(fork, remedy)| cx.notice(format!("{fork}: {remedy}")));
+    }
+    if request.name.is_none() && !outcome.neighbours.is_empty() {
+        let others = outcome.neighbours.join(", ");
+        cx.notice(format!(
+            "this started a new ref; the remote also has {others}, which `--remote URL --as NAME` joins"
+        ));
+    }
     (data["received"], data["sent"]) = (json!(outcome.received.total()), json!(outcome.sent.total()));
     Ok(Report::new(data, text))
 }
@@ -179,6 +216,7 @@ pub fn share_all(cx: &Context, check: bool) -> Result<Report> {
 pub fn stop(cx: &Context, project: Option<&str>) -> Result<Report> {
     let place = cx.place(project)?;
     let _turn = lock(cx, &place)?;
+    consent::give(cx, &place, None)?;
     cx.write(|writer| {
         Ok(writer
             .set_setting(place.id(), SHARE, &None::<Sharing>)
@@ -187,6 +225,18 @@ pub fn stop(cx: &Context, project: Option<&str>) -> Result<Report> {
     Mirror::clear(&cache_dir(cx, &place));
     let text = format!("{} is no longer shared. What the remote has stays there.", place.name());
     Ok(Report::new(json!({"project": place.name(), "remote": null}), text))
+}
+
+/// The events that were answered or replaced apart on two machines, each with how to settle it.
+fn forks(cx: &Context, place: &Place) -> Result<Vec<(String, String)>> {
+    let fork = |(old, new): (EventId, Vec<EventId>)| {
+        let new = joined(new.iter().map(|id| format!("[{id}]")), " and ");
+        (
+            format!("in {}, {new} each follow [{old}]", place.name()),
+            format!("`rigger retract {} ID` takes back one that does not hold", place.word()),
+        )
+    };
+    Ok(cx.read(|reader| Ok(reader.forks(place.id())?))?.into_iter().map(fork).collect())
 }
 
 pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> Result<()> {
@@ -200,6 +250,7 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
                 format!("`rigger share {}` sends them", place.word()),
             );
         }
+        forks(cx, place)?.into_iter().for_each(|(fork, remedy)| findings.fault(fork, remedy));
         shared.push(json!({"project": place.name(), "remote": sharing.remote, "unsent": unsent}));
     }
     findings.set("shared", shared.into());

@@ -54,6 +54,10 @@ pub(super) fn read(
     let whole = known.is_empty().then_some(gained.len());
 
     side_tips.extend(old.head.clone());
+    if new.boundary.is_some() && new.boundary != old.boundary {
+        // A shallow fetch cuts off what came before, which is not to rewrite it.
+        side_tips.clear();
+    }
     let lost = lost(repository, head, &mut side_tips, &gained)?;
     gained.retain(|commit| commit.change.is_some());
     let mut recorded = 0;

@@ -11,38 +11,32 @@ use crate::{Context, Error, Place, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
-/// `owner/name` of a remote on github.com.
-fn github_repository(remote: &str) -> Option<&str> {
-    let address = remote.split_once("://").map_or(remote, |(_, address)| address);
-    let path = address.strip_prefix("git@").unwrap_or(address).strip_prefix("github.com")?.strip_prefix([':', '/'])?;
-    Some(path.trim_end_matches('/').trim_end_matches(".git"))
-}
-
 pub(super) fn ask(cx: &Context, place: &Place) -> Result<Option<Value>> {
-    let Some(repository) = place.project.remote.as_deref().and_then(github_repository) else { return Ok(None) };
+    let hosted = place.project.remote.as_deref().and_then(rigger_git::hosted_name).unwrap_or_default();
+    let Some(repository) = hosted.strip_prefix("github.com/") else { return Ok(None) };
     let newest = cx.read(|reader| Ok(reader.last_shipped(place.id())?))?;
     let Some(version) = newest.filter(|it| !it.delivery_declared && it.delivery != Some(Delivery::Published)) else {
         return Ok(None);
     };
     let Some(tag) = version.tag.as_deref() else { return Ok(None) };
-    // `None` is no gh at all, and null is no such release.
-    let gh = |args: &[&str]| -> Result<Option<Value>> {
+    // `None` is no gh at all, and no text is no such release.
+    let ask = |args: &[&str]| -> Result<Option<String>> {
         let Some(mut gh) = cx.helper("RIGGER_GH", "gh") else { return Ok(None) };
         match process::run(gh.args(args).args(["--repo", repository]), &[], Output::Capture, TIME_LIMIT) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Error::program("gh", error)),
-            Ok(outcome) if outcome.succeeded() => {
-                serde_json::from_slice(&outcome.stdout).map_err(|error| Error::program("gh", error))
-            }
-            Ok(outcome) if outcome.complaint().contains("release not found") => Ok(Some(Value::Null)),
+            Ok(outcome) if outcome.succeeded() => Ok(Some(outcome.text())),
+            Ok(outcome) if outcome.complaint().contains("release not found") => Ok(Some(String::new())),
             Ok(outcome) => Err(Error::program("gh", outcome.complaint())),
         }
     };
+    let parsed = |text: String| if text.is_empty() { Ok(Value::Null) } else { serde_json::from_str(&text) };
+    let gh = |args: &[&str]| ask(args)?.map(parsed).transpose().map_err(|error| Error::program("gh", error));
     let Some(release) = gh(&["release", "view", tag, "--json", "assets,isDraft"])? else { return Ok(None) };
     let delivery = if release.is_null() || release["isDraft"] == true {
-        // A repository that makes no releases is not falling short.
-        let others = gh(&["release", "list", "--limit", "1", "--json", "tagName"])?.unwrap_or_default();
-        if others.get(0).is_none() {
+        // A repository that makes no releases is not falling short. Debian's gh has no `--json` for this list.
+        let others = ask(&["release", "list", "--limit", "1"])?.unwrap_or_default();
+        if !others.contains(char::is_alphanumeric) {
             return Ok(None);
         }
         Delivery::TagOnly

@@ -23,7 +23,7 @@ pub(super) fn releases(repository: &Repository, place: &Place) -> Result<BTreeMa
     let names = repository.tag_names()?;
     let mut releases = BTreeMap::<Number, Release>::new();
     for selected in ReleaseTag::select(names.iter().map(String::as_str), place.project.tag_prefix.as_deref()) {
-        let Some(tag) = repository.tag(selected.tag)? else { continue };
+        let Some(tag) = repository.tag(selected.tag) else { continue };
         if releases.get(&selected.number).is_none_or(|other| tag.at < other.at) {
             let release =
                 Release { tag: selected.tag.into(), name: selected.name.into(), at: tag.at, commit: tag.commit };
@@ -48,17 +48,17 @@ pub(super) fn store(
             (version.tag, version.tagged_at) = (None, None);
             version.delivery = version.delivery.filter(|_| version.delivery_declared);
             writer.save(&mut version)?;
+            cx.notice(format!("the tag of {} is gone, so it is {}", version.name, version::standing(cx, &version)));
         }
         known.insert(version.number, version);
     }
     writer.set_setting(place.id(), SEEN, &releases.values().map(|it| it.tag.clone()).collect::<BTreeSet<_>>())?;
     let mut shipped = Vec::new();
     for (number, Release { tag, name, at, .. }) in releases {
-        let mut version =
-            known.remove(&number).map_or_else(|| version::stored_or_new(writer, place.id(), &name), Ok)?;
-        if (version.tag.as_ref(), version.tagged_at) == (Some(&tag), Some(at)) {
+        if known.get(&number).is_some_and(|it| (it.tag.as_ref(), it.tagged_at) == (Some(&tag), Some(at))) {
             continue;
         }
+        let mut version = version::stored_or_new(writer, place.id(), &name)?;
         let is_new = version.shipped_at().is_none();
         (version.tag, version.tagged_at) = (Some(tag), Some(at));
         version::put(writer, &mut version)?;

@@ -208,8 +208,10 @@ pub fn claim(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> 
     let (place, found) = find(cx, project, name)?;
     place.check_not_retired()?;
     cx.write(|writer| {
-        let (task, sitting) = (writer.get(found.id)?.unwrap_or(found), session::own_or_new(cx, writer, &place)?);
-        check_unheld(cx, writer, &task, Some(sitting.id))?;
+        let (task, guess) = (writer.get(found.id)?.unwrap_or(found), session::likeliest(cx, writer, &place)?);
+        let sitting = guess.clone().map_or_else(|| session::own_or_new(cx, writer, &place), Ok)?;
+        // On a guess, the holder may be somebody else even if it is this sitting.
+        check_unheld(cx, writer, &task, guess.is_none().then_some(sitting.id))?;
         writer.claim(task.id, &sitting)?;
         let mut report = report(cx, writer, &place, &task, "Claimed task")?;
         report.data["session"] = json!(sitting.id);

@@ -5,7 +5,7 @@ use rigger_ops::import::mirror::Issue;
 use rigger_ops::{Context, Place, Result};
 use serde_json::{Value, json};
 
-use super::{MOST_ISSUES, Phase, STICKY, dependencies};
+use super::{MOST_ISSUES, Phase, STICKY, dependencies, with_closed};
 use crate::github::{Gh, items, text};
 
 const FIELDS: &str = "number,title,body,state,labels,createdAt";
@@ -21,7 +21,7 @@ const STATUSES: [(&str, TaskStatus); 6] = [
 ];
 
 fn gh<'a>(cx: &'a Context, place: &'a Place) -> Gh<'a> {
-    Gh { cx, dir: place.directory().unwrap_or(&cx.settings.data_dir) }
+    Gh { cx, dir: place.directory().unwrap_or(&cx.settings.data_dir), origin: place.project.remote.as_deref() }
 }
 
 fn issues_path(repository: Option<&str>) -> String {
@@ -58,21 +58,11 @@ pub fn issues(cx: &Context, place: &Place, repository: Option<&str>, known: &[&s
     let (gh, limit) = (gh(cx, place), (MOST_ISSUES + 1).to_string());
     let list = ["issue", "list", "--state", "open", "--limit", &limit, "--json", FIELDS].into_iter();
     let listed = gh.json(&Vec::from_iter(list.chain(repository.into_iter().flat_map(|it| ["--repo", it]))))?;
-    let mut issues: Vec<Issue> = items(&listed).map(issue).collect();
-    issues.reverse();
-    let left: Vec<&str> = known
-        .iter()
-        .copied()
-        .filter(|key| issues.len() <= MOST_ISSUES && issues.iter().all(|issue| issue.key != *key))
-        .collect();
-    for (done, key) in left.iter().enumerate() {
-        cx.progress("reading closed issues", done, Some(left.len()));
-        match gh.json(&["api", &format!("{}/{}", issues_path(repository), key.trim_start_matches(KEY))]) {
-            Ok(closed) => issues.push(Issue { key: (*key).to_owned(), ..issue(&closed) }),
-            Err(error) => cx.notice(format!("{key} is no longer listed, and its task stays open: {error}")),
-        }
-    }
-    Ok(issues)
+    let read = |key: &str| {
+        gh.json(&["api", &format!("{}/{}", issues_path(repository), key.trim_start_matches(KEY))])
+            .map(|closed| issue(&closed))
+    };
+    Ok(with_closed(cx, items(&listed).rev().map(issue).collect(), known, read))
 }
 
 pub fn update(

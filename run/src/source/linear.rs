@@ -7,7 +7,7 @@ use rigger_ops::import::mirror::Issue;
 use rigger_ops::{Context, Error, Result};
 use serde_json::{Value, json};
 
-use super::{MOST_ISSUES, Phase, dependencies};
+use super::{MOST_ISSUES, Phase, dependencies, with_closed};
 use crate::github::{items, text};
 
 const FIELDS: &str =
@@ -90,20 +90,9 @@ pub fn issues(cx: &Context, team: Option<&str>, known: &[&str]) -> Result<Vec<Is
     let query = format!(
         "query($filter: IssueFilter, $after: String) {{ issues(filter: $filter, first: 50, after: $after) {{ nodes {{ {FIELDS} }} {PAGE_INFO} }} }}"
     );
-    let mut issues: Vec<Issue> =
-        paged(cx, &query, json!({"filter": filter}), "/issues")?.iter().rev().map(issue).collect();
-    let left: Vec<&str> = known
-        .iter()
-        .copied()
-        .filter(|key| issues.len() <= MOST_ISSUES && issues.iter().all(|issue| issue.key != *key))
-        .collect();
-    for key in left {
-        match ask(cx, &format!("query($id: String!) {{ issue(id: $id) {{ {FIELDS} }} }}"), &json!({"id": key})) {
-            Ok(found) => issues.push(Issue { key: key.to_owned(), ..issue(&found["issue"]) }),
-            Err(error) => cx.notice(format!("{key} is no longer listed, and its task stays open: {error}")),
-        }
-    }
-    Ok(issues)
+    let open = paged(cx, &query, json!({"filter": filter}), "/issues")?.iter().rev().map(issue).collect();
+    let one = format!("query($id: String!) {{ issue(id: $id) {{ {FIELDS} }} }}");
+    Ok(with_closed(cx, open, known, |key| ask(cx, &one, &json!({"id": key})).map(|found| issue(&found["issue"]))))
 }
 
 /// Linear has workflow states where GitHub has labels, so the issue moves to the team's first state of the right type.

@@ -4,6 +4,7 @@ mod exec;
 mod github;
 mod linear;
 
+use std::collections::HashSet;
 use std::str::FromStr;
 
 use rigger_core::{Invalid, Task, words};
@@ -76,6 +77,21 @@ fn dependencies(description: &str) -> impl Iterator<Item = &str> {
         .flat_map(|(_, list)| list.split([',', ' ', '*']))
         .map(|key| key.trim().trim_end_matches('.'))
         .filter(|key| !key.is_empty())
+}
+
+/// `open`, and each of `known` that is open no longer as `read` gives it.
+fn with_closed(cx: &Context, mut open: Vec<Issue>, known: &[&str], read: impl Fn(&str) -> Result<Issue>) -> Vec<Issue> {
+    let listed: HashSet<&str> = open.iter().map(|issue| issue.key.as_str()).collect();
+    let left: Vec<&str> =
+        known.iter().copied().filter(|key| open.len() <= MOST_ISSUES && !listed.contains(key)).collect();
+    for (done, key) in left.iter().enumerate() {
+        cx.progress("reading closed issues", done, Some(left.len()));
+        match read(key) {
+            Ok(closed) => open.push(Issue { key: (*key).to_owned(), ..closed }),
+            Err(error) => cx.notice(format!("{key} is no longer listed, and its task stays open: {error}")),
+        }
+    }
+    open
 }
 
 pub fn pull(cx: &Context, project: Option<&str>, check: bool) -> Result<Report<Taken>> {

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use rigger_core::{Author, Document, Event, Kind, ProjectId, Task};
+use rigger_core::{Author, Document, Event, Kind, ProjectId, Task, Version};
 
 use super::Analyser;
 use crate::row::Shared;
@@ -17,6 +17,7 @@ pub enum Class {
     Task,
     Document,
     Diary,
+    Version,
     Event(Kind),
 }
 
@@ -32,7 +33,8 @@ impl Class {
             Self::Task => 1,
             Self::Document => 2,
             Self::Diary => 3,
-            Self::Event(kind) => 4 + kind as i64,
+            Self::Version => 4,
+            Self::Event(kind) => 5 + kind as i64,
         }
     }
 }
@@ -122,6 +124,7 @@ impl Writer<'_> {
     pub(crate) fn unindex_project(&self, project: ProjectId) -> Result<()> {
         self.unindex::<Event>(project)?;
         self.unindex::<Task>(project)?;
+        self.unindex::<Version>(project)?;
         self.unindex::<Document>(project)
     }
 
@@ -153,6 +156,7 @@ impl Reader<'_> {
         };
         self.each_entry::<Event>(&mut add)?;
         self.each_entry::<Task>(&mut add)?;
+        self.each_entry::<Version>(&mut add)?;
         self.each_entry::<Document>(&mut add)?;
         self.connection.execute_batch(
             "CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_terms USING fts5vocab (main, search, instance)",

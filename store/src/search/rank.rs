@@ -4,7 +4,9 @@
 
 use foldhash::HashMap;
 use rigger_core::text::joined;
-use rigger_core::{Author, Document, DocumentId, Event, EventId, ProjectId, Task, TaskId, Timestamp};
+use rigger_core::{
+    Author, Document, DocumentId, Event, EventId, ProjectId, Task, TaskId, Timestamp, Version, VersionId,
+};
 
 use super::analyser::{Token, pieces};
 use super::index::{Class, Key, term_of};
@@ -49,6 +51,7 @@ pub enum Found {
     Task(Task),
     /// A document or a diary entry.
     Document(Document),
+    Version(Version),
 }
 
 impl Found {
@@ -57,14 +60,16 @@ impl Found {
             Self::Event(event) => event.project,
             Self::Task(task) => task.project,
             Self::Document(document) => document.project,
+            Self::Version(version) => version.project,
         }
     }
 
-    pub fn at(&self) -> Timestamp {
+    pub fn at(&self) -> Option<Timestamp> {
         match self {
-            Self::Event(event) => event.at,
-            Self::Task(task) => task.created_at,
-            Self::Document(document) => document.updated_at,
+            Self::Event(event) => Some(event.at),
+            Self::Task(task) => Some(task.created_at),
+            Self::Document(document) => Some(document.updated_at),
+            Self::Version(version) => version.dated_at(),
         }
     }
 }
@@ -93,6 +98,9 @@ impl Reader<'_> {
     /// The best hits for `query`, best first.
     pub fn search(&self, query: &Query, scope: &Scope) -> Result<Vec<Hit>> {
         let mut query = query.clone();
+        // A project's term is in all of its entries, which makes it the dearest to match.
+        let has_others = self.value::<i64>("SELECT id FROM projects WHERE id <> ?", &[&scope.project])?.is_some();
+        let scope = &Scope { project: scope.project.filter(|_| has_others), ..scope.clone() };
         let size = self.searchable(scope.project)?;
         let (mut promise, mut weights, mut is_capped) = (HashMap::<Key, f64>::default(), Vec::new(), false);
         for clause in &mut query.clauses {
@@ -215,14 +223,16 @@ impl Reader<'_> {
             |(key, promise): (Key, f64)| (if key.is(Class::Commit) { promise * COMMIT_WEIGHT } else { promise }, key);
         let mut keys: Vec<_> = promise.into_iter().map(weigh).collect();
         // The rows that are not events are few, and their small ids say nothing of their age.
-        let recency = |key: &Key| ([Class::Task, Class::Document].iter().any(|class| key.is(*class)), key.id(), key.0);
+        let recency = |key: &Key| {
+            ([Class::Task, Class::Document, Class::Version].iter().any(|class| key.is(*class)), key.id(), key.0)
+        };
         keys.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(recency(&b.1).cmp(&recency(&a.1))));
         let mut analyser = query.analyser();
         let mut candidates = Vec::new();
         for (_, key) in keys {
             let Some((found, text)) = self.load(key)? else { continue };
             let is_outdated = matches!(&found, Found::Event(event) if event.is_outdated());
-            if scope.since.is_some_and(|since| found.at() < since) || (scope.only_live && is_outdated) {
+            if scope.since.is_some_and(|since| found.at() < Some(since)) || (scope.only_live && is_outdated) {
                 continue;
             }
             // The index knows that the words of a phrase are there, and only the text knows that they are in order.
@@ -243,6 +253,8 @@ impl Reader<'_> {
     fn load(&self, key: Key) -> Result<Option<(Found, String)>> {
         if key.is(Class::Task) {
             self.load_as(TaskId(key.id()), Found::Task)
+        } else if key.is(Class::Version) {
+            self.load_as(VersionId(key.id()), Found::Version)
         } else if key.is(Class::Document) || key.is(Class::Diary) {
             self.load_as(DocumentId(key.id()), Found::Document)
         } else {

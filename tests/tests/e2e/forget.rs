@@ -55,3 +55,16 @@ fn an_edited_entry_and_a_diary_file_lose_the_secret_too() {
     assert!(shell.ok("forget 1 --yes").contains("was edited and may say it in other words"));
     assert!(shell.files_holding(&shell.root, "zanzibar").is_empty());
 }
+
+#[test]
+fn it_says_what_it_would_erase_and_what_else_holds_the_code() {
+    let shell = Shell::orchard();
+    shell.transcript(
+        "session start\nnote 'The gate opens with zebraquux42'\nsession end\nexport --hub hub
+        note 'ssh with zebraquux42'\ntask add 'rotate zebraquux42'\ndoc add Ops --body 'pw zebraquux42'",
+    );
+    shell.commit("docs: the hub");
+    assert!(shell.fails("forget 1").contains("the finding of 2027-01-04, 'The gate opens with"));
+    let left = shell.ok("forget 1 --yes");
+    assert!(left.contains("in document ops, event 2, task 1") && left.contains("may have it in DIARY.md"), "{left}");
+}

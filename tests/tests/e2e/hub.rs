@@ -236,3 +236,76 @@ fn a_checkbox_copied_from_a_web_page_is_a_task() {
     }
     assert!(shell.read("hub/PLAN.md").contains("-\u{a0}[x]\u{a0}dig"));
 }
+
+#[test]
+fn an_older_branch_does_not_take_the_plan_back() {
+    let shell = with_hub();
+    shell.ok("export --adopt");
+    shell.commit("docs: the hub");
+    shell.git("branch old");
+    shell.transcript("task close fit\ntask add 'flush it'\nexport");
+    shell.commit("docs: more");
+    let before = tasks(&shell);
+    shell.git("switch -q old");
+    assert!(shell.ok("import").contains("PLAN.md, an earlier state"));
+    shell.ok("session start");
+    assert!(shell.run("session end").stderr.contains("this branch has an earlier PLAN.md"));
+    assert_eq!((tasks(&shell), shell.git("status --short")), (before.clone(), String::new()));
+    shell.ok("export");
+    assert!(shell.read("hub/PLAN.md").contains("[ ] flush it"));
+    assert_eq!(tasks(&shell), before);
+    // On one branch, going back to an earlier text is an edit like any other.
+    for (old, new, status) in [("[ ] flush", "[x] flush", "done"), ("[x] flush", "[ ] flush", "new")] {
+        shell.edit("hub/PLAN.md", old, new);
+        shell.ok("import");
+        assert_eq!(shell.json("task show flush")["task"]["status"], status);
+    }
+}
+
+#[test]
+fn a_stage_goes_back_to_the_plan_when_its_tag_is_deleted() {
+    let shell = with_hub();
+    shell.ok("export --adopt");
+    let files = || {
+        (
+            shell.read("hub/PLAN.md").matches("v0.4.0 · Seeds\n\n- [ ] count").count(),
+            shell.read("hub/changelog.md").matches("Seeds").count(),
+        )
+    };
+    shell.git("tag v0.4.0");
+    shell.transcript("sync\nexport");
+    assert_eq!(files(), (0, 1));
+    assert!(shell.ok("doctor").contains("1 open task in versions that have shipped"));
+    shell.git("tag -d v0.4.0");
+    assert!(shell.run("sync").stderr.contains("the tag of v0.4.0 is gone"));
+    shell.ok("export");
+    assert_eq!(files(), (1, 0));
+}
+
+#[test]
+fn a_changelog_with_no_dates_gets_none_and_is_not_doubled() {
+    let changelog =
+        "# History\n\n## v0.3.0 (unreleased)\n\n## Release v0.2.0\n\n* Drip \x1b[1mfeed\x1b[0m\n\n## 0.1.0\n\n* Rows\n";
+    for import in ["import --changelog hub/CHANGELOG.md", "import --hub hub"] {
+        let shell = Shell::orchard();
+        shell.write("hub/CHANGELOG.md", changelog);
+        shell.ok(import);
+        assert!(shell.ok("context").contains("Last shipped: v0.2.0\n"), "{import}");
+        assert_eq!(column(&shell.json("find drip feed")["hits"], "text"), ["* Drip feed"]);
+        assert!(shell.ok("doctor --deep").contains("2 versions closed without a tag, from 0.1.0 to v0.2.0"));
+        shell.ok("export --hub hub --adopt");
+        assert_eq!(without_ours(&shell.read("hub/CHANGELOG.md")), changelog);
+    }
+}
+
+#[test]
+fn doctor_counts_the_wishes_that_are_only_in_the_hub() {
+    let shell = with_hub();
+    shell.write("hub/WISHES.md", "- a shed\n");
+    shell.ok("import");
+    shell.write("hub/WISHES.md", "- a shed\n- bees\n");
+    assert_eq!(column(&shell.json("doctor")["wishes_left_in_the_hub"], "wishes"), ["1"]);
+    shell.git("tag v0.2.1");
+    shell.ok("sync");
+    assert_eq!(column(&shell.json("doctor")["one_step_apart"], "tagged"), ["v0.2.1"]);
+}

@@ -63,3 +63,11 @@ fn documents_are_written_edited_and_removed() {
         doc show vision"
     ));
 }
+
+#[test]
+fn a_prerelease_takes_the_name_of_its_release() {
+    let shell = Shell::orchard();
+    shell.ok("version add v1.0.0-rc1");
+    shell.git("tag v1.0.0");
+    assert!(shell.ok("context").contains("Last shipped: v1.0.0 on"));
+}

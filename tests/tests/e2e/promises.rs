@@ -143,6 +143,7 @@ const COMMANDS: &str = "init
     session draft
     session end
     session list
+    session diary
     context --explain
     open
     find water

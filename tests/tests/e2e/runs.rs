@@ -36,6 +36,16 @@ fn a_failed_validation_goes_back_and_is_mended() {
 }
 
 #[test]
+fn a_run_from_a_sparse_checkout_can_work_anywhere() {
+    let shell = with_agent("mkdir src; cp lib/old src/new");
+    shell.write("lib/old", "kept");
+    shell.commit("feat: a library");
+    shell.git("sparse-checkout set docs");
+    assert_eq!(dispatched(&shell)["status"], "completed");
+    assert_eq!(shell.git("show --format= --name-status rigger/1-fit-the-pump"), "A\tsrc/new");
+}
+
+#[test]
 fn each_way_of_not_completing_has_its_verdict_and_reaches_the_inbox() {
     for (script, setting, status, said) in [
         ("true", "", "needs-attention", "changed nothing"),

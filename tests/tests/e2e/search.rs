@@ -98,3 +98,15 @@ fn no_way_in_stores_a_secret() {
     assert_eq!(shell.read("hub/PLAN.md").matches(&token).count(), 2);
     assert_eq!(shell.json(&format!("note {token} --no-redact"))["event"]["body"], token);
 }
+
+#[test]
+fn a_search_keeps_to_its_project_and_finds_what_is_pinned_past_its_limit() {
+    let shell = Shell::orchard();
+    shell.transcript("note --pin 'the old pump, long out of use'\nnote 'pump'\nproject service line\nnote line 'pump'");
+    let found = |options| column(&shell.json(&format!("find pump {options}"))["events"], "id");
+    assert_eq!(
+        [found("--project orchard"), found("--project line"), found("--pinned --limit 1")],
+        [vec!["2", "1"], vec!["3"], vec!["1"]]
+    );
+    assert_eq!(shell.json("find --pinned --kind decision")["events"], serde_json::json!([]));
+}

@@ -203,3 +203,28 @@ fn a_cycle_that_a_merge_makes_holds_nothing_up_for_ever() {
     settle(team);
     assert_eq!(column(&b.json("task ready"), "title"), ["dig"]);
 }
+
+#[test]
+fn a_restore_does_not_share_what_was_taken_off_the_remote() {
+    let [a] = &team();
+    a.transcript("backup\nshare --off");
+    assert!(a.run("restore").stderr.contains("orchard is not shared, though this copy had it in refs/rigger/orchard"));
+    assert!(a.fails("share").contains("is not shared"));
+    a.transcript("share --remote ../../remote.git\nbackup\nrestore");
+    assert!(a.ok("project show").contains("refs/rigger/orchard at"));
+}
+
+#[test]
+fn two_answers_to_one_question_and_a_second_ref_are_pointed_out() {
+    let team @ [a, b] = &team();
+    a.ok("note --kind question 'Which valve?'");
+    settle(team);
+    a.transcript("resolve 1 Ball\nshare");
+    b.ok("resolve 1 Gate");
+    assert!(b.run("share").stderr.contains("[2] and [3] each follow [1]"));
+    assert!(b.ok("doctor").contains("each follow [1]") && b.ok("event 1").contains("see [2] and [3]"));
+    b.ok("retract 2");
+    assert!(!b.ok("doctor").contains("each follow"));
+    b.transcript("share --off\nproject rename grove");
+    assert!(b.run("share --remote ../../remote.git").stderr.contains("the remote also has orchard"));
+}

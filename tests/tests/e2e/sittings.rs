@@ -158,3 +158,15 @@ fn the_gate_the_digest_and_the_doctor() {
         ) + &shell.read("note.md")
     );
 }
+
+#[test]
+fn an_assistant_with_no_key_claims_in_a_sitting_that_is_there() {
+    let shell = Shell::orchard();
+    shell.transcript("task add prune\ntask add mow\nsession start --session a");
+    let assistant = shell.env("GEMINI_CLI", "1");
+    assert_eq!(assistant.json("task claim prune")["session"], 1);
+    shell.ok("session start --session b");
+    assert_eq!(assistant.json("task claim mow")["session"], 2);
+    assert!(assistant.fails("task claim mow").contains("claimed by sitting 2"));
+    assert_eq!(column(&shell.json("session list"), "id").len(), 2);
+}

@@ -89,7 +89,7 @@ fn only_an_explicit_sync_asks_gh_how_far_a_release_got() {
     shell.git("tag v0.1.0");
     let gh = shell.script("gh", r#"cat "$HOME/$1-$2" || { echo 'release not found' >&2; exit 1; }"#);
     let (shell, home) = (shell.env("RIGGER_GH", gh), shell.cd("../home"));
-    home.write("release-list", r#"[{"tagName":"v0.0.1"}]"#);
+    home.write("release-list", "v0.0.1\tLatest\tv0.0.1\t2027-01-01T00:00:00Z\n");
     assert!(state(&shell, "delivery_short").is_null());
     let short = || shell.json("sync")[0]["delivery"]["state"].clone();
     assert_eq!(short(), "tag-only");
@@ -104,4 +104,44 @@ fn only_an_explicit_sync_asks_gh_how_far_a_release_got() {
     }
     home.write("run-list", r#"[{"workflowName":"publish","status":"completed","conclusion":"success"}]"#);
     assert_eq!((short(), state(&shell, "delivery_short")), ("published".into(), ().into()));
+}
+
+#[test]
+fn what_is_odd_in_a_repository_does_not_hide_the_rest() {
+    let shell = Shell::orchard();
+    let (tree, parent) = (shell.git("write-tree"), shell.git("rev-parse HEAD"));
+    let commit = |parent: &str, committer: &str, rest: &[u8]| {
+        let header = format!(
+            "tree {tree}\nparent {parent}\nauthor A <a@example.com> 1799053200 +0000\ncommitter {committer} 1799053200 +0000\n"
+        );
+        shell.write("../object", [header.as_bytes(), rest].concat());
+        shell.git("hash-object -t commit -w --literally ../object")
+    };
+    let nameless = commit(&parent, "nobody", b"\nfix: unreadable\n");
+    let latin = commit(&nameless, "A <a@example.com>", b"encoding ISO-8859-1\n\nfeat: caf\xe9\n");
+    shell.git(&format!("update-ref HEAD {latin}"));
+    shell.git("tag v0.1.0");
+    shell.write(".git/refs/tags/v0.2.0", format!("{}\n", "1".repeat(40)));
+    shell.write(".git/refs/tags/v0.3.0", "ref: refs/tags/gone\n");
+    shell.git("remote add origin https://example.com/first");
+    shell.git("remote set-url --add origin https://example.com/mirror");
+    let packet = shell.json("context");
+    assert_eq!(column(&packet["events"], "body"), ["feat: café"]);
+    assert_eq!(
+        (&packet["state"]["last_shipped"], &packet["state"]["remote"]),
+        (&"v0.1.0".into(), &"https://example.com/first".into())
+    );
+}
+
+#[test]
+fn a_shallow_update_rewrites_nothing() {
+    let origin = Shell::default().repo("origin");
+    origin.commit("feat: one");
+    origin.git(&format!("clone -q --depth 1 'file://{}' ../shallow", origin.dir.display()));
+    let shallow = origin.cd("../shallow");
+    shallow.ok("context");
+    origin.commit("feat: two");
+    shallow.git("fetch -q --depth 1");
+    shallow.git("reset -q --hard origin/main");
+    assert_eq!(column(&shallow.json("context")["events"], "body"), ["feat: two", "feat: one"]);
 }

@@ -27,7 +27,7 @@ pub fn timeline(cx: &Context, asked: &Asked) -> Page {
                 @for happening in &happenings {
                     @match happening {
                         Happening::Release(version) => li {
-                            time.muted { (version.shipped_at().map(|at| cx.day(at).to_string()).unwrap_or_default()) }
+                            time.muted { (version.dated_at().map(|at| cx.day(at).to_string()).unwrap_or_default()) }
                             span.kind { (badge("release")) }
                             strong.grow { (version.label()) }
                         },

@@ -55,7 +55,7 @@ fn card(it: &Glance, busiest: usize) -> Markup {
             progress value=(it.tasks_done) max=(it.tasks.max(1)) aria-label="Tasks done" {}
             div.spread.foot {
                 span.muted {
-                    @match &it.last_shipped { Some((version, day)) => { (version) " on " (day) }, None => "Nothing shipped" }
+                    @match &it.last_shipped { Some(shipped) => { (shipped) }, None => "Nothing shipped" }
                     br; (counts(&[(it.questions, "question"), (it.wishes, "wish")])) "\u{a0}"
                 }
                 (chart(&it.activity, busiest))

@@ -19,7 +19,7 @@ pub fn page(cx: &Context, asked: &Asked) -> Page {
             ul.card.rows.timeline {
                 @for hit in hits {
                     @let [list, id, project, kind, date, text] = ["in", "id", "project", "kind", "date", "text"].map(|field| hit[field].as_str().unwrap_or_default());
-                    @let page = match list { "events" => "/event/", "documents" => "/doc/", "diary" => "/diary?entry=", _ => "#task-" };
+                    @let page = match list { "events" => "/event/", "documents" => "/doc/", "diary" => "/diary?entry=", "versions" => "/timeline?kind=release#", _ => "#task-" };
                     li {
                         time.muted { (date) }
                         span.kind { (badge(kind)) }

@@ -46,6 +46,7 @@ pub const EVERYDAY: &[(Rival, &str)] = &[
     (Has, "link list"),
     (Has, "link drift"),
     (Lacks, "session list p0"),
+    (Lacks, "session diary p0"),
     (Lacks, "run list p0"),
     (Has, "sync p0"),
     (Has, "init"),
