@@ -1,6 +1,8 @@
 //! Every parser that rigger has of its own. The first byte of the input picks one, and none may panic.
 #![no_main]
 
+use std::cell::RefCell;
+
 use rigger_core::{Date, Language, Number, Project, ProjectId, ReleaseTag, Timestamp, Uid, Week, day};
 use rigger_hub::{Item, Known, Part, Sheet, Wanted};
 use rigger_store::exchange::Line;
@@ -9,13 +11,24 @@ use rigger_store::{Error, Store};
 
 const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
 
-thread_local! {
-    static RECORD: (Store, ProjectId, tempfile::TempDir) = {
-        let dir = tempfile::tempdir().unwrap();
-        let store = Store::open(dir.path(), NOW).unwrap();
-        let project = store.write(NOW, |writer| writer.add_project(Project { name: "p".into(), ..Project::default() }));
-        (store, project.unwrap().id, dir)
-    };
+type Record = (Store, ProjectId, tempfile::TempDir);
+
+fn new_record() -> Record {
+    let dir = tempfile::tempdir().unwrap();
+    let store = Store::open(dir.path(), NOW).unwrap();
+    let project = store.write(NOW, |writer| writer.add_project(Project { name: "p".into(), ..Project::default() }));
+    (store, project.unwrap().id, dir)
+}
+
+/// The record starts afresh now and then, or each search would be slower than the last.
+fn with_record(text: &str, parse: fn(&Store, ProjectId, &str)) {
+    thread_local!(static RECORD: RefCell<Record> = new_record().into());
+    RECORD.with_borrow_mut(|record| {
+        if record.0.read(|reader| reader.newest_event()).unwrap().0 >= 20 {
+            *record = new_record();
+        }
+        parse(&record.0, record.1, text);
+    });
 }
 
 /// Reads the first half as a hub's files, and writes into them the items of the second half.
@@ -35,7 +48,13 @@ fn hub(text: &str) {
     let base: Vec<Known> = numbered(files).iter().filter_map(Known::of).collect();
     rigger_hub::write(
         &mut sheets(files),
-        &Wanted { record: &numbered(rows), base: &base, language: Language::English, today: Date::MAX, filter: &|_| () },
+        &Wanted {
+            record: &numbered(rows),
+            base: &base,
+            language: Language::English,
+            today: Date::MAX,
+            filter: &|_| (),
+        },
     );
     let _ = (rigger_hub::preamble(text), rigger_hub::title(text));
 }
@@ -51,7 +70,12 @@ fn words(text: &str) {
         text.parse::<Number>(),
         ReleaseTag::select(text.split(' '), None),
     );
-    let _ = (rigger_packet::head(text), rigger_packet::summary(text), rigger_store::secrets::redacted(text));
+    let _ = (
+        rigger_packet::estimate(text),
+        rigger_packet::head(text),
+        rigger_packet::summary(text),
+        rigger_store::secrets::redacted(text),
+    );
 }
 
 fn query(store: &Store, project: ProjectId, text: &str) {
@@ -80,8 +104,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         1 => drop(rigger_hub::changelog::read(text)),
         2 => drop(rigger_hub::adr::read("0001-x.md", text)),
         3 => words(text),
-        4 => RECORD.with(|(store, project, _)| query(store, *project, text)),
+        4 => with_record(text, query),
         5 => drop(rigger_run::journal::fold(1, &rigger_run::journal::parse(text.as_bytes()), false)),
-        _ => RECORD.with(|(store, project, _)| shared(store, *project, text)),
+        _ => with_record(text, shared),
     }
 });

@@ -56,60 +56,61 @@ const fn letter_sets(lists: [&str; 26]) -> [u32; 26] {
     sets
 }
 
-/// The weight of a letter that often follows the one before it.
-const FOLLOWER: u8 = 6;
-/// The weight of a space after `a`, `i`, `o` or `u`. Few English words end so; most Italian, Finnish and Swahili ones do.
-const AFTER_VOWEL: u8 = 120;
+/// What an ASCII character costs after another.
+#[derive(Clone, Copy)]
+struct Step {
+    weight: u8,
+    /// What it costs more once the word or number before it is `long`.
+    extra: u8,
+    long: u8,
+    /// Whether it carries on that word or number.
+    carries_on: bool,
+}
 
-/// What an ASCII character costs after another, and whether it carries on that one's word or number.
-const fn pair(previous: u8, c: u8) -> (u8, bool) {
-    let is_hump = previous.is_ascii_lowercase() && c.is_ascii_uppercase();
-    match c {
-        b'a'..=b'z' | b'A'..=b'Z' if is_hump || !previous.is_ascii_alphabetic() => (88, false),
-        b'A'..=b'Z' => (68, true),
+const fn step(previous: u8, c: u8) -> Step {
+    let opens_word = !previous.is_ascii_alphabetic() || (previous.is_ascii_lowercase() && c.is_ascii_uppercase());
+    let (weight, extra, long, carries_on) = match c {
+        b'a'..=b'z' | b'A'..=b'Z' if opens_word => (88, 0, 0, false),
+        b'A'..=b'Z' => (68, 0, 0, true),
         b'a'..=b'z' if FOLLOWERS[(previous.to_ascii_lowercase() - b'a') as usize] & (1 << (c - b'a')) == 0 => {
-            (125, true)
+            (125, 0, 0, true)
         }
-        b'a'..=b'z' => (FOLLOWER, true),
-        b'0'..=b'9' if previous.is_ascii_digit() => (0, true),
-        // Unlike a word, a number does not take the space before it.
-        b'0'..=b'9' if previous == b' ' => (200, false),
-        b' ' if matches!(previous, b'a' | b'i' | b'o' | b'u') => (AFTER_VOWEL, false),
-        b' ' if previous == b' ' => (25, false),
-        b' ' => (0, false),
-        _ => (100, false),
-    }
+        // No vocabulary has many words of fifteen letters.
+        b'a'..=b'z' => (6, 49, 14, true),
+        // Digits go three to a token and, unlike words, do not take the space before them.
+        b'0'..=b'9' if previous.is_ascii_digit() => (0, 100, 3, true),
+        b'0'..=b'9' if previous == b' ' => (200, 0, 0, false),
+        // Few English words end so; most Italian, Finnish and Swahili ones do.
+        b' ' if matches!(previous, b'a' | b'i' | b'o' | b'u') => (0, 120, 4, false),
+        b' ' if previous == b' ' => (25, 0, 0, false),
+        b' ' => (0, 0, 0, false),
+        _ => (100, 0, 0, false),
+    };
+    Step { weight, extra, long, carries_on }
 }
 
 /// Looked up, because a processor cannot guess its way through those branches on prose.
-static PAIRS: [[(u8, bool); 128]; 128] = {
-    let (mut pairs, mut at) = ([[(0, false); 128]; 128], 0);
+static STEPS: [[Step; 128]; 128] = {
+    let (mut steps, mut at) = ([[step(0, 0); 128]; 128], 0);
     while at < 128 * 128 {
-        pairs[at / 128][at % 128] = pair((at / 128) as u8, (at % 128) as u8);
+        steps[at / 128][at % 128] = step((at / 128) as u8, (at % 128) as u8);
         at += 1;
     }
-    pairs
+    steps
 };
 
 /// How many tokens `text` takes at most, near enough to budget by.
 pub fn estimate(text: &str) -> usize {
-    // `run` is the length of the word or number that ends at `previous`.
-    let (mut total, mut previous, mut run) = (0, 0, 0);
+    // `run` is the length of the word, or of the group of digits, that ends with the previous character.
+    let (mut total, mut after, mut run) = (0, &STEPS[0], 0);
     for c in text.chars() {
-        if !c.is_ascii() {
-            (total, previous) = (total + beyond_ascii(c), 0);
+        let Some(step) = after.get(c as usize) else {
+            (total, after) = (total + beyond_ascii(c), &STEPS[0]);
             continue;
-        }
-        let (weight, carries_on) = PAIRS[previous][c as usize];
-        total += usize::from(weight);
-        // No vocabulary has many words this long.
-        total += 49 * usize::from((weight == FOLLOWER) & (run >= 14));
-        total -= usize::from(weight) * usize::from((weight == AFTER_VOWEL) & (run <= 3));
-        // Digits go three to a token.
-        if c.is_ascii_digit() && carries_on && run % 3 == 0 {
-            total += TOKEN;
-        }
-        (previous, run) = (c as usize, run * usize::from(carries_on) + 1);
+        };
+        total += usize::from(step.weight) + usize::from(step.extra) * usize::from(run >= usize::from(step.long));
+        let ends_group = c.is_ascii_digit() & (run == 3);
+        (after, run) = (&STEPS[c as usize], run * usize::from(step.carries_on & !ends_group) + 1);
     }
     total.div_ceil(TOKEN)
 }

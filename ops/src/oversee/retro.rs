@@ -1,8 +1,9 @@
 //! Looking back: what shipped against the plan, and whether the tiers still fit.
 
-use rigger_core::oversight::Profile;
+use rigger_core::oversight::{Profile, Release};
 use rigger_core::text::count;
-use rigger_core::{Kind, Week};
+use rigger_core::{Kind, Tier, Week};
+use serde::Serialize;
 use serde_json::json;
 
 use super::week::tier;
@@ -17,76 +18,163 @@ fn period(to: Week, length: u32) -> std::ops::RangeInclusive<Week> {
     to.plus(1 - i64::from(length))..=to
 }
 
-pub fn retro(cx: &Context, length: u32, to: Option<Week>, record: bool) -> Result<Report> {
+#[derive(Debug, Serialize)]
+pub struct Retro {
+    from: Week,
+    to: Week,
+    weeks: u32,
+    shipped: Vec<Shipped>,
+    missed: Vec<Missed>,
+    standings: Vec<Standing>,
+    on_time: usize,
+    slipped: usize,
+    unplanned: usize,
+    planned_share: Option<usize>,
+    parted: Vec<link::Parted>,
+    summary: String,
+}
+
+#[derive(Debug, Serialize)]
+struct Shipped {
+    project: String,
+    version: String,
+    week: Week,
+    planned: Option<Week>,
+    slip: Option<i64>,
+    #[serde(skip)]
+    label: String,
+}
+
+#[derive(Debug, Serialize)]
+struct Missed {
+    project: String,
+    version: String,
+    planned: Week,
+    weeks: i64,
+    #[serde(skip)]
+    label: String,
+}
+
+#[derive(Debug, Serialize)]
+struct Standing {
+    project: String,
+    tier: Option<Tier>,
+    rhythm_weeks: Option<u32>,
+    shipped: usize,
+    planned_and_shipped: usize,
+    missed: usize,
+    expected: Option<usize>,
+}
+
+impl Shipped {
+    fn row(&self) -> [String; 4] {
+        let said = match self.slip {
+            None => "unplanned".to_owned(),
+            Some(0) => "on time".to_owned(),
+            Some(slip) => format!("{} {}", weeks(slip), if slip > 0 { "late" } else { "early" }),
+        };
+        [self.week.to_string(), self.project.clone(), self.label.clone(), said]
+    }
+}
+
+impl Missed {
+    fn row(&self) -> [String; 3] {
+        [self.project.clone(), self.label.clone(), format!("{} late", weeks(self.weeks))]
+    }
+}
+
+impl Standing {
+    fn row(&self) -> [String; 3] {
+        let expected = self.expected.map(|expected| format!(", {expected} expected")).unwrap_or_default();
+        [self.project.clone(), tier(self.tier), format!("{} shipped{expected}", self.shipped)]
+    }
+}
+
+fn look_back(cx: &Context, length: u32, to: Option<Week>) -> Result<Retro> {
     let (now, profiles) = (this_week(cx), profiles(cx, &cx.named_or_all(None)?)?);
     let period = period(to.unwrap_or(now), length);
-    let (mut shipped, mut missed, mut standings, mut slips) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for profile @ Profile { name, .. } in &profiles {
-        let (before, missed_before) = (slips.len(), missed.len());
-        for release in profile.shipped_in(&period) {
-            let week = release.shipped.map_or(now, Week::of);
-            let slip = release.planned.map(|planned| week.since(planned));
-            let said = slip.map_or("unplanned".to_owned(), |slip| {
-                if slip == 0 {
-                    "on time".to_owned()
-                } else {
-                    format!("{} {}", weeks(slip), if slip > 0 { "late" } else { "early" })
-                }
-            });
-            let data = json!({"project": name, "version": release.version, "week": week, "planned": release.planned, "slip": slip});
-            shipped.push((week, data, [week.to_string(), name.clone(), label(release), said]));
-            slips.push(slip);
-        }
-        for release in
-            profile.releases.iter().filter(|release| release.planned.is_some_and(|planned| period.contains(&planned)))
-        {
-            if let Some(late) = release.weeks_late(now).filter(|late| *late > 0) {
-                let data =
-                    json!({"project": name, "version": release.version, "planned": release.planned, "weeks": late});
-                missed.push((data, [name.clone(), label(release), format!("{} late", weeks(late))]));
+    let (mut shipped, mut missed, mut standings) = (Vec::new(), Vec::new(), Vec::new());
+    for profile @ Profile { name, tier, rhythm_weeks, .. } in &profiles {
+        let out = |release: &Release| {
+            let (week, planned) = (release.shipped.map_or(now, Week::of), release.planned);
+            let slip = planned.map(|planned| week.since(planned));
+            Shipped {
+                project: name.clone(),
+                version: release.version.clone(),
+                week,
+                planned,
+                slip,
+                label: label(release),
             }
+        };
+        let overdue = |release: &Release| {
+            let planned = release.planned.filter(|planned| period.contains(planned))?;
+            let weeks = release.weeks_late(now).filter(|late| *late > 0)?;
+            Some(Missed {
+                project: name.clone(),
+                version: release.version.clone(),
+                planned,
+                weeks,
+                label: label(release),
+            })
+        };
+        let out: Vec<_> = profile.shipped_in(&period).map(out).collect();
+        let (overdue, expected) =
+            (Vec::from_iter(profile.releases.iter().filter_map(overdue)), profile.expected(length));
+        if !out.is_empty() || !overdue.is_empty() || expected.is_some() {
+            standings.push(Standing {
+                project: name.clone(),
+                tier: *tier,
+                rhythm_weeks: *rhythm_weeks,
+                shipped: out.len(),
+                planned_and_shipped: out.iter().filter(|it| it.planned.is_some()).count(),
+                missed: overdue.len(),
+                expected,
+            });
         }
-        let (own, expected, missed) = (&slips[before..], profile.expected(length), missed.len() - missed_before);
-        let data = json!({
-            "project": name, "tier": profile.tier, "rhythm_weeks": profile.rhythm_weeks, "shipped": own.len(),
-            "planned_and_shipped": own.iter().flatten().count(), "missed": missed, "expected": expected,
-        });
-        let said = format!(
-            "{} shipped{}",
-            own.len(),
-            expected.map(|expected| format!(", {expected} expected")).unwrap_or_default()
-        );
-        standings.extend(
-            (!own.is_empty() || missed > 0 || expected.is_some()).then(|| (data, [name.clone(), tier(profile), said])),
-        );
+        shipped.extend(out);
+        missed.extend(overdue);
     }
-    shipped.sort_by_key(|(week, ..)| *week);
-    let planned = slips.iter().flatten().count();
-    let (on_time, unplanned) = (slips.iter().flatten().filter(|slip| **slip <= 0).count(), slips.len() - planned);
-    let (from, to, slipped) = (period.start(), period.end(), planned - on_time);
+    shipped.sort_by_key(|it| it.week);
+    let slips: Vec<i64> = shipped.iter().filter_map(|it| it.slip).collect();
+    let (on_time, unplanned) = (slips.iter().filter(|slip| **slip <= 0).count(), shipped.len() - slips.len());
+    let ((from, to), slipped) = (period.into_inner(), slips.len() - on_time);
     let summary = format!(
         "Retro {from} to {to}: {} ({on_time} on time, {slipped} slipped, {unplanned} unplanned), {} missed.",
-        count(slips.len(), "release"),
+        count(shipped.len(), "release"),
         missed.len()
     );
+    let planned_share = (slips.len() * 100).checked_div(shipped.len());
     let parted = if profiles.is_empty() { Vec::new() } else { link::parted(cx)? };
-    let (mut lines, width) = (vec![summary.replacen(": ", "\n", 1)], cx.settings.width);
-    section(&mut lines, "Shipped", table(shipped.iter().map(|it| it.2.clone()), width));
-    section(&mut lines, "Missed", table(missed.iter().map(|it| it.1.clone()), width));
-    section(&mut lines, "Against the rhythm", table(standings.iter().map(|it| it.1.clone()), width));
-    section(&mut lines, "Parted", parted.iter().map(ToString::to_string));
+    Ok(Retro {
+        from,
+        to,
+        weeks: length,
+        shipped,
+        missed,
+        standings,
+        on_time,
+        slipped,
+        unplanned,
+        planned_share,
+        parted,
+        summary,
+    })
+}
+
+pub fn retro(cx: &Context, length: u32, to: Option<Week>, record: bool) -> Result<Report<Retro>> {
+    let retro = look_back(cx, length, to)?;
+    let (mut lines, width) = (vec![retro.summary.replacen(": ", "\n", 1)], cx.settings.width);
+    section(&mut lines, "Shipped", table(retro.shipped.iter().map(Shipped::row), width));
+    section(&mut lines, "Missed", table(retro.missed.iter().map(Missed::row), width));
+    section(&mut lines, "Against the rhythm", table(retro.standings.iter().map(Standing::row), width));
+    section(&mut lines, "Parted", retro.parted.iter().map(ToString::to_string));
     if record {
         (!cx.is_project(document::LINE)?).then(|| project::service(cx, document::LINE)).transpose()?;
-        let note = event::Note { kind: Some(Kind::Change), text: summary.clone(), ..event::Note::default() };
+        let note = event::Note { kind: Some(Kind::Change), text: retro.summary.clone(), ..event::Note::default() };
         lines.push(format!("\n{}", event::note(cx, Some(document::LINE), note)?.text));
     }
-    let data = json!({
-        "from": from, "to": to, "weeks": length, "shipped": Vec::from_iter(shipped.into_iter().map(|it| it.1)),
-        "missed": Vec::from_iter(missed.into_iter().map(|it| it.0)), "standings": Vec::from_iter(standings.into_iter().map(|it| it.0)),
-        "on_time": on_time, "slipped": slipped, "unplanned": unplanned, "planned_share": (planned * 100).checked_div(slips.len()),
-        "parted": parted, "summary": summary,
-    });
-    Ok(Report::of_lines(data, lines, ""))
+    Ok(Report::of_lines(retro, lines, ""))
 }
 
 /// The tier that each project's last cycle speaks for. Nothing is changed.
@@ -100,7 +188,7 @@ pub fn suggest(cx: &Context, project: Option<&str>) -> Result<Report> {
             "shipped": shipped, "expected": it.expected(CYCLE_WEEKS),
         });
         let advice = if it.tier == Some(suggested) { String::new() } else { format!("suggests {suggested}") };
-        (data, [it.name.clone(), tier(it), count(shipped, "release"), verdict.to_string(), advice])
+        (data, [it.name.clone(), tier(it.tier), count(shipped, "release"), verdict.to_string(), advice])
     };
     let (suggestions, rows): (Vec<_>, Vec<_>) = profiles(cx, &cx.named_or_all(project)?)?.iter().map(suggest).unzip();
     let data = json!({"from": period.start(), "to": period.end(), "weeks": CYCLE_WEEKS, "suggestions": suggestions});

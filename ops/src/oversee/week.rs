@@ -1,8 +1,8 @@
 //! One week across all projects: `next`, `week` and `release-day`.
 
-use rigger_core::Week;
 use rigger_core::oversight::{self, Lag, Profile, Release};
 use rigger_core::text::count;
+use rigger_core::{Tier, Week};
 use rigger_store::Lane;
 use serde_json::{Value, json};
 
@@ -58,7 +58,7 @@ impl<'a> Screen<'a> {
         let lapsed = lapsed.into_iter().map(|(it, since)| {
             let data = json!({"project": it.name, "tier": it.tier, "rhythm_weeks": it.rhythm_weeks, "since": it.last_release(), "weeks": since});
             let said = it.last_release().map_or("has never shipped".to_owned(), |day| format!("last shipped {} ago, on {day}", weeks(since)));
-            (data, [it.name.clone(), tier(it), said])
+            (data, [it.name.clone(), tier(it.tier), said])
         });
         self.list("lapsed", "Out of rhythm", lapsed);
 
@@ -124,8 +124,8 @@ fn queued((profile, release): (&Profile, &Release)) -> (Value, [String; 3]) {
     )
 }
 
-pub(super) fn tier(profile: &Profile) -> String {
-    profile.tier.map(|tier| format!("tier {tier}")).unwrap_or_default()
+pub(super) fn tier(tier: Option<Tier>) -> String {
+    tier.map(|tier| format!("tier {tier}")).unwrap_or_default()
 }
 
 const NOTHING_PLANNED: &str = "Nothing is planned. `rigger version plan VERSION --week WEEK` plans a release.";
