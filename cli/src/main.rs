@@ -5,9 +5,10 @@ mod help;
 mod input;
 mod terminal;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use rigger_ops::{Context, Settings};
 
 use crate::commands::Command;
@@ -30,12 +31,24 @@ struct Cli {
     no_redact: bool,
 }
 
+impl Cli {
+    /// clap copies the common options into every command before it parses, which takes a tenth of a hook's time.
+    /// So a line is first tried with only the command that it starts with. Help and errors come from the whole grammar.
+    fn read(arguments: &[OsString]) -> Result<Self, clap::Error> {
+        let whole = Self::command();
+        let named = arguments.get(1).and_then(|name| whole.find_subcommand(name));
+        let narrow = named.map(|named| clap::Command::new("rigger").args(whole.get_arguments()).subcommand(named));
+        let matches = narrow.and_then(|narrow| narrow.try_get_matches_from(arguments).ok());
+        Self::from_arg_matches_mut(&mut matches.map_or_else(|| whole.try_get_matches_from(arguments), Ok)?)
+    }
+}
+
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().map(input::shield).collect();
     if matches!(&arguments[..], [_, only] if ["--help", "-h", "help"].iter().any(|word| only == word)) {
         return terminal::exit(terminal::write(&help::overview()).map(|()| true));
     }
-    let cli = match Cli::try_parse_from(arguments) {
+    let cli = match Cli::read(&arguments) {
         Ok(cli) => cli,
         // clap's own exit code of 2 would make an assistant's hook block.
         Err(error) => {

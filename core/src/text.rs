@@ -48,7 +48,9 @@ pub fn tidy(text: &str) -> String {
 
 /// Output pasted from a terminal carries colour codes, whose digits would stay behind as text.
 pub fn uncoloured(text: &str) -> Cow<'_, str> {
-    let Some((first, coloured)) = text.split_once("\x1b[") else { return text.into() };
+    let Some((first, coloured)) = text.contains('\x1b').then(|| text.split_once("\x1b[")).flatten() else {
+        return text.into();
+    };
     let pieces = coloured.split("\x1b[").map(|piece| {
         piece
             .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')

@@ -1,7 +1,8 @@
 //! Saying which row each item is, and merging one field of base, file and record.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
+use foldhash::{HashMap, HashMapExt, HashSet};
 use rigger_core::{Date, Number, Uid};
 use serde::{Deserialize, Serialize};
 

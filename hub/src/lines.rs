@@ -41,8 +41,8 @@ pub(crate) fn front_matter(text: &str) -> Option<usize> {
 }
 
 fn quoted(text: &str) -> Vec<Range<usize>> {
-    let has_none = !["```", "~~~", "<!--"].iter().any(|opening| text.contains(opening)) && !text.starts_with("---");
-    if has_none {
+    let has = |opening: &[u8]| memchr::memmem::find(text.as_bytes(), opening).is_some();
+    if !(has(b"```") || has(b"~~~") || has(b"<!--") || text.starts_with("---")) {
         return Vec::new();
     }
     let quotes = |(event, range): (Event, Range<usize>)| match event {

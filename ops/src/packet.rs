@@ -68,22 +68,28 @@ pub(crate) fn line(cx: &Context, reader: &Reader, place: &Place, event: Event) -
 /// Says when the lines read so far would take more than all of some room, so that no more need be read.
 struct Purse {
     left: usize,
-    shown: fn(&str) -> String,
+    /// The least that the line for a text costs.
+    least: fn(&str) -> usize,
 }
 
 impl Purse {
-    fn new(room: usize, shown: fn(&str) -> String) -> Self {
-        Self { left: room.saturating_add(1), shown }
+    fn for_queue(room: usize) -> Self {
+        Self { left: room.saturating_add(1), least: |text| packet::estimate(&packet::head(text)) + 3 }
+    }
+
+    fn for_events(room: usize) -> Self {
+        let least = |text: &str| packet::estimate(&packet::summary(text)) + packet::estimate("- [1] 2027-01-05 · ·");
+        Self { left: room.saturating_add(1), least }
     }
 
     fn is_spent(&self) -> bool {
         self.left == 0
     }
 
-    /// A line costs at least its words and its id. A pinned event is paid for elsewhere.
+    /// A pinned event is paid for elsewhere.
     fn pay(&mut self, event: &Event) -> bool {
         if !event.pinned && self.left < usize::MAX {
-            self.left = self.left.saturating_sub(packet::estimate(&(self.shown)(&event.body)) + 3);
+            self.left = self.left.saturating_sub((self.least)(&event.body));
         }
         !self.is_spent()
     }
@@ -101,7 +107,7 @@ impl Source<'_> {
         let Self { cx, reader, place, totals } = self;
         let standing = Standing::read(reader, place.id(), cx.today())?;
         let room = if request.explain { usize::MAX } else { tokens };
-        let mut queue = Purse::new(room, packet::head);
+        let mut queue = Purse::for_queue(room);
         let questions = self.lane(Lane::Question, Order::Oldest, usize::MAX, &mut queue)?;
         let mut wishes = self.lane(Lane::NeighbourWish, Order::Oldest, usize::MAX, &mut queue)?;
         wishes.extend(self.lane(Lane::Wish, Order::Newest, usize::MAX, &mut queue)?);
@@ -171,16 +177,16 @@ impl Source<'_> {
     fn events(&self, relevant: Vec<Event>, room: usize, standing: usize) -> Result<Vec<packet::Event>> {
         let Self { cx, reader, place, totals } = self;
         let places = packet::window(totals.lane(Lane::Written), totals.lane(Lane::Commit));
-        let mut events = self.lane(Lane::Written, Order::Newest, places.0, &mut Purse::new(room, packet::summary))?;
+        let mut events = self.lane(Lane::Written, Order::Newest, places.0, &mut Purse::for_events(room))?;
         let written = events.len();
         let has_older = totals.pitfalls() > events.iter().filter(|it| it.kind == Kind::Pitfall).count();
         if let Some(edge) = events.last().map(|oldest| (oldest.at, oldest.id)).filter(|_| has_older) {
-            let mut purse = Purse::new(standing, packet::summary);
+            let mut purse = Purse::for_events(standing);
             events.extend(
                 reader.lane_before(place.id(), Lane::Written, Some(Kind::Pitfall), edge, |event| purse.pay(event))?,
             );
         }
-        let commits = self.lane(Lane::Commit, Order::Newest, places.1, &mut Purse::new(room, packet::summary))?;
+        let commits = self.lane(Lane::Commit, Order::Newest, places.1, &mut Purse::for_events(room))?;
         let unread = [(Lane::Written, places.0, written), (Lane::Commit, places.1, commits.len())];
         let whole = events.into_iter().chain(commits).chain(reader.pinned(place.id())?).chain(relevant);
         let mut lines = whole

@@ -108,9 +108,9 @@ impl Writer<'_> {
             }
         }
         for (path, _) in self.hub_items(project)? {
-            let base = self.hub_file(project, &path)?.unwrap_or_default();
+            let base = self.hub_text(project, &path)?.unwrap_or_default();
             let sql = "UPDATE hub_files SET text = ? WHERE project = ? AND path = ?";
-            self.execute(sql, &[&quotes.scrub(&base.text), &project, &path])?;
+            self.execute(sql, &[&quotes.scrub(&base), &project, &path])?;
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use rigger_core::{ProjectId, Timestamp};
 use rusqlite::types::Value;
 
+use crate::column::Bind;
 use crate::{Reader, Result, Writer};
 
 const MOST_EARLIER: usize = 1000;
@@ -12,8 +13,6 @@ const MOST_EARLIER: usize = 1000;
 pub struct HubFile {
     /// Of the file as it was, secrets and all.
     pub digest: i64,
-    /// The text, for a file that the record writes.
-    pub text: String,
     /// Which rows its items are, as JSON.
     pub items: String,
     /// The branch that was checked out around it.
@@ -24,9 +23,14 @@ pub struct HubFile {
 
 impl Reader<'_> {
     pub fn hub_file(&self, project: ProjectId, path: &str) -> Result<Option<HubFile>> {
-        let sql = "SELECT digest, text, items, branch, earlier FROM hub_files WHERE project = ? AND path = ?";
+        let sql = "SELECT digest, items, branch, earlier FROM hub_files WHERE project = ? AND path = ?";
         let row = self.row(sql, &[&project, &path])?;
-        Ok(row.map(|(digest, text, items, branch, earlier)| HubFile { digest, text, items, branch, earlier }))
+        Ok(row.map(|(digest, items, branch, earlier)| HubFile { digest, items, branch, earlier }))
+    }
+
+    /// The text of that base, for a file that the record writes.
+    pub fn hub_text(&self, project: ProjectId, path: &str) -> Result<Option<String>> {
+        self.value("SELECT text FROM hub_files WHERE project = ? AND path = ?", &[&project, &path])
     }
 
     /// The path and the items of each file that has a base.
@@ -49,18 +53,18 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub fn save_hub_file(&self, project: ProjectId, path: &str, mut file: HubFile) -> Result<()> {
-        // The digest stands for the text, which can be long.
-        let sql = "SELECT digest, items, branch, earlier FROM hub_files WHERE project = ? AND path = ?";
-        let old: Option<(i64, String, Option<String>, Vec<i64>)> = self.row(sql, &[&project, &path])?;
-        if old.as_ref().is_none_or(|old| (old.0, &old.1, &old.2) != (file.digest, &file.items, &file.branch)) {
-            let earlier = old.into_iter().flat_map(|(digest, .., earlier)| [digest].into_iter().chain(earlier));
+    pub fn save_hub_file(&self, project: ProjectId, path: &str, file: HubFile, text: &str) -> Result<()> {
+        let old = self.hub_file(project, path)?;
+        if old
+            .as_ref()
+            .is_none_or(|old| (old.digest, &old.items, &old.branch) != (file.digest, &file.items, &file.branch))
+        {
+            let earlier = old.into_iter().flat_map(|old| [old.digest].into_iter().chain(old.earlier));
             let earlier: Vec<i64> = earlier.filter(|digest| *digest != file.digest).take(MOST_EARLIER).collect();
-            self.filter(&mut file.text);
-            self.execute(
-                "REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?, ?, ?)",
-                &[&project, &path, &file.digest, &file.branch, &earlier, &file.items, &file.text],
-            )?;
+            let mut text = text.to_owned();
+            self.filter(&mut text);
+            let row = (project.0, path, file.digest, file.branch, earlier.bind(), file.items, text);
+            self.connection.prepare_cached("REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
         }
         Ok(())
     }

@@ -214,7 +214,7 @@ pub(crate) fn connect(path: &Path) -> Result<Connection> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     // `synchronous` is FULL by default; on macOS only `fullfsync` makes that reach the disk.
     // A command reads most pages once, and fresh memory costs more than reading one again.
-    connection.execute_batch("PRAGMA fullfsync = ON; PRAGMA cache_size = 24")?;
+    connection.execute_batch("PRAGMA fullfsync = ON; PRAGMA cache_size = 12")?;
     Ok(connection)
 }
 

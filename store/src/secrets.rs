@@ -1,7 +1,8 @@
 //! The filter that keeps well-known forms of credential out of the record.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
@@ -66,7 +67,18 @@ const FORMS: &[Form] = &[
 /// Replaces each credential in `text` with a marker, and names the kinds that it found.
 pub fn redact(text: &mut String) -> Vec<&'static str> {
     static COMPILED: [OnceLock<Option<Regex>>; FORMS.len()] = [const { OnceLock::new() }; FORMS.len()];
+    static CUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        // The automaton that is quickest to build, since most commands filter one short text.
+        AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(FORMS.iter().flat_map(|form| form.cues))
+            .ok()
+    });
     let mut found = Vec::new();
+    if CUES.as_ref().is_some_and(|cues| !cues.is_match(text.as_str())) {
+        return found;
+    }
     for (form, compiled) in FORMS.iter().zip(&COMPILED) {
         if !form.cues.iter().any(|cue| text.contains(cue)) {
             continue;

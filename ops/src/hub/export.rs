@@ -185,13 +185,13 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
     let (mut sheets, mut bases) = (Vec::new(), Vec::new());
     for file in &files {
         let elsewhere = former.as_ref().map(|former| former.dir.join(former.name(file.part, place.project.lang)));
-        let inherited = elsewhere
-            .filter(|_| file.base.is_none() && file.text.is_none())
-            .map(|path| cx.read(|reader| base(reader, place.id(), &path)));
-        let base = file.base.clone().or(inherited.transpose()?.flatten());
-        bases.extend(base.iter().flat_map(|base| known(&base.items)));
+        let based = elsewhere.filter(|_| file.base.is_none() && file.text.is_none()).unwrap_or(file.path.clone());
         let own = file.text.as_ref().filter(|_| file.is_as_based() || is_unseen(file)).map(|it| it.text.clone());
-        let text = own.or(base.map(|base| base.text)).filter(|text| !text.trim().is_empty());
+        let text = cx.read(|reader| {
+            bases.extend(base(reader, place.id(), &based)?.iter().flat_map(|base| known(&base.items)));
+            Ok(if own.is_some() { own } else { reader.hub_text(place.id(), &based.to_string_lossy())? })
+        })?;
+        let text = text.filter(|text| !text.trim().is_empty());
         let blank = || file.part.blank(place.name(), folder.language.unwrap_or(place.project.lang));
         sheets.push(Sheet { part: file.part, text: text.unwrap_or_else(blank), is_writable: true });
     }

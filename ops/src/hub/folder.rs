@@ -138,10 +138,7 @@ pub(crate) fn save_base(
 ) -> Result<()> {
     let items: Vec<&Known> = known.iter().filter(|known| known.part == part).collect();
     let items = serde_json::to_string(&items).unwrap_or_default();
-    let kept = if Part::GENERATED.contains(&part) { text.to_owned() } else { String::new() };
-    Ok(writer.save_hub_file(
-        project,
-        &path.to_string_lossy(),
-        HubFile { digest: text_digest(text), text: kept, items, branch: branch_around(path), earlier: Vec::new() },
-    )?)
+    let base = HubFile { digest: text_digest(text), items, branch: branch_around(path), earlier: Vec::new() };
+    let kept = if Part::GENERATED.contains(&part) { text } else { "" };
+    Ok(writer.save_hub_file(project, &path.to_string_lossy(), base, kept)?)
 }

@@ -1,8 +1,8 @@
 //! Taking a hub in: which of its files have changed, and in what order their items are merged.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use foldhash::{HashMap, HashMapExt, HashSet};
 use rigger_core::text::{counts, joined};
 use rigger_core::{Language, Number, Uid};
 use rigger_hub::{Known, Merged, Part, Sheet, Sort, bind};

@@ -1,7 +1,6 @@
 //! Merging one item of a hub: its file, its base and its row in the record.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use rigger_core::text::cut;
 use rigger_core::*;
 use rigger_hub::{Item, Known, Merged, Part, Sort, digest, merge};
