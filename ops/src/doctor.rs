@@ -62,7 +62,7 @@ pub fn doctor(cx: &Context, with_hubs: bool, is_deep: bool) -> Result<Report> {
     } else {
         findings.fact(format!("There is no record at {database} yet. `rigger context` in a repository starts it."));
     }
-    crate::assistant::setup::check(cx, &mut findings);
+    crate::assistant::check(cx, &mut findings);
     let Findings { mut data, facts: mut lines, faults } = findings;
     data.insert("findings".into(), json!(faults));
     lines.extend(faults.is_empty().then(|| "\nNothing needs mending.".to_owned()));

@@ -211,6 +211,13 @@ impl Context {
             let names = [new.name.clone()].into_iter().chain((2..).map(|serial| format!("{}-{serial}", new.name)));
             new.name = { names }.find(|name| projects.iter().all(|it| it.name != *name)).unwrap_or_default();
             self.notice(format!("recorded {} as the project {}", new.path, new.name));
+            if let Some(twin) = projects.iter().find(|it| it.root_commit.is_some() && it.root_commit == new.root_commit)
+            {
+                self.notice(format!(
+                    "{} has the same history and keeps its own record; a `git worktree` would share it",
+                    twin.name
+                ));
+            }
             Ok(writer.add_project(new)?)
         })?;
         Ok(Place { project, root: checkout.root.clone(), checkout: Some(checkout.clone()), is_inside: true })

@@ -11,7 +11,8 @@ use rusqlite::{Connection, OpenFlags};
 use serde::Serialize;
 use tempfile::TempPath;
 
-use crate::open::{connect, draft, lock, move_journals, publish, schema_of};
+use crate::files::{draft, lock, move_journals, publish};
+use crate::open::{connect, schema_of};
 use crate::{Error, FILE_NAME, Result, Store, integrity};
 
 const STAMP: &str = "%Y%m%d-%H%M%S";

@@ -133,7 +133,7 @@ impl Store {
 
     /// Does both to a backup or a file that a restore set aside.
     pub fn erase_from_copy(copy: &Path, now: Timestamp, project: Uid, events: &[Event], quotes: &Quotes) -> Result<()> {
-        let _lock = crate::open::lock(copy.parent().unwrap_or(copy))?;
+        let _lock = crate::files::lock(copy.parent().unwrap_or(copy))?;
         let store = Self::open_file(copy)?;
         crate::open::migrate(&store.connection)?;
         store.erase(now, project, events, quotes)?;

@@ -11,6 +11,7 @@ mod erase;
 mod error;
 mod events;
 pub mod exchange;
+mod files;
 mod former;
 mod hubs;
 mod integrity;

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
@@ -10,8 +10,8 @@ use std::time::{Duration, Instant, SystemTime};
 use rigger_core::Timestamp;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
-use tempfile::TempPath;
 
+use crate::files::{draft, lock, log_length, move_journals, publish};
 use crate::{Error, Reader, Result, Writer};
 
 pub const FILE_NAME: &str = "record.db";
@@ -191,12 +191,6 @@ impl Store {
     }
 }
 
-fn log_length(path: &Path) -> Option<u64> {
-    let mut log = path.as_os_str().to_owned();
-    log.push("-wal");
-    fs::metadata(log).ok().map(|log| log.len())
-}
-
 fn frozen(path: &Path) -> Result<Connection> {
     let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
     Ok(Connection::open_with_flags(
@@ -259,48 +253,4 @@ fn create(dir: &Path) -> Result<()> {
     // A log left by a deleted record would be replayed into the new one.
     move_journals(&path, &dir.join("record.orphan"))?;
     publish(draft, &path)
-}
-
-/// The lock under which files in `dir` are created, replaced and pruned.
-pub(crate) fn lock(dir: &Path) -> Result<File> {
-    fs::create_dir_all(dir).map_err(Error::io(dir))?;
-    let path = dir.join("record.lock");
-    File::create(&path).and_then(|file| file.lock().map(|()| file)).map_err(Error::io(path))
-}
-
-/// A private, empty file to build a database in. The caller holds the lock, so any other draft is a dead process's.
-pub(crate) fn draft(dir: &Path) -> Result<TempPath> {
-    const PREFIX: &str = ".draft-";
-    for entry in fs::read_dir(dir).map_err(Error::io(dir))?.flatten() {
-        if entry.file_name().to_string_lossy().starts_with(PREFIX) {
-            fs::remove_file(entry.path()).map_err(Error::io(entry.path()))?;
-        }
-    }
-    Ok(tempfile::Builder::new().prefix(PREFIX).tempfile_in(dir).map_err(Error::io(dir))?.into_temp_path())
-}
-
-/// Gives a finished draft its name, durably.
-pub(crate) fn publish(draft: TempPath, path: &Path) -> Result<()> {
-    File::options().write(true).open(&draft).and_then(|file| file.sync_all()).map_err(Error::io(path))?;
-    draft.persist(path).map_err(|error| Error::io(path)(error.error))?;
-    // Windows cannot open a directory, and does not need this.
-    if let Some(dir) = path.parent().and_then(|dir| File::open(dir).ok()) {
-        dir.sync_all().map_err(Error::io(path))?;
-    }
-    Ok(())
-}
-
-/// Renames the write-ahead log and its index, so that they belong to `to` instead of `from`.
-pub(crate) fn move_journals(from: &Path, to: &Path) -> Result<()> {
-    for suffix in ["-wal", "-shm"] {
-        let [from, to] = [from, to].map(|path| {
-            let mut name = path.as_os_str().to_owned();
-            name.push(suffix);
-            PathBuf::from(name)
-        });
-        if from.exists() {
-            fs::rename(&from, to).map_err(Error::io(from))?;
-        }
-    }
-    Ok(())
 }

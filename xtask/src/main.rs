@@ -2,6 +2,7 @@
 
 mod bench;
 mod e2e;
+mod script;
 mod shell;
 mod stress;
 #[cfg(test)]

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 
+use crate::script::{Script, text};
 use crate::shell::{self, Scratch, output};
 
 #[derive(clap::Args)]
@@ -26,34 +27,58 @@ pub struct Options {
     rigger: Option<PathBuf>,
 }
 
-/// The commands that write. `{t}` is a text that must be in the record if the command succeeds, `{n}` a fresh
-/// number, and `{e}` an event that was made for the command.
+/// The commands that write, as [scripts](Script). Where the last step has `{text}`, that must be in the record if it succeeds.
 const WRITES: &[&str] = &[
-    "note {t} --kind pitfall --file src",
-    "note {t} --kind next",
-    "note --kind shipped --tag v0.{n}.0 {t}",
-    "wish {t}",
-    "resolve {e} {t}",
-    "amend {e} {t}",
-    "retract {e} --why {t}",
+    "note {text} --kind pitfall --file src",
+    "note {text} --kind next",
+    "note --kind shipped --tag v0.{n}.0 {text}",
+    "wish {text}",
+    "wish spare-{n}; resolve {id} {text}",
+    "wish spare-{n}; amend {id} {text}",
+    "wish spare-{n}; retract {id} --why {text}",
+    "wish spare-{n}; forget {id} --yes",
     "pin 1",
-    "forget {e} --yes",
-    "task add {t}",
+    "unpin 1",
+    "task add {text}",
     "task edit 1 --description {n}",
     "task status 1 active",
     "task claim 1",
-    "version add v9.{n}.0 --task {t}",
-    "doc add {t} --body text",
-    "doc edit vision --body {t}",
+    "task snooze 1 --until 2w",
+    "task unsnooze 1",
+    "task freeze 1 --why {text}",
+    "task add spare; task close {id}",
+    "task add spare; task move {id} --before 1",
+    r#"$ echo '{"id": {n}}' > issues; project set --source 'exec:cat ~/issues'; task pull"#,
+    "version add v9.{n}.0 --task {text}",
+    "version add v8.{n}.0; version plan v8.{n}.0 --week 2040-W01",
+    "version add v7.{n}.0 --task spare; version remove v7.{n}.0",
+    "doc add {text} --body text",
+    "doc edit vision --body {text}",
+    "doc add spare-{n} --body text; doc remove spare-{n}",
     "project set --about {n}",
+    "project tier B",
     "project service s{n}",
+    "project service s{n}; project rename s{n} t{n}",
+    "project service s{n}; project remove s{n} --yes",
+    "$ mkdir f{n}; project add {home}/f{n}",
+    "$ mkdir f{n}; project add {home}/f{n}; project retire f{n} --why done",
+    "$ mkdir f{n}; project add {home}/f{n}; project retire f{n} --why done; project unretire f{n}",
+    "$ git init -q f{n}/r{n}; adopt {home}/f{n}",
     "link add orchard line --note {n}",
+    "link add orchard line; link remove {id}",
+    "retro --record",
     "session start",
-    "session end",
+    "session start; session end",
+    "hook session-start",
+    "session start; hook session-end",
+    "setup claude --remove; setup claude",
     "gate",
-    "sync",
-    "import",
-    "import --changelog CHANGES.md",
+    "$ git -C $PROJECT commit -q --allow-empty -m 'fix: {n}'; sync",
+    "$ seq -f '## 2026-01-01 · Decision {n}.%g' 10 > $PROJECT/hub/DECISIONS.md; import",
+    "$ echo '## 1.{n}.0 - 2026-01-01' > log; import --changelog {home}/log",
+    "$ mkdir -p adr && echo '# Decision {n}' > adr/{n}-a.md; import --adr {home}/adr",
+    r#"$ echo '{"id": "b{n}", "title": "spare"}' > beads; import --beads {home}/beads"#,
+    r#"$ echo '{"type": "rigger", "format": 1, "project": "d{n}"}' > dump; import --dump {home}/dump"#,
     "export",
     "share",
     "backup --keep 2",
@@ -63,6 +88,10 @@ struct Trial {
     rigger: Scratch,
     acknowledged: Vec<String>,
     _root: tempfile::TempDir,
+}
+
+fn spawn(mut command: Command) -> Result<Child> {
+    Ok(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?)
 }
 
 impl Trial {
@@ -86,13 +115,7 @@ impl Trial {
     }
 
     fn spawn(&self, line: &str) -> Result<Child> {
-        Ok(self.rigger.command(line).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?)
-    }
-
-    fn write_decisions(&self, range: std::ops::Range<usize>) -> Result<()> {
-        let text: String =
-            range.map(|at| format!("## 2026-01-01 · Decision {at}\n\nIt has its reason, number {at}.\n\n")).collect();
-        Ok(fs::write(self.rigger.dir.join("hub/DECISIONS.md"), text)?)
+        spawn(self.rigger.command(line))
     }
 
     fn check(&self, name: &str) -> Result<()> {
@@ -115,7 +138,8 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn crowd(trial: &mut Trial) -> Result<()> {
-    trial.write_decisions(0..5000)?;
+    let decision = |at| format!("## 2026-01-01 · Decision {at}\n\nIt has its reason, number {at}.\n\n");
+    fs::write(trial.rigger.dir.join("hub/DECISIONS.md"), (0..5000).map(decision).collect::<String>())?;
     let mut children = vec![trial.spawn("import")?, trial.spawn("share --remote ../remote.git")?];
     for round in 0..3 {
         let texts: Vec<String> = (0..64).map(|writer| format!("w{round}x{writer}x")).collect();
@@ -139,36 +163,25 @@ fn kills(trial: &mut Trial, options: &Options) -> Result<()> {
     let mut usual = vec![Duration::from_millis(8); WRITES.len()];
     while killed < options.kills {
         serial += 1;
-        let (at, text) = (rng.usize(..WRITES.len()), format!("k{serial}x"));
-        let mut line = WRITES[at].replace("{t}", &text).replace("{n}", &serial.to_string());
-        match line.as_str() {
-            "sync" => drop(trial.rigger.git(&format!("commit -q --allow-empty -m 'fix: {serial}'"))?),
-            "import" => trial.write_decisions(serial * 10..serial * 10 + 10)?,
-            "import --changelog CHANGES.md" => {
-                fs::write(trial.rigger.dir.join("CHANGES.md"), format!("## 1.{serial}.0 - 2026-01-01\n"))?
-            }
-            "session end" => drop(trial.rigger.run("session start")?),
-            _ if line.contains("{e}") => {
-                line = line.replace(
-                    "{e}",
-                    &trial.rigger.json(&format!("wish 'spare wish {serial}'"))?["event"]["id"].to_string(),
-                )
-            }
-            _ => {}
-        }
+        let (at, number) = (rng.usize(..WRITES.len()), serial.to_string());
         // Each command is killed somewhere within the time that it usually takes.
-        let (mut child, started, patience) = (trial.spawn(&line)?, Instant::now(), usual[at].mul_f64(rng.f64() * 1.3));
-        while started.elapsed() < patience && child.try_wait()?.is_none() {
-            std::thread::sleep(Duration::from_micros(50));
-        }
-        child.kill()?;
-        let ended = child.wait_with_output()?;
+        let (line, patience) = (WRITES[at], usual[at].mul_f64(rng.f64() * 1.3));
+        let killed_in_time = |command| {
+            let (mut child, started) = (spawn(command)?, Instant::now());
+            while started.elapsed() < patience && child.try_wait()?.is_none() {
+                std::thread::sleep(Duration::from_micros(50));
+            }
+            child.kill()?;
+            Ok(Some((child.wait_with_output()?, started.elapsed())))
+        };
+        let (ended, took) =
+            Script(line).play(&trial.rigger, &number, killed_in_time)?.context("a script has no command")?;
         match ended.status.code() {
             None => (killed, usual[at]) = (killed + 1, usual[at].mul_f64(1.1)),
-            Some(0) => usual[at] = started.elapsed(),
+            Some(0) => usual[at] = took,
             Some(_) => anyhow::bail!("after a kill, `{line}` failed: {}", String::from_utf8_lossy(&ended.stderr)),
         }
-        trial.acknowledged.extend((ended.status.success() && line.contains(&text)).then_some(text));
+        trial.acknowledged.extend((ended.status.success() && line.contains("{text}")).then(|| text(&number)));
     }
     trial.rigger.run("share")?;
     trial.check(&format!("{killed} kills"))?;

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use rigger_core::limits;
-use rigger_ops::{Context, Result, command, packet};
+use rigger_ops::{Context, Result, interactive, packet};
 use rigger_run::channel::{self, Call};
 
 use crate::input::{self, Project};
@@ -52,7 +52,7 @@ pub struct Open {
 
 impl Open {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let launch = command::launch(cx, self.project.name(), self.budget);
+        let launch = interactive::launch(cx, self.project.name(), self.budget);
         if self.print || terminal.json {
             return terminal.print(cx, launch);
         }

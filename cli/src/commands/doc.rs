@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 use rigger_core::{DocumentKind, limits};
-use rigger_ops::command::with_editor;
+use rigger_ops::interactive::with_editor;
 use rigger_ops::{Context, Result, document};
 
 use crate::input::{self, Project, Words};

@@ -97,7 +97,7 @@ commands! {
     }
     "Oversee" {
         /// List the questions that wait for you
-        Inbox(upkeep::Inbox),
+        Inbox(oversee::Inbox),
         /// Show one project at a glance
         #[command(alias = "status")]
         Show(oversee::Show),
@@ -118,7 +118,7 @@ commands! {
         /// Serve the record as a page on this machine
         Serve(oversee::Serve),
         /// Sum up the last days
-        Digest(upkeep::Digest),
+        Digest(oversee::Digest),
     }
     "Exchange" {
         /// Take in a hub, decision records, a changelog, Beads issues or another record

@@ -1,11 +1,11 @@
-//! The owner's screens: `show`, `pick`, `next`, `week`, `release-day`, `calendar`, `retro` and `serve`.
+//! The owner's screens: `inbox`, `digest`, `show`, `pick`, `next`, `week`, `release-day`, `calendar`, `retro` and `serve`.
 
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use rigger_core::Week;
 use rigger_ops::oversee::{calendar, pick, retro, show, week};
-use rigger_ops::{Context, Result};
+use rigger_ops::{Context, Result, digest, inbox};
 
 use crate::input::Project;
 use crate::terminal::{self, Terminal};
@@ -126,5 +126,36 @@ impl Serve {
             terminal.tell(cx);
         }
         server.run().map(|()| true)
+    }
+}
+
+#[derive(Args)]
+pub struct Inbox {
+    /// Only this project's
+    #[arg(long)]
+    project: Option<String>,
+}
+
+impl Inbox {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, inbox::inbox(cx, self.project.as_deref()))
+    }
+}
+
+#[derive(Args)]
+pub struct Digest {
+    /// The project [default: all of them]
+    project: Option<String>,
+    /// How far back to look, such as 7d, 2w or 2027-01-05
+    #[arg(long, value_name = "DAY", default_value = "7d")]
+    since: String,
+    /// Also keep it as a block in this Markdown file
+    #[arg(long, value_name = "FILE")]
+    md: Option<PathBuf>,
+}
+
+impl Digest {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, digest::digest(cx, self.project.as_deref(), &self.since, self.md.as_deref()))
     }
 }

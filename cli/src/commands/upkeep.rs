@@ -1,9 +1,7 @@
-//! `init`, `sync`, `doctor`, `inbox` and `digest`.
-
-use std::path::PathBuf;
+//! `init`, `sync`, `doctor` and `completions`.
 
 use clap::Args;
-use rigger_ops::{Context, Result, digest, doctor, inbox, project, sync};
+use rigger_ops::{Context, Result, doctor, project, sync};
 
 use crate::terminal::Terminal;
 
@@ -48,37 +46,6 @@ impl Doctor {
             report.data["mcp"] = rigger_mcp::description();
         }
         terminal.print(cx, Ok(report))
-    }
-}
-
-#[derive(Args)]
-pub struct Inbox {
-    /// Only this project's
-    #[arg(long)]
-    project: Option<String>,
-}
-
-impl Inbox {
-    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, inbox::inbox(cx, self.project.as_deref()))
-    }
-}
-
-#[derive(Args)]
-pub struct Digest {
-    /// The project [default: all of them]
-    project: Option<String>,
-    /// How far back to look, such as 7d, 2w or 2027-01-05
-    #[arg(long, value_name = "DAY", default_value = "7d")]
-    since: String,
-    /// Also keep it as a block in this Markdown file
-    #[arg(long, value_name = "FILE")]
-    md: Option<PathBuf>,
-}
-
-impl Digest {
-    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, digest::digest(cx, self.project.as_deref(), &self.since, self.md.as_deref()))
     }
 }
 

@@ -1,8 +1,12 @@
 //! The coding assistants that rigger knows, their hooks, and connecting them.
 
+mod check;
+mod home;
 pub mod hook;
 mod json;
 pub mod setup;
+
+pub(crate) use check::check;
 
 rigger_core::words! {
     #[derive(Default)]

@@ -2,94 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
 use rigger_core::limits;
 use rigger_os::file::{self, Text};
-use rigger_os::process::{self, Output};
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
+use super::home::{NAME, rigger_arguments};
 use super::json::{Settings, Unfit};
 use super::{Assistant, Moment, skill};
-use crate::doctor::Findings;
 use crate::{Context, Error, Report, Result};
-
-const NAME: &str = "rigger";
 const SKILL_MARK: &str = "<!-- written by rigger setup -->";
-
-/// Where one assistant keeps its settings.
-struct Home {
-    dir: PathBuf,
-    server: PathBuf,
-    hooks: Option<PathBuf>,
-    skill: PathBuf,
-}
-
-impl Assistant {
-    fn home(self, cx: &Context) -> Result<Home> {
-        let user = dirs::home_dir().ok_or_else(|| Error::missing("there is no home directory", "set HOME"))?;
-        let moved = |variable| cx.settings.variable(variable).map(|dir| cx.path(dir));
-        let (dir, server, hooks) = match self {
-            Self::Claude => {
-                (moved("CLAUDE_CONFIG_DIR").unwrap_or(user.join(".claude")), ".claude.json", Some("settings.json"))
-            }
-            Self::Codex => (moved("CODEX_HOME").unwrap_or(user.join(".codex")), "config.toml", Some("hooks.json")),
-            Self::Gemini => (
-                moved("GEMINI_CLI_HOME").unwrap_or(user.clone()).join(".gemini"),
-                "settings.json",
-                Some("settings.json"),
-            ),
-            Self::Cursor => (user.join(".cursor"), "mcp.json", Some("hooks.json")),
-            Self::VsCode => (dirs::config_dir().unwrap_or(user.clone()).join("Code").join("User"), "mcp.json", None),
-        };
-        let is_beside = self == Self::Claude && moved("CLAUDE_CONFIG_DIR").is_none();
-        let skills =
-            if self == Self::VsCode { moved("COPILOT_HOME").unwrap_or(user.join(".copilot")) } else { dir.clone() };
-        Ok(Home {
-            server: if is_beside { &user } else { &dir }.join(server),
-            hooks: hooks.map(|name| dir.join(name)),
-            skill: skills.join("skills").join(NAME).join("SKILL.md"),
-            dir,
-        })
-    }
-
-    fn is_installed(self, cx: &Context) -> bool {
-        let program = if self == Self::VsCode { "code" } else { self.as_str() };
-        self.home(cx).is_ok_and(|home| home.dir.is_dir() || home.server.exists()) || which::which(program).is_ok()
-    }
-
-    fn servers_key(self) -> &'static str {
-        if self == Self::VsCode { "servers" } else { "mcpServers" }
-    }
-
-    /// The entry of one hook, and the command in it.
-    fn hook(self, moment: Moment, program: &str) -> (Value, String) {
-        // Every assistant gives the command to a shell, and on Windows too that may be a POSIX one.
-        let program =
-            rigger_core::text::shell_word(&if cfg!(windows) { program.replace('\\', "/") } else { program.to_owned() });
-        let command = format!("{program} hook {moment} --assistant {self}");
-        let seconds = if moment == Moment::SessionEnd { 3 } else { 30 };
-        let handler = json!({"type": "command", "command": command, "timeout": if self == Self::Gemini { seconds * 1000 } else { seconds }});
-        let entry = match (self, moment) {
-            (Self::Cursor, _) => json!({"command": command, "timeout": seconds}),
-            (Self::Gemini, Moment::File) => json!({"matcher": "read_file|write_file|replace", "hooks": [handler]}),
-            (Self::Codex, Moment::File) => json!({"matcher": "apply_patch|Edit|Write", "hooks": [handler]}),
-            (_, Moment::File) => json!({"matcher": "Read|Edit|MultiEdit|Write|NotebookEdit", "hooks": [handler]}),
-            _ => json!({"hooks": [handler]}),
-        };
-        (entry, command)
-    }
-}
-
-/// The arguments that a handler gives to rigger, if rigger is the program that it runs.
-fn rigger_arguments(handler: &Value) -> Option<Vec<String>> {
-    let mut words = shlex::split(&handler["command"].as_str()?.replace('\\', "/"))?;
-    words.extend(handler["args"].as_array().into_iter().flatten().filter_map(|word| Some(word.as_str()?.to_owned())));
-    let is_alone = !words.iter().any(|word| ["&&", "||", "|"].contains(&word.as_str()) || word.ends_with(';'));
-    (is_alone && Path::new(words.first()?).file_stem()? == NAME).then(|| words.split_off(1))
-}
 
 /// For a handler that runs `rigger session end`, what is left of it without that, if anything is.
 fn without_session_end(handler: &Value) -> Option<Option<Value>> {
@@ -295,67 +218,4 @@ pub fn setup(cx: &Context, assistants: &[Assistant], check: bool, remove: bool) 
         "No assistant was found. Name one: `rigger setup claude`, codex, gemini, cursor or vscode."
     };
     Ok(Report::of_lines(json!({"assistants": data, "project": project}), lines, none).failing(failed))
-}
-
-/// The command and arguments of the registered server.
-fn registered_server(assistant: Assistant, home: &Home) -> Option<Vec<String>> {
-    let text = file::read(&home.server, limits::DOCUMENT).ok()?.text;
-    let words: Vec<Option<String>> = if assistant == Assistant::Codex {
-        let config: DocumentMut = text.parse().ok()?;
-        let entry = config.get("mcp_servers")?.get(NAME)?;
-        let arguments = entry.get("args").and_then(Item::as_array).into_iter().flatten().map(toml_edit::Value::as_str);
-        [entry.get("command")?.as_str()].into_iter().chain(arguments).map(|word| word.map(str::to_owned)).collect()
-    } else {
-        let entry = Settings::parse(&text).ok()?.get(assistant.servers_key()).get(NAME)?.clone();
-        [&entry["command"]]
-            .into_iter()
-            .chain(entry["args"].as_array().into_iter().flatten())
-            .map(|word| word.as_str().map(str::to_owned))
-            .collect()
-    };
-    words.into_iter().collect()
-}
-
-fn starts(words: &[String]) -> bool {
-    let hello = json!({
-        "jsonrpc": "2.0", "id": 1, "method": "initialize",
-        "params": {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}},
-    });
-    let outcome = process::run(
-        Command::new(&words[0]).args(&words[1..]),
-        format!("{hello}\n").as_bytes(),
-        Output::Capture,
-        Duration::from_secs(5),
-    );
-    outcome.is_ok_and(|outcome| outcome.text().contains("serverInfo"))
-}
-
-pub(crate) fn check(cx: &Context, findings: &mut Findings) {
-    let mut data = Vec::new();
-    for (assistant, home) in Assistant::ALL.iter().filter_map(|it| Some((*it, it.home(cx).ok()?))) {
-        let Some(server) = registered_server(assistant, &home) else { continue };
-        let mut hooks = Vec::new();
-        if let Some(settings) =
-            home.hooks.and_then(|path| Settings::parse(&file::read(&path, limits::DOCUMENT).ok()?.text).ok())
-        {
-            settings.remove_hooks(|event, handler| {
-                hooks.extend(rigger_arguments(handler).map(|_| event.to_owned()));
-                false
-            });
-        }
-        let starts = starts(&server);
-        let listed = if hooks.is_empty() { "no hooks".to_owned() } else { format!("hooks on {}", hooks.join(", ")) };
-        findings.fact(format!(
-            "{assistant}: the server {}, with {listed}.",
-            if starts { "starts" } else { "is registered" }
-        ));
-        if !starts {
-            findings.fault(
-                format!("{assistant} cannot start {}", server[0]),
-                format!("`rigger setup {assistant}` registers this binary"),
-            );
-        }
-        data.push(json!({"assistant": assistant, "command": server[0], "starts": starts, "hooks": hooks}));
-    }
-    findings.set("assistants", data.into());
 }

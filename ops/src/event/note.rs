@@ -66,6 +66,12 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Report> {
     let mut event =
         Event { project: place.id(), kind, body, principle, due, asked_by, files, pinned, ..Event::default() };
     revise::check_pin(&event)?;
+    if files::any_gone(&place, &event) {
+        cx.notice(format!(
+            "it names a file that is not there ({}), and is marked so until it is",
+            event.files.join(", ")
+        ));
+    }
     cx.write(|writer| {
         event.task = note.task.map(|name| task::named(writer, &place, &name)).transpose()?.map(|task| task.id);
         // A next step from a clock that runs ahead would otherwise outlast every later one.

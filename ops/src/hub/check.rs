@@ -5,8 +5,8 @@ use rigger_hub::Part;
 use rigger_store::secrets;
 use serde_json::json;
 
-use super::export::{as_they_stand, is_ours, render};
 use super::folder::{File, Folder};
+use super::render::{as_they_stand, is_ours, render};
 use crate::doctor::Findings;
 use crate::{Context, Place, Result};
 

@@ -4,21 +4,17 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rigger_core::{Document, limits};
-use rigger_hub::{Known, Part, Sheet, Wanted, digest, is_generated};
+use rigger_hub::{Part, Sheet, digest};
 use rigger_os::file::{self, Text};
-use rigger_store::secrets;
 use serde::Serialize;
 use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 
 use super::documents::{home, is_inside, save_document_base, sources};
-use super::folder::{File, Folder, base, known, save_base, text_digest};
+use super::folder::{self, File, Folder, base, known, text_digest};
 use super::import::{Imported, remember, take_in};
-use super::items::{self, recorded};
+use super::render::{is_ours, put, render};
 use crate::{Context, Error, Place, Report, Result};
-
-/// The files outside the hub that diary entries were written to, which `forget` must find again.
-pub(crate) const DIARIES: &str = "diaries";
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Export {
@@ -39,89 +35,6 @@ struct Written {
     kept: Option<String>,
     #[serde(skip)]
     difference: String,
-}
-
-/// What bringing a hub up to date did.
-#[derive(Debug, Clone, Default, Serialize)]
-pub(crate) struct Upkeep {
-    pub written: Vec<String>,
-    pub edited: Vec<String>,
-}
-
-/// Whether the record has anything to say in this file. A README is ours only under its state heading.
-pub(super) fn is_ours(file: &File) -> bool {
-    file.part != Part::Readme || file.text.as_ref().is_none_or(|it| rigger_hub::has_list(Part::Readme, &it.text))
-}
-
-/// The new text of each writable sheet, and the base that they make.
-pub(super) fn render(
-    cx: &Context,
-    place: &Place,
-    folder: &Folder,
-    sheets: &mut [Sheet],
-    base: &[Known],
-) -> Result<Vec<Known>> {
-    let parts: Vec<Part> = sheets.iter().map(|sheet| sheet.part).collect();
-    let record = cx.read(|reader| recorded(cx, reader, place.id(), &parts))?;
-    let language = folder.language.unwrap_or(place.project.lang);
-    // Nothing is stored here, so nobody needs telling of a secret. The record may hold one that was let in.
-    let held: String = record
-        .iter()
-        .flat_map(|row| [&row.title, &row.body])
-        .map(String::as_str)
-        .filter(|text| secrets::redacted(text) != *text)
-        .collect();
-    let filter = |text: &mut String| drop((!held.contains(&**text)).then(|| secrets::redact(text)));
-    Ok(rigger_hub::write(sheets, &Wanted { record: &record, base, language, today: cx.today(), filter: &filter }))
-}
-
-/// The files of a hub as session end may treat them: only one that is still as the record wrote it is writable.
-pub(super) fn as_they_stand(files: &[File]) -> (Vec<&File>, Vec<Sheet>) {
-    let sheet = |file: &File| Some(Sheet { is_writable: file.is_generated() && file.is_as_based(), ..file.sheet()? });
-    files.iter().filter_map(|file| Some((file, sheet(file)?))).unzip()
-}
-
-/// Rewrites the generated files that nobody has edited, and names the others.
-pub(crate) fn keep_up(cx: &Context, place: &Place) -> Result<Upkeep> {
-    let _turn = cx.lock(&format!("hub-{}", place.id()))?;
-    let folder = Folder::of(cx, place, None)?;
-    let (files, unreadable) = folder.files(cx, place, &Part::GENERATED)?;
-    unreadable.iter().for_each(|error| cx.notice(format!("the hub was left as it is at {error}")));
-    let (present, mut sheets) = as_they_stand(&files);
-    if let Some(earlier) = present.iter().find(|file| file.is_earlier) {
-        cx.notice(format!(
-            "the hub was left as it is: this branch has an earlier {}, which `rigger export` brings up to date",
-            earlier.name
-        ));
-        return Ok(Upkeep::default());
-    }
-    let edited = present.iter().filter(|file| file.is_generated() && file.base.is_some() && !file.is_as_based());
-    let mut upkeep = Upkeep { edited: edited.map(|file| file.name.clone()).collect(), ..Upkeep::default() };
-    if sheets.iter().any(|sheet| sheet.is_writable) {
-        let known = render(cx, place, &folder, &mut sheets, &files.iter().flat_map(File::known).collect::<Vec<_>>())?;
-        // The changelog first, so that a stage that is moving is never in neither file.
-        for (file, sheet) in present.iter().zip(&sheets).rev() {
-            if sheet.is_writable && file.text.as_ref().is_some_and(|old| old.text != sheet.text) {
-                put(cx, place, file, &sheet.text, &known)?;
-                upkeep.written.insert(0, file.name.clone());
-            }
-        }
-    }
-    Ok(upkeep)
-}
-
-fn put(cx: &Context, place: &Place, file: &File, text: &str, known: &[Known]) -> Result<()> {
-    if file.text.as_ref().is_none_or(|old| old.text != text) {
-        // Somebody may have saved it while it was being rendered.
-        if file::read_if_present(&file.path, limits::DOCUMENT)? != file.text {
-            return Err(Error::refused(
-                format!("{} changed just now, and was left as it is", file.name),
-                "run the command again",
-            ));
-        }
-        file::replace(&file.path, &file.text.as_ref().unwrap_or(&Text::default()).encode(text))?;
-    }
-    cx.write(|writer| save_base(writer, place.id(), &file.path, file.part, text, known))
 }
 
 /// Copies a file that is about to lose hand edits into the data directory.
@@ -156,7 +69,7 @@ fn written(name: &str, old: Option<&Text>, new: &str, how: Export) -> Written {
 }
 
 fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Result<Vec<Written>> {
-    let _turn = cx.lock(&format!("hub-{}", place.id()))?;
+    let _turn = folder::lock(cx, place)?;
     let read = || match folder.files(cx, place, &Part::GENERATED)? {
         (_, mut unreadable) if !unreadable.is_empty() => Err(Error::from(unreadable.remove(0))),
         (files, _) => Ok(files.into_iter().filter(is_ours).collect::<Vec<_>>()),
@@ -341,48 +254,4 @@ pub fn export_all(cx: &Context, how: Export) -> Result<Report> {
         }
     }
     Ok(Report::of_lines(json!({"hubs": hubs}), lines, "No hub was written.").failing(failed))
-}
-
-/// Puts a sitting's entry into a diary file. The hub's own generated diary is left to its upkeep.
-pub(crate) fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Document) -> Result<()> {
-    let _turn = cx.lock(&format!("hub-{}", place.id()))?;
-    let old = file::read_if_present(path, limits::DOCUMENT)?.unwrap_or_default();
-    let hub = place.project.hub_path.clone().map(|dir| Folder::open(dir.into()));
-    let text = if !is_generated(&old.text) {
-        rigger_hub::with_entry(&old.text, &cx.read(|reader| items::entry(reader, entry))?)
-    } else if hub.is_some_and(|hub| hub.dir.join(hub.name(Part::Diary, place.project.lang)) == path) {
-        return Ok(());
-    } else {
-        let mut sheets = [Sheet { part: Part::Diary, text: old.text.clone(), is_writable: true }];
-        render(cx, place, &Folder::open(PathBuf::new()), &mut sheets, &[])?;
-        let [Sheet { text, .. }] = sheets;
-        text
-    };
-    cx.write(|writer| {
-        let mut diaries: std::collections::BTreeSet<String> = writer.setting(place.id(), DIARIES)?;
-        diaries.insert(path.to_string_lossy().into_owned());
-        Ok(writer.set_setting(place.id(), DIARIES, &diaries)?)
-    })?;
-    Ok(file::replace(path, &old.encode(&text))?)
-}
-
-/// Takes erased text out of the generated files. One that was as the record wrote it stays so.
-/// Names where else those files may be.
-pub(crate) fn scrub(cx: &Context, place: &Place, quotes: &rigger_store::Quotes) -> Result<Option<String>> {
-    let Ok(folder) = Folder::of(cx, place, None) else { return Ok(None) };
-    let (_turn, mut committed) = (cx.lock(&format!("hub-{}", place.id()))?, Vec::new());
-    for file in folder.files(cx, place, &Part::GENERATED)?.0.iter().filter(|file| file.is_generated()) {
-        let old = file.text.clone().unwrap_or_default();
-        let text = quotes.scrub(&old.text);
-        if text == old.text {
-            continue;
-        } else if file.is_as_based() {
-            put(cx, place, file, &text, &file.known())?;
-        } else {
-            file::replace(&file.path, &old.encode(&text))?;
-        }
-        committed.extend(rigger_git::was_committed(&file.path).then(|| file.name.clone()));
-    }
-    Ok((!committed.is_empty())
-        .then(|| format!("the commits and other worktrees that may have it in {}", committed.join(", "))))
 }

@@ -110,6 +110,11 @@ impl File {
     }
 }
 
+/// Waits until no other process writes the project's hub.
+pub(super) fn lock(cx: &Context, place: &Place) -> Result<std::fs::File> {
+    cx.lock(&format!("hub-{}", place.id()))
+}
+
 fn branch_around(path: &Path) -> Option<String> {
     path.ancestors().find_map(Checkout::at)?.branch()
 }

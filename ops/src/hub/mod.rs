@@ -7,11 +7,13 @@ mod folder;
 mod import;
 mod items;
 mod merge;
+mod render;
+mod upkeep;
 
 pub(crate) use check::{check, check_wishes};
 pub(crate) use documents::{markdown_files, save_document_base, sources};
-pub(crate) use export::{DIARIES, Upkeep, keep_up, scrub, write_diary};
 pub use export::{Export, export, export_all};
 pub(crate) use folder::{Folder, save_base};
 pub use import::{Imported, import};
 pub(crate) use items::uid_of;
+pub(crate) use upkeep::{DIARIES, Upkeep, keep_up, scrub, write_diary};

@@ -1,4 +1,4 @@
-//! What is timed on each record, in the order that it is run. Commands are [scripts](super::script).
+//! What is timed on each record, in the order that it is run. Commands are [scripts](crate::script).
 
 use Rival::{Has, Lacks};
 
@@ -161,7 +161,7 @@ pub const UPKEEP: &[(Rival, &str)] = &[
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bench::script::Script;
+    use crate::script::Script;
 
     fn source(path: &str) -> String {
         std::fs::read_to_string(crate::shell::workspace().join(path)).unwrap()

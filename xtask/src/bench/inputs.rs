@@ -8,8 +8,8 @@ use super::catalogue::Rival::Has;
 use super::generate::{Prose, SHAPES, repository};
 use super::measure::{Probe, heading, process, timed};
 use super::record::copied;
-use super::script::{Script, unique};
 use super::{Bench, RIVAL};
+use crate::script::{Script, unique};
 use crate::shell::{Scratch, empty_dir};
 
 fn afresh(scratch: &Scratch) -> Result<()> {
@@ -23,7 +23,7 @@ pub fn git(bench: &Bench) -> Result<()> {
         repository(&pair.ours, 50_000, 200, bench.options.seed)?;
     }
     heading("A repository of 50,000 commits and 200 tags", RIVAL);
-    let first = |scratch| afresh(scratch).and_then(|()| Script("sync p0").run(scratch, 0));
+    let first = |scratch| afresh(scratch).and_then(|()| Script("sync p0").time(scratch, 0));
     bench.compare("first `sync`", &mut |_| first(&pair.ours), Some(&mut |_| first(&pair.theirs)))?;
     bench.commands(
         &pair,
@@ -32,7 +32,7 @@ pub fn git(bench: &Bench) -> Result<()> {
     let commit = |run| pair.ours.git(&format!("commit -q --allow-empty -m 'fix: {}'", unique(run)));
     bench.compare(
         "`context` after a commit",
-        &mut |run| commit(run).and_then(|_| Script("context p0").run(&pair.ours, run)),
+        &mut |run| commit(run).and_then(|_| Script("context p0").time(&pair.ours, run)),
         None,
     )
 }
@@ -50,7 +50,7 @@ pub fn hub(bench: &Bench) -> Result<()> {
             .and_then(|()| Ok(fs::write(pair.ours.dir.join("hub").join(name), &text).map(|()| text)?))
     };
     let import = Script("import p0 --hub hub");
-    let first = |scratch| afresh(scratch).and_then(|()| import.run(scratch, 0));
+    let first = |scratch| afresh(scratch).and_then(|()| import.time(scratch, 0));
     heading("Importing a hub", RIVAL);
     for (entries, name) in [(10_000, "10,000 decisions"), (100_000, "100,000 decisions")] {
         write("Решения.md", entries)?;
@@ -61,7 +61,7 @@ pub fn hub(bench: &Bench) -> Result<()> {
     first(&pair.ours).and(first(&pair.theirs))?;
     let edited = |scratch, run| {
         fs::write(pair.ours.dir.join("hub/Дневник.md"), diary.replacen("\n\n---", &format!(" Edit {run}.\n\n---"), 1))?;
-        import.run(scratch, run)
+        import.time(scratch, run)
     };
     bench.compare(
         "an edited diary of 4,000 entries",
@@ -102,7 +102,7 @@ pub fn share(bench: &Bench) -> Result<()> {
         objects.filter(|it| it.file_type().is_file()).filter_map(|it| Some(it.metadata().ok()?.len())).sum::<u64>()
     };
     let (whole, send) = (size(), Script("note p0 {text}; share p0"));
-    send.run(&ours, 0)?;
+    send.time(&ours, 0)?;
     println!(
         "\nThe first exchange took {:.1} s and left {} MB on the remote. One more event added {} KB.",
         first.time.as_secs_f64(),
@@ -115,6 +115,6 @@ pub fn share(bench: &Bench) -> Result<()> {
         let lines = [&format!("fetch -q {remote} main"), "add file", "commit -q -m more", &push];
         timed(|| lines.iter().try_for_each(|line| plain.git(line).map(drop)))
     };
-    bench.compare("`share`, one new event", &mut |run| send.run(&ours, run), Some(&mut by_git))?;
+    bench.compare("`share`, one new event", &mut |run| send.time(&ours, run), Some(&mut by_git))?;
     Ok(fs::remove_dir_all(&ours.home)?)
 }

@@ -8,6 +8,8 @@ use anyhow::{Result, ensure};
 use wait4::Wait4;
 
 use super::Bench;
+use crate::script::{Script, unique};
+use crate::shell::Scratch;
 
 const MOST_RUNS: usize = 101;
 const BUDGET: Duration = Duration::from_secs(1);
@@ -39,6 +41,12 @@ pub fn process(mut command: Command, input: &str) -> Result<Sample> {
         command.get_args().collect::<Vec<_>>()
     );
     Ok(Sample { time, memory: used.rusage.maxrss })
+}
+
+impl Script<'_> {
+    pub fn time(&self, scratch: &Scratch, run: usize) -> Result<Sample> {
+        self.play(scratch, &unique(run), |command| process(command, ""))
+    }
 }
 
 pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<Sample> {

@@ -6,7 +6,6 @@ mod inputs;
 mod live;
 mod measure;
 mod record;
-mod script;
 
 use std::cell::RefCell;
 use std::path::PathBuf;

@@ -9,8 +9,8 @@ use super::catalogue::{EVERYDAY, HOOKS, PAGES, RUNS, Rival, TOOLS, UPKEEP};
 use super::generate::Shape;
 use super::live::Server;
 use super::measure::{Probe, heading, process, timed};
-use super::script::{Script, made, unique};
 use super::{Bench, Pair, RIVAL};
+use crate::script::{Script, made, unique};
 use crate::shell::{Scratch, empty_dir, output};
 
 /// What `gh` says of a pull request that may be merged, and of its review threads.
@@ -50,7 +50,7 @@ fn ready_for_runs(scratch: &Scratch) -> Result<Scratch> {
     fs::write(&gh, GH)?;
     output(scratch.other("chmod", "+x").arg(&gh), b"")?;
     scratch.run(r#"project set p0 --agent 'sleep 60' --sandbox off --source "exec:echo '{\"id\": 1}'""#)?;
-    Script("run dispatch 3; run stop {id}; run clean").run(scratch, 0)?;
+    Script("run dispatch 3; run stop {id}; run clean").time(scratch, 0)?;
     Ok(Scratch { gh: Some(gh), ..scratch.clone() })
 }
 
@@ -62,10 +62,10 @@ impl Bench<'_> {
     pub(super) fn commands(&self, pair: &Pair, cases: &[(Rival, &str)]) -> Result<()> {
         cases.iter().try_for_each(|(rival, script)| {
             let script = Script(script);
-            let theirs: Probe = &mut |run| script.run(&pair.theirs, run);
+            let theirs: Probe = &mut |run| script.time(&pair.theirs, run);
             self.compare(
                 &script.name(),
-                &mut |run| script.run(&pair.ours, run),
+                &mut |run| script.time(&pair.ours, run),
                 (*rival == Rival::Has).then_some(theirs),
             )
         })

@@ -1,16 +1,18 @@
-//! Finding things in the record, and the story behind a version or a principle.
+//! Finding things in the record.
+
+mod why;
 
 use std::collections::HashMap;
 
 use rigger_core::day::Reach;
-use rigger_core::text::{count, one_line};
-use rigger_core::{Author, DocumentKind, Event, EventId, Fate, Invalid, Kind, ProjectId, Timestamp, Version, limits};
+use rigger_core::{Author, DocumentKind, Event, EventId, Invalid, Kind, ProjectId, Timestamp, limits};
 use rigger_store::search::{Class, Found, Hit, Query, Scope};
-use rigger_store::{Lane, Order, Reader};
+use rigger_store::{Lane, Reader};
 use serde_json::{Value, json};
+pub use why::{principle, principles, why};
 
 use crate::table::table;
-use crate::{Context, Error, Place, Report, Result, event, version};
+use crate::{Context, Error, Place, Report, Result, event};
 
 pub const USUAL_LIMIT: usize = 20;
 
@@ -178,93 +180,4 @@ pub fn find(cx: &Context, find: &Find) -> Result<Report> {
         }
         Ok(Report::of_lines(data, table(rows, cx.settings.width), "Nothing was found."))
     })
-}
-
-/// What was recorded between the release before a version and the version itself.
-pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
-    let mut place = cx.place(project)?;
-    crate::sync::catch_up(cx, &mut place);
-    cx.read(|reader| {
-        let version = version::named(reader, &place, name)?;
-        let is_earlier = |it: &Version| it.number < version.number && it.shipped_at().is_some_and(|at| version.shipped_at().is_none_or(|own| at <= own));
-        let before = reader.versions(place.id())?.into_iter().rfind(is_earlier);
-        let period = before.as_ref().map_or(Timestamp::MIN, |it| end_of(cx, it))..end_of(cx, &version);
-        let mut events = Vec::new();
-        for lane in Lane::LIVE.into_iter().chain([Lane::Aside]) {
-            events.extend(reader.lane_during(place.id(), lane, period.clone(), Order::Oldest, usize::MAX)?);
-        }
-        events.retain(|event| event.kind != Kind::Next && !matches!(event.fate, Some(Fate::Withdrawn | Fate::Rewritten)));
-        events.sort_by_key(|event| (event.at, event.id));
-        let (mut described, mut rows) = (Vec::new(), Vec::new());
-        for event in &events {
-            described.push(describe(cx, reader, &place, event, &event.body)?);
-            let [id, date, kind, summary] = event::row(cx, event);
-            rows.push([id, date, kind, marked(reader, &place, event, &summary)?]);
-        }
-        let brief = |it: &Version| {
-            json!({"name": it.name, "title": it.title, "status": it.status(), "shipped_at": version::shipped_on(cx, it), "shipped_ts": it.dated_at()})
-        };
-        let since = before.as_ref().map(|it| format!(" since {}", it.name)).unwrap_or_default();
-        let mut lines = vec![format!("{} ({}): {}{since}", version.label(), version::standing(cx, &version), count(events.len(), "event"))];
-        lines.extend(table(rows, cx.settings.width));
-        lines.extend(version.notes.iter().map(|notes| format!("\n{notes}")));
-        let data = json!({"project": place.name(), "version": brief(&version), "after": before.as_ref().map(brief), "events": described});
-        Ok(Report::of_lines(data, lines, ""))
-    })
-}
-
-/// The first moment that no longer belongs to a version. A release known only by its day takes the whole day.
-fn end_of(cx: &Context, version: &Version) -> Timestamp {
-    let Some(at) = version.shipped_at() else { return Timestamp::MAX };
-    let seconds = if version.tagged_at.is_none() && at == cx.start_of(cx.day(at)) { 86_400 } else { 1 };
-    Timestamp::from_second(at.as_second() + seconds).unwrap_or(Timestamp::MAX)
-}
-
-/// The decisions that name a principle.
-pub fn principle(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
-    let places =
-        if project.is_some() { vec![cx.place(project)?] } else { cx.projects()?.into_iter().map(Place::of).collect() };
-    cx.read(|reader| {
-        let (mut data, mut rows) = (Vec::new(), Vec::new());
-        let versions = places.iter().map(|place| reader.versions(place.id())).collect::<Result<Vec<_>, _>>()?;
-        for event in reader.events_of_principle(&one_line(name))? {
-            let Some((place, versions)) = places.iter().zip(&versions).find(|(place, _)| place.id() == event.project)
-            else {
-                continue;
-            };
-            let version =
-                versions.iter().find(|it| it.shipped_at().is_some() && event.at < end_of(cx, it)).map(|it| &it.name);
-            let [id, date, _, summary] = event::row(cx, &event);
-            rows.push([
-                id,
-                place.name().to_owned(),
-                date,
-                version.cloned().unwrap_or_default(),
-                marked(reader, place, &event, &summary)?,
-            ]);
-            data.push(crate::report::merged(
-                describe(cx, reader, place, &event, &event.body)?,
-                json!({"at": event.at, "version": version}),
-            ));
-        }
-        Ok(Report::of_lines(
-            data.into(),
-            table(rows, cx.settings.width),
-            "No decision names it. `rigger why --principles` lists the names.",
-        ))
-    })
-}
-
-pub fn principles(cx: &Context) -> Result<Report> {
-    let principles = cx.read(|reader| Ok(reader.principles()?))?;
-    let rows = table(
-        principles.iter().map(|(name, decisions)| [name.clone(), count(*decisions, "decision")]),
-        cx.settings.width,
-    );
-    let data = principles.iter().map(|(name, decisions)| json!({"principle": name, "decisions": decisions})).collect();
-    Ok(Report::of_lines(
-        data,
-        rows,
-        "No decision names a principle yet. `rigger note --kind decision --principle NAME` does.",
-    ))
 }
