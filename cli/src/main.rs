@@ -56,7 +56,7 @@ fn main() -> ExitCode {
         }
     };
     terminal::exit(Settings::from_environment().and_then(|mut settings| {
-        settings.key = cli.session.or(settings.key);
+        settings.key = cli.session.filter(|key| !key.is_empty()).or(settings.key);
         settings.keep_secrets = cli.no_redact;
         let mut cx = Context::new(settings);
         let terminal = Terminal::attach(&mut cx, cli.json);

@@ -11,7 +11,7 @@ mod url;
 pub use branch::{Branch, Snapshot};
 pub use checkout::{Checkout, Fingerprint};
 pub use mirror::{Blob, Difference, Mirror};
-pub use program::{user_name, was_committed};
+pub use program::{committed, user_name, was_committed};
 pub use repository::{Commit, Repository, Tag};
 pub use subject::summary_of;
 pub use url::{hosted_name, without_credentials};

@@ -87,9 +87,8 @@ fn version_word(heading: &str) -> Option<&str> {
 
 pub(crate) fn is_unfinished(heading: &str) -> bool {
     let heading = heading.to_lowercase();
-    ["unreleased", "tbd", "tba", "in development", "in progress", "upcoming"]
-        .iter()
-        .any(|words| heading.contains(words))
+    ["unreleased", "in development", "in progress", "upcoming"].iter().any(|words| heading.contains(words))
+        || heading.split(|c: char| !c.is_alphabetic()).any(|word| word == "tbd" || word == "tba")
 }
 
 /// reStructuredText underlines a heading with tildes, which in Markdown open a fence. Every offset is kept.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rigger_core::text::one_line;
 use rigger_core::{Number, day};
 
-use crate::changelog::is_unfinished;
+use crate::changelog::{date_in, is_unfinished};
 use crate::item::{Spans, unmarked};
 use crate::layout::Words;
 use crate::lines::{Bullet, Line, item_length, lines, prose};
@@ -53,6 +53,12 @@ pub(crate) fn items(part: Part, text: &str) -> Vec<Item> {
 pub fn stray_checkboxes(text: &str) -> usize {
     let boxes = lines(text).iter().filter_map(Line::bullet).filter(|bullet| bullet.checkbox.is_some()).count();
     boxes.saturating_sub(items(Part::Plan, text).iter().filter(|item| item.at.checkbox > 0).count())
+}
+
+/// Whether a merge has left its marks in `text`.
+pub fn has_conflict(text: &str) -> bool {
+    let opens = |mark| lines(text).iter().any(|line| !line.is_quoted && line.text.starts_with(mark));
+    memchr::memmem::find(text.as_bytes(), b"<<<<<<< ").is_some() && opens("<<<<<<< ") && opens(">>>>>>> ")
 }
 
 /// What stands above the first decision.
@@ -132,12 +138,16 @@ fn stage(part: Part, heading: &str) -> Option<Item> {
         (name, number) = replacement;
     }
     let title = title.trim_end_matches(|c: char| c.is_whitespace() || "·-(,".contains(c));
+    // What a changelog has in brackets after a version is often its date, or that it has none yet.
+    let aside = title.strip_prefix('(').and_then(|it| it.strip_suffix(')')).filter(|_| part == Part::Changelog);
+    let spelled = aside.filter(|aside| aside.split(' ').count() <= 3).and_then(date_in);
+    let title = if spelled.is_some() || aside.is_some_and(is_unfinished) { "" } else { title };
     let title = ENTITIES.iter().fold(one_line(title), |title, (plain, entity)| title.replace(entity, plain));
     Some(Item {
         stage: Some(number),
         name: name.to_owned(),
         title,
-        day: date.map(|(day, _)| day),
+        day: date.map(|(day, _)| day).or(spelled),
         ..Item::new(Sort::Stage, part)
     })
 }

@@ -1,31 +1,28 @@
 //! The transport: one request at a time, read and answered on the thread that does its work.
 //!
-//! tokio's own standard streams hand each read and write to another thread, which costs more than most calls do.
+//! rmcp's own hands each read and write to another thread, which costs more than most calls do. It is also silent on a
+//! request that it cannot decode, which leaves the client waiting.
 
-use std::io::{self, Read, Write};
-use std::pin::Pin;
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::Arc;
-use std::task::{Context, Poll};
 
 use rigger_core::limits;
 use rmcp::RoleServer;
-use rmcp::model::JsonRpcMessage;
+use rmcp::model::{ErrorData, JsonRpcMessage, RequestId};
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
-use rmcp::transport::async_rw::AsyncRwTransport;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use tokio::sync::Semaphore;
 
 pub struct Stdio {
-    lines: AsyncRwTransport<RoleServer, Blocking, Blocking>,
     /// Taken by a request and given back by its reply, since a read holds up the whole runtime.
     turn: Arc<Semaphore>,
 }
 
 impl Stdio {
     pub fn new() -> Self {
-        let lines = AsyncRwTransport::new_server(Blocking, Blocking).with_max_line_length(limits::MESSAGE.bytes);
-        Self { lines, turn: Arc::new(Semaphore::new(1)) }
+        Self { turn: Arc::new(Semaphore::new(1)) }
     }
 }
 
@@ -33,54 +30,73 @@ impl Transport<RoleServer> for Stdio {
     type Error = io::Error;
 
     fn send(&mut self, item: TxJsonRpcMessage<RoleServer>) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let is_reply = matches!(item, JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_));
-        let (sent, turn) = (self.lines.send(item), self.turn.clone());
-        async move {
-            let sent = sent.await;
-            turn.add_permits(is_reply.into());
-            sent
-        }
+        let sent = write(&item);
+        self.turn.add_permits(matches!(item, JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)).into());
+        std::future::ready(sent)
     }
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
         let turn = self.turn.acquire().await.ok()?;
-        loop {
-            match self.lines.receive().await? {
-                request @ JsonRpcMessage::Request(_) => {
-                    turn.forget();
-                    return Some(request);
-                }
-                notification @ JsonRpcMessage::Notification(_) => return Some(notification),
-                // We ask nothing, so a reply is a stray line, and before the handshake rmcp would stop at one.
-                _ => {}
-            }
+        let message = read().ok()??;
+        if matches!(message, JsonRpcMessage::Request(_)) {
+            turn.forget();
         }
+        Some(message)
     }
 
-    fn close(&mut self) -> impl Future<Output = io::Result<()>> + Send {
-        self.lines.close()
-    }
-}
-
-/// The process's standard input and output.
-struct Blocking;
-
-impl AsyncRead for Blocking {
-    fn poll_read(self: Pin<&mut Self>, _: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
-        Poll::Ready(io::stdin().read(buffer.initialize_unfilled()).map(|read| buffer.advance(read)))
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
-impl AsyncWrite for Blocking {
-    fn poll_write(self: Pin<&mut Self>, _: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        Poll::Ready(io::stdout().write(bytes))
-    }
+fn write(message: &TxJsonRpcMessage<RoleServer>) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    io::stdout().write_all(&line)
+}
 
-    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        Poll::Ready(io::stdout().flush())
-    }
+/// As much of a request as it takes to refuse it.
+#[derive(Deserialize)]
+struct Envelope {
+    id: RequestId,
+    #[serde(rename = "method")]
+    _method: IgnoredAny,
+}
 
-    fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        self.poll_flush(context)
+/// The next request or notification. We ask nothing, so a reply is as stray as any other line.
+fn read() -> io::Result<Option<RxJsonRpcMessage<RoleServer>>> {
+    let mut input = io::stdin().lock();
+    while !input.fill_buf()?.is_empty() {
+        let (mut line, mut start) = (Line { input: &mut input, has_ended: false }, Vec::new());
+        line.by_ref().take(limits::MESSAGE.bytes as u64 + 1).read_to_end(&mut start)?;
+        let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
+        let why = match serde_json::from_slice(text) {
+            _ if start.len() > limits::MESSAGE.bytes => limits::MESSAGE.exceeded().to_string(),
+            Ok(message @ (JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_))) => return Ok(Some(message)),
+            Ok(_) => "it is not a request".to_owned(),
+            Err(error) => format!("the request cannot be read: {error}"),
+        };
+        if let Ok(Envelope { id, .. }) = serde_json::from_reader(BufReader::new(text.chain(&mut line))) {
+            write(&JsonRpcMessage::error(ErrorData::invalid_request(why, None), Some(id)))?;
+        }
+        io::copy(&mut line, &mut io::sink())?;
+    }
+    Ok(None)
+}
+
+/// What is left of one line of `input`, however long that is.
+struct Line<R> {
+    input: R,
+    has_ended: bool,
+}
+
+impl<R: BufRead> Read for Line<R> {
+    fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {
+        let ready = if self.has_ended { &[] } else { self.input.fill_buf()? };
+        let end = ready.iter().take(buffer.len()).position(|byte| *byte == b'\n');
+        let length = buffer.write(&ready[..end.unwrap_or(ready.len())])?;
+        self.input.consume(length + usize::from(end.is_some()));
+        self.has_ended |= end.is_some();
+        Ok(length)
     }
 }

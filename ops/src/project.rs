@@ -244,7 +244,7 @@ pub fn retire(cx: &Context, name: Option<&str>, why: &str) -> Result<Report<Proj
     let place = cx.place_to_write(name)?;
     let project = change(cx, &place, |writer, project| {
         if project.kind == ProjectKind::Service {
-            return Err(Error::refused("a service project cannot be retired", ""));
+            return Err(Error::refused("a service project cannot be retired", "`rigger project remove` deletes one"));
         } else if !writer.open_sittings(project.id)?.is_empty() {
             let hint = format!("`rigger session list {}` shows it, and `session end` closes it", place.word());
             return Err(Error::refused(format!("{} has an open session", project.name), hint));

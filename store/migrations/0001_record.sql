@@ -121,7 +121,7 @@ CREATE TABLE outbox (serial INTEGER PRIMARY KEY AUTOINCREMENT, project INTEGER N
 
 -- Local. What each hub file was when it and the record last agreed, by its absolute path.
 CREATE TABLE hub_files (
-  project INTEGER, path TEXT, digest INTEGER NOT NULL, branch TEXT, earlier TEXT, items TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (project, path)
+  project INTEGER, path TEXT, digest INTEGER NOT NULL, lineage TEXT NOT NULL, items TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (project, path)
 );
 
 -- Local. The files of a hub that are not Markdown.

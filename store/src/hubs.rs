@@ -3,10 +3,7 @@
 use rigger_core::{ProjectId, Timestamp};
 use rusqlite::types::Value;
 
-use crate::column::Bind;
 use crate::{Reader, Result, Writer};
-
-const MOST_EARLIER: usize = 1000;
 
 /// The base of one file.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,17 +12,15 @@ pub struct HubFile {
     pub digest: i64,
     /// Which rows its items are, as JSON.
     pub items: String,
-    /// The branch that was checked out around it.
-    pub branch: Option<String>,
-    /// The digests of its earlier bases, newest first. The store keeps these.
-    pub earlier: Vec<i64>,
+    /// How it came to be, as JSON.
+    pub lineage: String,
 }
 
 impl Reader<'_> {
     pub fn hub_file(&self, project: ProjectId, path: &str) -> Result<Option<HubFile>> {
-        let sql = "SELECT digest, items, branch, earlier FROM hub_files WHERE project = ? AND path = ?";
+        let sql = "SELECT digest, items, lineage FROM hub_files WHERE project = ? AND path = ?";
         let row = self.row(sql, &[&project, &path])?;
-        Ok(row.map(|(digest, items, branch, earlier)| HubFile { digest, items, branch, earlier }))
+        Ok(row.map(|(digest, items, lineage)| HubFile { digest, items, lineage }))
     }
 
     /// The text of that base, for a file that the record writes.
@@ -54,18 +49,10 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn save_hub_file(&self, project: ProjectId, path: &str, file: HubFile, text: &str) -> Result<()> {
-        let old = self.hub_file(project, path)?;
-        if old
-            .as_ref()
-            .is_none_or(|old| (old.digest, &old.items, &old.branch) != (file.digest, &file.items, &file.branch))
-        {
-            let earlier = old.into_iter().flat_map(|old| [old.digest].into_iter().chain(old.earlier));
-            let earlier: Vec<i64> = earlier.filter(|digest| *digest != file.digest).take(MOST_EARLIER).collect();
-            let mut text = text.to_owned();
-            self.filter(&mut text);
-            let row = (project.0, path, file.digest, file.branch, earlier.bind(), file.items, text);
-            self.connection.prepare_cached("REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
-        }
+        let mut text = text.to_owned();
+        self.filter(&mut text);
+        let row = (project.0, path, file.digest, file.lineage, file.items, text);
+        self.connection.prepare_cached("REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
         Ok(())
     }
 

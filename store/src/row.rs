@@ -114,8 +114,8 @@ impl Shared for Version {
     }
 
     fn entry(&self, _: &Reader) -> Result<Option<Entry>> {
-        let text = text::joined(self.title.iter().chain(&self.notes), "\n");
-        let is_wanted = !text.is_empty() && self.status() != VersionStatus::Dropped;
+        let text = text::joined([self.label()].iter().chain(&self.notes), "\n");
+        let is_wanted = self.status() != VersionStatus::Dropped;
         Ok(is_wanted.then(|| Entry::new(self.project, Class::Version, self.id.0, text)))
     }
 }

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use rigger_core::{TaskStatus, limits};
 use rigger_ops::task::{self, Change};
-use rigger_ops::{Context, Result};
+use rigger_ops::{Context, Error, Result};
 
 use crate::input::{self, Project, Words};
 use crate::terminal::Terminal;
@@ -185,12 +185,14 @@ impl Task {
             }
             Action::Move { words, version, before } => {
                 let (project, [name], worded) = words.and_maybe(cx, "TASK [VERSION]")?;
-                task::change(
-                    cx,
-                    project,
-                    name,
-                    Change { version: version.or(worded.map(str::to_owned)), before, ..unchanged },
-                )
+                let version = version.or(worded.map(str::to_owned));
+                if version.is_none() && before.is_none() {
+                    return Err(Error::refused(
+                        "there is nowhere to move it",
+                        "give a version, `none`, or `--before TASK`",
+                    ));
+                }
+                task::change(cx, project, name, Change { version, before, ..unchanged })
             }
         };
         terminal.print(cx, report)

@@ -130,7 +130,7 @@ pub fn show(cx: &Context, project: Option<&str>, id: &str) -> Result<Report> {
         let answers = if event.is_outdated() { Vec::new() } else { reader.successors(event.id)? };
         let facts = [
             Some(format!("[{}] {}", event.id, cx.day(event.at))),
-            Some(event.label().to_owned()),
+            Some(if event.is_outdated() { event.kind.as_str() } else { event.label() }.to_owned()),
             Some(event.author.to_string()),
             event.asked_by.as_ref().map(|neighbour| format!("{neighbour} asks")),
             event.due.map(|due| format!("due {due}")),

@@ -58,7 +58,7 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
                 _ if file.is_earlier => note(
                     file_name,
                     "earlier",
-                    format!("{file_name} is an earlier state that came with this branch"),
+                    format!("{file_name} is an earlier state that git has put back"),
                     format!("`rigger export {word}` brings it up to date"),
                 ),
                 (_, true) => note(

@@ -11,7 +11,8 @@ use rigger_store::{Reader, Writer, derived_uid};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Imported;
-use super::folder::{Folder, base, known, save_base};
+use super::base::{Agreed, base, known, save_base};
+use super::folder::Folder;
 use crate::{Context, Place, Result, document};
 
 /// A file that is read when its turn comes, so that a large hub is never in memory at once.
@@ -64,7 +65,7 @@ pub(crate) fn save_document_base(
 ) -> Result<()> {
     let mut item = Item::text(Sort::Entry, Part::Research, body.to_owned());
     item.uid = Some(document.uid);
-    save_base(writer, document.project, path, Part::Research, file, &Vec::from_iter(Known::of(&item)))
+    save_base(writer, document.project, path, Part::Research, Agreed::Read(file), &Vec::from_iter(Known::of(&item)))
 }
 
 impl Loose {

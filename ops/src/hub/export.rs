@@ -10,8 +10,9 @@ use serde::Serialize;
 use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 
+use super::base::{base, known, text_digest};
 use super::documents::{home, is_inside, save_document_base, sources};
-use super::folder::{self, File, Folder, base, known, text_digest};
+use super::folder::{self, File, Folder};
 use super::import::{Imported, remember, take_in};
 use super::render::{is_ours, put, render};
 use crate::{Context, Error, Place, Report, Result};

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rigger_core::{Language, ProjectId, limits};
-use rigger_git::Checkout;
-use rigger_hub::{Known, Part, Sheet, digest, is_generated};
+use rigger_core::{Language, limits};
+use rigger_hub::{Filter, Known, Part, Sheet, closest, is_generated};
 use rigger_os::file::{self, Text};
-use rigger_store::{HubFile, Reader, Writer};
+use rigger_store::HubFile;
 use unicode_normalization::UnicodeNormalization;
 
+use super::base::{base, known, other_ancestors, text_digest, was_put_back};
 use crate::{Context, Error, Place, Result};
 
 /// A hub's directory, and the names under which it has its parts.
@@ -28,7 +28,7 @@ pub(super) struct File {
     /// `None` if there is no such file.
     pub text: Option<Text>,
     pub base: Option<HubFile>,
-    /// Whether a switch of branches has put back a text that the record has moved on from. That is no edit.
+    /// Whether git has put back a text that the record has moved on from. That is no edit.
     pub is_earlier: bool,
 }
 
@@ -77,12 +77,10 @@ impl Folder {
             match file::read_if_present(&path, limits::DOCUMENT) {
                 Ok(text) => {
                     let base = cx.read(|reader| base(reader, place.id(), &path))?;
-                    let is_earlier = text.as_ref().zip(base.as_ref()).is_some_and(|(it, base)| {
-                        Part::GENERATED.contains(&part)
-                            && base.branch != branch_around(&path)
-                            && base.earlier.contains(&text_digest(&it.text))
-                    });
-                    files.push(File { part, name, path, text, base, is_earlier });
+                    let mut file = File { part, name, path, text, base, is_earlier: false };
+                    let changed = file.text.as_ref().zip(file.base.as_ref()).filter(|_| !file.is_as_based());
+                    file.is_earlier = changed.is_some_and(|(it, base)| was_put_back(base, &file.path, &it.text));
+                    files.push(file);
                 }
                 Err(error) => unreadable.push(error),
             }
@@ -100,6 +98,14 @@ impl File {
         self.base.as_ref().map(|base| known(&base.items)).unwrap_or_default()
     }
 
+    /// The base that its edits were made from. After a switch of branches that need not be the newest.
+    pub fn edited_from(&self, filter: Filter) -> Vec<Known> {
+        match self.base.as_ref().map(|base| other_ancestors(base, &self.path)).filter(|earlier| !earlier.is_empty()) {
+            Some(earlier) => closest(rigger_hub::read(&Vec::from_iter(self.sheet()), filter), self.known(), &earlier),
+            None => self.known(),
+        }
+    }
+
     pub fn is_generated(&self) -> bool {
         self.text.as_ref().is_some_and(|it| is_generated(&it.text))
     }
@@ -113,37 +119,4 @@ impl File {
 /// Waits until no other process writes the project's hub.
 pub(super) fn lock(cx: &Context, place: &Place) -> Result<std::fs::File> {
     cx.lock(&format!("hub-{}", place.id()))
-}
-
-fn branch_around(path: &Path) -> Option<String> {
-    path.ancestors().find_map(Checkout::at)?.branch()
-}
-
-/// A checkout that changes the line endings has not edited the file.
-pub(super) fn text_digest(text: &str) -> i64 {
-    if text.contains('\r') { digest(text.replace("\r\n", "\n")) } else { digest(text) }.cast_signed()
-}
-
-pub(super) fn known(items: &str) -> Vec<Known> {
-    serde_json::from_str(items).unwrap_or_default()
-}
-
-pub(super) fn base(reader: &Reader, project: ProjectId, path: &Path) -> Result<Option<HubFile>> {
-    Ok(reader.hub_file(project, &path.to_string_lossy())?)
-}
-
-/// Notes that file and record agree on `text`.
-pub(crate) fn save_base(
-    writer: &Writer,
-    project: ProjectId,
-    path: &Path,
-    part: Part,
-    text: &str,
-    known: &[Known],
-) -> Result<()> {
-    let items: Vec<&Known> = known.iter().filter(|known| known.part == part).collect();
-    let items = serde_json::to_string(&items).unwrap_or_default();
-    let base = HubFile { digest: text_digest(text), items, branch: branch_around(path), earlier: Vec::new() };
-    let kept = if Part::GENERATED.contains(&part) { text } else { "" };
-    Ok(writer.save_hub_file(project, &path.to_string_lossy(), base, kept)?)
 }

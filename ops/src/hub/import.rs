@@ -9,8 +9,9 @@ use rigger_hub::{Known, Merged, Part, Sheet, Sort, bind};
 use rigger_store::Writer;
 use serde::Serialize;
 
+use super::base::{Agreed, save_base};
 use super::documents::{self, Loose};
-use super::folder::{File, Folder, save_base};
+use super::folder::{File, Folder};
 use super::items::{filter, recorded};
 use super::merge::Merger;
 use crate::{Context, Error, Place, Report, Result};
@@ -112,10 +113,8 @@ pub fn import(cx: &Context, project: Option<&str>, dir: Option<&Path>, check: bo
     imported.warnings.extend(absent.map(|file| format!("there is no {}", file.name)));
     imported.warnings.extend(unreadable.iter().map(|error| format!("{error}; it was passed over")));
     if let Some(earlier) = files.iter().find(|file| file.is_earlier) {
-        let what = format!(
-            "{}, an earlier state that came with this branch: `rigger export` brings it up to date",
-            earlier.name
-        );
+        let what =
+            format!("{}, an earlier state that git has put back: `rigger export` brings it up to date", earlier.name);
         imported.passed_over.push(what);
         // A stage can move between these files, so one alone would mislead.
         files.retain(|file| !Part::GENERATED.contains(&file.part) || !(file.is_earlier || file.is_as_based()));
@@ -163,7 +162,14 @@ pub(super) fn take_in(
         .collect();
     let sheets: Vec<Sheet> = changed.iter().filter_map(|file| file.sheet()).collect();
     let parts: Vec<Part> = sheets.iter().map(|sheet| sheet.part).collect();
-    let base: Vec<Known> = changed.iter().flat_map(|file| file.known()).collect();
+    let base: Vec<Known> = changed.iter().flat_map(|file| file.edited_from(&filter(cx))).collect();
+    if let Some((file, _)) = changed.iter().zip(&sheets).find(|(_, sheet)| rigger_hub::has_conflict(&sheet.text)) {
+        let hint = "settle the merge first; `rigger export` writes a generated file afresh from the record";
+        return Err(Error::refused(
+            format!("{} holds the marks of a merge conflict, so nothing was imported", file.name),
+            hint,
+        ));
+    }
     let mut items = rigger_hub::read(&sheets, &filter(cx));
     bind(&mut items, &base);
     if items.iter().any(|item| item.uid.is_none() && !matches!(item.sort, Sort::Decision | Sort::Wish)) {
@@ -211,7 +217,7 @@ pub(super) fn take_in(
         Step::Finish => {
             let known: Vec<Known> = items.iter().filter_map(Known::of).chain(merger.gone.drain(..)).collect();
             for (file, sheet) in changed.iter().zip(&sheets) {
-                save_base(writer, place.id(), &file.path, file.part, &sheet.text, &known)?;
+                save_base(writer, place.id(), &file.path, file.part, Agreed::Read(&sheet.text), &known)?;
             }
             remember(writer, place, folder, false)
         }

@@ -1,5 +1,6 @@
 //! A project's hub: a folder of Markdown that the record reads from and writes to.
 
+mod base;
 mod check;
 mod documents;
 mod export;
@@ -10,10 +11,11 @@ mod merge;
 mod render;
 mod upkeep;
 
+pub(crate) use base::{Agreed, save_base};
 pub(crate) use check::{check, check_wishes};
 pub(crate) use documents::{markdown_files, save_document_base, sources};
 pub use export::{Export, export, export_all};
-pub(crate) use folder::{Folder, save_base};
+pub(crate) use folder::Folder;
 pub use import::{Imported, import};
 pub(crate) use items::uid_of;
 pub(crate) use upkeep::{DIARIES, Upkeep, keep_up, scrub, write_diary};

@@ -5,7 +5,8 @@ use rigger_hub::{Known, Part, Sheet, Wanted};
 use rigger_os::file::{self, Text};
 use rigger_store::secrets;
 
-use super::folder::{File, Folder, save_base};
+use super::base::{Agreed, save_base};
+use super::folder::{File, Folder};
 use super::items::recorded;
 use crate::{Context, Error, Place, Result};
 
@@ -53,5 +54,5 @@ pub(super) fn put(cx: &Context, place: &Place, file: &File, text: &str, known: &
         }
         file::replace(&file.path, &file.text.as_ref().unwrap_or(&Text::default()).encode(text))?;
     }
-    cx.write(|writer| save_base(writer, place.id(), &file.path, file.part, text, known))
+    cx.write(|writer| save_base(writer, place.id(), &file.path, file.part, Agreed::Exported(text), known))
 }

@@ -31,7 +31,7 @@ pub(crate) fn keep_up(cx: &Context, place: &Place) -> Result<Upkeep> {
     let (present, mut sheets) = as_they_stand(&files);
     if let Some(earlier) = present.iter().find(|file| file.is_earlier) {
         cx.notice(format!(
-            "the hub was left as it is: this branch has an earlier {}, which `rigger export` brings up to date",
+            "the hub was left as it is: git has put back an earlier {}, which `rigger export` brings up to date",
             earlier.name
         ));
         return Ok(Upkeep::default());

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use rigger_core::text::cut;
 use rigger_core::{Version, limits};
 use rigger_hub::changelog::{self, Changelog};
 use rigger_os::file;
@@ -38,8 +37,12 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) 
         Ok(())
     })?;
     if !undated.is_empty() {
-        let names = undated.join(", ");
-        taken.warnings.push(format!("no YYYY-MM-DD date was found for {}; a tag will date each", cut(&names, 200)));
+        let (some, more) = undated.split_at(undated.len().min(5));
+        let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        taken.warnings.push(format!(
+            "no date was read for {}{more}; a tag or a YYYY-MM-DD in the heading gives one",
+            some.join(", ")
+        ));
     }
     Ok(taken.report(&place, "version", check))
 }

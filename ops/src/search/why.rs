@@ -15,9 +15,10 @@ pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
     crate::sync::catch_up(cx, &mut place);
     cx.read(|reader| {
         let version = version::named(reader, &place, name)?;
-        let is_earlier = |it: &Version| it.number < version.number && it.shipped_at().is_some_and(|at| version.shipped_at().is_none_or(|own| at <= own));
-        let before = reader.versions(place.id())?.into_iter().rfind(is_earlier);
-        let period = before.as_ref().map_or(Timestamp::MIN, |it| end_of(cx, it))..end_of(cx, &version);
+        let is_earlier = |it: &Version| it.number < version.number && it.shipped_at().is_some_and(|at| version.dated_at().is_none_or(|own| at <= own));
+        let mut earlier: Vec<Version> = reader.versions(place.id())?.into_iter().filter(is_earlier).collect();
+        let start = earlier.iter().rfind(|it| it.dated_at().is_some()).map_or(Timestamp::MIN, |it| end_of(cx, it));
+        let (before, period) = (earlier.pop(), start..end_of(cx, &version));
         let mut events = Vec::new();
         for lane in Lane::LIVE.into_iter().chain([Lane::Aside]) {
             events.extend(reader.lane_during(place.id(), lane, period.clone(), Order::Oldest, usize::MAX)?);

@@ -72,8 +72,11 @@ pub fn draft(cx: &Context, project: Option<&str>, heading: Option<&str>) -> Resu
     let mut place = cx.place(project)?;
     sync::catch_up(cx, &mut place);
     let summary = cx.read(|reader| {
-        let missing =
-            || Error::missing(format!("no session is open on {}", place.name()), "`rigger session start` opens one");
+        let (whose, hint) = match others(cx, reader, &place)?.len() {
+            0 => ("", "`rigger session start` opens one"),
+            _ => (" of yours", "`rigger session list` shows the others, and `--session KEY` names one"),
+        };
+        let missing = || Error::missing(format!("no session{whose} is open on {}", place.name()), hint);
         Summary::read(reader, &place, &own(cx, reader, &place)?.ok_or_else(missing)?, cx.now())
     })?;
     let entry = Entry::compose(&summary, place.project.lang, cx.today(), heading).markdown();

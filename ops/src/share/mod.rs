@@ -55,16 +55,16 @@ pub(crate) fn address(cx: &Context, place: &Place) -> Result<Option<String>> {
     Ok(sharing(cx, place)?.as_ref().map(Sharing::address))
 }
 
-/// Stops the sharing that a restored record has and the user has since ended or moved.
+/// Makes a restored record share where the user has since chosen to, or nowhere.
 pub(crate) fn after_restore(cx: &Context) -> Result<()> {
     for place in cx.projects()?.into_iter().map(Place::of) {
-        if let (Some(old), None) = (stored(cx, &place)?, sharing(cx, &place)?) {
+        let (Some(old), None) = (stored(cx, &place)?, sharing(cx, &place)?) else { continue };
+        if let Some((reference, remote)) = consent::chosen(cx, &place)? {
+            let moved = Sharing { remote, reference, me: old.me, ..Sharing::default() };
+            cx.write(|writer| Ok(writer.set_setting(place.id(), SHARE, &Some(moved))?))?;
+        } else {
             stop(cx, Some(place.name()))?;
-            let (name, word) = (place.name(), place.word());
-            cx.notice(format!(
-                "{name} is not shared, though this copy had it in {}; `rigger share {word} --remote URL` shares it",
-                old.address()
-            ));
+            cx.notice(format!("{} is not shared, though this copy had it in {}", place.name(), old.address()));
         }
     }
     Ok(())

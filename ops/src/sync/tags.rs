@@ -48,7 +48,8 @@ pub(super) fn store(
             (version.tag, version.tagged_at) = (None, None);
             version.delivery = version.delivery.filter(|_| version.delivery_declared);
             writer.save(&mut version)?;
-            cx.notice(format!("the tag of {} is gone, so it is {}", version.name, version::standing(cx, &version)));
+            let since = if version.shipped_at().is_none() { ", so it no longer counts as shipped" } else { "" };
+            cx.notice(format!("the tag of {} is gone{since}", version.name));
         }
         known.insert(version.number, version);
     }
@@ -59,13 +60,13 @@ pub(super) fn store(
             continue;
         }
         let mut version = version::stored_or_new(writer, place.id(), &name)?;
-        let is_new = version.shipped_at().is_none();
+        let (is_new, is_newly_dated) = (version.shipped_at().is_none(), version.dated_at().is_none());
         (version.tag, version.tagged_at) = (Some(tag), Some(at));
         version::put(writer, &mut version)?;
         if is_new {
             session::note_shipped(cx, writer, place, &version)?;
-            shipped.push(version);
         }
+        shipped.extend(is_newly_dated.then_some(version));
     }
     Ok(shipped)
 }

@@ -213,6 +213,9 @@ pub fn claim(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> 
         // On a guess, the holder may be somebody else even if it is this sitting.
         check_unheld(cx, writer, &task, guess.is_none().then_some(sitting.id))?;
         writer.claim(task.id, &sitting)?;
+        if guess.is_some() {
+            cx.notice(format!("several are at work here, and the claim went to {}", session::label(writer, &sitting)?));
+        }
         let mut report = report(cx, writer, &place, &task, "Claimed task")?;
         report.data["session"] = json!(sitting.id);
         Ok(report)

@@ -76,6 +76,28 @@ fn the_server_offers_its_prompt_and_resources_and_refuses_what_it_has_not() {
     assert_eq!(replies[3]["error"]["code"], -32602);
 }
 
+#[test]
+fn a_request_that_cannot_be_read_is_answered_under_its_id() {
+    let request = |id, rest: &str| format!(r#"{{"jsonrpc": "2.0", {rest}, "id": {id}}}"#);
+    let hello = r#""method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}"#;
+    let note = |text: &str| {
+        format!(r#""method": "tools/call", "params": {{"name": "wish", "arguments": {{"text": "{text}"}}}}"#)
+    };
+    let lines = [
+        hello.into(),
+        note(r"\ud83d"),
+        note(&"x".repeat(9 << 20)),
+        r#""method": "tools/list", "params": []"#.into(),
+        note("last"),
+    ];
+    let input: Vec<_> = lines.iter().enumerate().map(|(id, rest)| request(id, rest)).collect();
+    let said = Shell::orchard().feed("mcp", input.join("\n")).stdout;
+    let replies: Vec<Value> = said.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(column(&json!(replies), "id"), ["0", "1", "2", "3", "4"]);
+    assert!(replies[1..4].iter().all(|reply| reply["error"]["code"] == -32600) && said.contains("8 MiB"), "{said}");
+    assert_eq!(replies[4]["result"]["content"][0]["text"], "Recorded wish [1] in orchard.");
+}
+
 fn hook(shell: &Shell, line: &str, mut input: Value) -> Value {
     (input["cwd"], input["session_id"]) = (json!(shell.dir), json!("s1"));
     let output = shell.cd(&shell.root).feed(&format!("hook {line}"), input.to_string());

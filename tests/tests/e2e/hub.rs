@@ -249,7 +249,7 @@ fn an_older_branch_does_not_take_the_plan_back() {
     shell.git("switch -q old");
     assert!(shell.ok("import").contains("PLAN.md, an earlier state"));
     shell.ok("session start");
-    assert!(shell.run("session end").stderr.contains("this branch has an earlier PLAN.md"));
+    assert!(shell.run("session end").stderr.contains("git has put back an earlier PLAN.md"));
     assert_eq!((tasks(&shell), shell.git("status --short")), (before.clone(), String::new()));
     shell.ok("export");
     assert!(shell.read("hub/PLAN.md").contains("[ ] flush it"));
@@ -284,17 +284,18 @@ fn a_stage_goes_back_to_the_plan_when_its_tag_is_deleted() {
 
 #[test]
 fn a_changelog_with_no_dates_gets_none_and_is_not_doubled() {
-    let changelog =
-        "# History\n\n## v0.3.0 (unreleased)\n\n## Release v0.2.0\n\n* Drip \x1b[1mfeed\x1b[0m\n\n## 0.1.0\n\n* Rows\n";
+    let changelog = "# History\n\n## v0.3.0 (unreleased)\n\n## Release v0.2.0\n\n* Drip \x1b[1mfeed\x1b[0m\n\n## 0.1.0 (May 1, 2012)\n\n* Rows\n";
     for import in ["import --changelog hub/CHANGELOG.md", "import --hub hub"] {
         let shell = Shell::orchard();
         shell.write("hub/CHANGELOG.md", changelog);
         shell.ok(import);
         assert!(shell.ok("context").contains("Last shipped: v0.2.0\n"), "{import}");
-        assert_eq!(column(&shell.json("find drip feed")["hits"], "text"), ["* Drip feed"]);
+        assert_eq!(column(&shell.json("find drip feed")["hits"], "text"), ["v0.2.0 * Drip feed"]);
         assert!(shell.ok("doctor --deep").contains("2 versions closed without a tag, from 0.1.0 to v0.2.0"));
         shell.ok("export --hub hub --adopt");
         assert_eq!(without_ours(&shell.read("hub/CHANGELOG.md")), changelog);
+        assert!(shell.ok("version list").starts_with("0.1.0   shipped on 2012-05-01\n"), "{import}");
+        assert!(shell.ok("why v0.2.0").contains("since 0.1.0"));
     }
 }
 
@@ -308,4 +309,34 @@ fn doctor_counts_the_wishes_that_are_only_in_the_hub() {
     shell.git("tag v0.2.1");
     shell.ok("sync");
     assert_eq!(column(&shell.json("doctor")["one_step_apart"], "tagged"), ["v0.2.1"]);
+}
+
+#[test]
+fn what_git_does_to_a_hub_undoes_nothing() {
+    let shell = Shell::orchard();
+    shell.transcript("version add v1.0.0 --task a --task b --task c --task d\nexport --hub hub");
+    shell.commit("docs: the hub");
+    shell.git("switch -q -c feature");
+    shell.transcript("task add e\ntask close b\ntask edit c --title see\nexport");
+    shell.git("stash -q");
+    assert!(shell.ok("import").contains("an earlier state"));
+    shell.git("stash pop -q");
+    shell.commit("docs: on the branch");
+    shell.git("switch -q main");
+    shell.edit("hub/PLAN.md", "[ ] a", "[x] a");
+    let without_d: String = shell.read("hub/PLAN.md").split_inclusive('\n').filter(|it| !it.contains("] d")).collect();
+    shell.write("hub/PLAN.md", without_d);
+    assert!(shell.ok("import").contains("dropped task [4] d"));
+    let merged = ["1 done a", "2 done b", "3 new see", "4 dropped d", "5 new e"];
+    assert_eq!(tasks(&shell), merged);
+    shell.commit("docs: by hand");
+    assert!(!shell.command("git", "merge feature").output().unwrap().status.success());
+    assert!(shell.fails("import").contains("PLAN.md holds the marks of a merge conflict"));
+    shell.transcript("export\nimport");
+    assert!(!shell.read("hub/PLAN.md").contains("<<<") && tasks(&shell) == merged);
+    shell.commit("docs: merged");
+    shell.git("switch -q -c fresh");
+    shell.edit("hub/PLAN.md", "[x] b", "[ ] b");
+    shell.ok("import");
+    assert_eq!(tasks(&shell)[1], "2 new b");
 }

@@ -210,8 +210,8 @@ fn a_restore_does_not_share_what_was_taken_off_the_remote() {
     a.transcript("backup\nshare --off");
     assert!(a.run("restore").stderr.contains("orchard is not shared, though this copy had it in refs/rigger/orchard"));
     assert!(a.fails("share").contains("is not shared"));
-    a.transcript("share --remote ../../remote.git\nbackup\nrestore");
-    assert!(a.ok("project show").contains("refs/rigger/orchard at"));
+    a.transcript("share --remote ../../remote.git\nbackup\nshare --remote ../../remote.git --as moved\nrestore");
+    assert!(a.ok("project show").contains("refs/rigger/moved at") && a.ok("share").contains("refs/rigger/moved at"));
 }
 
 #[test]
