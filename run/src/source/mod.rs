@@ -95,7 +95,9 @@ fn with_closed(cx: &Context, mut open: Vec<Issue>, known: &[&str], read: impl Fn
 }
 
 pub fn pull(cx: &Context, project: Option<&str>, check: bool) -> Result<Report<Taken>> {
-    let place = cx.place_to_write(project)?;
+    let mut place = cx.place_to_write(project)?;
+    // The remote says whose issues these are.
+    rigger_ops::sync::catch_up(cx, &mut place);
     let hint = format!("`rigger project set {} --source github` names one", place.word());
     let source: Source = Config::of(cx, &place)?
         .source
