@@ -43,6 +43,10 @@ pub(crate) struct Gh<'a> {
 }
 
 impl Gh<'_> {
+    fn repository(&self) -> Option<String> {
+        self.cx.settings.variable("GH_REPO").map(str::to_owned).or_else(|| rigger_git::hosted_name(self.origin?))
+    }
+
     pub fn run(&self, arguments: &[&str], input: &str) -> Result<String> {
         let mut gh = program(self.cx)?;
         gh.args(arguments)
@@ -51,9 +55,7 @@ impl Gh<'_> {
             .env("NO_COLOR", "1")
             .env_remove("CLICOLOR_FORCE")
             .env_remove("GH_FORCE_TTY");
-        let origin =
-            self.origin.filter(|_| self.cx.settings.variable("GH_REPO").is_none()).and_then(rigger_git::hosted_name);
-        gh.envs(origin.map(|name| ("GH_REPO", name)));
+        gh.envs(self.repository().map(|name| ("GH_REPO", name)));
         let outcome = process::run(&mut gh, input.as_bytes(), Output::Capture, TIME_LIMIT)
             .map_err(|error| Error::program("gh", error))?;
         if outcome.succeeded() { Ok(outcome.text()) } else { Err(Error::program("gh", outcome.complaint())) }
@@ -73,9 +75,15 @@ impl Gh<'_> {
     }
 
     pub fn open_pr(&self, head: &str, base: Option<&str>, title: &str, body: &str) -> Result<String> {
-        let base = base.into_iter().flat_map(|base| ["--base", base]);
+        // In older gh, this one command does not read GH_REPO.
+        let repository = self.repository();
+        let options = [("--base", base), ("--repo", repository.as_deref())]
+            .into_iter()
+            .filter_map(|(name, value)| Some([name, value?]));
         let printed = self.run(
-            &Vec::from_iter(["pr", "create", "--head", head, "--title", title, "--body", body].into_iter().chain(base)),
+            &Vec::from_iter(
+                ["pr", "create", "--head", head, "--title", title, "--body", body].into_iter().chain(options.flatten()),
+            ),
             "",
         )?;
         printed
