@@ -21,7 +21,7 @@ fn has(text: &str, unwanted: impl Fn(char) -> bool) -> bool {
 
 /// `text` on one line, with single spaces and no control characters.
 pub fn one_line(text: &str) -> String {
-    let is_gap = |c: char| (c.is_whitespace() && c != '\u{a0}') || is_command(c);
+    let is_gap = |c: char| c.is_whitespace() || is_command(c);
     if !has(text, is_gap) && !text.contains("  ") {
         return text.trim_matches(' ').to_owned();
     }

@@ -25,11 +25,9 @@ pub fn number_in(text: &str) -> Option<u64> {
 
 /// The value of a line such as `Date: …`, `* Status: …` or `| **Date** | … |`.
 fn field<'a>(line: &'a str, name: &str) -> Option<&'a str> {
-    let (label, value) = line.trim_start_matches(['-', '*', '+', '|', '_', ' ']).split_once([':', '|'])?;
-    label
-        .trim_matches(['*', '_', ' '])
-        .eq_ignore_ascii_case(name)
-        .then(|| value.trim_matches(['*', '_', '|', ' ', '"', '\'']))
+    let is_decor = |marks: &'static str| move |c: char| c.is_whitespace() || marks.contains(c);
+    let (label, value) = line.trim_start_matches(is_decor("-*+|_")).split_once([':', '|'])?;
+    label.trim_matches(is_decor("*_")).eq_ignore_ascii_case(name).then(|| value.trim_matches(is_decor("*_|\"'")))
 }
 
 /// The record in the file `name`, or why it is none.
@@ -57,7 +55,7 @@ pub fn read(name: &str, text: &str) -> Result<Record, &'static str> {
     let (mut status, mut date, mut decided, mut others) = (stated("status"), stated("date"), None, Vec::new());
     for (at, section) in sections.iter().enumerate() {
         let text = part(section.span.end, at + 1);
-        match section.words.trim().trim_end_matches(':').to_lowercase().as_str() {
+        match section.words.trim_end_matches(':').to_lowercase().as_str() {
             "status" => status = Some(text),
             "date" => date = Some(text),
             "decision" | "decision outcome" if decided.is_none() => decided = Some(text),
@@ -109,6 +107,14 @@ mod tests {
             assert_eq!(record.body, "Poll the pump\n\nWe poll.\n\n## Context\n\nIt is slow.");
             assert_eq!((record.day, record.superseded_by), (rigger_core::day::written("2024-03-01"), Some(7)));
         }
+    }
+
+    #[test]
+    fn no_break_spaces_change_nothing() {
+        let text = "# 2. Poll\n\n* Date: 2024-03-01\n* Status: Rejected\n\n## Context\n\nSlow.\n\n## Decision Outcome\n\nNo.\n";
+        let record = read("0002-poll.md", &text.replace(' ', "\u{a0}")).unwrap();
+        assert_eq!(record.body, "Poll (rejected)\n\nNo.\n\n## Context\n\nSlow.");
+        assert_eq!(Ok(record), read("0002-poll.md", text));
     }
 
     #[test]

@@ -24,21 +24,24 @@ pub struct Changelog {
 
 pub(crate) struct Heading {
     pub level: usize,
-    /// Without emphasis and the targets of links.
+    /// On one line, without emphasis and the targets of links.
     pub words: String,
     pub span: std::ops::Range<usize>,
 }
 
 pub(crate) fn headings(text: &str) -> Vec<Heading> {
     let (mut headings, mut open) = (Vec::new(), None);
-    for (event, span) in parser(text).into_offset_iter() {
+    // A no-break space after `#` is a common slip of the keyboard. Two spaces keep every offset.
+    for (event, span) in parser(&text.replace("#\u{a0}", "#  ")).into_offset_iter() {
         match (event, &mut open) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
                 open = Some(Heading { level: level as usize, words: String::new(), span })
             }
             (Event::Text(words) | Event::Code(words), Some(heading)) => heading.words += &words,
             (Event::SoftBreak, Some(heading)) => heading.words += " ",
-            (Event::End(TagEnd::Heading(_)), _) => headings.extend(open.take()),
+            (Event::End(TagEnd::Heading(_)), _) => {
+                headings.extend(open.take().map(|heading| Heading { words: one_line(&heading.words), ..heading }))
+            }
             _ => {}
         }
     }
@@ -126,7 +129,7 @@ pub fn read(text: &str) -> Changelog {
         .map(|(it, (opens, _))| (it, opens))
         .collect();
     for (at, (heading, opens)) in marked.iter().enumerate() {
-        let words = one_line(&heading.words);
+        let words = heading.words.clone();
         let first_line = text[heading.span.end..]
             .trim_start()
             .lines()
@@ -180,6 +183,7 @@ mod tests {
             "# Version 1.2.0 (May 1st, 2024)",
             "## 2024-05-01, Version 1.2.0",
             "## orchard@1.2.0 - 1 May 2024",
+            "##\u{a0}Version\u{a0}1.2.0\u{a0}-\u{a0}1\u{a0}May\u{a0}2024",
             "## 1.2.0\n\n_Released 2024/05/01_",
         ] {
             let releases = read(&format!("{heading}\n\n- Less water.\n")).releases;

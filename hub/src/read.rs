@@ -102,9 +102,10 @@ fn version(word: &str) -> Option<(&str, Number)> {
 pub(crate) const ENTITIES: [(&str, &str); 4] = [("—", "&mdash;"), ("–", "&ndash;"), ("-", "&#45;"), (".", "&#46;")];
 
 fn stage(part: Part, heading: &str) -> Option<Item> {
+    let heading = one_line(heading);
     let unled = ["Release ", "Version "].iter().find_map(|word| heading.strip_prefix(word));
-    let heading = unled.filter(|_| part == Part::Changelog).unwrap_or(heading);
-    let first = heading.split([' ', '\t', '\u{a0}', '·', '—', '–', ':']).next()?;
+    let heading = unled.filter(|_| part == Part::Changelog).unwrap_or(&heading);
+    let first = heading.split([' ', '·', '—', '–', ':']).next()?;
     let rest = &heading[first.len()..];
     let is_aim = |before: &str| {
         let words = before.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
@@ -142,7 +143,7 @@ fn stage(part: Part, heading: &str) -> Option<Item> {
     let aside = title.strip_prefix('(').and_then(|it| it.strip_suffix(')')).filter(|_| part == Part::Changelog);
     let spelled = aside.filter(|aside| aside.split(' ').count() <= 3).and_then(date_in);
     let title = if spelled.is_some() || aside.is_some_and(is_unfinished) { "" } else { title };
-    let title = ENTITIES.iter().fold(one_line(title), |title, (plain, entity)| title.replace(entity, plain));
+    let title = ENTITIES.iter().fold(title.to_owned(), |title, (plain, entity)| title.replace(entity, plain));
     Some(Item {
         stage: Some(number),
         name: name.to_owned(),
@@ -201,7 +202,7 @@ fn stages(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
 
 fn opens_list(part: Part, heading: &str) -> bool {
     let plain = |text: &str| text.to_lowercase().replace('ё', "е").replace("е\u{308}", "е");
-    let heading = plain(heading);
+    let heading = plain(&one_line(heading));
     Words::ALL.iter().any(|words| match part {
         Part::Plan => heading.starts_with(&plain(words.questions)),
         // "State management" is a README's own business.
@@ -244,7 +245,7 @@ pub(crate) fn listed(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
         let stamped = body.strip_prefix("**").and_then(|bold| bold.split_once("**")).filter(|_| part == Part::Readme);
         let dated =
             stamped.and_then(|(stamp, words)| Some((day::first_in(stamp).filter(|(_, at)| at.start == 0)?.0, words)));
-        let words = dated.map_or(body.as_str(), |(_, words)| words.trim_start_matches([' ', '—', '–', '-', ':']));
+        let words = dated.map_or(body.as_str(), |(_, words)| undashed(words));
         let sort = if part == Part::Readme { Sort::State } else { Sort::Question };
         items.push(Item {
             day: dated.map(|(day, _)| day),
@@ -255,6 +256,11 @@ pub(crate) fn listed(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
         rest = after;
     }
     items
+}
+
+/// What follows a date, without the dash or colon between them.
+fn undashed(text: &str) -> &str {
+    text.trim_start_matches(|c: char| c.is_whitespace() || "—–-:".contains(c))
 }
 
 pub(crate) fn is_placeholder(text: &str) -> bool {
@@ -281,10 +287,7 @@ fn entry(block: &[Line]) -> Item {
 fn decision(block: &[Line]) -> Item {
     let (_, heading) = block[0].heading().unwrap_or_default();
     let day = day::first_in(heading);
-    let after_date = day
-        .as_ref()
-        .filter(|(_, at)| at.start == 0)
-        .map(|(_, at)| heading[at.end..].trim_start_matches([' ', '-', '–', ':']));
+    let after_date = day.as_ref().filter(|(_, at)| at.start == 0).map(|(_, at)| undashed(&heading[at.end..]));
     let titles = [heading.split_once(['·', '—']).map(|(_, title)| title.trim()), after_date];
     let title = titles
         .into_iter()
@@ -321,7 +324,7 @@ fn wishes(lines: &[Line]) -> Vec<Item> {
     let wish = |block: &[Line]| {
         let day = date(&block[0]).or_else(|| day::first_in(block[0].heading()?.1)).map(|(day, _)| day);
         let body = prose(&block[usize::from(is_break(&block[0]))..]);
-        let is_noise = is_placeholder(body.trim_start_matches(['-', '*', '+', ' ']))
+        let is_noise = is_placeholder(body.trim_start_matches(|c: char| c.is_whitespace() || "-*+".contains(c)))
             || ["Разобрано", "Пусто"].iter().any(|word| body.trim_start_matches(['*', '_']).starts_with(word));
         (!is_noise).then(|| Item { day, ..wish_of(body) })
     };

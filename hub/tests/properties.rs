@@ -69,6 +69,21 @@ proptest! {
     #![proptest_config(Config { cases: 600, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
     #[test]
+    fn no_break_spaces_between_words_hide_nothing(text in text(), part in prop::sample::select(&Part::GENERATED[..])) {
+        let paste = |line: &str| {
+            let (indent, words) = line.split_at(line.len() - line.trim_start_matches(' ').len());
+            indent.to_owned() + &words.replace(' ', "\u{a0}")
+        };
+        let found = |text: &str| -> Vec<_> {
+            let seen = |it: Item| (it.sort, it.stage, it.day, it.done, it.title, rigger_core::text::one_line(&it.body));
+            items(part, text).into_iter().map(seen).collect()
+        };
+        // Where a fence or a comment ends depends on what CommonMark takes for a list.
+        let text = ["```", "~~~", "<!--"].iter().fold(text, |text, mark| text.replace(mark, ""));
+        prop_assert_eq!(found(&text.split_inclusive('\n').map(paste).collect::<String>()), found(&text));
+    }
+
+    #[test]
     fn a_round_trip_is_exact(text in text(), part in prop::sample::select(&Part::GENERATED[..])) {
         let mut record = items(part, &text);
         for (serial, item) in (0..).zip(&mut record) {
