@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 #[derive(Clone, Copy, Default)]
 pub struct Sample {
     pub time: Duration,
-    /// Peak resident bytes.
+    /// Peak resident bytes. A child starts from the peak of its parent, so this is an upper bound.
     pub memory: u64,
 }
 
@@ -55,7 +55,7 @@ pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<Sample> {
 }
 
 pub fn heading(title: &str, against: &str) {
-    println!("\n### {title}\n\n| | rigger, ms | {against}, ms | ratio | MB |\n|---|--:|--:|--:|--:|");
+    println!("\n### {title}\n\n| | rigger, ms | {against}, ms | ratio | MB at most |\n|---|--:|--:|--:|--:|");
 }
 
 impl Bench<'_> {
@@ -91,7 +91,7 @@ impl Bench<'_> {
         );
         let verdict = rival.zip(time).map(|(rival, time)| match rival / time {
             ratio @ 10.0.. => format!(" ({ratio:.0}x)"),
-            ratio @ 0.95.. => format!(" ({ratio:.1}x)"),
+            ratio @ 0.995.. => format!(" ({ratio:.1}x)"),
             ratio => format!(" (**{ratio:.2}x**)"),
         });
         self.keep(name, shown(time) + &verdict.unwrap_or_default());
