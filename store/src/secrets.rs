@@ -71,18 +71,21 @@ pub fn redact(text: &mut String) -> Vec<&'static str> {
         // The automaton that is quickest to build, since most commands filter one short text.
         AhoCorasick::builder()
             .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .match_kind(MatchKind::LeftmostFirst)
+            .match_kind(MatchKind::LeftmostLongest)
             .build(FORMS.iter().flat_map(|form| form.cues))
             .ok()
     });
-    let mut found = Vec::new();
-    if CUES.as_ref().is_some_and(|cues| !cues.is_match(text.as_str())) {
-        return found;
-    }
-    for (form, compiled) in FORMS.iter().zip(&COMPILED) {
-        if !form.cues.iter().any(|cue| text.contains(cue)) {
-            continue;
+    // Each search starts one byte after the last cue did, since cues may overlap.
+    let (mut is_cued, mut from) = ([CUES.is_none(); FORMS.len()], 0);
+    while let Some(cue) = CUES.as_ref().and_then(|cues| cues.find(&text.as_bytes()[from..])) {
+        let cue_text = &text[from + cue.start()..from + cue.end()];
+        for (form, is_cued) in FORMS.iter().zip(&mut is_cued) {
+            *is_cued |= form.cues.iter().any(|own| cue_text.starts_with(own));
         }
+        from += cue.start() + 1;
+    }
+    let mut found = Vec::new();
+    for ((form, compiled), _) in FORMS.iter().zip(&COMPILED).zip(is_cued).filter(|(_, is_cued)| *is_cued) {
         let compile = || Regex::new(&format!("(?-u){}", form.pattern.replace(".?", "[ _-]?"))).ok();
         let Some(regex) = compiled.get_or_init(compile) else { continue };
         let marked = regex.replace_all(text, |found: &Captures| {
@@ -141,6 +144,9 @@ mod tests {
             ("postgres://app:", "p@ssé1".to_owned(), "@db.example.com/main"),
         ];
         assert_eq!(samples.len(), FORMS.len());
+        let mut together: String =
+            samples.iter().rev().flat_map(|(before, secret, after)| [before, &**secret, after, " "]).collect();
+        assert_eq!(redact(&mut together), FORMS.iter().map(|form| form.name).collect::<Vec<_>>());
         for (form, (before, secret, after)) in FORMS.iter().zip(samples) {
             let mut text = format!("ключ {before}{secret}{after} here");
             assert_eq!(redact(&mut text), [form.name]);

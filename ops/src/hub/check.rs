@@ -54,7 +54,7 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
                         format!("`rigger export {word} --adopt` keeps it up"),
                     );
                 }
-                _ if file.is_as_based() => {}
+                _ if file.is_as_based => {}
                 _ if file.is_earlier => note(
                     file_name,
                     "earlier",
@@ -97,7 +97,7 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
 /// Counts the wishes that the hub lists and the record has not taken in.
 pub(crate) fn check_wishes(cx: &Context, findings: &mut Findings, place: &Place) -> Result<()> {
     let Ok(folder) = Folder::of(cx, place, None) else { return Ok(()) };
-    for file in folder.files(cx, place, &[Part::Wishes])?.0.iter().filter(|file| !file.is_as_based()) {
+    for file in folder.files(cx, place, &[Part::Wishes])?.0.iter().filter(|file| !file.is_as_based) {
         let mut wishes = rigger_hub::read(&Vec::from_iter(file.sheet()), &|text| drop(secrets::redact(text)));
         rigger_hub::bind(&mut wishes, &file.known());
         let (name, new) = (place.name(), wishes.iter().filter(|wish| wish.uid.is_none()).count());

@@ -85,10 +85,10 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
     }
     // What the record has never seen is taken in, not written over.
     let is_unseen = |file: &File| {
-        file.text.is_some() && !file.is_as_based() && !file.is_earlier && (is_by_hand(file) || file.base.is_none())
+        file.text.is_some() && !file.is_as_based && !file.is_earlier && (is_by_hand(file) || file.base.is_none())
     };
     if !how.check && files.iter().any(is_unseen) {
-        files.retain(|file| is_unseen(file) || file.is_as_based());
+        files.retain(|file| is_unseen(file) || file.is_as_based);
         let mut imported = Imported::default();
         take_in(cx, place, folder, &files, Vec::new(), false, &mut imported)?;
         imported.conflicts.iter().chain(&imported.warnings).for_each(|remark| cx.notice(remark));
@@ -100,7 +100,7 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
     for file in &files {
         let elsewhere = former.as_ref().map(|former| former.dir.join(former.name(file.part, place.project.lang)));
         let based = elsewhere.filter(|_| file.base.is_none() && file.text.is_none()).unwrap_or(file.path.clone());
-        let own = file.text.as_ref().filter(|_| file.is_as_based() || is_unseen(file)).map(|it| it.text.clone());
+        let own = file.text.as_ref().filter(|_| file.is_as_based || is_unseen(file)).map(|it| it.text.clone());
         let text = cx.read(|reader| {
             bases.extend(base(reader, place.id(), &based)?.iter().flat_map(|base| known(&base.items)));
             Ok(if own.is_some() { own } else { reader.hub_text(place.id(), &based.to_string_lossy())? })
@@ -120,7 +120,7 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
             if !how.check {
                 let loses_edits = !entry.unchanged
                     && file.text.as_ref().is_some_and(|it| !it.text.trim().is_empty())
-                    && !file.is_as_based();
+                    && !file.is_as_based;
                 entry.kept = loses_edits.then(|| keep_copy(cx, place, &file.path)).transpose()?;
                 put(cx, place, file, &sheet.text, &known)?;
             }

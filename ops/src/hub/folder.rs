@@ -28,6 +28,8 @@ pub(super) struct File {
     /// `None` if there is no such file.
     pub text: Option<Text>,
     pub base: Option<HubFile>,
+    /// Whether it is still what the record last read or wrote.
+    pub is_as_based: bool,
     /// Whether git has put back a text that the record has moved on from. That is no edit.
     pub is_earlier: bool,
 }
@@ -77,10 +79,10 @@ impl Folder {
             match file::read_if_present(&path, limits::DOCUMENT) {
                 Ok(text) => {
                     let base = cx.read(|reader| base(reader, place.id(), &path))?;
-                    let mut file = File { part, name, path, text, base, is_earlier: false };
-                    let changed = file.text.as_ref().zip(file.base.as_ref()).filter(|_| !file.is_as_based());
-                    file.is_earlier = changed.is_some_and(|(it, base)| was_put_back(base, &file.path, &it.text));
-                    files.push(file);
+                    let both = text.as_ref().zip(base.as_ref());
+                    let is_as_based = both.is_some_and(|(it, base)| text_digest(&it.text) == base.digest);
+                    let is_earlier = !is_as_based && both.is_some_and(|(it, base)| was_put_back(base, &path, &it.text));
+                    files.push(File { part, name, path, text, base, is_as_based, is_earlier });
                 }
                 Err(error) => unreadable.push(error),
             }
@@ -108,11 +110,6 @@ impl File {
 
     pub fn is_generated(&self) -> bool {
         self.text.as_ref().is_some_and(|it| is_generated(&it.text))
-    }
-
-    /// Whether it is still what the record last read or wrote.
-    pub fn is_as_based(&self) -> bool {
-        self.text.as_ref().zip(self.base.as_ref()).is_some_and(|(it, base)| text_digest(&it.text) == base.digest)
     }
 }
 

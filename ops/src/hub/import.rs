@@ -117,7 +117,7 @@ pub fn import(cx: &Context, project: Option<&str>, dir: Option<&Path>, check: bo
             format!("{}, an earlier state that git has put back: `rigger export` brings it up to date", earlier.name);
         imported.passed_over.push(what);
         // A stage can move between these files, so one alone would mislead.
-        files.retain(|file| !Part::GENERATED.contains(&file.part) || !(file.is_earlier || file.is_as_based()));
+        files.retain(|file| !Part::GENERATED.contains(&file.part) || !(file.is_earlier || file.is_as_based));
     }
     let loose = documents::loose(cx, &place, &folder, &mut imported)?;
     take_in(cx, &place, &folder, &files, loose, check, &mut imported)?;
@@ -150,15 +150,13 @@ pub(super) fn take_in(
     check: bool,
     imported: &mut Imported,
 ) -> Result<()> {
-    imported
-        .untouched
-        .extend(files.iter().filter(|it| it.is_generated() && it.is_as_based()).map(|it| it.name.clone()));
+    imported.untouched.extend(files.iter().filter(|it| it.is_generated() && it.is_as_based).map(|it| it.name.clone()));
     let is_staged = |part| matches!(part, Part::Plan | Part::Changelog);
-    let stages_moved = files.iter().any(|file| is_staged(file.part) && file.text.is_some() && !file.is_as_based());
+    let stages_moved = files.iter().any(|file| is_staged(file.part) && file.text.is_some() && !file.is_as_based);
     // A stage can move between the plan and the changelog, so those two are read together.
     let changed: Vec<&File> = files
         .iter()
-        .filter(|it| it.text.is_some() && (!it.is_as_based() || (stages_moved && is_staged(it.part))))
+        .filter(|it| it.text.is_some() && (!it.is_as_based || (stages_moved && is_staged(it.part))))
         .collect();
     let sheets: Vec<Sheet> = changed.iter().filter_map(|file| file.sheet()).collect();
     let parts: Vec<Part> = sheets.iter().map(|sheet| sheet.part).collect();

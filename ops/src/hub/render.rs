@@ -39,7 +39,7 @@ pub(super) fn render(
 
 /// The files of a hub as session end may treat them: only one that is still as the record wrote it is writable.
 pub(super) fn as_they_stand(files: &[File]) -> (Vec<&File>, Vec<Sheet>) {
-    let sheet = |file: &File| Some(Sheet { is_writable: file.is_generated() && file.is_as_based(), ..file.sheet()? });
+    let sheet = |file: &File| Some(Sheet { is_writable: file.is_generated() && file.is_as_based, ..file.sheet()? });
     files.iter().filter_map(|file| Some((file, sheet(file)?))).unzip()
 }
 

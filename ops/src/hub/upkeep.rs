@@ -36,7 +36,7 @@ pub(crate) fn keep_up(cx: &Context, place: &Place) -> Result<Upkeep> {
         ));
         return Ok(Upkeep::default());
     }
-    let edited = present.iter().filter(|file| file.is_generated() && file.base.is_some() && !file.is_as_based());
+    let edited = present.iter().filter(|file| file.is_generated() && file.base.is_some() && !file.is_as_based);
     let mut upkeep = Upkeep { edited: edited.map(|file| file.name.clone()).collect(), ..Upkeep::default() };
     if sheets.iter().any(|sheet| sheet.is_writable) {
         let known = render(cx, place, &folder, &mut sheets, &files.iter().flat_map(File::known).collect::<Vec<_>>())?;
@@ -84,7 +84,7 @@ pub(crate) fn scrub(cx: &Context, place: &Place, quotes: &rigger_store::Quotes) 
         let text = quotes.scrub(&old.text);
         if text == old.text {
             continue;
-        } else if file.is_as_based() {
+        } else if file.is_as_based {
             put(cx, place, file, &text, &file.known())?;
         } else {
             file::replace(&file.path, &old.encode(&text))?;
