@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::packed::{Config, MatchKind, Searcher};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
@@ -67,13 +67,10 @@ const FORMS: &[Form] = &[
 /// Replaces each credential in `text` with a marker, and names the kinds that it found.
 pub fn redact(text: &mut String) -> Vec<&'static str> {
     static COMPILED: [OnceLock<Option<Regex>>; FORMS.len()] = [const { OnceLock::new() }; FORMS.len()];
-    static CUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        // The automaton that is quickest to build, since most commands filter one short text.
-        AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .match_kind(MatchKind::LeftmostLongest)
-            .build(FORMS.iter().flat_map(|form| form.cues))
-            .ok()
+    // The searcher that is quickest to build. A processor that it does not support tries every pattern.
+    static CUES: LazyLock<Option<Searcher>> = LazyLock::new(|| {
+        let cues = FORMS.iter().flat_map(|form| form.cues);
+        Config::new().match_kind(MatchKind::LeftmostLongest).builder().extend(cues).build()
     });
     // Each search starts one byte after the last cue did, since cues may overlap.
     let (mut is_cued, mut from) = ([CUES.is_none(); FORMS.len()], 0);
