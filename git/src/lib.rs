@@ -27,22 +27,3 @@ pub enum Error {
     #[error("git failed: {0}")]
     Program(String),
 }
-
-impl Error {
-    /// Whether a repository on this machine may be at fault, as opposed to the network or the remote.
-    pub fn may_be_local_damage(&self) -> bool {
-        let signs = [
-            "corrupt",
-            "bad object",
-            "is empty",
-            "missing object",
-            "not a git repository: '.'",
-            "unable to read",
-            ".lock",
-        ];
-        match self {
-            Self::Program(said) => signs.iter().any(|sign| said.contains(sign)),
-            _ => true,
-        }
-    }
-}

@@ -56,6 +56,15 @@ impl Mirror {
         let _ = std::fs::remove_dir_all(dir);
     }
 
+    /// Whether the cache may be to blame for `error`, as opposed to the network or the remote.
+    pub fn may_have_caused(&self, error: &Error) -> bool {
+        let Error::Program(said) = error else { return true };
+        // Git is asked about what the ref reaches. Only its words tell of a lock, or of a commit that has no ref yet.
+        let signs = ["corrupt", "bad object", "is empty", "unable to read", "error: Could not read", ".lock"];
+        signs.iter().any(|sign| said.contains(sign))
+            || run(&mut self.git(), ["fsck", "--connectivity-only", "--no-dangling"]).is_err()
+    }
+
     fn git(&self) -> Command {
         let mut git = command(&self.dir);
         // A user's global hooks and upkeep are meant for their own repositories.

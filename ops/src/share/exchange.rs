@@ -76,7 +76,7 @@ pub(super) fn run(cx: &Context, place: &Place, mut sharing: Sharing) -> Result<O
             Ok(true) => return Ok(outcome),
             // Machines that lost the same race must not all come back at the same moment.
             Ok(false) => std::thread::sleep(Duration::from_millis(fastrand::u64(..40 * u64::from(attempt)))),
-            Err(Error::Git(error)) if !is_fresh && error.may_be_local_damage() => {
+            Err(Error::Git(error)) if !is_fresh && mirror.may_have_caused(&error) => {
                 Mirror::clear(&dir);
                 is_fresh = true;
             }

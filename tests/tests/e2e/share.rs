@@ -228,3 +228,21 @@ fn two_answers_to_one_question_and_a_second_ref_are_pointed_out() {
     b.transcript("share --off\nproject rename grove");
     assert!(b.run("share --remote ../../remote.git").stderr.contains("the remote also has orchard"));
 }
+
+#[test]
+fn a_cache_that_was_half_deleted_is_fetched_again() {
+    let team @ [a, b] = &team();
+    let cache = a.cd(a.data().join("share/1.git"));
+    for (round, lost) in ["~1", "~2", "", "^{tree}", "~1^{tree}", ":format"].into_iter().enumerate() {
+        for (step, machine) in [a, a, a, b].into_iter().enumerate() {
+            machine.ok(&format!("note 'Row {round}, plant {step}'"));
+            machine.ok("share");
+        }
+        let id = cache.git(&format!("rev-parse refs/fetched{lost}"));
+        std::fs::remove_file(cache.dir.join("objects").join(&id[..2]).join(id[2..].trim())).unwrap();
+        a.ok(&format!("note 'Row {round} is done'"));
+        a.ok("share");
+    }
+    settle(team);
+    assert!(b.ok("find done").contains("Row 5 is done"));
+}
