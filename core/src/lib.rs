@@ -12,6 +12,7 @@ pub mod oversight;
 mod plan;
 mod project;
 mod sitting;
+pub mod splice;
 pub mod text;
 mod version;
 mod week;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod e2e;
+mod false_alarms;
 mod script;
 mod shell;
 mod stress;
@@ -18,6 +19,8 @@ enum Task {
     Bench(bench::Options),
     /// Drive rigger with real MCP clients, Claude Code, Chromium, bubblewrap and gh
     E2e(e2e::Options),
+    /// Count the commit messages of a repository that the secret filter would change
+    FalseAlarms(false_alarms::Options),
     /// Try to break the record with crowds, kills, full disks and large input
     Stress(stress::Options),
     /// Install the binary and connect the assistants, unless RIGGER_NO_REGISTER is set
@@ -28,6 +31,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::E2e(options) => e2e::run_all(&options),
+        Task::FalseAlarms(options) => false_alarms::run(&options),
         Task::Stress(options) => stress::run(&options),
         Task::Install => install(),
     }

@@ -5,7 +5,7 @@ mod index;
 mod query;
 mod rank;
 
-pub(crate) use analyser::Analyser;
+pub(crate) use analyser::{Analyser, humps};
 pub(crate) use index::Pending;
 pub use index::{Class, Entry};
 pub use query::Query;

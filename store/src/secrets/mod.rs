@@ -1,0 +1,74 @@
+//! The filter that keeps credentials out of the record.
+//!
+//! A secret is known by its own form, as a vendor's key is, or by the label in front of it. A false alarm destroys
+//! text, so what follows a label must also look like a secret.
+
+mod forms;
+mod label;
+mod labelled;
+mod value;
+
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use rigger_core::splice::{self, Replacement};
+use serde_json::Value;
+
+pub use label::names_a_secret;
+
+/// A credential in a text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Secret {
+    pub span: Range<usize>,
+    pub kind: &'static str,
+}
+
+impl Secret {
+    pub fn replacement(&self) -> Replacement {
+        Replacement { span: self.span.clone(), text: splice::redacted(self.kind) }
+    }
+}
+
+/// The credentials in `text`, in order. Where two overlap they are one, named by the form that was recognised.
+pub fn find(text: &str) -> Vec<Secret> {
+    let mut found = forms::find(text);
+    found.extend(labelled::find(text));
+    found.sort_by_key(|secret| secret.span.start);
+    found.dedup_by(|later, earlier| {
+        let overlaps = later.span.start < earlier.span.end;
+        if overlaps {
+            earlier.span.end = earlier.span.end.max(later.span.end);
+        }
+        overlaps
+    });
+    found
+}
+
+/// Replaces each credential in `text` with a marker, and names the kinds that it found.
+pub fn redact(text: &mut String) -> Vec<&'static str> {
+    let found = find(text);
+    if !found.is_empty() {
+        let replacements: Vec<_> = found.iter().map(Secret::replacement).collect();
+        *text = splice::apply(text, &replacements);
+    }
+    found.iter().map(|secret| secret.kind).collect()
+}
+
+/// Does the same to each text in `value`.
+pub fn redact_json(value: &mut Value) {
+    match value {
+        Value::String(text) => drop(redact(text)),
+        Value::Array(items) => items.iter_mut().for_each(redact_json),
+        Value::Object(fields) => fields.values_mut().for_each(redact_json),
+        _ => {}
+    }
+}
+
+/// `text` as the record would hold it.
+pub fn redacted(text: &str) -> String {
+    let mut text = text.to_owned();
+    redact(&mut text);
+    text
+}
