@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use crate::{DocumentId, ProjectId, Uid, words};
+use crate::{DocumentId, ProjectId, Quote, Uid, words};
 
 words! {
     /// What a document is for.
@@ -57,6 +57,8 @@ pub struct Revision {
     pub at: Timestamp,
     pub writer: Option<String>,
     pub body: String,
+    /// Where its text repeats events.
+    pub quotes: Vec<Quote>,
 }
 
 /// The letters and digits of `title` that `keep` accepts, in lower case with hyphens between the words.

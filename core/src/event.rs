@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use crate::{EventId, ProjectId, SittingId, TaskId, Uid, WorktreeId, words};
+use crate::{EventId, ProjectId, Quote, SittingId, TaskId, Uid, WorktreeId, words};
 
 words! {
     /// What an event records.
@@ -76,6 +76,8 @@ pub struct Event {
     pub pinned: bool,
     pub fate: Option<Fate>,
     pub body: String,
+    /// Where its text repeats other events, as an answer repeats its question.
+    pub quotes: Vec<Quote>,
 }
 
 impl Event {

@@ -2,6 +2,7 @@
 
 pub mod day;
 mod document;
+pub mod erasure;
 mod error;
 mod event;
 mod id;
@@ -11,8 +12,10 @@ mod merge;
 pub mod oversight;
 mod plan;
 mod project;
+pub mod quote;
 mod sitting;
 pub mod splice;
+pub mod summary;
 pub mod text;
 mod version;
 mod week;
@@ -28,6 +31,7 @@ pub use link::{Link, LinkKind};
 pub use merge::{Stamp, Stamped};
 pub use plan::{Delivery, Task, TaskStatus, Version, VersionStatus};
 pub use project::{Language, Project, ProjectKind, Tier};
+pub use quote::Quote;
 pub use sitting::{Chore, Sitting, Worktree};
 pub use version::{Number, ReleaseTag};
 pub use week::Week;

@@ -29,9 +29,13 @@ impl Limit {
         Invalid::TooLong { what: self.what, limit: self.said }
     }
 
+    pub fn is_exceeded_by(self, text: &str) -> bool {
+        text.len() > self.bytes || (text.len() > self.chars && text.chars().count() > self.chars)
+    }
+
     /// Refuses a text that is blank or too long.
     pub fn check(self, text: &str) -> Result<(), Invalid> {
-        if text.len() > self.bytes || (text.len() > self.chars && text.chars().count() > self.chars) {
+        if self.is_exceeded_by(text) {
             Err(self.exceeded())
         } else if text.trim().is_empty() {
             Err(Invalid::Empty(self.what))

@@ -11,12 +11,33 @@ pub struct Stamp {
     /// Milliseconds since 1970, pushed forward where the field had a later stamp.
     pub clock: i64,
     pub replica: i64,
+    /// How often `forget --text` has changed the value of that write. An erasure is no write of its own, so it beats
+    /// the value that it changed and never a teammate's edit.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub scrubbed: u32,
+    /// How often a quotation has been erased from it.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub blanked: u32,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 impl Stamp {
     /// The stamp of a write that replaces this one. It wins whatever the wall clock says.
     pub fn next(self, now: Timestamp, replica: i64) -> Self {
-        Self { clock: now.as_millisecond().max(self.clock.saturating_add(1)), replica }
+        Self { clock: now.as_millisecond().max(self.clock.saturating_add(1)), replica, ..Self::default() }
+    }
+
+    /// Whether both are of one write, whatever has been erased from its value since.
+    pub fn is_same_write(self, other: Self) -> bool {
+        self.clock == other.clock && self.replica == other.replica
+    }
+
+    /// Whether something has been erased from its value.
+    pub fn is_erasure(self) -> bool {
+        self.scrubbed > 0 || self.blanked > 0
     }
 }
 

@@ -111,6 +111,8 @@ pub struct Task {
     pub labels: Vec<String>,
     /// What it was read from, so that reading that again adds nothing.
     pub source: Option<String>,
+    /// The wish or question that it was made from. Until they are edited, its title and description quote that.
+    pub origin: Option<Uid>,
     pub created_at: Timestamp,
     pub closed_at: Option<Timestamp>,
     pub closed_in: Option<SittingId>,

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use crate::Quote;
+use crate::limits::Limit;
+
 /// What stands where `forget` has erased something.
 pub const FORGOTTEN: &str = "[forgotten]";
 const REDACTED: &str = "[redacted ";
@@ -32,8 +35,75 @@ pub fn apply(text: &str, replacements: &[Replacement]) -> String {
     result + &text[copied..]
 }
 
+/// A stored text, with what has to hold of it when something is taken out.
+#[derive(Debug)]
+pub struct Field<'a> {
+    pub text: &'a mut String,
+    pub limit: Limit,
+    pub quotes: Option<&'a mut Vec<Quote>>,
+}
+
+impl<'a> Field<'a> {
+    pub fn new(text: &'a mut String, limit: Limit) -> Self {
+        Self { text, limit, quotes: None }
+    }
+
+    pub fn quoting(text: &'a mut String, limit: Limit, quotes: &'a mut Vec<Quote>) -> Self {
+        Self { text, limit, quotes: Some(quotes) }
+    }
+
+    /// Puts markers in. A text that was within its limit stays so, since every other machine would refuse it.
+    pub fn replace(&mut self, markers: &[Replacement]) {
+        self.splice(markers);
+        if self.limit.is_exceeded_by(self.text) {
+            self.splice(&shorter_markers(self.text));
+        }
+    }
+
+    fn splice(&mut self, replacements: &[Replacement]) {
+        if replacements.is_empty() {
+            return;
+        }
+        *self.text = apply(self.text, replacements);
+        for quote in self.quotes.iter_mut().flat_map(|quotes| quotes.iter_mut()) {
+            quote.start = moved(quote.start, replacements).start;
+            quote.end = moved(quote.end, replacements).end;
+        }
+    }
+}
+
+/// Where `position` comes to be. One inside a replaced span becomes all of what replaces that.
+fn moved(position: usize, replacements: &[Replacement]) -> Range<usize> {
+    let mut removed = 0;
+    let mut added = 0;
+    for Replacement { span, text } in replacements.iter().take_while(|it| it.span.start < position) {
+        if position < span.end {
+            let start = span.start - removed + added;
+            return start..start + text.len();
+        }
+        removed += span.len();
+        added += text.len();
+    }
+    let position = (position - removed).saturating_add(added);
+    position..position
+}
+
+/// The replacements that put [`FORGOTTEN`] over `spans`, which may overlap and come in any order.
+pub fn forgetting(spans: impl IntoIterator<Item = Range<usize>>) -> Vec<Replacement> {
+    let mut spans: Vec<_> = spans.into_iter().collect();
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    spans.into_iter().map(|span| Replacement { span, text: FORGOTTEN.to_owned() }).collect()
+}
+
 /// The replacements that make each marker in `text` as short as it can be.
-pub fn shorter_markers(text: &str) -> Vec<Replacement> {
+fn shorter_markers(text: &str) -> Vec<Replacement> {
     let marker_at = |(start, _)| {
         let rest = &text[start..];
         let length = match rest.strip_prefix(REDACTED) {
@@ -56,5 +126,22 @@ mod tests {
     fn only_whole_markers_are_shortened() {
         let text = "[a] [redacted API key] [forgotten] [redacted [x]";
         assert_eq!(apply(text, &shorter_markers(text)), "[a] * * [redacted [x]");
+    }
+
+    #[test]
+    fn a_quote_follows_its_text() {
+        let mut text = "one two three".to_owned();
+        let quote = |start, end| Quote { start, end, ..Quote::default() };
+        let mut quotes = vec![quote(0, 3), quote(5, 13), quote(8, 13)];
+        Field::quoting(&mut text, crate::limits::TITLE, &mut quotes).replace(&forgetting(Some(4..7)));
+        let quoted: Vec<&str> = quotes.iter().map(|quote| &text[quote.span()]).collect();
+        assert_eq!(quoted, ["one", "[forgotten] three", "three"]);
+    }
+
+    #[test]
+    fn a_marker_never_takes_a_text_over_its_limit() {
+        let mut text = "x".repeat(100);
+        Field::new(&mut text, crate::limits::NAME).replace(&forgetting(Some(0..2)));
+        assert_eq!(text, format!("*{}", "x".repeat(98)));
     }
 }

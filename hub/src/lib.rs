@@ -6,6 +6,7 @@
 pub mod adr;
 mod bind;
 pub mod changelog;
+mod erase;
 mod item;
 mod layout;
 mod lineage;
@@ -14,6 +15,7 @@ mod read;
 mod write;
 
 pub use bind::{Known, Merged, bind, digest, merge};
+pub use erase::erase;
 pub use item::{Item, Sort};
 pub use layout::{BANNER, Part, is_generated};
 pub use lineage::{Earlier, closest};

@@ -1,5 +1,6 @@
 //! The texts that a project has written down.
 
+use rigger_core::quote::Original;
 use rigger_core::text::{one_line, shell_word};
 use rigger_core::{Document, DocumentKind, Invalid, Timestamp, limits, slug};
 use rigger_store::{Reader, Writer};
@@ -38,6 +39,17 @@ pub(crate) fn free_slug(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String
 
 /// Stores a document or a diary entry with its first text.
 pub(crate) fn create(writer: &Writer, document: Document, body: &str, at: Timestamp) -> Result<Document> {
+    create_quoting(writer, document, body, at, Vec::new())
+}
+
+/// The same for a text that may repeat `originals`.
+pub(crate) fn create_quoting(
+    writer: &Writer,
+    document: Document,
+    body: &str,
+    at: Timestamp,
+    originals: Vec<Original>,
+) -> Result<Document> {
     let created_at = if document.created_at == Timestamp::default() { at } else { document.created_at };
     // Two machines that each write a vision, or a document of one slug, are writing the same document.
     let is_named = document.day.is_none() && (document.uid == Default::default() || document.kind.is_single());
@@ -52,7 +64,7 @@ pub(crate) fn create(writer: &Writer, document: Document, body: &str, at: Timest
         Some(_) => document = writer.add(Document { uid: Default::default(), ..document })?,
         None => document = writer.add(document)?,
     }
-    writer.revise(&mut document, body, at)?;
+    writer.revise_quoting(&mut document, body, at, originals)?;
     Ok(document)
 }
 

@@ -40,7 +40,6 @@ mod packet;
 mod record;
 mod render;
 mod select;
-mod summary;
 
 pub use budget::{Budget, TooSmall};
 pub use estimate::estimate;
@@ -48,8 +47,8 @@ pub use packet::{Cost, Dropped, EventLine, Packet, QueueLine};
 pub use record::{
     Document, Event, LastSession, Queued, Record, Retired, SetAside, Sitting, Stage, State, Task, Unread,
 };
+pub use rigger_core::summary::{head, summary};
 pub use rigger_core::{
     Date, Delivery, DocumentKind, EventId, Fate, Kind, ProjectKind, TaskId, TaskStatus, Tier, Timestamp,
 };
 pub use select::window;
-pub use summary::{head, summary};

@@ -4,8 +4,8 @@ use std::fmt;
 
 use rigger_core::text::{cut, one_line};
 
-use crate::summary::{head, more, summary};
 use crate::{Event, EventLine, QueueLine, Queued};
+use rigger_core::summary::{head, more, summary};
 
 /// A remainder of up to this many characters is "a few words", and is not worth a count.
 const FEW_CHARS: usize = 20;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use rigger_core::text::one_line;
 use rigger_core::{ProjectId, TaskId, Timestamp, words};
 use rigger_git::Branch;
+use rigger_ops::forget::{JOURNAL, lock_run_files};
 use rigger_ops::session::supervised;
 use rigger_ops::{Context, Error, Result};
 use serde::{Deserialize, Serialize};
@@ -216,7 +217,7 @@ impl Journal {
     }
 
     pub fn lines(&self) -> Vec<Line> {
-        parse(&fs::read(self.path("journal.jsonl")).unwrap_or_default())
+        parse(&fs::read(self.path(JOURNAL)).unwrap_or_default())
     }
 
     pub fn run(&self, cx: &Context) -> Run {
@@ -231,10 +232,11 @@ impl Journal {
 
     /// Appends `step`, durably, if the run as it stands under the journal's lock passes `test`.
     pub fn append_if(&self, cx: &Context, step: Step, test: impl FnOnce(&Run) -> bool) -> Result<bool> {
-        let path = self.path("journal.jsonl");
+        let path = self.path(JOURNAL);
         let append = || {
-            let (mut file, mut bytes) = (File::options().read(true).append(true).create(true).open(&path)?, Vec::new());
-            file.lock()?;
+            let _lock = lock_run_files(&self.dir)?;
+            let mut file = File::options().read(true).append(true).create(true).open(&path)?;
+            let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
             if !test(&fold(self.id, &parse(&bytes), supervised::is_alive(cx, self.id))) {
                 return Ok(false);

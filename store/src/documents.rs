@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use rigger_core::quote::{self, Original};
+use rigger_core::splice::Field;
 use rigger_core::{Document, DocumentId, ProjectId, Revision, Timestamp, Uid, limits};
 
 use crate::row::Shared;
@@ -39,7 +41,7 @@ impl Reader<'_> {
         Ok(wordings)
     }
 
-    fn heads(&self, document: DocumentId) -> Result<Vec<Revision>> {
+    pub(crate) fn heads(&self, document: DocumentId) -> Result<Vec<Revision>> {
         let chain: Vec<(i64, Uid, Vec<Uid>)> =
             self.rows("SELECT id, uid, parents FROM revisions WHERE document = ?", &[&document])?;
         let replaced: HashSet<&Uid> = chain.iter().flat_map(|(_, _, parents)| parents).collect();
@@ -60,29 +62,49 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// Makes `body` the text of `document` as of `at`, and says whether that changed it.
     pub fn revise(&self, document: &mut Document, body: &str, at: Timestamp) -> Result<bool> {
-        let mut body = body.to_owned();
+        self.revise_quoting(document, body, at, Vec::new())
+    }
+
+    /// The same for a text that may repeat `originals`, besides what the text before it quoted.
+    pub fn revise_quoting(
+        &self,
+        document: &mut Document,
+        body: &str,
+        at: Timestamp,
+        mut originals: Vec<Original>,
+    ) -> Result<bool> {
+        let replaced = self.heads(document.id)?;
+        originals.extend(replaced.iter().flat_map(|wording| Original::all_in(&wording.body, &wording.quotes)));
+        let mut revision = Revision {
+            project: document.project,
+            document: document.id,
+            parents: replaced.iter().map(|wording| wording.uid).collect(),
+            at,
+            body: body.to_owned(),
+            quotes: quote::locate(body, &originals),
+            ..Revision::default()
+        };
         // A diary entry may be a heading alone.
         if !body.trim().is_empty() || document.day.is_none() {
-            self.admit(&mut body, limits::DOCUMENT)?;
+            self.admit(Field::quoting(&mut revision.body, limits::DOCUMENT, &mut revision.quotes))?;
         }
-        let replaced = self.heads(document.id)?;
-        if !replaced.is_empty() && replaced.iter().all(|wording| wording.body == body) {
+        if !replaced.is_empty() && replaced.iter().all(|wording| wording.body == revision.body) {
             return Ok(false);
         }
-        let parents = replaced.iter().map(|wording| wording.uid).collect();
-        let mut revision =
-            Revision { project: document.project, document: document.id, parents, at, body, ..Revision::default() };
         self.name(&mut revision.uid)?;
-        self.add_revision(document, revision)?;
+        self.put_revision(document, &mut revision)?;
+        self.queue(document.project, "revisions", &revision.id)?;
         Ok(true)
     }
 
-    pub(crate) fn add_revision(&self, document: &mut Document, revision: Revision) -> Result<()> {
+    /// Stores a new revision, or one that something was erased from, with what follows for its document.
+    pub(crate) fn put_revision(&self, document: &mut Document, revision: &mut Revision) -> Result<()> {
         let before = document.entry(self)?;
-        self.queue(document.project, "revisions", &self.insert(revision)?.id)?;
+        self.put(revision)?;
         self.reindex(before, document.entry(self)?);
         if let Some(newest) = self.wordings(document.id)?.first() {
-            (document.updated_at, document.bytes) = (newest.at, newest.body.len());
+            document.updated_at = newest.at;
+            document.bytes = newest.body.len();
         }
         let sql = "UPDATE documents SET updated_at = ?, bytes = ? WHERE id = ?";
         self.execute(sql, &[&document.updated_at, &document.bytes, &document.id]).map(drop)

@@ -236,7 +236,7 @@ impl Writer<'_> {
 }
 
 /// The names under which an erased event is remembered. A source can hold words of its text, so it is hashed.
-pub(crate) fn tombstone_names(event: &Event) -> Vec<String> {
+pub(crate) fn tombstone_names(event: &Event) -> Vec<Uid> {
     let source = event.source.iter().map(|source| crate::derived_uid(&["source", source]));
-    source.chain(Some(event.uid).filter(|uid| *uid != Uid::default())).map(|uid| uid.to_string()).collect()
+    source.chain(Some(event.uid).filter(|uid| *uid != Uid::default())).collect()
 }

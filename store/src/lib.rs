@@ -19,6 +19,7 @@ mod links;
 mod open;
 mod plan;
 mod projects;
+mod provenance;
 mod reader;
 mod row;
 pub mod search;
@@ -31,7 +32,7 @@ mod writer;
 mod tests;
 
 pub use backup::{Backup, Restored, backups, restore};
-pub use erase::{Quotes, is_code};
+pub use erase::{Holder, Reach};
 pub use error::{Error, Result};
 pub use events::{ALWAYS, Lane, Order, up_to};
 pub use former::Former;

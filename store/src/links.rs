@@ -1,5 +1,6 @@
 //! Links between projects.
 
+use rigger_core::splice::Field;
 use rigger_core::{Link, limits};
 
 use crate::{Reader, Result, Writer};
@@ -13,7 +14,7 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// Stores a link unless the same tie is there, seen from either end. Says whether anything changed.
     pub fn link(&self, mut link: Link) -> Result<(Link, bool)> {
-        link.note.as_mut().map(|note| self.admit(note, limits::TITLE)).transpose()?;
+        link.note.as_mut().map(|note| self.admit(Field::new(note, limits::TITLE))).transpose()?;
         let (near, far) = ((link.project, link.version), (link.other, link.other_version));
         let is_same = |old: &Link| {
             let tie = (old.kind, (old.project, old.version), (old.other, old.other_version));

@@ -8,17 +8,20 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use rigger_core::Timestamp;
+use rigger_core::splice::{self, Replacement};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::files::{draft, lock, log_length, move_journals, publish};
+use crate::secrets::{self, Secret};
 use crate::{Error, Reader, Result, Writer};
 
 pub const FILE_NAME: &str = "record.db";
 /// The schema that this build reads and writes.
 pub const SCHEMA: usize = MIGRATIONS.len();
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_record.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/0001_record.sql"), include_str!("../migrations/0002_record.sql")];
 /// "RIGR".
 const APPLICATION_ID: i32 = 0x5249_4752;
 /// How long bulk work holds the lock before it lets other writers in.
@@ -176,9 +179,17 @@ impl Store {
 
     /// Replaces the secrets in `text`, as every write does.
     pub fn filter(&self, text: &mut String) {
-        if self.redacts.get() {
-            self.redactions.borrow_mut().extend(crate::secrets::redact(text));
+        let markers = self.markers_for(text);
+        if !markers.is_empty() {
+            *text = splice::apply(text, &markers);
         }
+    }
+
+    /// The markers that take the place of the secrets in `text`.
+    pub(crate) fn markers_for(&self, text: &str) -> Vec<Replacement> {
+        let found = if self.redacts.get() { secrets::find(text) } else { Vec::new() };
+        self.redactions.borrow_mut().extend(found.iter().map(|secret| secret.kind));
+        found.iter().map(Secret::replacement).collect()
     }
 
     /// The kinds of secret that were replaced since the last call.
@@ -231,6 +242,10 @@ pub(crate) fn migrate(connection: &Connection) -> Result<()> {
     let done: usize = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
     for migration in MIGRATIONS.iter().skip(done) {
         transaction.execute_batch(migration)?;
+    }
+    if done == 1 {
+        let reader = Reader { connection };
+        reader.projects()?.iter().try_for_each(|project| crate::provenance::infer(&reader, project.id))?;
     }
     transaction.pragma_update(None, "user_version", SCHEMA.max(done))?;
     Ok(transaction.commit()?)

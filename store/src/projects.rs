@@ -1,5 +1,6 @@
 //! Projects, their working directories and their settings.
 
+use rigger_core::splice::Field;
 use rigger_core::{Project, ProjectId, Worktree, limits};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -76,7 +77,7 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn add_project(&self, mut project: Project) -> Result<Project> {
         limits::NAME.check(&project.name)?;
-        project.about.as_mut().map(|about| self.admit(about, limits::TITLE)).transpose()?;
+        project.about.as_mut().map(|about| self.admit(Field::new(about, limits::TITLE))).transpose()?;
         self.name(&mut project.uid)?;
         let (shared, local) = split(&project);
         project.id = self.insert_cells(Project::TABLE, &project.id, shared)?;
@@ -97,7 +98,7 @@ impl Writer<'_> {
         let old = self.project(project.id)?.ok_or_else(|| Error::Damaged("a project is missing".into()))?;
         limits::NAME.check(&project.name)?;
         if let Some(about) = project.about.as_mut().filter(|about| old.about.as_ref() != Some(about)) {
-            self.admit(about, limits::TITLE)?;
+            self.admit(Field::new(about, limits::TITLE))?;
         }
         if old.name != project.name {
             let sql = "UPDATE events SET asked_by = ? WHERE project IN (SELECT id FROM projects) AND lane = 4 AND asked_by = ?";

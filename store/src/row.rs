@@ -1,6 +1,7 @@
 //! Which struct lies in which table, and what the store derives from it.
 
 use rigger_core::limits::{self, Limit};
+use rigger_core::splice::Field;
 use rigger_core::*;
 use rusqlite::types::Value;
 use sha2::{Digest, Sha256};
@@ -56,11 +57,11 @@ rows! {
     Version in "versions" by VersionId: uid project number name title planned week declared_at tag tagged_at
         delivery delivery_declared registries notes;
     Task in "tasks" by TaskId: uid project version status position snoozed_until title created_at closed_at
-        closed_in after aliases labels source description;
+        closed_in after aliases labels source description origin;
     Event in "events" by EventId: uid project kind at author writer sitting worktree task target principle asked_by
-        due commit_hash source files pinned fate body, lane = Lane::of;
+        due commit_hash source files pinned fate body quotes, lane = Lane::of;
     Document in "documents" by DocumentId: uid project kind slug title day created_at updated_at bytes removed;
-    Revision in "revisions" by i64: uid project document parents at writer body;
+    Revision in "revisions" by i64: uid project document parents at writer body quotes;
     Link in "links" by i64: kind project version other other_version note created_at;
     Sitting in "sittings" by SittingId: project started_at active_at ended_at worktree key branch first_event
         last_event shipped owed reminded;
@@ -76,7 +77,7 @@ pub trait Shared: Row {
     fn project(&self) -> ProjectId;
 
     /// The texts that people wrote, each with its limit.
-    fn texts(&mut self) -> Vec<(&mut String, Limit)>;
+    fn texts(&mut self) -> Vec<Field<'_>>;
 
     /// Adds this row to the counters, or with a `sign` of -1 takes it out.
     fn tally(&self, _writer: &Writer, _sign: i64) -> Result<()> {
@@ -101,16 +102,18 @@ macro_rules! identity {
     };
 }
 
-fn optional(text: &mut Option<String>, limit: Limit) -> Option<(&mut String, Limit)> {
-    text.as_mut().map(|text| (text, limit))
+fn each<'a>(texts: impl IntoIterator<Item = &'a mut String>, limit: Limit) -> impl Iterator<Item = Field<'a>> {
+    texts.into_iter().map(move |text| Field::new(text, limit))
 }
 
 impl Shared for Version {
     identity!();
 
-    fn texts(&mut self) -> Vec<(&mut String, Limit)> {
-        let texts = [optional(&mut self.title, limits::TITLE), optional(&mut self.notes, limits::DOCUMENT)];
-        texts.into_iter().flatten().chain(self.registries.iter_mut().map(|name| (name, limits::NAME))).collect()
+    fn texts(&mut self) -> Vec<Field<'_>> {
+        each(&mut self.title, limits::TITLE)
+            .chain(each(&mut self.notes, limits::DOCUMENT))
+            .chain(each(&mut self.registries, limits::NAME))
+            .collect()
     }
 
     fn entry(&self, _: &Reader) -> Result<Option<Entry>> {
@@ -125,9 +128,9 @@ impl Shared for Task {
 
     identity!();
 
-    fn texts(&mut self) -> Vec<(&mut String, Limit)> {
+    fn texts(&mut self) -> Vec<Field<'_>> {
         let titles = [&mut self.title].into_iter().chain(&mut self.aliases).chain(&mut self.labels);
-        titles.map(|title| (title, limits::TITLE)).chain(optional(&mut self.description, limits::EVENT)).collect()
+        each(titles, limits::TITLE).chain(each(&mut self.description, limits::EVENT)).collect()
     }
 
     fn tally(&self, writer: &Writer, sign: i64) -> Result<()> {
@@ -146,10 +149,11 @@ impl Shared for Event {
 
     identity!();
 
-    fn texts(&mut self) -> Vec<(&mut String, Limit)> {
-        let names = [&mut self.writer, &mut self.asked_by].into_iter().flatten().map(|name| (name, limits::NAME));
-        let titles = self.principle.iter_mut().chain(&mut self.files).map(|title| (title, limits::TITLE));
-        [(&mut self.body, limits::EVENT)].into_iter().chain(names).chain(titles).collect()
+    fn texts(&mut self) -> Vec<Field<'_>> {
+        let mut texts = vec![Field::quoting(&mut self.body, limits::EVENT, &mut self.quotes)];
+        texts.extend(each(self.writer.iter_mut().chain(&mut self.asked_by), limits::NAME));
+        texts.extend(each(self.principle.iter_mut().chain(&mut self.files), limits::TITLE));
+        texts
     }
 
     fn tally(&self, writer: &Writer, sign: i64) -> Result<()> {
@@ -170,8 +174,8 @@ impl Shared for Document {
 
     identity!();
 
-    fn texts(&mut self) -> Vec<(&mut String, Limit)> {
-        vec![(&mut self.title, limits::TITLE)]
+    fn texts(&mut self) -> Vec<Field<'_>> {
+        vec![Field::new(&mut self.title, limits::TITLE)]
     }
 
     fn entry(&self, reader: &Reader) -> Result<Option<Entry>> {

@@ -116,3 +116,58 @@ fn a_row_that_the_index_lacks_is_noticed() {
     store.connection.execute("UPDATE events SET body = 'the pump runs wet'", []).unwrap();
     assert!(matches!(store.read(|reader| reader.check_index()), Err(Error::Damaged(_))));
 }
+
+/// Columns of text that hold names, words of ours, days, hashes or settings, and nothing that somebody wrote.
+const NOT_PROSE: &str = "kind tier lang name path git_dir root_commit remote hub_path gate on_session_end value \
+    fingerprint head release boundary week tag delivery status snoozed_until after author due commit_hash fate quotes \
+    day parents entity field key shipped owed lineage items stem";
+
+#[test]
+fn every_column_of_text_is_known_to_forget() {
+    let (_dir, store, _) = record();
+    let sql = "SELECT it.name, own.name FROM sqlite_schema AS it, pragma_table_info(it.name) AS own
+        WHERE it.type = 'table' AND own.type = 'TEXT'";
+    for (table, column) in store.read(|reader| reader.rows::<(String, String)>(sql, &[])).unwrap() {
+        let mut shared = crate::exchange::TEXTS.iter();
+        let is_shared = shared.any(|(entity, columns)| entity.table() == table && columns.contains(&&*column));
+        let is_local = crate::erase::LOCAL_TEXTS.contains(&(&table, &column));
+        assert!(is_shared || is_local || NOT_PROSE.split(' ').any(|it| it == column), "{table}.{column}");
+    }
+}
+
+#[test]
+fn rows_of_the_first_format_get_their_provenance_by_exact_quotation() {
+    let (_dir, store, project) = record();
+    let fill = |writer: &crate::Writer| -> Result<_> {
+        let entry = |seconds, body: &str| {
+            let day = Some(Date::MIN);
+            let mut entry = writer.add(Document {
+                project,
+                kind: DocumentKind::Diary,
+                title: "t".into(),
+                day,
+                ..Document::default()
+            })?;
+            writer.revise(&mut entry, body, event(project, Kind::Plan, seconds).at).map(|_| entry.id)
+        };
+        let older = entry(-5, "- PIN?")?;
+        let mut asked = writer.add(Event { body: "PIN?".into(), ..event(project, Kind::Question, 0) })?;
+        asked.fate = Some(Fate::Answered);
+        writer.save(&mut asked)?;
+        let answer = Event { body: "PIN?\n\nNo.".into(), target: Some(asked.id), ..event(project, Kind::Decision, 0) };
+        let answer = writer.add(answer)?;
+        let task = writer.add(Task { project, title: "PIN?".into(), created_at: NOW, ..Task::default() })?;
+        let newer = entry(5, "- PIN? No.\n- PIN?\n- The PIN? Later.")?;
+        writer.infer_provenance(project)?;
+        Ok((asked.uid, answer.id, task.id, [older, newer]))
+    };
+    let (asked, answer, task, entries) = store.write(NOW, fill).unwrap();
+    let uid = store.read(|reader| reader.project(project)).unwrap().unwrap().uid;
+    store.erase(NOW, uid, &erasure::Erasure::Events([asked].into()), &str::to_owned).unwrap();
+    let texts = store.read(|reader| -> Result<_> {
+        let answer = reader.get::<Event>(answer)?.unwrap().body;
+        Ok([answer, reader.get::<Task>(task)?.unwrap().title, reader.text_of(entries[0])?, reader.text_of(entries[1])?])
+    });
+    let newer = "- [forgotten] No.\n- [forgotten]\n- The PIN? Later.";
+    assert_eq!(texts.unwrap(), ["[forgotten]\n\nNo.", "[forgotten]", "- PIN?", newer]);
+}

@@ -1,9 +1,10 @@
 //! The two functions through which shared rows change, and what they keep up to date.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use rigger_core::limits::Limit;
+use rigger_core::splice::Field;
 use rigger_core::text::joined;
 use rigger_core::{ProjectId, Stamp, Timestamp, Uid};
 use rusqlite::params_from_iter;
@@ -23,6 +24,8 @@ pub struct Writer<'a> {
     pub(crate) index: RefCell<search::Pending>,
     /// What the remote sent need not be sent back.
     pub(crate) is_receiving: Cell<bool>,
+    /// What is left of a text after an erasure has been admitted before, and is not filtered again.
+    pub(crate) is_erasing: Cell<bool>,
     /// The last project of which it was asked whether it is shared, with the answer.
     pub(crate) last_asked: Cell<Option<(ProjectId, bool)>>,
 }
@@ -38,8 +41,16 @@ impl<'a> Deref for Writer<'a> {
 impl<'a> Writer<'a> {
     pub(crate) fn new(store: &'a Store, now: Timestamp) -> Self {
         let reader = Reader { connection: &store.connection };
-        let (tallies, index, is_receiving, last_asked) = Default::default();
-        Self { reader, store, now, tallies, index, is_receiving, last_asked }
+        Self {
+            reader,
+            store,
+            now,
+            tallies: RefCell::default(),
+            index: RefCell::default(),
+            is_receiving: Cell::new(false),
+            is_erasing: Cell::new(false),
+            last_asked: Cell::new(None),
+        }
     }
 
     /// Writes what was gathered for the derived tables.
@@ -54,8 +65,8 @@ impl<'a> Writer<'a> {
 
     /// Stores a new row. It gets an id and a uid unless it has them.
     pub fn add<R: Shared>(&self, mut row: R) -> Result<R> {
-        for (text, limit) in row.texts() {
-            self.admit(text, limit)?;
+        for field in row.texts() {
+            self.admit(field)?;
         }
         self.name(row.uid())?;
         let mut row = self.insert(row)?;
@@ -79,9 +90,9 @@ impl<'a> Writer<'a> {
         let id = *row.id();
         let mut old: R = self.get(id)?.ok_or_else(|| Error::Damaged(format!("a row of {} is missing", R::TABLE)))?;
         let kept = old.texts();
-        for (text, limit) in row.texts() {
-            if kept.iter().all(|(old, _)| *old != text) {
-                self.admit(text, limit)?;
+        for field in row.texts() {
+            if kept.iter().all(|old| old.text != field.text) {
+                self.admit(field)?;
             }
         }
         let changed = self.update(R::TABLE, &id, &old.cells(), row.cells())?;
@@ -94,8 +105,13 @@ impl<'a> Writer<'a> {
     }
 
     /// The one gate for text on its way into the record.
-    pub(crate) fn admit(&self, text: &mut String, limit: Limit) -> Result<()> {
-        limit.check(text).map(|()| self.filter(text))?;
+    pub(crate) fn admit(&self, mut field: Field) -> Result<()> {
+        if self.is_erasing.get() {
+            return Ok(());
+        }
+        field.limit.check(field.text)?;
+        let markers = self.store.markers_for(field.text);
+        field.replace(&markers);
         Ok(())
     }
 
@@ -153,21 +169,25 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn stamp(&self, entity: &str, id: &dyn Bind, field: &str) -> Result<()> {
         let replica = self.value("SELECT id FROM replica", &[])?.unwrap_or_default();
-        self.set_stamp(entity, id, field, self.stamp_of(entity, id, field)?.next(self.now, replica))
+        let last = self.stamps_of(entity, id)?.remove(field).unwrap_or_default();
+        self.set_stamp(entity, id, field, last.next(self.now, replica))
     }
 
     pub(crate) fn set_stamp(&self, entity: &str, id: &dyn Bind, field: &str, stamp: Stamp) -> Result<()> {
         self.execute(
-            "REPLACE INTO stamps VALUES (?, ?, ?, ?, ?)",
-            &[&entity, id, &field, &stamp.clock, &stamp.replica],
+            "REPLACE INTO stamps VALUES (?, ?, ?, ?, ?, ?, ?)",
+            &[&entity, id, &field, &stamp.clock, &stamp.replica, &stamp.scrubbed, &stamp.blanked],
         )?;
         Ok(())
     }
 }
 
 impl Reader<'_> {
-    pub(crate) fn stamp_of(&self, entity: &str, id: &dyn Bind, field: &str) -> Result<Stamp> {
-        let sql = "SELECT clock, replica FROM stamps WHERE entity = ? AND id = ? AND field = ?";
-        Ok(self.row(sql, &[&entity, id, &field])?.map(|(clock, replica)| Stamp { clock, replica }).unwrap_or_default())
+    /// The stamp of each field of a row that has been written since the row was made.
+    pub(crate) fn stamps_of(&self, entity: &str, id: &dyn Bind) -> Result<BTreeMap<String, Stamp>> {
+        let sql = "SELECT field, clock, replica, scrubbed, blanked FROM stamps WHERE entity = ? AND id = ?";
+        let rows = self.rows(sql, &[&entity, id])?.into_iter();
+        let stamped = |(field, clock, replica, scrubbed, blanked)| (field, Stamp { clock, replica, scrubbed, blanked });
+        Ok(rows.map(stamped).collect())
     }
 }

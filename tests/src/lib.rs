@@ -78,6 +78,48 @@ impl Shell {
         shell
     }
 
+    /// Machines with a record each, and the bare remote `remote.git` that they have not joined yet.
+    pub fn strangers<const N: usize>() -> [Self; N] {
+        let world = Self::default();
+        world.git("init -q --bare remote.git");
+        std::array::from_fn(|at| {
+            let machine = world
+                .cd(format!("m{at}/orchard"))
+                .env("RIGGER_DATA_DIR", world.root.join(format!("m{at}/data")))
+                .env("GIT_AUTHOR_NAME", format!("machine{at}"));
+            machine.ok("project add .");
+            machine
+        })
+    }
+
+    /// The same, after each has joined.
+    pub fn team<const N: usize>() -> [Self; N] {
+        let team = Self::strangers();
+        team.iter().for_each(Self::join);
+        team
+    }
+
+    pub fn join(&self) {
+        self.ok("share --remote ../../remote.git");
+    }
+
+    pub fn remote(&self) -> Self {
+        self.cd(self.root.join("remote.git"))
+    }
+
+    /// All that the remote's refs reach, their history included.
+    pub fn remote_text(&self) -> String {
+        self.remote().git("log -p --all")
+    }
+
+    /// Runs each line of `script`, which must all succeed.
+    #[track_caller]
+    pub fn all_ok(&self, script: &str) {
+        for line in script.lines().map(str::trim).filter(|line| !line.is_empty()) {
+            self.ok(line);
+        }
+    }
+
     /// The same world, from another directory, which is made if need be.
     pub fn cd(&self, dir: impl AsRef<Path>) -> Self {
         let dir = self.dir.join(dir);
@@ -250,5 +292,20 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     while !holds() {
         assert!(started.elapsed() < Duration::from_secs(60), "it never happened that {what}");
         std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// Has every machine exchange until all have the same record.
+#[track_caller]
+pub fn settle(team: &[Shell]) {
+    team.iter().chain(team).for_each(|machine| drop(machine.ok("share")));
+    // How a machine's own commands ended stays on it.
+    let travelling = |machine: &Shell| {
+        let dump = machine.ok("dump");
+        dump.lines().filter(|line| !line.contains(r#""author":"rigger""#)).collect::<Vec<_>>().join("\n")
+    };
+    for machine in team {
+        assert_eq!(travelling(machine), travelling(&team[0]));
+        assert!(machine.ok("share").contains("received nothing, sent nothing"));
     }
 }

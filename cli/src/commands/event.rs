@@ -2,6 +2,7 @@
 
 use clap::Args;
 use rigger_core::limits;
+use rigger_ops::forget::{self, Target};
 use rigger_ops::{Context, Result, event};
 use rigger_run::channel::Call;
 
@@ -68,18 +69,28 @@ impl Retract {
 }
 
 #[derive(Args)]
-#[command(override_usage = "rigger forget [PROJECT] ID [OPTIONS]")]
+#[command(override_usage = "rigger forget [PROJECT] ID [--yes]\n       rigger forget [PROJECT] --text STRING [--yes]")]
 pub struct Forget {
     #[command(flatten)]
     words: Words,
-    /// Do it, instead of saying what would be erased
+    /// Erase this exact string wherever the project has it; - reads it from standard input
+    #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Do it, instead of listing what would change
     #[arg(long)]
     yes: bool,
 }
 
 impl Forget {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let (project, [id]) = self.words.exactly(["ID"])?;
-        terminal.print(cx, rigger_ops::forget::forget(cx, project, id, self.yes))
+        let text = input::optional_text(self.text, limits::EVENT)?;
+        let (project, target) = match &text {
+            Some(text) => (self.words.exactly([])?.0, Target::Text(text)),
+            None => {
+                let (project, [id]) = self.words.exactly(["ID"])?;
+                (project, Target::Event(id))
+            }
+        };
+        terminal.print(cx, forget::forget(cx, project, target, self.yes))
     }
 }

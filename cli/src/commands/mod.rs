@@ -74,7 +74,7 @@ commands! {
         Amend(event::Amend),
         /// Take back an event that is no longer so
         Retract(event::Retract),
-        /// Erase an event for good
+        /// Erase an event or a string for good
         Forget(event::Forget),
         /// Write and read documents
         Doc(doc::Doc),

@@ -147,7 +147,7 @@ impl Task {
                 let (project, [title]) = words.exactly(["TITLE"])?;
                 let (title, description) =
                     (input::text(title, limits::TITLE)?, input::optional_text(description, limits::EVENT)?);
-                task::add(cx, project, task::New { title, version, after, description, labels })
+                task::add(cx, project, task::New { title, version, after, description, labels, origin: None })
             }
             Action::List { project, status, version, snoozed } => {
                 let filter = task::Filter { status, version, only_snoozed: snoozed, limit: None };

@@ -7,7 +7,7 @@ use rigger_core::text::{inert, joined};
 use crate::Part;
 use crate::read::items;
 
-pub(super) struct Edits<'a> {
+pub(crate) struct Edits<'a> {
     pub text: &'a str,
     changes: Vec<Change>,
 }

@@ -1,7 +1,7 @@
 //! Bringing a hub's files up to date with the record, by changing as few bytes as that takes.
 
 mod diary;
-mod edits;
+pub(crate) mod edits;
 mod lists;
 mod plan;
 

@@ -2,7 +2,7 @@
 
 use rigger_core::day::Reach;
 use rigger_core::text::{cut, one_line, tidy};
-use rigger_core::{Delivery, Event, Fate, Kind, Timestamp, limits};
+use rigger_core::{Delivery, Event, Fate, Kind, Quote, Timestamp, limits};
 use rigger_store::{Lane, Order, Writer};
 use serde_json::json;
 
@@ -160,8 +160,14 @@ pub fn resolve(
             let room = limits::EVENT.bytes.saturating_sub(answer.len() + 8);
             let quoted = if asked.body.len() > room { cut(&asked.body, room / 4) } else { asked.body.as_str().into() };
             let body = format!("{quoted}\n\n{answer}");
-            let decision =
-                Event { kind: Kind::Decision, target: Some(asked.id), task: asked.task, body, ..Event::default() };
+            let decision = Event {
+                kind: Kind::Decision,
+                target: Some(asked.id),
+                task: asked.task,
+                body,
+                quotes: vec![Quote::new(asked.uid, 0..quoted.len())],
+                ..Event::default()
+            };
             let decision = record(cx, writer, &place, decision)?;
             text += &format!(" Recorded decision [{}].", decision.id);
             (resolved["answer"], resolved["decision"]) =
@@ -170,7 +176,8 @@ pub fn resolve(
         if let Some(stage) = stage {
             let title = rigger_packet::head(&asked.body);
             let description = Some(asked.body.clone()).filter(|body| *body != title);
-            let task = task::New { title, description, version: Some(stage.to_owned()), ..task::New::default() };
+            let version = Some(stage.to_owned());
+            let task = task::New { title, description, version, origin: Some(asked.uid), ..task::New::default() };
             let task = task.store(cx, writer, &place)?;
             text += &format!(" Added task [{}].", task.id);
             resolved["task"] = json!(task.id);

@@ -1,5 +1,6 @@
 //! Keeping knowledge true: pins, corrections and retractions.
 
+use rigger_core::quote::{self, Original};
 use rigger_core::text::tidy;
 use rigger_core::{Event, Fate, Kind, limits};
 use rigger_store::{Lane, Writer};
@@ -43,6 +44,7 @@ pub(super) fn replace(
 ) -> Result<Event> {
     let mut old = live(writer, old)?;
     new.target = Some(old.id);
+    new.quotes = quote::locate(&new.body, &Original::all_in(&old.body, &old.quotes));
     if can_stand(&new) {
         new.pinned |= old.pinned;
         if new.files.is_empty() {

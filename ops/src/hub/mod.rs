@@ -18,4 +18,4 @@ pub use export::{Export, export, export_all};
 pub(crate) use folder::Folder;
 pub use import::{Imported, import};
 pub(crate) use items::uid_of;
-pub(crate) use upkeep::{DIARIES, Upkeep, keep_up, scrub, write_diary};
+pub(crate) use upkeep::{DIARIES, Upkeep, generated_files, keep_up, rewrite, write_diary};

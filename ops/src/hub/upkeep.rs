@@ -74,23 +74,25 @@ pub(crate) fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Docum
     Ok(file::replace(path, &old.encode(&text))?)
 }
 
-/// Takes erased text out of the generated files. One that was as the record wrote it stays so.
-/// Names where else those files may be.
-pub(crate) fn scrub(cx: &Context, place: &Place, quotes: &rigger_store::Quotes) -> Result<Option<String>> {
-    let Ok(folder) = Folder::of(cx, place, None) else { return Ok(None) };
-    let (_turn, mut committed) = (folder::lock(cx, place)?, Vec::new());
-    for file in folder.files(cx, place, &Part::GENERATED)?.0.iter().filter(|file| file.is_generated()) {
+/// The hub's files that the record writes.
+pub(crate) fn generated_files(cx: &Context, place: &Place) -> Result<Vec<PathBuf>> {
+    let Ok(folder) = Folder::of(cx, place, None) else { return Ok(Vec::new()) };
+    let (files, _) = folder.files(cx, place, &Part::GENERATED)?;
+    Ok(files.into_iter().filter(File::is_generated).map(|file| file.path).collect())
+}
+
+/// Has `clean` rewrite one of those. If it was as the record wrote it, it stays so.
+pub(crate) fn rewrite(cx: &Context, place: &Place, path: &Path, clean: impl Fn(&str) -> String) -> Result<()> {
+    let _turn = folder::lock(cx, place)?;
+    let (files, _) = Folder::of(cx, place, None)?.files(cx, place, &Part::GENERATED)?;
+    for file in files.iter().filter(|file| file.path == path) {
         let old = file.text.clone().unwrap_or_default();
-        let text = quotes.scrub(&old.text);
-        if text == old.text {
-            continue;
-        } else if file.is_as_based {
+        let text = clean(&old.text);
+        if file.is_as_based {
             put(cx, place, file, &text, &file.known())?;
         } else {
             file::replace(&file.path, &old.encode(&text))?;
         }
-        committed.extend(rigger_git::was_committed(&file.path).then(|| file.name.clone()));
     }
-    Ok((!committed.is_empty())
-        .then(|| format!("the commits and other worktrees that may have it in {}", committed.join(", "))))
+    Ok(())
 }

@@ -58,7 +58,7 @@ pub(crate) fn close(
         let day = Some(day::first_in(&heading).map_or(today, |(day, _)| day));
         let entry =
             Document { project: place.id(), kind: DocumentKind::Diary, title: heading, day, ..Document::default() };
-        document::create(writer, entry, &body, at)
+        document::create_quoting(writer, entry, &body, at, summary.originals.clone())
     };
     let entry = entry.map(store).transpose()?;
     sitting.owed = chores::owed(cx, place, ritual, &summary);

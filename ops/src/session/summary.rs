@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use rigger_core::quote::Original;
 use rigger_core::text::{counts, one_line};
-use rigger_core::{Kind, Sitting, SittingId, Timestamp};
+use rigger_core::{Event, Kind, Sitting, SittingId, Timestamp};
 use rigger_store::{Lane, Order, Reader};
 use serde::Serialize;
 
@@ -30,6 +31,9 @@ pub(crate) struct Summary {
     /// Events of any kind that were written in it.
     #[serde(skip)]
     pub events: usize,
+    /// What its diary entry may repeat.
+    #[serde(skip)]
+    pub originals: Vec<Original>,
     #[serde(skip)]
     project_has_next_step: bool,
 }
@@ -42,11 +46,17 @@ impl Summary {
             started_at: sitting.started_at,
             ended_at,
             shipped: sitting.shipped.clone(),
-            tasks_closed: reader.tasks_done_in(sitting.id)?.into_iter().map(|task| task.title).collect(),
             project_has_next_step: reader.totals(place.id())?.lane(Lane::Next) > 0,
             ..Self::default()
         };
-        for event in reader.events_of_sitting(sitting.id)?.into_iter().filter(|event| !event.is_outdated()) {
+        for task in reader.tasks_done_in(sitting.id)? {
+            summary.originals.push(reader.title_as_original(&task)?);
+            summary.tasks_closed.push(task.title);
+        }
+        let (outdated, live): (Vec<_>, Vec<_>) =
+            reader.events_of_sitting(sitting.id)?.into_iter().partition(Event::is_outdated);
+        for event in live {
+            summary.originals.push(Original::of_event(&event));
             summary.events += 1;
             match event.kind {
                 Kind::Decision => summary.decisions.push(event.body),
@@ -67,7 +77,12 @@ impl Summary {
         )?;
         let made_in_it =
             commits.into_iter().filter(|it| it.worktree == sitting.worktree && it.id > sitting.first_event);
-        summary.commits = made_in_it.map(|commit| commit.body).collect();
+        for commit in made_in_it {
+            summary.originals.push(Original::of_event(&commit));
+            summary.commits.push(commit.body);
+        }
+        // An entry may be the edit of a draft from before these were replaced.
+        summary.originals.extend(outdated.iter().map(Original::of_event));
         Ok(summary)
     }
 

@@ -3,10 +3,9 @@
 use std::io::{BufRead, Read, Write};
 
 use rigger_core::limits;
-use rigger_store::exchange::Line;
 use serde_json::{Value, json};
 
-use super::receive::{self, Origin, Tally, check_format, damaged};
+use super::receive::{self, Arrival, Origin, Tally, check_format, damaged};
 use super::{FORMAT, my_name, sharing};
 use crate::{Context, Error, Place, Report, Result, project};
 
@@ -40,8 +39,8 @@ pub fn dump(cx: &Context, project: Option<&str>, all: bool, out: &mut dyn Write)
     Ok(())
 }
 
-fn sections(cx: &Context, source: &str, mut input: impl BufRead) -> Result<Vec<(String, Vec<Line>)>> {
-    let mut sections: Vec<(String, Vec<Line>)> = Vec::new();
+fn sections(cx: &Context, source: &str, mut input: impl BufRead) -> Result<Vec<(String, Arrival)>> {
+    let mut sections: Vec<(String, Arrival)> = Vec::new();
     cx.read(|reader| {
         for number in 1.. {
             let mut text = String::new();
@@ -54,12 +53,13 @@ fn sections(cx: &Context, source: &str, mut input: impl BufRead) -> Result<Vec<(
             match (header.filter(|header| header["type"] == "rigger"), sections.last_mut()) {
                 _ if text.trim().is_empty() => {}
                 (Some(header), _) => {
-                    check_format(source, header["format"].as_u64())?;
+                    let format = check_format(source, header["format"].as_u64())?;
                     let name = rigger_core::text::one_line(header["project"].as_str().unwrap_or_default());
-                    sections.push((limits::NAME.check(&name).map(|()| name)?, Vec::new()));
+                    sections
+                        .push((limits::NAME.check(&name).map(|()| name)?, Arrival { format, ..Arrival::default() }));
                 }
-                (None, Some((_, lines))) => lines.push(receive::parse(reader, &place, text.as_bytes())?),
-                (None, None) => check_format(source, None)?,
+                (None, Some((_, arrival))) => arrival.lines.push(receive::parse(reader, &place, text.as_bytes())?),
+                (None, None) => drop(check_format(source, None)?),
             }
         }
         Ok(())
@@ -79,7 +79,7 @@ pub fn import_dump(cx: &Context, project: Option<&str>, source: &str, input: imp
         ));
     }
     let (mut data, mut text) = (Vec::new(), Vec::new());
-    for (its_name, lines) in sections {
+    for (its_name, arrival) in sections {
         let place = match project {
             Some(_) => cx.place(project)?,
             None if cx.is_project(&its_name)? => cx.place(Some(&its_name))?,
@@ -92,9 +92,9 @@ pub fn import_dump(cx: &Context, project: Option<&str>, source: &str, input: imp
         };
         let mut tally = Tally::default();
         if place.id().0 == 0 {
-            lines.iter().for_each(|line| tally.add(line.entity));
+            arrival.lines.iter().for_each(|line| tally.add(line.entity));
         } else {
-            receive::merge(cx, &place, lines, &name(cx, &place)?, &Origin::Dump { check }, &mut tally)?;
+            receive::merge(cx, &place, arrival, &name(cx, &place)?, Origin::Dump { check }, &mut tally)?;
         }
         let what = if tally.total() == 0 { "nothing new".to_owned() } else { tally.to_string() };
         text.push(format!("{} {what} into {}.", if check { "Would merge" } else { "Merged" }, place.name()));

@@ -3,8 +3,11 @@
 mod consent;
 mod dump;
 mod exchange;
+mod outgoing;
 mod receive;
+mod shards;
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::PathBuf;
 
@@ -12,15 +15,17 @@ pub use dump::{dump, import_dump};
 use rigger_core::text::{count, joined, one_line};
 use rigger_core::{EventId, Invalid, ProjectKind, slug};
 use rigger_git::{Mirror, without_credentials};
+use rigger_store::Writer;
 use rigger_store::exchange::{Entity, SHARE};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use self::exchange::Direction;
 use crate::doctor::Findings;
 use crate::{Context, Error, Place, Report, Result};
 
-/// The version of the lines that this rigger writes and reads.
-const FORMAT: u32 = 1;
+/// The version of the lines that this rigger writes. It reads the earlier ones too.
+const FORMAT: u64 = 2;
 
 /// Where a project is shared, and how far this machine has got.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -72,6 +77,46 @@ pub(crate) fn after_restore(cx: &Context) -> Result<()> {
 
 pub(crate) fn is_shared(cx: &Context, place: &Place) -> Result<bool> {
     Ok(sharing(cx, place)?.is_some())
+}
+
+/// Takes in what the remote has, if the project is shared. The caller holds the [`lock`].
+pub(crate) fn receive(cx: &Context, place: &Place) -> Result<()> {
+    exchange_if_shared(cx, place, Direction::In)
+}
+
+/// The same, and then sends.
+pub(crate) fn receive_and_send(cx: &Context, place: &Place) -> Result<()> {
+    exchange_if_shared(cx, place, Direction::Both)
+}
+
+fn exchange_if_shared(cx: &Context, place: &Place, direction: Direction) -> Result<()> {
+    sharing(cx, place)?.map_or(Ok(()), |sharing| exchange::run(cx, place, sharing, direction).map(drop))
+}
+
+/// The setting that lists every address that the project has been shared at.
+const ADDRESSES: &str = "shared at";
+
+/// Where the project was once shared, and is not now.
+pub(crate) fn former_addresses(cx: &Context, place: &Place) -> Result<Vec<String>> {
+    let mut addresses: BTreeSet<String> = cx.read(|reader| Ok(reader.setting(place.id(), ADDRESSES)?))?;
+    if let Some(present) = address(cx, place)? {
+        addresses.remove(&present);
+    }
+    Ok(addresses.into_iter().collect())
+}
+
+/// Stores where the project is shared, and remembers where it was.
+fn store(writer: &Writer, place: &Place, sharing: Option<&Sharing>) -> Result<()> {
+    let old: Option<Sharing> = writer.setting(place.id(), SHARE)?;
+    if old.as_ref() == sharing {
+        return Ok(());
+    }
+    if let Some(old) = old.filter(|old| sharing.is_none_or(|new| new.address() != old.address())) {
+        let mut addresses: BTreeSet<String> = writer.setting(place.id(), ADDRESSES)?;
+        addresses.insert(old.address());
+        writer.set_setting(place.id(), ADDRESSES, &addresses)?;
+    }
+    Ok(writer.set_setting(place.id(), SHARE, &sharing.cloned())?)
 }
 
 pub(crate) fn lock(cx: &Context, place: &Place) -> Result<File> {
@@ -157,7 +202,7 @@ fn one(cx: &Context, place: &Place, request: &Request) -> Result<Report> {
     let (name, remote) = (place.name(), &sharing.remote);
     let mut data = json!({"project": name, "remote": remote, "ref": sharing.reference});
     if request.check {
-        let unsent = exchange::unsent(cx, place, &sharing)?;
+        let unsent = outgoing::unsent(cx, place, &sharing)?;
         let listed = unsent.iter().take(50).map(|line| {
             let text = ["title", "body", "name"].iter().find_map(|field| line.fields.get(*field)?.as_str());
             format!("\n  {} {:.8} {}", line.entity, line.uid, rigger_packet::head(text.unwrap_or_default()))
@@ -169,7 +214,7 @@ fn one(cx: &Context, place: &Place, request: &Request) -> Result<Report> {
         data["would_send"] = json!(unsent.len());
         return Ok(Report::new(data, text));
     }
-    let outcome = exchange::run(cx, place, sharing.clone())?;
+    let outcome = exchange::run(cx, place, sharing.clone(), Direction::Both)?;
     let said =
         |tally: &receive::Tally| Some(tally.to_string()).filter(|it| !it.is_empty()).unwrap_or("nothing".to_owned());
     let text =
@@ -218,9 +263,8 @@ pub fn stop(cx: &Context, project: Option<&str>) -> Result<Report> {
     let _turn = lock(cx, &place)?;
     consent::give(cx, &place, None)?;
     cx.write(|writer| {
-        Ok(writer
-            .set_setting(place.id(), SHARE, &None::<Sharing>)
-            .and_then(|()| writer.mark_sent(place.id(), i64::MAX))?)
+        store(writer, &place, None)?;
+        Ok(writer.mark_sent(place.id(), i64::MAX)?)
     })?;
     Mirror::clear(&cache_dir(cx, &place));
     let text = format!("{} is no longer shared. What the remote has stays there.", place.name());
@@ -243,7 +287,7 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
     let mut shared = Vec::new();
     for place in places {
         let Some(sharing) = sharing(cx, place)? else { continue };
-        let unsent = exchange::unsent(cx, place, &sharing)?.len();
+        let unsent = outgoing::unsent(cx, place, &sharing)?.len();
         if unsent > 0 {
             findings.fault(
                 format!("{} has not sent {}", place.name(), count(unsent, "row")),

@@ -1,9 +1,11 @@
 //! Lines from elsewhere: all are checked before any is merged.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
+use rigger_core::erasure::{Erasure, Needle, Traces};
 use rigger_core::text::counts;
+use rigger_store::Reader;
 use rigger_store::exchange::{Entity, Line};
 
 use crate::{Context, Error, Place, Result, forget};
@@ -37,9 +39,9 @@ pub(super) fn damaged(source: &str, why: impl fmt::Display) -> Error {
     Error::refused(format!("{source} is damaged: {why}"), "nothing was changed")
 }
 
-pub(super) fn check_format(source: &str, format: Option<u64>) -> Result<()> {
+pub(super) fn check_format(source: &str, format: Option<u64>) -> Result<u64> {
     match format {
-        Some(format) if format == u64::from(super::FORMAT) => Ok(()),
+        Some(format @ 1..=super::FORMAT) => Ok(format),
         Some(format) if format > 0 => Err(Error::refused(
             format!("{source} has format {format}, which is newer than this rigger reads"),
             "install a newer rigger; nothing was changed",
@@ -48,48 +50,121 @@ pub(super) fn check_format(source: &str, format: Option<u64>) -> Result<()> {
     }
 }
 
-/// Reads one line, and passes it through the limits and the secret filter.
-pub(super) fn parse(reader: &rigger_store::Reader, source: &str, text: &[u8]) -> Result<Line> {
+/// Reads one line, and passes it through the secret filter and the limits.
+pub(super) fn parse(reader: &Reader, source: &str, text: &[u8]) -> Result<Line> {
     let mut line: Line = serde_json::from_slice(text).map_err(|error| damaged(source, error))?;
-    reader.check_line(&line).map_err(|error| damaged(source, error))?;
     line.filter();
+    reader.check_line(&line).map_err(|error| damaged(source, error))?;
     Ok(line)
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
     Remote,
     Dump { check: bool },
 }
 
+/// One project's lines from elsewhere.
+#[derive(Debug, Default)]
+pub(super) struct Arrival {
+    pub format: u64,
+    pub lines: Vec<Line>,
+    /// What the remote had before, for those of the lines that a string was erased from.
+    pub earlier: Vec<Line>,
+}
+
 pub(super) fn merge(
     cx: &Context,
     place: &Place,
-    mut lines: Vec<Line>,
+    mut arrival: Arrival,
     me: &str,
-    origin: &Origin,
+    origin: Origin,
     tally: &mut Tally,
 ) -> Result<()> {
-    let (project, check) = (place.id(), matches!(origin, Origin::Dump { check: true }));
-    lines.sort_by_cached_key(Line::order);
-    let graves = || lines.iter().filter(|line| line.entity == Entity::Tombstone).map(|line| line.uid);
-    let doomed = cx.read(|reader| {
-        Ok(graves().filter_map(|uid| reader.event_by_uid(project, uid).transpose()).collect::<Result<Vec<_>, _>>()?)
-    })?;
-    let mut early = Vec::new();
+    let check = origin == Origin::Dump { check: true };
+    arrival.lines.sort_by_cached_key(Line::order);
+    if !check {
+        follow_erasures(cx, place, &arrival, me, tally)?;
+        if cx.read(|reader| erases_from_our_rows(reader, place, &arrival, me))? {
+            forget::begin(cx)?;
+        }
+    }
     let merge = |lines: Vec<&Line>, early: &mut Vec<Line>, tally: &mut Tally| {
         cx.apply("merging", check, lines, |writer, line| {
-            let merged = writer.merge_line(project, line, me, matches!(origin, Origin::Remote))?;
-            early.extend(merged.is_early.then(|| line.clone()));
-            merged.changed.then(|| tally.add(line.entity));
+            let merged = writer.merge_line(place.id(), line, me, origin == Origin::Remote)?;
+            if merged.is_early {
+                early.push(line.clone());
+            }
+            if merged.changed {
+                tally.add(line.entity);
+            }
             Ok(())
         })
     };
-    merge(lines.iter().collect(), &mut early, tally)?;
+    let mut early = Vec::new();
+    merge(arrival.lines.iter().collect(), &mut early, tally)?;
     merge(early.iter().collect(), &mut Vec::new(), &mut Tally::default())?;
-    if !doomed.is_empty() && !check {
-        for left in forget::erase(cx, place, &doomed)? {
-            cx.notice(format!("an event was forgotten elsewhere, and is not cleaned from {left}"));
+    if arrival.format == 1 && !check {
+        cx.write(|writer| Ok(writer.infer_provenance(place.id())?))?;
+    }
+    if check { Ok(()) } else { forget::finish(cx) }
+}
+
+/// Whether the merge itself will take erased text out of a row, which then lies in free space.
+fn erases_from_our_rows(reader: &Reader, place: &Place, arrival: &Arrival, me: &str) -> Result<bool> {
+    for line in arrival.lines.iter().filter(|line| line.stamps.values().any(|stamp| stamp.is_erasure())) {
+        if reader.line_like(place.id(), line, me)?.is_some_and(|own| line.has_erased_from(&own)) {
+            return Ok(true);
         }
     }
+    Ok(false)
+}
+
+/// Erases here what was erased elsewhere. It comes before the merge, which would take away what tells of it.
+fn follow_erasures(cx: &Context, place: &Place, arrival: &Arrival, me: &str, tally: &mut Tally) -> Result<()> {
+    let graves = cx.read(|reader| {
+        let mut graves = BTreeSet::new();
+        for line in arrival.lines.iter().filter(|line| line.entity == Entity::Tombstone) {
+            if !reader.has_tombstone(place.id(), line.uid)? {
+                graves.insert(line.uid);
+            }
+        }
+        Ok(graves)
+    })?;
+    if graves.is_empty() && !arrival.lines.iter().any(Line::is_scrubbed) {
+        return Ok(());
+    }
+    let traces = cx.read(|reader| Ok(reader.reach(place.id(), &Erasure::Events(graves.clone()))?))?.traces;
+    for needle in cx.read(|reader| scrubbed_strings(reader, place, arrival, me, &traces))? {
+        forget::follow(cx, place, &Erasure::Text(needle))?;
+    }
+    if forget::follow(cx, place, &Erasure::Events(graves.clone()))? {
+        graves.iter().for_each(|_| tally.add(Entity::Tombstone));
+    }
     Ok(())
+}
+
+/// The strings that a teammate has erased. None is sent, but each shows where a row lacks what it had.
+fn scrubbed_strings(
+    reader: &Reader,
+    place: &Place,
+    arrival: &Arrival,
+    me: &str,
+    traces: &Traces,
+) -> Result<BTreeSet<Needle>> {
+    let earlier: HashMap<_, _> = arrival.earlier.iter().map(|line| ((line.entity, line.uid), line)).collect();
+    let mut needles = BTreeSet::new();
+    for line in arrival.lines.iter().filter(|line| line.is_scrubbed()) {
+        let own = reader.line_like(place.id(), line, me)?;
+        let remote = earlier.get(&(line.entity, line.uid)).map(|line| (*line).clone());
+        let prepared = |mut before: Line| {
+            before.filter();
+            before.blank(traces);
+            before
+        };
+        for before in own.map(prepared).map(Line::without_doubtful_texts).into_iter().chain(remote.map(prepared)) {
+            needles.extend(line.scrubbed_from(&before));
+        }
+    }
+    Ok(needles)
 }

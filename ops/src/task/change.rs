@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rigger_core::day::Reach;
 use rigger_core::text::{one_line, tidy};
-use rigger_core::{Event, Kind, Sitting, SittingId, Task, TaskStatus, Timestamp, VersionId, limits};
+use rigger_core::{Event, Kind, Sitting, SittingId, Task, TaskStatus, Timestamp, Uid, VersionId, limits};
 use rigger_store::{Reader, Writer};
 use serde_json::json;
 
@@ -23,6 +23,8 @@ pub struct New {
     pub after: Vec<String>,
     pub description: Option<String>,
     pub labels: Vec<String>,
+    /// The event whose words it takes.
+    pub origin: Option<Uid>,
 }
 
 /// What to change in a task. What is absent stays.
@@ -106,7 +108,8 @@ impl New {
         };
         let description = self.description.as_deref().map(tidy).filter(|text| !text.is_empty());
         let (title, labels) = (one_line(&self.title), self.labels);
-        let mut task = Task { project: place.id(), version, title, description, labels, ..Task::default() };
+        let mut task =
+            Task { project: place.id(), version, title, description, labels, origin: self.origin, ..Task::default() };
         set_after(writer, place, &mut task, &self.after)?;
         session::touch(cx, writer, place)?;
         append(writer, task)

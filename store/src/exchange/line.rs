@@ -1,6 +1,6 @@
 //! One shared row as JSON, with uids in place of ids.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rigger_core::{
     Document, Event, Invalid, Number, Project, ProjectId, Revision, Stamp, Stamped, Task, Timestamp, Uid, Version,
@@ -11,7 +11,7 @@ use serde_json::{Value as Json, json};
 
 use crate::column::{Bind, Column, FromRow};
 use crate::row::{Cells, Row, Shared};
-use crate::{Error, Reader, Result, secrets};
+use crate::{Error, Reader, Result};
 
 rigger_core::words! {
     /// What a line is. Each may refer to those before it.
@@ -52,6 +52,7 @@ enum Form {
     Flag,
     List,
     Number,
+    Uid,
     Reference(&'static str),
 }
 
@@ -59,7 +60,8 @@ fn form(column: &str) -> Form {
     match column {
         "at" | "created_at" | "closed_at" | "declared_at" | "tagged_at" | "retired_at" => Form::Moment,
         "planned" | "delivery_declared" | "pinned" | "removed" => Form::Flag,
-        "registries" | "after" | "aliases" | "labels" | "files" | "parents" => Form::List,
+        "registries" | "after" | "aliases" | "labels" | "files" | "parents" | "quotes" => Form::List,
+        "origin" => Form::Uid,
         "number" => Form::Number,
         "version" => Form::Reference("versions"),
         "task" => Form::Reference("tasks"),
@@ -103,14 +105,16 @@ travels! {
     Project: |it| without(crate::projects::split(it).0, &[])
 }
 
-impl Line {
-    pub(super) fn new(entity: Entity, uid: Uid) -> Self {
-        Self { uid, entity, fields: BTreeMap::new(), stamps: BTreeMap::new() }
-    }
+pub(super) const BODY: &str = "body";
+pub(super) const QUOTES: &str = "quotes";
 
-    /// Replaces the secrets in its text.
-    pub fn filter(&mut self) {
-        self.fields.values_mut().for_each(secrets::redact_json);
+fn with_quotes(name: &str) -> impl Iterator<Item = &str> {
+    [name].into_iter().chain((name == BODY).then_some(QUOTES))
+}
+
+impl Line {
+    pub fn new(entity: Entity, uid: Uid) -> Self {
+        Self { uid, entity, fields: BTreeMap::new(), stamps: BTreeMap::new() }
     }
 
     /// Whether it tells how a shell command of this machine ended.
@@ -124,24 +128,41 @@ impl Line {
         (self.entity, moment, self.fields.get("position").and_then(Json::as_i64), self.uid.serial(), self.uid)
     }
 
-    /// Each field's later write.
+    /// Each field's later write. The quotes go with the body that they are spans of.
     pub fn merge(mut self, other: &Self) -> Self {
-        let names: Vec<String> =
-            [&self, other].iter().flat_map(|it| it.fields.keys().chain(it.stamps.keys())).cloned().collect();
+        let both = [&self, other];
+        let names = both.iter().flat_map(|line| line.fields.keys().chain(line.stamps.keys()));
+        let names: BTreeSet<String> = names.filter(|name| *name != QUOTES).cloned().collect();
         for name in names {
-            let stamped = |line: &Self| {
-                let value =
-                    line.fields.get(&name).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-                Stamped { stamp: line.stamps.get(&name).copied().unwrap_or_default(), value }
-            };
-            let ours = stamped(&self);
-            if ours.clone().merge(stamped(other)) != ours {
-                self.fields.remove(&name);
-                self.fields.extend(other.fields.get(&name).map(|value| (name.clone(), value.clone())));
+            let ours = self.stamped(&name);
+            if ours.clone().merge(other.stamped(&name)) != ours {
+                self.copy_field(&name, other);
                 self.stamps.extend(other.stamps.get(&name).map(|stamp| (name.clone(), *stamp)));
             }
         }
         self
+    }
+
+    pub fn stamp(&self, name: &str) -> Stamp {
+        self.stamps.get(name).copied().unwrap_or_default()
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.fields.get(name)?.as_str()
+    }
+
+    fn stamped(&self, name: &str) -> Stamped<Vec<Option<String>>> {
+        let comparable = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let value = with_quotes(name).map(|name| self.fields.get(name).map(comparable)).collect();
+        Stamped { stamp: self.stamp(name), value }
+    }
+
+    /// Gives a field the value that it has in `other`.
+    pub(super) fn copy_field(&mut self, name: &str, other: &Self) {
+        for name in with_quotes(name) {
+            self.fields.remove(name);
+            self.fields.extend(other.fields.get(name).map(|value| (name.to_owned(), value.clone())));
+        }
     }
 }
 
@@ -160,6 +181,7 @@ impl Reader<'_> {
                 (Form::Flag, _) => json!(true),
                 (Form::Moment, value) => json!(Timestamp::read((&value).into()).ok()),
                 (Form::Number, value) => json!(Number::read((&value).into()).ok()),
+                (Form::Uid, value) => json!(Uid::read((&value).into()).ok()),
                 (Form::List, Value::Text(list)) => serde_json::from_str(&list).unwrap_or_default(),
                 (Form::Reference(table), id) => {
                     json!(self.value::<Uid>(&format!("SELECT uid FROM {table} WHERE id = ?"), &[&id])?)
@@ -170,9 +192,7 @@ impl Reader<'_> {
             };
             line.fields.extend((!field.is_null()).then(|| (name.to_owned(), field)));
         }
-        let stamps =
-            self.rows("SELECT field, clock, replica FROM stamps WHERE entity = ? AND id = ?", &[&R::TABLE, row.id()])?;
-        line.stamps = stamps.into_iter().map(|(field, clock, replica)| (field, Stamp { clock, replica })).collect();
+        line.stamps = self.stamps_of(R::TABLE, row.id())?;
         Ok(line)
     }
 
@@ -209,6 +229,7 @@ impl Reader<'_> {
                 (Some(field), Form::Number) => {
                     field.as_str().and_then(|it| it.parse::<Number>().ok()).map(|it| it.bind())
                 }
+                (Some(field), Form::Uid) => field.as_str().and_then(|it| it.parse::<Uid>().ok()).map(|it| it.bind()),
                 (Some(field), Form::List) => field.as_array().map(|items| items.bind()),
                 // A revision is checked before its document has arrived.
                 (Some(field), Form::Reference(_)) => {
@@ -244,7 +265,8 @@ mod tests {
             let mut line = Line::new(Entity::Task, Uid::default());
             for (name, (value, clock, replica)) in ["title", "status"].into_iter().zip(fields) {
                 line.fields.extend(value.map(|value| (name.to_owned(), json!(value))));
-                line.stamps.extend((clock > 0).then(|| (name.to_owned(), Stamp { clock, replica })));
+                line.stamps
+                    .extend((clock > 0).then(|| (name.to_owned(), Stamp { clock, replica, ..Stamp::default() })));
             }
             line
         })

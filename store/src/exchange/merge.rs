@@ -1,8 +1,9 @@
 //! Checking lines that have arrived, and merging them into the record.
 
+use rigger_core::erasure::Traces;
 use rigger_core::{Document, Event, Invalid, Project, ProjectId, Revision, Task, Version, limits};
 
-use super::line::{Entity, Line, Travels};
+use super::line::{Entity, Line, QUOTES, Travels};
 use crate::row::Shared;
 use crate::{Reader, Result, Writer, derived_uid};
 
@@ -22,7 +23,7 @@ impl Reader<'_> {
     pub fn check_line(&self, line: &Line) -> Result<()> {
         fn texts<R: Travels + Shared>(reader: &Reader, line: &Line) -> Result<R> {
             let mut row = reader.row_of(ProjectId(0), R::default(), line, "")?;
-            row.texts().into_iter().try_for_each(|(text, limit)| limit.check(text))?;
+            row.texts().into_iter().try_for_each(|field| field.limit.check(field.text))?;
             Ok(row)
         }
         let unsound =
@@ -68,58 +69,60 @@ impl Reader<'_> {
     }
 }
 
+impl Reader<'_> {
+    /// The stored row that `line` is another state of.
+    pub fn line_like(&self, project: ProjectId, line: &Line, me: &str) -> Result<Option<Line>> {
+        let id = match line.entity {
+            Entity::Tombstone => None,
+            Entity::Project => Some(project.0),
+            Entity::Revision => self.revision_like(project, line)?.map(|revision| revision.id),
+            entity => {
+                let sql = format!("SELECT id FROM {} WHERE uid = ? AND project = ?", entity.table());
+                self.value(&sql, &[&line.uid, &project])?
+            }
+        };
+        id.map_or(Ok(None), |id| self.line((line.entity, id), me))
+    }
+
+    fn document_of(&self, project: ProjectId, revision: &Line) -> Result<Option<Document>> {
+        self.document_by_uid(project, revision.text("document").unwrap_or_default().parse()?)
+    }
+
+    fn revision_like(&self, project: ProjectId, line: &Line) -> Result<Option<Revision>> {
+        let Some(document) = self.document_of(project, line)? else { return Ok(None) };
+        self.first("WHERE document = ? AND uid = ?", &[&document.id, &line.uid])
+    }
+
+    /// `line` without what it repeats of events that were erased here.
+    fn without_erased_quotes(&self, project: ProjectId, line: &Line) -> Result<Line> {
+        let mut traces = Traces::default();
+        for uid in line.quoted() {
+            if self.has_tombstone(project, uid)? {
+                traces.erased.insert(uid);
+            }
+        }
+        let mut line = line.clone();
+        line.blank(&traces);
+        Ok(line)
+    }
+}
+
 impl Writer<'_> {
     /// Merges a line that has been checked and filtered. Where ours is ahead of it, ours is queued to be sent.
     /// A line from the remote is not queued otherwise, but one from a dump is.
     pub fn merge_line(&self, project: ProjectId, line: &Line, me: &str, is_from_remote: bool) -> Result<Merged> {
         self.is_receiving.set(is_from_remote);
-        let merged = match line.entity {
-            Entity::Tombstone => {
-                self.bury(project, &line.uid.to_string()).map(|changed| Merged { changed, is_early: false })
-            }
-            Entity::Version => self.merge_shared::<Version>(project, line, me, |_| Ok(true)),
-            Entity::Task => self.merge_shared::<Task>(project, line, me, |_| Ok(true)),
-            Entity::Document => self.merge_shared::<Document>(project, line, me, |_| Ok(true)),
-            Entity::Event => self.merge_shared::<Event>(project, line, me, |event| Ok(!self.was_erased(event)?)),
-            Entity::Revision => self.merge_revision(project, line, me),
-            Entity::Project => self.merge_row(project, self.project(project)?, line, me, |mut row| {
-                self.save_project_unstamped(&mut row).map(|_| Some(row))
-            }),
-        };
+        let merged = self.merge(project, line, me);
         self.is_receiving.set(false);
         merged
     }
 
-    fn merge_shared<R: Travels + Shared>(
-        &self,
-        project: ProjectId,
-        line: &Line,
-        me: &str,
-        may_enter: impl Fn(&R) -> Result<bool>,
-    ) -> Result<Merged> {
-        let stored: Option<R> = self.first("WHERE uid = ? AND project = ?", &[&line.uid, &project])?;
-        let is_new = stored.is_none();
-        self.merge_row(project, stored, line, me, |mut row| {
-            if !is_new {
-                self.save_unstamped(&mut row).map(|_| Some(row))
-            } else if may_enter(&row)? {
-                self.add(row).map(Some)
-            } else {
-                // The remote still has what was erased, so its history must start again.
-                self.queue_always(project, "tombstones", &0i64).map(|()| None)
-            }
-        })
-    }
-
-    fn merge_row<R: Travels>(
-        &self,
-        project: ProjectId,
-        stored: Option<R>,
-        line: &Line,
-        me: &str,
-        store: impl FnOnce(R) -> Result<Option<R>>,
-    ) -> Result<Merged> {
-        let mut theirs = line.clone();
+    fn merge(&self, project: ProjectId, line: &Line, me: &str) -> Result<Merged> {
+        if line.entity == Entity::Tombstone {
+            return Ok(Merged { changed: self.bury(project, line.uid)?, is_early: false });
+        }
+        let mut theirs = self.without_erased_quotes(project, line)?;
+        let is_blanked = theirs.stamps != line.stamps;
         let mut is_early = false;
         for (name, field) in &line.fields {
             if self.referent(project, name, field)? == Some(None) {
@@ -128,44 +131,97 @@ impl Writer<'_> {
                 is_early = true;
             }
         }
-        let own = stored.clone().map(|row| self.line_of(row, me)).transpose()?;
-        let mut ours = own.clone();
-        ours.iter_mut().for_each(Line::filter);
-        let mut merged = ours.clone().map_or_else(|| theirs.clone(), |ours| ours.merge(&theirs));
-        if let Some(mut stored) = stored.clone().filter(|_| merged != theirs) {
-            self.queue_always(project, R::TABLE, stored.id())?;
-        }
-        if ours.as_ref() == Some(&merged) {
+        if is_early && line.entity == Entity::Revision {
             return Ok(Merged { changed: false, is_early });
         }
-        // Text that was let past the filter here stays as it is here.
-        for (name, field) in own.iter().flat_map(|own| &own.fields) {
-            if ours.as_ref().is_some_and(|ours| ours.fields.get(name) == merged.fields.get(name)) {
-                merged.fields.insert(name.clone(), field.clone());
-            }
+        let own = self.line_like(project, line, me)?;
+        let mut ours = own.clone();
+        ours.iter_mut().for_each(Line::filter);
+        let mut merged = theirs.clone();
+        if let Some(ours) = &ours {
+            merged.absorb_scrubs(ours);
+            merged = merged.merge(ours);
         }
-        let Some(mut row) = store(self.row_of(project, stored.unwrap_or_default(), &merged, me)?)? else {
+        let is_ahead = is_blanked || merged != theirs;
+        let changed = ours.as_ref() != Some(&merged);
+        if !changed && !is_ahead {
+            return Ok(Merged { changed, is_early });
+        }
+        if let Some((own, ours)) = own.as_ref().zip(ours.as_ref()) {
+            keep_unfiltered(&mut merged, own, ours);
+        }
+        let Some(id) = self.store_line(project, &merged, me)? else {
+            self.queue_restart(project)?;
             return Ok(Merged::default());
         };
-        for (field, stamp) in merged.stamps {
-            self.set_stamp(R::TABLE, row.id(), &field, stamp)?;
+        if is_ahead {
+            self.queue_always(project, &line.entity.table(), &id)?;
+        } else {
+            self.queue(project, &line.entity.table(), &id)?;
         }
-        self.queue(project, R::TABLE, row.id())?;
-        Ok(Merged { changed: true, is_early })
+        Ok(Merged { changed, is_early })
     }
 
-    /// Revisions never change, so they merge by union.
-    fn merge_revision(&self, project: ProjectId, line: &Line, me: &str) -> Result<Merged> {
-        let revision = self.row_of(project, Revision::default(), line, me)?;
-        let Some(mut document) = self.get::<Document>(revision.document)? else {
-            return Ok(Merged { changed: false, is_early: true });
+    /// Makes a row what `line` says, stamps and all, and gives its id. An event that was erased is not let in.
+    pub(crate) fn store_line(&self, project: ProjectId, line: &Line, me: &str) -> Result<Option<i64>> {
+        let id = match line.entity {
+            Entity::Tombstone => None,
+            Entity::Version => self.store_shared::<Version>(project, line, me, |_| Ok(true))?.map(|it| it.id.0),
+            Entity::Task => self.store_shared::<Task>(project, line, me, |_| Ok(true))?.map(|it| it.id.0),
+            Entity::Document => self.store_shared::<Document>(project, line, me, |_| Ok(true))?.map(|it| it.id.0),
+            Entity::Event => {
+                self.store_shared::<Event>(project, line, me, |event| Ok(!self.was_erased(event)?))?.map(|it| it.id.0)
+            }
+            Entity::Revision => self.store_revision(project, line, me)?,
+            Entity::Project => {
+                let mut row = self.row_of(project, self.project(project)?.unwrap_or_default(), line, me)?;
+                self.save_project_unstamped(&mut row)?;
+                Some(project.0)
+            }
         };
-        let is_new = self
-            .value::<i64>("SELECT id FROM revisions WHERE document = ? AND uid = ?", &[&document.id, &line.uid])?
-            .is_none();
-        if is_new {
-            self.add_revision(&mut document, revision)?;
+        if let Some(id) = id {
+            for (field, stamp) in &line.stamps {
+                self.set_stamp(&line.entity.table(), &id, field, *stamp)?;
+            }
         }
-        Ok(Merged { changed: is_new, is_early: false })
+        Ok(id)
+    }
+
+    fn store_shared<R: Travels + Shared>(
+        &self,
+        project: ProjectId,
+        line: &Line,
+        me: &str,
+        may_enter: impl Fn(&R) -> Result<bool>,
+    ) -> Result<Option<R>> {
+        let stored: Option<R> = self.first("WHERE uid = ? AND project = ?", &[&line.uid, &project])?;
+        let is_new = stored.is_none();
+        let mut row = self.row_of(project, stored.unwrap_or_default(), line, me)?;
+        if !is_new {
+            self.save_unstamped(&mut row)?;
+            Ok(Some(row))
+        } else if may_enter(&row)? {
+            self.add(row).map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn store_revision(&self, project: ProjectId, line: &Line, me: &str) -> Result<Option<i64>> {
+        let Some(mut document) = self.document_of(project, line)? else { return Ok(None) };
+        let stored = self.revision_like(project, line)?;
+        let mut revision = self.row_of(project, stored.unwrap_or_default(), line, me)?;
+        self.put_revision(&mut document, &mut revision)?;
+        Ok(Some(revision.id))
+    }
+}
+
+/// Text that was let past the filter here stays as it is here. `ours` is `own` as the filter leaves it.
+fn keep_unfiltered(merged: &mut Line, own: &Line, ours: &Line) {
+    for (name, field) in own.fields.iter().filter(|(name, _)| *name != QUOTES) {
+        let filtered = ours.fields.get(name);
+        if filtered != Some(field) && filtered == merged.fields.get(name) {
+            merged.copy_field(name, own);
+        }
     }
 }

@@ -6,7 +6,9 @@
 mod line;
 mod merge;
 mod outbox;
+mod texts;
 
 pub use line::{Entity, Line};
 pub use merge::Merged;
 pub use outbox::{SHARE, Unsent};
+pub(crate) use texts::TEXTS;

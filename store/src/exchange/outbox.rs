@@ -1,6 +1,8 @@
 //! What a shared project has not sent yet, and reading rows as lines.
 
-use rigger_core::{Document, Event, Project, ProjectId, Revision, Task, Version};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use rigger_core::{Document, DocumentId, Event, Project, ProjectId, Revision, Task, Uid, Version};
 
 use super::line::{Entity, Line, Travels};
 use crate::column::{Bind, Column};
@@ -9,11 +11,15 @@ use crate::{Reader, Result, Writer};
 /// The setting whose presence says that a project is shared.
 pub const SHARE: &str = "share";
 
+/// Tombstones have no ids, so in the outbox this one can stand for a restart of the remote's history.
+const RESTART: i64 = 1;
+
 #[derive(Debug, Clone, Default)]
 pub struct Unsent {
     pub rows: Vec<(Entity, i64)>,
-    /// Something was erased, so the remote's history must start again without it.
-    pub has_erasure: bool,
+    pub has_tombstones: bool,
+    /// The remote was seen to hold an erased event, so its history must start again without it.
+    pub needs_restart: bool,
     /// Names this much of the queue to [`Writer::mark_sent`].
     pub mark: i64,
 }
@@ -24,7 +30,8 @@ impl Reader<'_> {
         let sql = "SELECT entity, id, max(serial) FROM outbox WHERE project = ? GROUP BY 1, 2";
         for (table, id, serial) in self.rows::<(String, i64, i64)>(sql, &[&project])? {
             match table.trim_end_matches('s').parse()? {
-                Entity::Tombstone => unsent.has_erasure = true,
+                Entity::Tombstone if id == RESTART => unsent.needs_restart = true,
+                Entity::Tombstone => unsent.has_tombstones = true,
                 entity => unsent.rows.push((entity, id)),
             }
             unsent.mark = unsent.mark.max(serial);
@@ -52,6 +59,31 @@ impl Reader<'_> {
             rows.extend(ids.into_iter().map(|id| (entity, id)));
         }
         Ok(rows)
+    }
+
+    /// The rows that nobody can read any more, with their uids: removed documents, and wordings that were replaced.
+    pub fn hidden_rows(&self, project: ProjectId) -> Result<Vec<((Entity, i64), Uid)>> {
+        let sql = "SELECT id, uid FROM documents WHERE project = ? AND removed";
+        let removed = self.rows::<(i64, Uid)>(sql, &[&project])?.into_iter();
+        let sql = "SELECT id, uid FROM revisions WHERE project = ?1 AND (
+            document IN (SELECT id FROM documents WHERE project = ?1 AND removed)
+            OR lower(hex(uid)) IN (SELECT value FROM revisions, json_each(parents) WHERE project = ?1)
+        )";
+        let replaced = self.rows::<(i64, Uid)>(sql, &[&project])?.into_iter();
+        let documents = removed.map(|(id, uid)| ((Entity::Document, id), uid));
+        Ok(documents.chain(replaced.map(|(id, uid)| ((Entity::Revision, id), uid))).collect())
+    }
+
+    /// The present wordings of a document that can be read. They were not sent if it was removed at the time.
+    pub fn wording_rows(&self, document: i64) -> Result<Vec<(Entity, i64)>> {
+        let document = self.get::<Document>(DocumentId(document))?.filter(|document| !document.removed);
+        let heads = document.map(|document| self.heads(document.id)).transpose()?.unwrap_or_default();
+        Ok(heads.iter().map(|revision| (Entity::Revision, revision.id)).collect())
+    }
+
+    pub fn has_tombstone(&self, project: ProjectId, name: Uid) -> Result<bool> {
+        let sql = "SELECT 1 FROM tombstones WHERE project = ? AND name = ?";
+        Ok(self.value::<i64>(sql, &[&project, &name.to_string()])?.is_some())
     }
 
     pub fn tombstones(&self, project: ProjectId) -> Result<Vec<Line>> {
@@ -85,7 +117,7 @@ impl Writer<'_> {
         if self.is_receiving.get() { Ok(()) } else { self.queue_always(project, table, id) }
     }
 
-    pub(super) fn queue_always(&self, project: ProjectId, table: &str, id: &dyn Bind) -> Result<()> {
+    pub(crate) fn queue_always(&self, project: ProjectId, table: &str, id: &dyn Bind) -> Result<()> {
         let known = self.last_asked.get().filter(|(asked, _)| *asked == project).map(|(_, is_shared)| is_shared);
         let is_shared =
             known.map_or_else(|| self.setting::<serde_json::Value>(project, SHARE).map(|it| !it.is_null()), Ok)?;
@@ -96,13 +128,38 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Has each revision name the ancestors of its `withheld` parents, so that a machine that never gets those still
+    /// knows what it replaces.
+    pub fn bridge_revisions(&self, project: ProjectId, withheld: &HashSet<Uid>) -> Result<()> {
+        let sql = "SELECT id, uid, parents FROM revisions WHERE project = ? AND parents IS NOT NULL";
+        let chain: Vec<(i64, Uid, Vec<Uid>)> = self.rows(sql, &[&project])?;
+        let parents_of: HashMap<Uid, &Vec<Uid>> = chain.iter().map(|(_, uid, parents)| (*uid, parents)).collect();
+        for (id, _, parents) in chain.iter().filter(|(_, uid, _)| !withheld.contains(uid)) {
+            let mut ancestors: BTreeSet<Uid> = parents.iter().copied().collect();
+            let mut unvisited = parents.clone();
+            while let Some(uid) = unvisited.pop() {
+                let earlier = parents_of.get(&uid).filter(|_| withheld.contains(&uid)).into_iter().copied().flatten();
+                unvisited.extend(earlier.filter(|earlier| ancestors.insert(**earlier)));
+            }
+            if ancestors.len() > parents.len() {
+                self.execute("UPDATE revisions SET parents = ? WHERE id = ?", &[&Vec::from_iter(ancestors), id])?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn mark_sent(&self, project: ProjectId, mark: i64) -> Result<()> {
         self.execute("DELETE FROM outbox WHERE project = ? AND serial <= ?", &[&project, &mark]).map(drop)
     }
 
+    pub(super) fn queue_restart(&self, project: ProjectId) -> Result<()> {
+        self.queue_always(project, "tombstones", &RESTART)
+    }
+
     /// Leaves a tombstone, and says whether it is new.
-    pub(crate) fn bury(&self, project: ProjectId, name: &str) -> Result<bool> {
-        let is_new = self.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", &[&project, &name])? > 0;
+    pub(crate) fn bury(&self, project: ProjectId, name: Uid) -> Result<bool> {
+        let is_new =
+            self.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", &[&project, &name.to_string()])? > 0;
         if is_new {
             self.queue(project, "tombstones", &0i64)?;
         }

@@ -47,8 +47,12 @@ fn a_record_a_dump_and_a_hub_of_the_first_format_open_whole() {
     if !dir.exists() && std::env::var_os("WRITE_FIXTURES").is_some() {
         write_fixtures(&dir);
     }
-    let rows =
-        |dump: &str| dump.lines().skip(2).map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Value>>();
+    let without_provenance = |line: &str| {
+        let mut row: serde_json::Map<String, Value> = serde_json::from_str(line).unwrap();
+        row.remove("quotes");
+        row
+    };
+    let rows = |dump: &str| dump.lines().skip(2).map(without_provenance).collect::<Vec<_>>();
     let stored = rows(&fs::read_to_string(dir.join("dump.jsonl")).unwrap());
 
     let record = Shell::default();
@@ -60,6 +64,12 @@ fn a_record_a_dump_and_a_hub_of_the_first_format_open_whole() {
     let dump = Shell::default();
     dump.ok(&format!("import --dump '{}'", dir.join("dump.jsonl").display()));
     assert_eq!(rows(&dump.ok("dump orchard")), stored);
+
+    for shell in [record, dump] {
+        shell.ok("forget orchard 08de8676 --yes");
+        assert!(shell.ok("session diary orchard").contains("**Waiting for the owner.**\n\n- [forgotten]\n"));
+        assert!(shell.files_holding(&shell.data(), "Litres").is_empty());
+    }
 
     let hub = Shell::default();
     hub.ok("project service orchard");

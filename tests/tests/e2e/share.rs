@@ -2,40 +2,11 @@
 
 use std::time::Duration;
 
-use rigger_tests::{Shell, column, eventually};
-
-/// Machines with a record each, and the bare remote that they have joined.
-fn team<const N: usize>() -> [Shell; N] {
-    let world = Shell::default();
-    world.git("init -q --bare remote.git");
-    std::array::from_fn(|at| {
-        let machine = world.cd(format!("m{at}/orchard")).env("RIGGER_DATA_DIR", world.root.join(format!("m{at}/data")));
-        let machine = machine.env("GIT_AUTHOR_NAME", format!("machine{at}"));
-        machine.ok("project add .");
-        machine.ok("share --remote ../../remote.git");
-        machine
-    })
-}
-
-fn settle(team: &[Shell]) {
-    team.iter().chain(team).for_each(|machine| drop(machine.ok("share")));
-    for machine in team {
-        // How a machine's own commands ended stays on it.
-        let travelling = |it: &Shell| {
-            it.ok("dump").lines().filter(|line| !line.contains(r#""author":"rigger""#)).collect::<String>()
-        };
-        assert_eq!(travelling(machine), travelling(&team[0]));
-        assert!(machine.ok("share").contains("received nothing, sent nothing"));
-    }
-}
-
-fn remote(machine: &Shell) -> Shell {
-    machine.cd("../../remote.git")
-}
+use rigger_tests::{Shell, column, eventually, settle};
 
 #[test]
 fn concurrent_changes_all_hold() {
-    let team @ [a, b] = &team();
+    let team @ [a, b] = &Shell::team();
     a.ok("version add v0.3.0 --task prune");
     a.ok("project set --gate 'echo private-command'");
     a.ok("gate");
@@ -56,13 +27,13 @@ fn concurrent_changes_all_hold() {
     settle(team);
     insta::assert_snapshot!(a.transcript("version show\ndoc show vision\ncontext"));
     assert!(a.ok(&format!("event {:.10}", uid.as_str().unwrap())).contains("by machine1"));
-    let sent = remote(a).git("log -p refs/rigger/orchard");
+    let sent = a.remote().git("log -p refs/rigger/orchard");
     assert!(!sent.contains("private-command") && !sent.contains(&*a.root.to_string_lossy()));
 }
 
 #[test]
 fn a_clock_that_is_a_day_ahead_can_be_overruled() {
-    let team @ [a, b] = &team();
+    let team @ [a, b] = &Shell::team();
     let ahead = a.env("RIGGER_NOW", "2027-01-05T09:00:00Z");
     ahead.ok("task add prune");
     ahead.ok("task edit prune --title early");
@@ -79,17 +50,17 @@ fn a_clock_that_is_a_day_ahead_can_be_overruled() {
 
 #[test]
 fn forgetting_travels_and_an_old_clone_cannot_undo_it() {
-    let team @ [a, b, c] = &team();
+    let team @ [a, b, c] = &Shell::team();
     a.ok("note 'The gate code is zanzibar77'");
     settle(team);
-    let old = remote(a).git("rev-parse refs/rigger/orchard");
+    let old = a.remote().git("rev-parse refs/rigger/orchard");
     c.ok("pin 1");
     assert!(a.ok("forget 1 --yes").contains("unreachable objects"));
     a.ok("share");
-    let history = || remote(a).git("log -p refs/rigger/orchard");
+    let history = || a.remote().git("log -p refs/rigger/orchard");
     assert!(!history().contains("zanzibar"));
     b.ok("share");
-    remote(a).git(&format!("update-ref refs/rigger/orchard {old}"));
+    a.remote().git(&format!("update-ref refs/rigger/orchard {old}"));
     settle(team);
     assert!(!history().contains("zanzibar"));
     for machine in team {
@@ -100,14 +71,14 @@ fn forgetting_travels_and_an_old_clone_cannot_undo_it() {
 
 #[test]
 fn a_damaged_or_newer_ref_changes_nothing() {
-    let [a, b] = &team();
+    let [a, b] = &Shell::team();
     a.ok("note good");
     a.ok("share");
     let (work, before) = (a.repo("work"), b.ok("dump"));
     work.git("fetch -q ../remote.git refs/rigger/orchard");
     let bad_kind = r#"{"uid":"00000000000000000000000000000001","type":"event","kind":"x","at":"2027-01-01T00:00:00Z","author":"owner","body":"b"}"#;
     for (file, text, said) in
-        [("format", "2", "newer"), ("00/0.jsonl", "{", "damaged"), ("00/0.jsonl", bad_kind, "kind")]
+        [("format", "3", "newer"), ("00/0.jsonl", "{", "damaged"), ("00/0.jsonl", bad_kind, "kind")]
     {
         work.git("reset -q --hard FETCH_HEAD");
         work.write(file, text);
@@ -122,7 +93,7 @@ fn a_damaged_or_newer_ref_changes_nothing() {
 
 #[test]
 fn a_sitting_exchanges_in_the_background_and_offline_is_ordinary() {
-    let [a, b] = &team();
+    let [a, b] = &Shell::team();
     a.ok("session start");
     a.ok("note 'the pump is old'");
     a.ok("session end");
@@ -157,7 +128,7 @@ fn a_dump_is_the_whole_project() {
 
 #[test]
 fn five_replicas_converge_through_partitions_races_and_kills() {
-    let team: [Shell; 5] = team();
+    let team: [Shell; 5] = Shell::team();
     let (mut rng, mut acknowledged) = (fastrand::Rng::with_seed(11), Vec::new());
     team[0].ok("version add v0.1.0 --task a --task b --task c");
     team[0].ok("doc add Vision --kind vision --body first");
@@ -194,7 +165,7 @@ fn five_replicas_converge_through_partitions_races_and_kills() {
 
 #[test]
 fn a_cycle_that_a_merge_makes_holds_nothing_up_for_ever() {
-    let team @ [a, b] = &team();
+    let team @ [a, b] = &Shell::team();
     a.ok("task add dig");
     a.ok("task add plant");
     settle(team);
@@ -206,7 +177,7 @@ fn a_cycle_that_a_merge_makes_holds_nothing_up_for_ever() {
 
 #[test]
 fn a_restore_does_not_share_what_was_taken_off_the_remote() {
-    let [a] = &team();
+    let [a] = &Shell::team();
     a.transcript("backup\nshare --off");
     assert!(a.run("restore").stderr.contains("orchard is not shared, though this copy had it in refs/rigger/orchard"));
     assert!(a.fails("share").contains("is not shared"));
@@ -216,7 +187,7 @@ fn a_restore_does_not_share_what_was_taken_off_the_remote() {
 
 #[test]
 fn two_answers_to_one_question_and_a_second_ref_are_pointed_out() {
-    let team @ [a, b] = &team();
+    let team @ [a, b] = &Shell::team();
     a.ok("note --kind question 'Which valve?'");
     settle(team);
     a.transcript("resolve 1 Ball\nshare");
@@ -231,7 +202,7 @@ fn two_answers_to_one_question_and_a_second_ref_are_pointed_out() {
 
 #[test]
 fn a_cache_that_was_half_deleted_is_fetched_again() {
-    let team @ [a, b] = &team();
+    let team @ [a, b] = &Shell::team();
     let cache = a.cd(a.data().join("share/1.git"));
     for (round, lost) in ["~1", "~2", "", "^{tree}", "~1^{tree}", ":format"].into_iter().enumerate() {
         for (step, machine) in [a, a, a, b].into_iter().enumerate() {
@@ -245,4 +216,46 @@ fn a_cache_that_was_half_deleted_is_fetched_again() {
     }
     settle(team);
     assert!(b.ok("find done").contains("Row 5 is done"));
+}
+
+#[test]
+fn a_first_exchange_keeps_back_what_was_removed_or_edited_out() {
+    let [a, b] = &Shell::strangers();
+    a.all_ok(
+        "doc add 'Gate zanzibar' --slug gate --body zanzibar77\ndoc remove gate
+         doc add Shed --body zanzibar78\ndoc edit shed --body 'Ask.'\nnote slip",
+    );
+    a.join();
+    a.ok("forget 1 --yes");
+    b.join();
+    assert!(!(a.remote_text() + &b.ok("dump")).contains("zanzibar"));
+
+    a.all_ok("share --off\ndoc edit shed --body zanzibar79\ndoc edit shed --body 'Ask again.'");
+    a.join();
+    b.ok("share");
+    assert!(!a.remote_text().contains("zanzibar"));
+    assert_eq!(b.ok("doc show shed"), "Ask again.\n");
+
+    a.all_ok("doc add Gate --body zanzibar77\nshare");
+    b.ok("share");
+    assert_eq!(b.ok("doc show gate"), "zanzibar77\n");
+}
+
+#[test]
+fn a_marker_never_makes_a_text_that_teammates_refuse() {
+    let team @ [a, b] = &Shell::team();
+    let title = format!("{}redis://u:pw@h.invalid", "word ".repeat(195));
+    a.all_ok(&format!("task add '{title}'\ntask add --no-redact 'a {title}'\nshare"));
+    b.ok("share");
+    assert!(column(&b.json("task list"), "title").iter().all(|title| title.ends_with("redis://u:*@h.invalid")));
+
+    // As the first release stored it.
+    let stored = title.replace("pw", "[redacted password]");
+    let record = rusqlite::Connection::open(a.data().join("record.db")).unwrap();
+    record.execute("UPDATE tasks SET title = ?, source = iif(id = 2, ?, NULL)", [stored, "x".repeat(5000)]).unwrap();
+    a.ok("task close 1");
+    a.ok("task close 2");
+    assert!(a.run("share").stderr.contains("task 2 stays on this machine"));
+    team.iter().for_each(|machine| drop(machine.ok("share")));
+    assert_eq!(column(&b.json("task list --status done"), "id"), ["1"]);
 }

@@ -1,6 +1,6 @@
 //! The one line by which a long text is known.
 
-use rigger_core::text::{cut, one_line};
+use crate::text::{cut, one_line};
 
 const HEAD_CHARS: usize = 120;
 const REASON_CHARS: usize = 180;
@@ -46,7 +46,7 @@ pub fn summary(text: &str) -> String {
 }
 
 /// How many characters longer `whole` is than `part`.
-pub(crate) fn more(whole: &str, part: &str) -> usize {
+pub fn more(whole: &str, part: &str) -> usize {
     whole.trim().chars().count().saturating_sub(part.chars().count())
 }
 

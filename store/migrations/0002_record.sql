@@ -1,0 +1,10 @@
+-- Provenance. `quotes` lists the spans of a text that repeat events, and `origin` is the uid of the event that a
+-- task was made from. The migration finds both for older rows, by exact quotation.
+ALTER TABLE events ADD COLUMN quotes TEXT;
+ALTER TABLE revisions ADD COLUMN quotes TEXT;
+ALTER TABLE tasks ADD COLUMN origin BLOB;
+CREATE INDEX events_quoting ON events (project) WHERE quotes IS NOT NULL;
+
+-- How often `forget` has changed the value of a write.
+ALTER TABLE stamps ADD COLUMN scrubbed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE stamps ADD COLUMN blanked INTEGER NOT NULL DEFAULT 0;
