@@ -5,14 +5,16 @@ mod checkout;
 mod mirror;
 mod program;
 mod repository;
+mod stage;
 mod subject;
 mod url;
 
-pub use branch::{Branch, Snapshot};
+pub use branch::Branch;
 pub use checkout::{Checkout, Fingerprint};
 pub use mirror::{Blob, Difference, Mirror};
 pub use program::{committed, user_name, was_committed};
 pub use repository::{Commit, Repository, Tag};
+pub use stage::{Confine, Snapshot, Stage};
 pub use subject::summary_of;
 pub use url::{hosted_name, without_credentials};
 
@@ -26,4 +28,8 @@ pub enum Error {
     Read(#[from] gix::Error),
     #[error("git failed: {0}")]
     Program(String),
+    #[error("git failed: {0}")]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    File(#[from] rigger_os::file::Error),
 }

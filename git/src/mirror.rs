@@ -58,7 +58,11 @@ impl Mirror {
 
     /// Whether the cache may be to blame for `error`, as opposed to the network or the remote.
     pub fn may_have_caused(&self, error: &Error) -> bool {
-        let Error::Program(said) = error else { return true };
+        let said = match error {
+            Error::Program(said) => said,
+            Error::Io(_) => return false,
+            _ => return true,
+        };
         // Git is asked about what the ref reaches. Only its words tell of a lock, or of a commit that has no ref yet.
         let signs = ["corrupt", "bad object", "is empty", "unable to read", "error: Could not read", ".lock"];
         signs.iter().any(|sign| said.contains(sign))

@@ -1,11 +1,12 @@
 //! Running the user's own `git`, for what needs their credentials or a worktree.
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use rigger_os::process::{self, Outcome, Output};
+use rigger_os::process::{self, End, Outcome, Output};
 
 use crate::{Error, Result};
 
@@ -32,8 +33,36 @@ pub(crate) fn command(dir: &Path) -> Command {
 }
 
 pub(crate) fn attempt(git: &mut Command, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome> {
-    process::run(git.args(arguments), &[], Output::Capture, TIME_LIMIT)
-        .map_err(|error| Error::Program(error.to_string()))
+    Ok(process::run(git.args(arguments), &[], Output::Capture, TIME_LIMIT)?)
+}
+
+/// The bytes that git prints when it is given `input`, if it succeeds. Paths need not be UTF-8.
+pub(crate) fn exchange(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+    printed(process::run(git, input, Output::Capture, TIME_LIMIT)?)
+}
+
+/// The same for input that is too large to hold.
+pub(crate) fn feed(git: &mut Command, input: File) -> Result<Vec<u8>> {
+    printed(process::run_on(git, input.into(), Output::Capture, TIME_LIMIT)?)
+}
+
+fn printed(outcome: Outcome) -> Result<Vec<u8>> {
+    if outcome.succeeded() { Ok(outcome.stdout) } else { Err(failure(&outcome)) }
+}
+
+/// What git prints, or `None` if it says no without a complaint. Anything else is an error, and no answer.
+pub(crate) fn ask(git: &mut Command, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Option<String>> {
+    let outcome = attempt(git, arguments)?;
+    match outcome.end {
+        End::Exit(0) => Ok(Some(outcome.text().trim_end().to_owned())),
+        End::Exit(1) if outcome.stderr.is_empty() => Ok(None),
+        _ => Err(failure(&outcome)),
+    }
+}
+
+/// The fields of what git prints under `-z`.
+pub(crate) fn fields(listed: &[u8]) -> impl Iterator<Item = &[u8]> {
+    listed.strip_suffix(b"\0").into_iter().flat_map(|listed| listed.split(|byte| *byte == 0))
 }
 
 pub(crate) fn failure(outcome: &Outcome) -> Error {

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use rigger_core::limits::Limit;
 
+pub use crate::platform::short_path;
+
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
 pub struct Error {
@@ -111,6 +113,33 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 /// Creates `dir` so that only its owner can enter it.
 pub fn create_private_dir(dir: &Path) -> Result<(), Error> {
     crate::platform::private_dir_builder().recursive(true).create(dir).map_err(Error::at(dir))
+}
+
+/// Deletes `dir` with all in it, if it is there. Go and others leave folders that their owner must first make writable.
+pub fn remove_tree(dir: &Path) -> Result<(), Error> {
+    let remove = || match fs::remove_dir_all(dir) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            open_up(dir).and_then(|()| fs::remove_dir_all(dir))
+        }
+        removed => removed,
+    };
+    remove().map_err(Error::at(dir))
+}
+
+fn open_up(top: &Path) -> io::Result<()> {
+    let mut unvisited = vec![top.to_owned()];
+    while let Some(dir) = unvisited.pop() {
+        crate::platform::let_owner_in(&dir)?;
+        for entry in fs::read_dir(dir)? {
+            let entry = entry?;
+            // A link is not followed.
+            if entry.file_type()?.is_dir() {
+                unvisited.push(entry.path());
+            }
+        }
+    }
+    Ok(())
 }
 
 fn lock_file(path: &Path) -> Result<File, Error> {

@@ -104,6 +104,15 @@ mod unix {
         std::os::unix::fs::symlink(original, link)
     }
 
+    pub fn let_owner_in(dir: &std::path::Path) -> io::Result<()> {
+        std::fs::set_permissions(dir, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+    }
+
+    /// A short path to `name` in the open directory `dir`, since a socket's may have only about 100 bytes.
+    pub fn short_path(dir: &std::fs::File, name: &str) -> std::path::PathBuf {
+        format!("/proc/self/fd/{}/{name}", std::os::fd::AsRawFd::as_raw_fd(dir)).into()
+    }
+
     pub fn private_dir_builder() -> DirBuilder {
         let mut builder = DirBuilder::new();
         builder.mode(0o700);
@@ -182,6 +191,16 @@ mod windows {
         } else {
             std::fs::copy(original, link).map(drop)
         }
+    }
+
+    /// Deleting a folder takes no notice of its read-only attribute.
+    pub fn let_owner_in(_: &std::path::Path) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Only the sandbox asks for this, and Windows has none.
+    pub fn short_path(_: &std::fs::File, name: &str) -> std::path::PathBuf {
+        name.into()
     }
 
     /// The user's profile is private already.

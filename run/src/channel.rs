@@ -11,6 +11,8 @@ use rigger_ops::{Context, Error, Place, RUN_CHANNEL, Report, Result, Settings, e
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::mask::Mask;
+
 const PATIENCE: Duration = Duration::from_secs(90);
 /// A run that is stuck in a loop must not fill the record.
 const MOST_NOTES: usize = 500;
@@ -65,11 +67,12 @@ impl Call {
     }
 }
 
-/// Answers a run's calls until the process ends. Returns the value of the variable that leads here.
-pub(crate) fn listen(settings: Settings, place: Place) -> Result<String> {
+/// Answers a run's calls until the process ends. Returns its port, and the value of the variable that leads here.
+pub(crate) fn listen(settings: Settings, place: Place, mask: Mask) -> Result<(u16, String)> {
     let failed = |error| Error::program("the run's channel", error);
     let (listener, token) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(failed)?, rigger_ops::token()?);
-    let channel = format!("{}/{token}", listener.local_addr().map_err(failed)?);
+    let address = listener.local_addr().map_err(failed)?;
+    let channel = format!("{address}/{token}");
     std::thread::spawn(move || {
         let mut notes = 0;
         for mut stream in listener.incoming().flatten() {
@@ -81,7 +84,7 @@ pub(crate) fn listen(settings: Settings, place: Place) -> Result<String> {
             if let Some(request) = serde_json::from_str::<Request>(&line).ok().filter(|request| request.token == token)
             {
                 let cx = Context::new(settings.clone());
-                let reply: Reply = match answer(&cx, &place, request, &mut notes) {
+                let reply: Reply = match answer(&cx, &place, &mask, request, &mut notes) {
                     Ok(report) => Ok((report.text, report.data, cx.take_notices())),
                     Err(error) => Err((error.to_string(), error.hint().unwrap_or_default())),
                 };
@@ -89,10 +92,15 @@ pub(crate) fn listen(settings: Settings, place: Place) -> Result<String> {
             }
         }
     });
-    Ok(channel)
+    Ok((address.port(), channel))
 }
 
-fn answer(cx: &Context, place: &Place, request: Request, notes: &mut usize) -> Result<Report> {
+fn answer(cx: &Context, place: &Place, mask: &Mask, mut request: Request, notes: &mut usize) -> Result<Report> {
+    if let Call::Note(note) = &mut request.call {
+        for text in note.files.iter_mut().chain(&mut note.principle).chain([&mut note.text]) {
+            *text = mask.without_credentials(text);
+        }
+    }
     if request.project.is_some_and(|name| name != place.name()) {
         return Err(Error::refused(format!("a run reaches only its own project, {}", place.name()), ""));
     }

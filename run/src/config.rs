@@ -29,6 +29,12 @@ pub struct Config {
     /// The files and folders that can be read in it.
     pub agent_files: Option<Vec<PathBuf>>,
     pub sandbox: Option<Switch>,
+    /// The ports of this machine that are open to a run.
+    pub allowed_ports: Option<Vec<u16>>,
+    /// Whether a run is on this machine's own network, where nothing is closed to it.
+    pub host_network: Option<Switch>,
+    /// What is run before the work, and before each check of a clean checkout.
+    pub prepare: Option<String>,
     /// Commands by their ids. An empty command removes one.
     pub validators: BTreeMap<String, String>,
     pub max_attempts: Option<u32>,
@@ -96,6 +102,7 @@ pub fn set(cx: &Context, place: &Place, mut change: Config) -> Result<()> {
         .agent
         .iter()
         .chain(&change.source)
+        .chain(&change.prepare)
         .chain(change.validators.values())
         .try_for_each(|line| rigger_ops::project::check_command(cx, line))?;
     change
@@ -127,6 +134,9 @@ pub fn set(cx: &Context, place: &Place, mut change: Config) -> Result<()> {
             agent_env: list(change.agent_env, old.agent_env),
             agent_files: change.agent_files.or(old.agent_files),
             sandbox: change.sandbox.or(old.sandbox),
+            allowed_ports: change.allowed_ports.or(old.allowed_ports),
+            host_network: change.host_network.or(old.host_network),
+            prepare: change.prepare.or(old.prepare).filter(|command| !command.trim().is_empty()),
             validators: old
                 .validators
                 .into_iter()

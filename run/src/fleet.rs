@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::time::{Duration, Instant};
 
-use rigger_core::text::{count, printable, tidy};
-use rigger_core::{TaskStatus, limits};
+use rigger_core::limits;
+use rigger_core::text::{printable, tidy};
+use rigger_ops::forget::OUTPUT_LOG;
 use rigger_ops::table::table;
-use rigger_ops::{Context, Error, Report, Result, task};
+use rigger_ops::{Context, Error, Report, Result};
 use serde_json::json;
 
 use crate::journal::{Journal, Line, Run, Status, Step};
@@ -17,7 +18,7 @@ const TIMELINE: usize = 40;
 /// The journals of cleaned runs stay, so the list looks only this far back.
 const LISTED: usize = 500;
 
-fn each(cx: &Context, ids: impl IntoIterator<Item = u64>) -> Result<Vec<Run>> {
+pub(crate) fn each(cx: &Context, ids: impl IntoIterator<Item = u64>) -> Result<Vec<Run>> {
     let names: HashMap<_, _> = cx.projects()?.into_iter().map(|project| (project.id, project.name)).collect();
     let named = |run: Run| Some(Run { project: names.get(&run.project_id)?.clone(), ..run });
     Ok(ids.into_iter().filter_map(|id| named(Journal::of(cx, id).run(cx))).collect())
@@ -70,7 +71,7 @@ pub fn show(cx: &Context, id: u64) -> Result<Report> {
 
 /// Copies the assistant's output to `out`, from its start until the run ends.
 pub fn attach(cx: &Context, id: u64, out: &mut dyn Write) -> Result<Report> {
-    let (path, mut log, mut unread) = (Journal::of(cx, id).path("output.log"), None, Vec::new());
+    let (path, mut log, mut unread) = (Journal::of(cx, id).path(OUTPUT_LOG), None, Vec::new());
     loop {
         let run = find(cx, id)?;
         log = log.or_else(|| std::fs::File::open(&path).ok());
@@ -124,52 +125,4 @@ pub fn stop(cx: &Context, id: u64) -> Result<Report> {
     }
     let run = find(cx, id)?;
     Ok(Report::new(json!({"run": run}), summary(&run)))
-}
-
-/// Why a run must be kept, if it must.
-fn clean_one(cx: &Context, run: &Run) -> Result<Option<&'static str>> {
-    if run.status == Status::Running {
-        return Ok(Some("it is running"));
-    } else if run.git.is_dirty()? {
-        return Ok(Some("its worktree holds work that is not committed"));
-    } else if !run.git.is_merged()? && run.merged != run.git.tip().ok() {
-        return Ok(Some("its branch is not merged"));
-    }
-    let journal = Journal::of(cx, run.id);
-    if run.status == Status::Completed
-        && task::find(cx, None, &run.task.to_string())?.1.status == TaskStatus::WaitingHandoff
-    {
-        task::change(
-            cx,
-            None,
-            &run.task.to_string(),
-            task::Change { status: Some(TaskStatus::Done), ..Default::default() },
-        )?;
-    }
-    run.git.remove()?;
-    // The home may hold a copy of the assistant's login.
-    for dir in ["home", "tools"].map(|name| journal.path(name)).into_iter().filter(|dir| dir.exists()) {
-        std::fs::remove_dir_all(&dir).map_err(Error::at(dir))?;
-    }
-    journal.append(cx, Step::Cleaned).map(|()| None)
-}
-
-/// Removes the worktree, home and branch of each ended run that holds no unmerged work, and closes the task of
-/// one that was merged. Journals stay.
-pub fn clean(cx: &Context, only: Option<u64>) -> Result<Report> {
-    let runs = only.map_or_else(|| each(cx, Journal::ids(cx)), |id| Ok(vec![find(cx, id)?]))?;
-    let (mut cleaned, mut kept) = (Vec::new(), Vec::new());
-    for run in runs.iter().filter(|run| !run.cleaned) {
-        match clean_one(cx, run) {
-            Ok(None) => cleaned.push(run.id),
-            Ok(Some(why)) => kept.push((run.id, why.to_owned())),
-            Err(error) => kept.push((run.id, error.to_string())),
-        }
-    }
-    let lines = [format!("Cleaned {}.", count(cleaned.len(), "run"))]
-        .into_iter()
-        .chain(kept.iter().map(|(id, why)| format!("kept run {id}: {why}")));
-    let data =
-        json!({"cleaned": cleaned, "kept": Vec::from_iter(kept.iter().map(|(id, why)| json!({"id": id, "why": why})))});
-    Ok(Report::of_lines(data, lines.collect(), ""))
 }

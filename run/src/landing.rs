@@ -40,11 +40,11 @@ pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
         }
     };
     if !config.merges() {
-        return Ok((Status::Completed, format!("its pull request is {url}")));
+        return Ok(Ending::new(Status::Completed, format!("its pull request is {url}")));
     }
     supervisor.write_back(Phase::InReview, &url);
 
-    let attention = |why: &str| Ok((Status::NeedsAttention, format!("{url} {why}")));
+    let attention = |why: &str| Ok(Ending::new(Status::NeedsAttention, format!("{url} {why}")));
     let (mut last, mut sent_back, mut asked_to_merge) = (None, HashSet::new(), None);
     let (mut poll, mut failures) = (FIRST_POLL, 0);
     loop {
@@ -53,7 +53,7 @@ pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
             ("MERGED", Some(head)) => {
                 return supervisor
                     .note(Step::Merged { head })
-                    .map(|()| (Status::Completed, format!("{url} is merged")));
+                    .map(|()| Ending::new(Status::Completed, format!("{url} is merged")));
             }
             ("CLOSED", _) => return attention("was closed without a merge"),
             _ => {}
@@ -114,7 +114,7 @@ pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
         let wake = Instant::now() + poll;
         while Instant::now() < wake && !supervisor.has_directions() {
             match supervisor.interruption() {
-                Some((Status::Failed, _)) => {
+                Some(Ending { status: Status::Failed, .. }) => {
                     return attention(&format!("was not merged in the run's time: {}", said.join("; ")));
                 }
                 Some(ending) => return Ok(ending),

@@ -4,6 +4,7 @@
 //! work, and writes each step to the run's journal, from which [`fleet`] folds the status.
 
 pub mod channel;
+pub mod clean;
 pub mod config;
 pub mod dispatch;
 pub mod fleet;
@@ -11,7 +12,11 @@ pub mod gate;
 mod github;
 pub mod journal;
 mod landing;
+mod mask;
+pub mod network;
+mod output;
 mod sandbox;
 pub mod source;
 pub mod supervisor;
 mod validate;
+mod work;

@@ -1,14 +1,15 @@
-//! Judging a run's worktree: the task's scope, the project's gate, and the registered validators.
+//! Judging a run's commit: the task's scope, the project's gate, and the registered validators.
 
 use rigger_core::Task;
 use rigger_core::text::{cut, joined};
 use rigger_ops::event::files::covers;
 use rigger_ops::{Error, Result};
-use rigger_os::process::{End, Outcome};
+use rigger_os::process::End;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::config::Config;
+use crate::output::Captured;
 
 /// How much of a failed command's output goes back to the assistant.
 const TAIL: usize = 4000;
@@ -23,6 +24,9 @@ pub struct Judgement {
     /// The validator itself did not work, which the assistant cannot mend.
     #[serde(skip)]
     pub is_broken: bool,
+    /// What the owner and the assistant must know of a check that fails only in a clean checkout.
+    #[serde(skip)]
+    pub only_when_clean: Option<String>,
 }
 
 impl Judgement {
@@ -32,7 +36,8 @@ impl Judgement {
             Value::String(text) => format!("\n\n{text}"),
             other => format!("\n\n{other}"),
         };
-        cut(&format!("{} failed: {}{details}", self.id, self.summary), 2 * TAIL).into_owned()
+        let caveat = self.only_when_clean.as_ref().map(|caveat| format!("\n\nIt fails {caveat}")).unwrap_or_default();
+        cut(&format!("{} failed: {}{caveat}{details}", self.id, self.summary), 2 * TAIL).into_owned()
     }
 }
 
@@ -71,43 +76,48 @@ pub fn scope(task: &Task, changed: &[String]) -> Option<Judgement> {
     })
 }
 
-fn tail(outcome: &Outcome) -> Value {
-    let output = outcome.text() + &String::from_utf8_lossy(&outcome.stderr);
+/// A command that judges a checkout.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Check<'a> {
+    pub id: &'a str,
+    pub command: &'a str,
+    /// Whether it is a validator, which may print its verdict and can say that it could not judge.
+    pub speaks: bool,
+}
+
+fn tail(output: &Captured) -> Value {
+    let output = &output.shown;
     Some(output[output.floor_char_boundary(output.len().saturating_sub(TAIL))..].trim())
         .filter(|it| !it.is_empty())
         .into()
 }
 
-fn ending(outcome: &Outcome) -> String {
-    match outcome.end {
+pub fn ending(end: End) -> String {
+    match end {
         End::Exit(code) => format!("exited with {code}"),
         End::TimedOut => "ran out of time".into(),
         End::Signal | End::Stopped => "was killed".into(),
     }
 }
 
-pub fn gate(command: &str, outcome: &Outcome) -> Judgement {
-    let summary = format!("`{command}` {}", ending(outcome));
-    Judgement { id: "gate".into(), passed: outcome.succeeded(), summary, details: tail(outcome), is_broken: false }
-}
-
-/// Exit 0 passes, 1 fails and anything else is an error. A validator that says it failed has failed.
-pub fn executable(id: &str, outcome: &Outcome) -> Judgement {
-    let text = outcome.text();
-    let said = [text.trim()]
-        .into_iter()
-        .chain(text.lines().rev())
-        .find_map(|json| serde_json::from_str::<Judgement>(json).ok());
-    let said = said.unwrap_or_else(|| Judgement {
-        passed: true,
-        summary: format!("it {}", ending(outcome)),
-        details: tail(outcome),
-        ..Judgement::default()
-    });
-    Judgement {
-        id: id.to_owned(),
-        passed: said.passed && outcome.succeeded(),
-        is_broken: !matches!(outcome.end, End::Exit(0 | 1)),
-        ..said
+impl Check<'_> {
+    /// Exit 0 passes. For a validator 1 fails and anything else is an error, and one that says it failed has failed.
+    pub fn judge(&self, end: End, output: &Captured) -> Judgement {
+        let said =
+            [output.unfiltered.trim()].into_iter().chain(output.unfiltered.lines().rev()).filter(|_| self.speaks);
+        let said = said.into_iter().find_map(|json| serde_json::from_str::<Judgement>(json).ok());
+        let subject = if self.speaks { "it".to_owned() } else { format!("`{}`", self.command) };
+        let said = said.unwrap_or_else(|| Judgement {
+            passed: true,
+            summary: format!("{subject} {}", ending(end)),
+            details: tail(output),
+            ..Judgement::default()
+        });
+        Judgement {
+            id: self.id.to_owned(),
+            passed: said.passed && end == End::Exit(0),
+            is_broken: self.speaks && !matches!(end, End::Exit(0 | 1)),
+            ..said
+        }
     }
 }

@@ -1,7 +1,12 @@
 """Runs of a scripted assistant under real bubblewrap."""
 
+import http.server
 import os
 import signal
+import socket
+import threading
+
+import pytest
 
 from conftest import eventually
 
@@ -81,3 +86,93 @@ def test_four_runs_at_once(world):
     assert [run["status"] for run in world.json("run", "dispatch", "--ready", "--jobs", "4")["runs"]] == [
         "completed"
     ] * 4
+
+
+class Greeter(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append((self.path, self.headers["Proxy-Authorization"]))
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b"hello")
+
+    def do_CONNECT(self):
+        self.server.asked.append((self.path, self.headers["Proxy-Authorization"]))
+        self.send_error(418)
+
+
+@pytest.fixture
+def listeners():
+    servers = [http.server.ThreadingHTTPServer(("127.0.0.1", 0), Greeter) for _ in range(3)]
+    for server in servers:
+        server.asked = []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield servers
+    for server in servers:
+        server.shutdown()
+
+
+def report_of(world, script):
+    world.agent(f"({script}) > report")
+    run = dispatch(world, "--wait")
+    assert run["status"] == "completed", world.rigger("run", "attach", "1")
+    return world.run("git", "show", f"{run['branch']}:report")
+
+
+def test_this_machines_ports_are_closed_unless_they_are_named(world, listeners):
+    closed, allowed, model = (server.server_port for server in listeners)
+    world.env["MODEL_BASE_URL"] = f"http://localhost:{model}/v1"
+    world.rigger("project", "set", "--allow-port", str(allowed), "--agent-env", "MODEL_BASE_URL")
+    name = f"rigger-test-{os.getpid()}"
+    with socket.socket(socket.AF_UNIX) as abstract:
+        abstract.bind(f"\0{name}")
+        abstract.listen()
+        report = report_of(
+            world,
+            f"""
+            curl -s 127.0.0.1:{closed}; echo " $?"
+            curl -s --noproxy '' localhost:{closed}
+            curl -s --noproxy '' -p 127.0.0.1:{closed}; echo " $?"
+            curl -s -m 5 --noproxy '*' --abstract-unix-socket {name} http://shed; echo " $?"
+            curl -s 127.0.0.1:{allowed} $MODEL_BASE_URL; curl -s --noproxy '' localhost:{allowed}
+            """,
+        )
+    refusal = f"rigger: localhost:{closed} is closed to a run; `rigger project set --allow-port {closed}` opens it"
+    assert report == f" 7\n{refusal}\n 56\n 7\nhellohellohello"
+    assert listeners[0].asked == []
+
+
+def test_the_way_out_follows_this_machines_own_proxy(world, listeners):
+    proxy = listeners[0]
+    world.env["HTTPS_PROXY"] = f"http://shed:p%40ss@127.0.0.1:{proxy.server_port}"
+    report = report_of(world, "curl -s http://203.0.113.9/v1; curl -s https://203.0.113.9; env | grep -c shed; true")
+    login = "Basic c2hlZDpwQHNz"
+    assert (report, proxy.asked) == ("hello0\n", [("http://203.0.113.9/v1", login), ("203.0.113.9:443", login)])
+
+
+def test_the_machines_own_network_can_be_asked_for(world, listeners):
+    world.rigger("project", "set", "--host-network", "on")
+    assert report_of(world, f"curl -s 127.0.0.1:{listeners[0].server_port}") == "hello"
+
+
+def test_no_refresh_token_is_in_reach(world):
+    for folder in (".codex", ".other"):
+        (world.home / folder).mkdir()
+        (world.home / folder / "auth.json").write_text('{"access_token": "open", "refresh_token": "single-use"}')
+    world.rigger("project", "set", f"--agent-file={world.home}/.codex/auth.json", f"--agent-file={world.home}/.other")
+    report = report_of(world, f"cat ~/.codex/auth.json ~/.other/auth.json {world.home}/.*/auth.json")
+    assert report == '{"access_token":"open","refresh_token":""}' * 4
+
+
+def test_a_nested_repository_chooses_no_program(world):
+    marker = world.root / "marker"
+    world.agent(
+        f"""
+        odd=$(printf 'n\\377'); git init -q $odd; cd $odd; echo x > f; echo 'f filter=m' > .gitattributes; git add .
+        git -c user.name=a -c user.email=a@example.com commit -qm x
+        git config filter.m.clean 'touch {marker}; cat'; touch -d 2020-01-01 f
+        """
+    )
+    run = dispatch(world, "--wait")
+    world.rigger("run", "clean")
+    assert not marker.exists()
+    assert "100644" in world.run("git", "ls-tree", "-r", run["branch"])

@@ -38,6 +38,7 @@ pub fn run_all(options: &Options) -> Result<()> {
     install(&[
         ("bwrap", "bubblewrap"),
         ("chromium", "chromium"),
+        ("curl", "curl"),
         ("gh", "gh"),
         ("npm", "npm"),
         ("python3", "python3-venv"),

@@ -6,7 +6,8 @@ use clap::{Args, Subcommand, value_parser};
 use rigger_core::limits;
 use rigger_ops::{Context, Result};
 use rigger_run::config::{Config, MergeMethod, Switch};
-use rigger_run::{dispatch, fleet, gate, supervisor};
+use rigger_run::network::relay;
+use rigger_run::{clean, dispatch, fleet, gate, supervisor};
 
 use crate::input::{self, Words};
 use crate::terminal::Terminal;
@@ -71,12 +72,22 @@ enum Action {
     Clean {
         /// Only this run
         run: Option<u64>,
+        /// Throw its work away, merged or not
+        #[arg(long, requires = "run")]
+        discard: bool,
     },
     /// Give the merge gate's verdict on a pull request
     #[command(override_usage = "rigger run gate [PROJECT] PR")]
     Gate(Words),
     #[command(hide = true)]
     Supervise(Id),
+    #[command(hide = true)]
+    Relay {
+        way_out: PathBuf,
+        #[arg(long = "port")]
+        ports: Vec<u16>,
+        line: String,
+    },
 }
 
 impl Run {
@@ -97,8 +108,10 @@ impl Run {
             Action::Attach(id) => fleet::attach(cx, id.run, &mut std::io::stdout()),
             Action::Direct { id, text } => fleet::direct(cx, id.run, &input::text(&text, limits::EVENT)?),
             Action::Stop(id) => fleet::stop(cx, id.run),
-            Action::Clean { run } => fleet::clean(cx, run),
+            Action::Clean { run, discard } => return terminal.print(cx, clean::clean(cx, run, discard)),
             Action::Gate(words) => words.exactly(["PR"]).and_then(|(project, [pr])| gate::judge(cx, project, pr)),
+            // A validator's exit code is its verdict, so it is passed on as it is.
+            Action::Relay { way_out, ports, line } => std::process::exit(relay::run(&way_out, &ports, &line)?),
             Action::Supervise(id) => return supervisor::supervise(cx, id.run).map(|()| true),
         };
         terminal.print(cx, report)
@@ -120,6 +133,15 @@ pub struct Settings {
     /// Whether runs are sandboxed [default: on]
     #[arg(long, value_name = "on|off")]
     sandbox: Option<Switch>,
+    /// A port of this machine to open to the run (repeatable)
+    #[arg(long = "allow-port", value_name = "N", value_parser = port)]
+    allowed_ports: Option<Vec<Port>>,
+    /// Put the run on this machine's own network, with every local service open to it [default: off]
+    #[arg(long, value_name = "on|off")]
+    host_network: Option<Switch>,
+    /// A command to run before the work and before each check, such as one that installs dependencies
+    #[arg(long, value_name = "CMD")]
+    prepare: Option<String>,
     /// Register an executable that judges a run's worktree (repeatable)
     #[arg(long = "validator", value_name = "ID=CMD", value_parser = registration)]
     validators: Vec<(String, String)>,
@@ -149,6 +171,18 @@ pub struct Settings {
     write_back: Option<Switch>,
 }
 
+/// `None` for the empty value that clears the list.
+#[derive(Clone)]
+struct Port(Option<u16>);
+
+fn port(text: &str) -> std::result::Result<Port, &'static str> {
+    match text.parse() {
+        _ if text.is_empty() => Ok(Port(None)),
+        Ok(port @ 1024..) => Ok(Port(Some(port))),
+        _ => Err("give a port from 1024 to 65535; a lower one needs `--host-network on`"),
+    }
+}
+
 fn registration(text: &str) -> std::result::Result<(String, String), &'static str> {
     text.split_once('=')
         .filter(|(id, _)| !id.is_empty() && !id.contains(' '))
@@ -163,6 +197,9 @@ impl From<Settings> for Config {
             agent_env: it.agent_env,
             agent_files: it.agent_files.map(|files| files.into_iter().map(PathBuf::from).collect()),
             sandbox: it.sandbox,
+            allowed_ports: it.allowed_ports.map(|ports| ports.into_iter().filter_map(|port| port.0).collect()),
+            host_network: it.host_network,
+            prepare: it.prepare,
             validators: it.validators.into_iter().collect(),
             max_attempts: it.max_attempts,
             run_time_limit: it.run_time_limit,

@@ -1,0 +1,115 @@
+//! Cleaning up after runs. Deleting work and closing a task each need evidence, and an error from git is none.
+
+use rigger_core::TaskStatus;
+use rigger_core::text::{count, joined};
+use rigger_git::Stage;
+use rigger_ops::{Context, Error, Report, Result, task};
+use serde::Serialize;
+
+use crate::fleet;
+use crate::journal::{Journal, Run, Status, Step};
+use crate::sandbox::Walls;
+use crate::work::SCRATCH;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Cleaned {
+    cleaned: Vec<u64>,
+    kept: Vec<Kept>,
+    /// The runs that were cleaned without their work having been merged, so that their tasks stay open.
+    unmerged: Vec<u64>,
+}
+
+#[derive(Debug, Serialize)]
+struct Kept {
+    id: u64,
+    why: String,
+}
+
+/// Removes the worktree, home and branch of each ended run that holds no unmerged work, and closes the task of
+/// one that was merged. Journals stay.
+pub fn clean(cx: &Context, only: Option<u64>, discard: bool) -> Result<Report<Cleaned>> {
+    let runs = only.map_or_else(|| fleet::each(cx, Journal::ids(cx)), |id| Ok(vec![fleet::find(cx, id)?]))?;
+    let mut outcome = Cleaned::default();
+    for run in runs.iter().filter(|run| !run.cleaned) {
+        if let Err(why) = clean_one(cx, run, discard, &mut outcome) {
+            outcome.kept.push(Kept { id: run.id, why: why.to_string() });
+        }
+    }
+    let mut lines = vec![format!("Cleaned {}.", count(outcome.cleaned.len(), "run"))];
+    lines.extend(outcome.unmerged.iter().map(|id| format!("run {id} was not merged, so its task stays open")));
+    lines.extend(outcome.kept.iter().map(|Kept { id, why }| format!("kept run {id}: {why}")));
+    if runs.iter().any(|run| run.status != Status::Running && outcome.kept.iter().any(|kept| kept.id == run.id)) {
+        lines.push("`rigger run clean ID --discard` throws a run's work away.".to_owned());
+    }
+    Ok(Report::of_lines(outcome, lines, ""))
+}
+
+fn clean_one(cx: &Context, run: &Run, discard: bool, outcome: &mut Cleaned) -> Result<()> {
+    let journal = Journal::of(cx, run.id);
+    if run.status == Status::Running {
+        return Err(Error::refused("it is running", ""));
+    }
+    let _turn = cx.lock(&format!("clean-{}", run.id))?;
+    let walls = Walls::new(cx, &run.git, run.sandbox);
+    let confine = |writable: &[&std::path::Path]| walls.git(writable);
+    let evidence = Evidence::read(run, &Stage::open(&run.git, &confine)?, discard)?;
+    if let Some(why) = evidence.reason_to_keep.filter(|_| !discard) {
+        return Err(Error::refused(why, ""));
+    }
+    let task = run.task.to_string();
+    let is_waiting =
+        run.status == Status::Completed && task::find(cx, None, &task)?.1.status == TaskStatus::WaitingHandoff;
+    if is_waiting && evidence.is_merged {
+        task::change(cx, None, &task, task::Change { status: Some(TaskStatus::Done), ..Default::default() })?;
+    }
+    run.git.remove()?;
+    // The home may hold a copy of the assistant's login.
+    for name in ["home", "tools", SCRATCH] {
+        rigger_os::file::remove_tree(&journal.path(name))?;
+    }
+    journal.append(cx, Step::Cleaned)?;
+    outcome.cleaned.push(run.id);
+    if is_waiting && !evidence.is_merged {
+        outcome.unmerged.push(run.id);
+    }
+    Ok(())
+}
+
+struct Evidence {
+    /// Whether what the run validated has landed.
+    is_merged: bool,
+    reason_to_keep: Option<String>,
+}
+
+impl Evidence {
+    fn read(run: &Run, stage: &Stage, discard: bool) -> Result<Self> {
+        let branch = &run.git;
+        let tip = branch.tip()?;
+        let commit = run.commit.as_deref().map(|commit| branch.resolve(commit)).transpose()?.flatten();
+        let has_landed =
+            |commit: &String| Ok::<_, Error>(run.merged.as_ref() == Some(commit) || stage.is_merged(commit)?);
+        let mut is_merged = run.merged.is_some();
+        if let Some(commit) = &commit {
+            // The owner may have added to it before a squash. A branch that was moved elsewhere says nothing of it.
+            let continued = tip.iter().find(|tip| *tip != commit && branch.is_ancestor(commit, tip).unwrap_or(false));
+            is_merged = is_merged || has_landed(commit)? || continued.map(has_landed).transpose()? == Some(true);
+        }
+        let has_worktree = branch.worktree.try_exists().map_err(Error::at(&branch.worktree))?;
+        let held = tip.clone().or(commit).unwrap_or_else(|| branch.base.clone());
+        let is_safe = || Ok::<_, Error>(held == branch.base || has_landed(&held)? || branch.is_held_elsewhere(&held)?);
+        let reason_to_keep = if discard || (tip.is_none() && !has_worktree) {
+            None
+        } else if has_worktree && stage.snapshot()?.tree != branch.tree_of(&held)? {
+            Some("its worktree holds work that is not committed".to_owned())
+        } else if !is_safe()? {
+            Some(if tip.is_some() { "its branch is not merged" } else { "its worktree is the only copy" }.to_owned())
+        } else if has_worktree && run.commit.is_none() {
+            let ignored = Some(stage.left_out()?).filter(|ignored| !ignored.is_empty());
+            ignored
+                .map(|ignored| format!("all that it made is ignored by git: {}", joined(ignored.iter().take(5), ", ")))
+        } else {
+            None
+        };
+        Ok(Self { is_merged, reason_to_keep })
+    }
+}
