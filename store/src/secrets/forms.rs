@@ -5,7 +5,8 @@ use std::sync::{LazyLock, OnceLock};
 use aho_corasick::packed::{Config, MatchKind, Searcher};
 use regex::Regex;
 
-use super::{Secret, value};
+use super::Secret;
+use super::value::{self, Likeness};
 
 pub(super) struct Form {
     pub name: &'static str,
@@ -23,8 +24,13 @@ impl Form {
     }
 
     const fn password(cues: &'static [&'static str], pattern: &'static str) -> Self {
-        Self { name: "password", cues, pattern, is_real: |password| !value::is_placeholder(password) }
+        Self { name: "password", cues, pattern, is_real: |it| !value::is_placeholder(it) && !is_port_mapping(it) }
     }
+}
+
+/// Docker's `-p3306:3306`.
+fn is_port_mapping(value: &str) -> bool {
+    value.contains(':') && value.chars().all(|c| c.is_ascii_digit() || ".:".contains(c))
 }
 
 pub(super) const FORMS: &[Form] = &[
@@ -60,12 +66,16 @@ pub(super) const FORMS: &[Form] = &[
     Form::new("JWT", &["eyJ"], r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{6,}\.[\w-]*)"),
     Form::password(
         &["curl "],
-        r#"\bcurl (?u:[^\n|;]*? )?(?:-u ?|--user[ =])["']?(?u:[^ \t\r\n:"']*):((?u:[^ \t\r\n"'`]+))"#,
+        r#"\bcurl (?u:(?:[^\n|;]|\\\r?\n)*?\s)?(?:-u ?|--user[ =])["']?(?u:[^ \t\r\n:"']*):((?u:[^ \t\r\n"'`]+))"#,
     ),
     Form::password(
-        &["mysql", "sshpass"],
-        r#"(?:\bmysql(?:dump|admin)? (?u:[^\n|;]*? )?-p|\bsshpass -p ?)["']?((?u:[^ \t\r\n"'`]{4,}))"#,
+        &["mysql", "sshpass", "docker login", "redis-cli"],
+        r#"(?:\bmysql(?:dump|admin)? (?u:[^\n|;]*? )?-p|\bsshpass -p ?|\bdocker login (?u:[^\n|;]*? )?-p |\bredis-cli (?u:[^\n|;]*? )?-a )["']?((?u:[^ \t\r\n"'`]{4,}))"#,
     ),
+    Form::password(&["IDENTIFIED"], r"IDENTIFIED (?:WITH \w+ )?BY '((?u:[^'\n]+))'"),
+    // The connection strings of Go's MySQL driver and of Oracle's.
+    Form::password(&["@tcp(", "@unix("], r"\w:((?u:[^ \t\r\n:]+))@(?:tcp|unix)\("),
+    Form::password(&["jdbc:oracle:"], r"jdbc:oracle:\w+:\w+/((?u:[^ \t\r\n@]+))@"),
 ];
 
 /// Which forms have a cue in `text`.
@@ -115,12 +125,23 @@ fn passwords_in_urls(text: &str) -> Vec<Secret> {
         let start = scheme_end + "://".len();
         let opening = &text[start..text.floor_char_boundary(start + LONGEST_LOGIN)];
         let url = opening.split(char::is_whitespace).next()?;
+        if let Some(token) = token_for_user(url) {
+            return Some(Secret { span: start..start + token.len(), kind: "secret" });
+        }
         let (user, rest) = url.split_once(':').filter(|(user, _)| !user.contains(['/', '[', '?', ',', '"']))?;
         let password = password_before_host(rest)?;
         let start = start + user.len() + 1;
         Some(Secret { span: start..start + password.len(), kind: "password" })
     };
     memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(password_at).collect()
+}
+
+/// In `https://TOKEN@host` the user's name is the credential.
+fn token_for_user(url: &str) -> Option<&str> {
+    let (user, _) = url.split_once('@')?;
+    let is_token =
+        user.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && Likeness::of(user) == Likeness::Random;
+    is_token.then_some(user)
 }
 
 /// The password in what follows `user:`. People leave its `@` and `/` unescaped.

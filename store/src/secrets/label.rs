@@ -3,9 +3,11 @@
 use crate::search::humps;
 
 /// Every label holds one of these, in lower case.
-pub(super) const CUES: [&str; 14] = [
+pub(super) const CUES: [&str; 16] = [
     "pass",
     "pwd",
+    "_pw",
+    "_pat",
     "secret",
     "token",
     "key",
@@ -22,7 +24,7 @@ pub(super) const CUES: [&str; 14] = [
 
 const PASSWORDS: &str = "password passwd passphrase passcode пароль";
 /// These also have everyday meanings, so alone they label nothing: `PWD=/home`, `first pass: 12 ms`.
-const SHORT_PASSWORDS: &str = "pass pwd";
+const SHORT_PASSWORDS: &str = "pass pw pwd";
 const TOKENS: &str = "secret token credential credentials apikey secretkey accesskey authorization auth токен";
 const SECRET_KEYS: &str = "access account admin api app application auth client encryption functions licence license \
     master private secret service session shared signing subscription write";
@@ -86,7 +88,7 @@ impl Label {
                     (!is_in(OPEN_KEYS, &qualifier)).then_some(Self::Doubtful)
                 }
             }
-            "bearer" | "cookie" | "sig" => Some(Self::Doubtful),
+            "bearer" | "cookie" | "pat" | "sig" => Some(Self::Doubtful),
             _ => None,
         }
     }
@@ -111,4 +113,10 @@ pub(super) fn words(name: &str) -> Vec<String> {
 /// Whether a variable of this name holds a credential.
 pub fn names_a_secret(name: &str) -> bool {
     Label::of(name, "").is_some()
+}
+
+/// Whether a variable of this name only says how or where something is done: `AWS_REGION`, `ANTHROPIC_MODEL`.
+pub(super) fn names_a_setting(name: &str) -> bool {
+    let is_setting = |last: &String| is_in(ABOUT, last) || is_in("home level model profile project region", last);
+    words(name).last().is_some_and(is_setting)
 }

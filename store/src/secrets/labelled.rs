@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Secret;
 use super::label::{CUES, Label, is_in};
-use super::value::{Likeness, is_code};
+use super::value::{Likeness, is_code, is_hyphenated};
 
 /// No name is longer, and no label stands further from its value. Both keep the work linear in the text.
 const LONGEST_NAME: usize = 100;
@@ -93,7 +93,13 @@ fn joint(rest: &str) -> Option<(Joint, &str)> {
         return Some((Joint::Tight, value));
     }
     if let Some(value) = ["=>", ":=", "=", ":", "："].iter().find_map(|mark| spaced.strip_prefix(mark)) {
-        return Some((Joint::Loose, after_type(without_spaces(value.trim_start_matches("** ")))));
+        let value = without_spaces(value.trim_start_matches("** "));
+        return Some((Joint::Loose, on_next_line(value).unwrap_or_else(|| after_type(value))));
+    }
+    // A name and its value as two fields of JSON.
+    let sibling = unwrapped.strip_prefix(',').and_then(|next| next.trim_start().strip_prefix(r#""value":"#));
+    if let Some(value) = sibling {
+        return Some((Joint::Loose, without_spaces(value)));
     }
     // `<password>…</password>`, and `define('PASSWORD', '…')`.
     let element = rest.strip_prefix('>').filter(|value| value.split('<').nth(1).is_some_and(|it| it.starts_with('/')));
@@ -107,6 +113,14 @@ fn joint(rest: &str) -> Option<(Joint, &str)> {
     }
     let after_space = (spaced.len() < unwrapped.len()).then(|| after_verb(spaced).unwrap_or((Joint::Space, spaced)));
     after_space.or(argument.map(|value| (Joint::Space, value)))
+}
+
+/// YAML lets a value stand alone on the next line, further in.
+fn on_next_line(text: &str) -> Option<&str> {
+    let next = text.trim_start_matches(['|', '>', '-', '+', '\r']).strip_prefix("\n ")?;
+    let value = without_spaces(next);
+    let line = value.lines().next()?.trim_end();
+    (!line.contains([' ', ':'])).then_some(value)
 }
 
 /// In `password: str = "…"` the value comes after the type.
@@ -202,7 +216,8 @@ impl<'a> Assignment<'a> {
         let value = &self.text[self.value.clone()];
         let is_set = self.is_variable() && self.joint != Joint::Space;
         let is_only_a_hash = self.label == Label::Doubtful && !is_set && self.is_hash();
-        if is_only_a_hash || (!self.is_quoted && is_code(value)) {
+        let is_a_name = self.label == Label::Token && !is_set && !self.is_quoted && is_hyphenated(value);
+        if is_only_a_hash || is_a_name || (!self.is_quoted && is_code(value)) {
             return false;
         }
         Likeness::of(value) >= self.least_likeness()

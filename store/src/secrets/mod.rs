@@ -16,7 +16,7 @@ use std::ops::Range;
 use rigger_core::splice::{self, Replacement};
 use serde_json::Value;
 
-pub use label::names_a_secret;
+pub use self::label::names_a_secret;
 
 /// A credential in a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -71,4 +71,13 @@ pub fn redacted(text: &str) -> String {
     let mut text = text.to_owned();
     redact(&mut text);
     text
+}
+
+/// Whether a variable may hold a credential. It is taken to, unless its name or its value says otherwise.
+pub fn may_be_secret(name: &str, value: &str) -> bool {
+    if names_a_secret(name) || !find(value).is_empty() {
+        return true;
+    }
+    let is_unusual = value::Likeness::of(value) >= value::Likeness::Mixed;
+    is_unusual && !label::names_a_setting(name)
 }

@@ -33,8 +33,10 @@ fn every_form_is_replaced_once_and_for_all() {
         ("curl -s -u app:", "quince".to_owned()),
         ("mysql -u app -p", "quince".to_owned()),
     ];
-    assert_eq!(samples.len(), FORMS.len());
-    for (form, (before, secret)) in FORMS.iter().zip(samples) {
+    let (with_samples, enclosed) = FORMS.split_at(samples.len());
+    // These have syntax after the secret too, and stand among the marked samples.
+    assert_eq!(enclosed.len(), 3);
+    for (form, (before, secret)) in with_samples.iter().zip(samples) {
         let mut text = format!("ключ {before}{secret} here");
         assert_eq!(redact(&mut text), [form.name]);
         assert_eq!(text, format!("ключ {before}[redacted {}] here", form.name));

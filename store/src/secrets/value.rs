@@ -3,7 +3,7 @@
 use super::label::{Label, is_in, words};
 
 /// What stands after a label in schemas, logs and prose.
-const NOT_SECRETS: &str = "absent any ask auto blank bool boolean buffer bytes changed changeme char correct default \
+const NOT_SECRETS: &str = "absent any ask auto bcrypt scrypt blank bool boolean buffer bytes changed changeme char correct default \
     denied disabled empty enabled encrypted env error example expired fail failed false field hashed hidden incorrect \
     input int integer invalid mandatory masked missing needed never new nil no none null number object off ok on \
     optional plain plaintext prompt redacted removed required reset same secretstr set stdin str string tbd text todo \
@@ -11,6 +11,9 @@ const NOT_SECRETS: &str = "absent any ask auto blank bool boolean buffer bytes c
 /// Words with digits that are everyday terms.
 const TERMS: &str = "aes amd argon arm base blake chacha crc ed hmac hs http i int ipv iso k krb latin md ntlm oauth p \
     pbkdf pkcs rfc rs rsa sha ssh tls u uint utf v win x xoauth";
+/// What a number counts in `256-bit`.
+const UNITS: &str =
+    "bit bits byte bytes char character characters chars day days digit digits hour hours minute minutes";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Likeness {
@@ -65,8 +68,11 @@ fn is_variable(value: &str) -> bool {
 fn is_location(value: &str) -> bool {
     let is_path = ["./", "../", "~/", "@/"].iter().any(|start| value.starts_with(start));
     // Base64 can start with a slash too.
-    let is_absolute = value.starts_with('/') && !value.split('/').any(is_random);
-    is_path || is_absolute || value.contains("://") || value.starts_with("arn:") || value.get(1..3) == Some(":\\")
+    let has_extension =
+        value.rsplit_once('.').is_some_and(|(_, it)| it.len() <= 4 && it.chars().all(char::is_lowercase));
+    let is_file = value.starts_with('/') || (value.contains('/') && has_extension);
+    let is_named = is_file && !value.split('/').any(is_random);
+    is_path || is_named || value.contains("://") || value.starts_with("arn:") || value.get(1..3) == Some(":\\")
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +100,31 @@ fn is_random(value: &str) -> bool {
     let changes = |from, to| classes.windows(2).filter(|pair| *pair == [from, to]).count();
     let after_digits = changes(Class::Digit, Class::Lower) + changes(Class::Digit, Class::Upper);
     let is_restless = changes(Class::Lower, Class::Upper) * 5 >= classes.len() + 5;
-    classes.len() >= 16 && !value.contains(char::is_whitespace) && (after_digits >= 3 || is_restless)
+    let is_long = classes.len() >= 16 && (after_digits >= 3 || is_restless);
+    let has_both_cases = classes.contains(&Class::Lower) && classes.contains(&Class::Upper);
+    let is_scrambled = classes.len() >= 10 && has_both_cases && value.split(['-', '_', '.', '/']).any(is_scrambled);
+    !value.contains(char::is_whitespace) && (is_long || is_scrambled)
+}
+
+/// Whether letters come after digits twice in one word, which no name does.
+fn is_scrambled(word: &str) -> bool {
+    let after_digits =
+        word.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
+    after_digits.count() >= 2
+}
+
+/// Whether it is only words and numbers with hyphens between them, as `color-blue-500` is.
+pub(super) fn is_hyphenated(value: &str) -> bool {
+    let is_plain =
+        |part: &str| part.chars().all(char::is_lowercase) || (part.len() <= 3 && part.chars().all(char::is_numeric));
+    value.contains('-') && value.split('-').all(is_plain)
+}
+
+/// A size such as `256-bit`, a standard such as `SHA-256`, or a version such as `7.3.1`.
+fn is_measure(value: &str) -> bool {
+    let is_number = |part: &str| part.len() <= 4 && part.chars().all(char::is_numeric);
+    let is_known = |part: &str| is_number(part) || is_in(UNITS, part) || is_in(TERMS, &part.to_lowercase());
+    value.contains(['-', '.']) && value.split(['-', '.']).all(is_known)
 }
 
 /// A common word, a technical term, or a name that is itself a label, as in `password=new_password`.
@@ -109,7 +139,7 @@ fn is_everyday(value: &str) -> bool {
     let is_label = !has_digit && words(value).len() > 1 && Label::of(value, "").is_some();
     let unnumbered = value.strip_suffix(char::is_numeric).unwrap_or(value);
     let is_common = is_in(NOT_SECRETS, &unnumbered.to_lowercase());
-    value.chars().count() < 4 || is_technical || is_label || is_common
+    value.chars().count() < 4 || is_technical || is_measure(value) || is_label || is_common
 }
 
 fn is_mixed(value: &str) -> bool {
@@ -125,9 +155,14 @@ pub(super) fn is_code(value: &str) -> bool {
     let rest = &bare[name.len()..];
     let is_applied = ["(", "[", "<", "{", "::", "->", "!("].iter().any(|mark| rest.starts_with(mark));
     let is_member = rest.strip_prefix('.').is_some_and(|member| {
-        let member = member.split(['(', '[', '.']).next().unwrap_or_default();
-        is_name(member) && !member.contains(char::is_numeric)
+        let name = member.split(['(', '[', '.']).next().unwrap_or_default();
+        is_name(name) && (!name.contains(char::is_numeric) || member[name.len()..].starts_with('('))
     });
+    // Generated passwords have brackets too, but no expression goes on straight after one that closes.
+    let runs_on = bare.split([')', ']', '}', '>']).skip(1).any(|after| after.starts_with(char::is_alphanumeric));
+    if (runs_on && !bare.contains("->")) || bare.split(|c: char| !c.is_alphanumeric()).any(is_scrambled) {
+        return false;
+    }
     let is_type = bare.starts_with(char::is_uppercase) && is_name(bare) && is_in_humps(bare);
     let is_reference = bare.len() < value.len() && is_name(bare) && !bare.contains(char::is_numeric);
     let is_symbol = value.starts_with("__");
