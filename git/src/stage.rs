@@ -211,7 +211,12 @@ impl<'a> Stage<'a> {
     pub fn is_merged(&self, commit: &str) -> Result<bool> {
         for line in self.branch.main_lines()? {
             if self.branch.is_ancestor(commit, &line)? {
-                return Ok(true);
+                // `git merge -s ours` and a revert keep the commit, and none of its changes.
+                let (own, landed) = (self.branch.changed_in(commit)?, self.branch.changed_in(&line)?);
+                if own.is_empty() || own.iter().any(|path| landed.contains(path)) {
+                    return Ok(true);
+                }
+                continue;
             }
             // After a squash no branch has the commit, but merging it again would change nothing.
             let merged =

@@ -1,8 +1,12 @@
 //! Cleaning up after runs. Deleting work and closing a task each need evidence, and an error from git is none.
 
+use std::path::Path;
+use std::time::SystemTime;
+
 use rigger_core::TaskStatus;
 use rigger_core::text::{count, joined};
 use rigger_git::Stage;
+use rigger_ops::forget::JOURNAL;
 use rigger_ops::{Context, Error, Report, Result, task};
 use serde::Serialize;
 
@@ -51,8 +55,8 @@ fn clean_one(cx: &Context, run: &Run, discard: bool, outcome: &mut Cleaned) -> R
     }
     let _turn = cx.lock(&format!("clean-{}", run.id))?;
     let walls = Walls::new(cx, &run.git, run.sandbox);
-    let confine = |writable: &[&std::path::Path]| walls.git(writable);
-    let evidence = Evidence::read(run, &Stage::open(&run.git, &confine)?, discard)?;
+    let confine = |writable: &[&Path]| walls.git(writable);
+    let evidence = Evidence::read(run, &journal, &Stage::open(&run.git, &confine)?, discard)?;
     if let Some(why) = evidence.reason_to_keep.filter(|_| !discard) {
         return Err(Error::refused(why, ""));
     }
@@ -82,7 +86,7 @@ struct Evidence {
 }
 
 impl Evidence {
-    fn read(run: &Run, stage: &Stage, discard: bool) -> Result<Self> {
+    fn read(run: &Run, journal: &Journal, stage: &Stage, discard: bool) -> Result<Self> {
         let branch = &run.git;
         let tip = branch.tip()?;
         let commit = run.commit.as_deref().map(|commit| branch.resolve(commit)).transpose()?.flatten();
@@ -103,13 +107,29 @@ impl Evidence {
             Some("its worktree holds work that is not committed".to_owned())
         } else if !is_safe()? {
             Some(if tip.is_some() { "its branch is not merged" } else { "its worktree is the only copy" }.to_owned())
-        } else if has_worktree && run.commit.is_none() {
-            let ignored = Some(stage.left_out()?).filter(|ignored| !ignored.is_empty());
-            ignored
-                .map(|ignored| format!("all that it made is ignored by git: {}", joined(ignored.iter().take(5), ", ")))
+        } else if has_worktree {
+            ignored_work(run, journal, stage)?
         } else {
             None
         };
         Ok(Self { is_merged, reason_to_keep })
     }
+}
+
+/// Why the files that git ignores must stay. A build's output need not, and nor need what `--prepare` made.
+fn ignored_work(run: &Run, journal: &Journal, stage: &Stage) -> Result<Option<String>> {
+    let mut ignored = stage.left_out()?;
+    let what = if run.commit.is_none() {
+        "all that it made is ignored by git"
+    } else {
+        let ended = saved_at(&journal.path(JOURNAL));
+        ignored.retain(|path| saved_at(&run.worktree.join(path)) > ended);
+        "its worktree holds files that git ignores, saved since it ended"
+    };
+    Ok((!ignored.is_empty()).then(|| format!("{what}: {}", joined(ignored.iter().take(5), ", "))))
+}
+
+/// `None` for anything but a file.
+fn saved_at(path: &Path) -> Option<SystemTime> {
+    path.symlink_metadata().ok().filter(|it| it.is_file())?.modified().ok()
 }

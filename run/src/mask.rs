@@ -18,7 +18,7 @@ impl Mask {
     pub fn of_variables(variables: &[(String, String)]) -> Self {
         let mut mask = Self::default();
         for (name, value) in variables.iter().filter(|(_, value)| !["true", "false"].contains(&value.as_str())) {
-            if secrets::names_a_secret(name) || !secrets::find(value).is_empty() {
+            if secrets::may_be_secret(name, value) {
                 mask.add_secrets([value.clone()]);
             } else {
                 mask.add(value);
@@ -28,7 +28,7 @@ impl Mask {
     }
 
     pub fn add_secrets(&mut self, values: impl IntoIterator<Item = String>) {
-        for value in values {
+        for value in values.into_iter().flat_map(as_it_is_and_in_json) {
             self.add(&value);
             self.credentials.extend(value.lines().map(str::to_owned).filter(|line| line.len() >= 2 * SHORTEST));
         }
@@ -58,4 +58,11 @@ impl Mask {
 fn without(values: &[String], text: &str) -> String {
     let marker = splice::redacted("value");
     values.iter().fold(text.to_owned(), |text, value| text.replace(value, &marker))
+}
+
+/// Assistants print their steps as JSON.
+fn as_it_is_and_in_json(value: String) -> Vec<String> {
+    let quoted = serde_json::Value::from(value.as_str()).to_string();
+    let escaped = quoted[1..quoted.len() - 1].to_owned();
+    if escaped == value { vec![value] } else { vec![value, escaped] }
 }

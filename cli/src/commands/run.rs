@@ -142,7 +142,7 @@ pub struct Settings {
     /// A command to run before the work and before each check, such as one that installs dependencies
     #[arg(long, value_name = "CMD")]
     prepare: Option<String>,
-    /// Register an executable that judges a run's worktree (repeatable)
+    /// Register an executable that judges a run's worktree; `ID=` removes it (repeatable)
     #[arg(long = "validator", value_name = "ID=CMD", value_parser = registration)]
     validators: Vec<(String, String)>,
     /// How often the assistant may try [default: 5]

@@ -77,6 +77,10 @@ fn connect(addresses: &[SocketAddr]) -> io::Result<Socket> {
 }
 
 fn resolve(host: &str, port: u16) -> Vec<SocketAddr> {
+    // The hosts file may give only one of the two.
+    if host == "localhost" {
+        return vec![(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()];
+    }
     (host.trim_matches(['[', ']']), port).to_socket_addrs().map(Vec::from_iter).unwrap_or_default()
 }
 

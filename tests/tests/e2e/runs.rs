@@ -186,6 +186,7 @@ fn cleaning_closes_a_task_only_if_its_work_has_landed() {
         ("worktree remove --force WORKTREE\nbranch -D BRANCH", "waiting-handoff"),
         ("commit -q --allow-empty -m later\n-C WORKTREE reset -q --hard main", "waiting-handoff"),
         ("branch rejected BRANCH", "waiting-handoff"),
+        ("merge -q -s ours -m rejected BRANCH", "waiting-handoff"),
         ("merge -q --squash BRANCH\ncommit -q -m landed\nworktree remove --force WORKTREE\nbranch -D BRANCH", "done"),
     ] {
         let shell = with_agent("mkdir src; echo pump > src/pump");
@@ -214,6 +215,9 @@ fn cleaning_deletes_nothing_that_git_has_not_vouched_for() {
     worktree.write("mine", "not committed");
     assert!(shell.ok("run clean").contains("not committed"));
 
+    source.write("../bare.git/info/exclude", "mine\n");
+    assert!(shell.ok("run clean").contains("saved since it ended: mine"));
+
     std::fs::remove_file(worktree.dir.join("mine")).unwrap();
     source.write("../bare.git/refs/heads/rigger/1-fit", "damaged\n");
     assert!(shell.ok("run clean").contains("kept run 1: git failed") && worktree.dir.exists());
@@ -230,7 +234,7 @@ fn unmerged_work_goes_only_when_it_is_discarded() {
 
 #[test]
 fn what_a_run_is_trusted_with_reaches_no_log_and_no_remote() {
-    let shell = with_agent("mkdir src; touch src/pump; env; cat ~/auth.json; rigger note \"Use $SHED_TOKEN\"");
+    let shell = with_agent("mkdir src; touch src/pump; env; cat ~/auth.json; rigger note \"Use $SHED_TOKEN or $SHED\"");
     let shell = shell.env("SHED", "zanzibar1").env("SHED_TOKEN", "zanzibar2");
     let login = r#"{"tokens": {"access_token": "zanzibar3zanzibar3", "refresh_token": "single-use"}}"#;
     let login = shell.cd("../home").write("auth.json", login);
