@@ -65,18 +65,22 @@ impl Needle {
 ///
 /// This is how a teammate's machine learns what to erase from its own backups, though nothing of it is sent.
 pub fn taken_out<'a>(old: &'a str, new: &str) -> Option<Vec<&'a str>> {
-    let kept: Vec<&str> = new.split(FORGOTTEN).collect();
+    // The filter may have taken other things out on the way.
+    let markers = splice::markers(new);
+    let starts = std::iter::once(0).chain(markers.iter().map(|marker| marker.end));
+    let ends = markers.iter().map(|marker| marker.start).chain([new.len()]);
+    let kept: Vec<&str> = starts.zip(ends).map(|(start, end)| &new[start..end]).collect();
     let [first, middle @ .., last] = &kept[..] else { return None };
     let inner = old.strip_prefix(first)?.strip_suffix(last)?;
-    let mut gaps = gaps_from_the_left(inner, middle)?;
+    let gaps = gaps_from_the_left(inner, middle)?;
     if Some(&gaps) != gaps_from_the_right(inner, middle).as_ref() {
         // One string has one length, which settles it.
         let length = inner.len().checked_sub(middle.concat().len())? / (middle.len() + 1);
         let only = inner.get(..length).filter(|only| !only.is_empty() && old.replace(only, FORGOTTEN) == new)?;
-        gaps = vec![only];
+        return Some(vec![only]);
     }
-    gaps.retain(|gap| !gap.contains(FORGOTTEN));
-    Some(gaps)
+    let erased = gaps.into_iter().zip(markers).filter(|(_, marker)| new[marker.clone()] == *FORGOTTEN);
+    Some(erased.map(|(gap, _)| gap).filter(|gap| splice::markers(gap).is_empty()).collect())
 }
 
 fn gaps_from_the_left<'a>(mut text: &'a str, kept: &[&str]) -> Option<Vec<&'a str>> {
@@ -150,6 +154,7 @@ mod tests {
         assert_eq!(read("use pear71 or plum9.", "use _ or _."), Some(vec!["pear71", "plum9"]));
         assert_eq!(read("two pears two pears", "_ _"), Some(vec!["two pears"]));
         assert_eq!(read("a [forgotten], pear71", "a _, _"), Some(vec!["pear71"]));
+        assert_eq!(read("A=pear71 B=plum9", "A=[redacted secret] B=_"), Some(vec!["plum9"]));
         assert_eq!(read("two green pears", "_ _"), None);
         assert_eq!(read("use pear71", "drop _"), None);
     }

@@ -104,6 +104,11 @@ pub fn forgetting(spans: impl IntoIterator<Item = Range<usize>>) -> Vec<Replacem
 
 /// The replacements that make each marker in `text` as short as it can be.
 fn shorter_markers(text: &str) -> Vec<Replacement> {
+    markers(text).into_iter().map(|span| Replacement { span, text: SHORT_MARKER.to_owned() }).collect()
+}
+
+/// Where `text` says that something was redacted or forgotten.
+pub fn markers(text: &str) -> Vec<Range<usize>> {
     let marker_at = |(start, _)| {
         let rest = &text[start..];
         let length = match rest.strip_prefix(REDACTED) {
@@ -113,7 +118,7 @@ fn shorter_markers(text: &str) -> Vec<Replacement> {
             }
             None => rest.starts_with(FORGOTTEN).then_some(FORGOTTEN.len())?,
         };
-        Some(Replacement { span: start..start + length, text: SHORT_MARKER.to_owned() })
+        Some(start..start + length)
     };
     text.match_indices('[').filter_map(marker_at).collect()
 }

@@ -17,12 +17,13 @@ use crate::{Error, Reader, Result, Store, Writer};
 
 /// Every local column that holds what somebody wrote, as its table and name. Each table has a `project`.
 /// With [`TEXTS`], which lists the shared ones, this is all that `forget --text` changes in the record.
-pub(crate) const LOCAL_TEXTS: [(&str, &str); 5] = [
+pub(crate) const LOCAL_TEXTS: [(&str, &str); 6] = [
     ("links", "note"),
     ("hub_files", "text"),
     ("attachments", "path"),
     ("attachments", "bytes"),
     ("sittings", "branch"),
+    ("sittings", "key"),
 ];
 
 /// Rewrites the base of a hub file, which is Markdown and so none of the store's business.

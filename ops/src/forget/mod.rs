@@ -128,6 +128,10 @@ fn view(outcome: &Forgotten) -> String {
     }];
     if *erased && outcome.shared {
         lines.push("Each machine erases it at its next exchange. The host may keep unreachable objects.".to_owned());
+        if outcome.forgotten.is_empty() {
+            let advice = "The string is not sent, so a teammate who has it where you did not must run this too.";
+            lines.push(advice.to_owned());
+        }
     }
     section(&mut lines, if *erased { "Changed:" } else { "It would change:" }, outcome.places.clone());
     section(&mut lines, if *erased { "Not cleaned:" } else { "It would not clean:" }, outcome.not_cleaned.clone());

@@ -28,7 +28,7 @@ pub(super) fn named(cleaner: &Cleaner, reach: &Reach) -> Result<Vec<String>> {
     let holds = |path: &Path| file::read(path, limits::DOCUMENT).is_ok_and(|file| has_clue(&file.text));
     let mut left = Vec::new();
     let generated = hub::generated_files(cx, place)?;
-    for path in place.project.hub_path.iter().flat_map(|dir| hub::markdown_files(dir.as_ref())).filter(|it| holds(it)) {
+    for path in place.project.hub_path.iter().flat_map(|dir| hub::files_below(dir.as_ref())).filter(|it| holds(it)) {
         if !generated.contains(&path) {
             left.push(format!("{}, which is kept by hand", path.display()));
         } else if rigger_git::was_committed(&path) {
@@ -41,6 +41,9 @@ pub(super) fn named(cleaner: &Cleaner, reach: &Reach) -> Result<Vec<String>> {
         if files.any(|file| is_transcript(file.path()) && holds(file.path())) {
             left.push(format!("what a run's assistant kept in {}, until `rigger run clean`", home.display()));
         }
+    }
+    for branch in run_files::branches_named_after(cleaner) {
+        left.push(format!("the name and the commit of the branch {branch}"));
     }
     let commands = [&place.project.gate, &place.project.on_session_end];
     if commands.into_iter().flatten().any(|command| has_clue(command)) {

@@ -25,19 +25,35 @@ pub fn lock_run_files(run_dir: &Path) -> io::Result<File> {
     file::lock(&run_dir.join("files.lock")).map_err(io::Error::other)
 }
 
+/// The first line of a journal.
+#[derive(Deserialize)]
+struct Dispatch {
+    project: ProjectId,
+    branch: Branch,
+}
+
+#[derive(Deserialize)]
+struct Branch {
+    name: String,
+}
+
+fn dispatch(dir: &Path) -> Option<Dispatch> {
+    let first = BufReader::new(File::open(dir.join(JOURNAL)).ok()?).lines().next()?.ok()?;
+    serde_json::from_str(&first).ok()
+}
+
 /// The directories of a project's runs.
 pub(super) fn directories(cx: &Context, project: ProjectId) -> Vec<PathBuf> {
-    #[derive(Deserialize)]
-    struct FirstLine {
-        project: ProjectId,
-    }
-    let project_of = |dir: &Path| {
-        let first = BufReader::new(File::open(dir.join(JOURNAL)).ok()?).lines().next()?.ok()?;
-        Some(serde_json::from_str::<FirstLine>(&first).ok()?.project)
-    };
     let mut dirs = files_in(&cx.settings.data_dir.join("runs"));
-    dirs.retain(|dir| project_of(dir) == Some(project));
+    dirs.retain(|dir| dispatch(dir).is_some_and(|it| it.project == project));
     dirs
+}
+
+/// The runs' branches that have the string in their names, which are made from their tasks' titles.
+pub(super) fn branches_named_after(cleaner: &Cleaner) -> Vec<String> {
+    let dirs = directories(cleaner.cx, cleaner.place.id());
+    let names = dirs.iter().filter_map(|dir| Some(dispatch(dir)?.branch.name));
+    names.filter(|name| cleaner.without_the_string(name) != *name).collect()
 }
 
 pub(super) fn of_project(cx: &Context, project: ProjectId) -> Vec<PathBuf> {

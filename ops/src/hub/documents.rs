@@ -205,8 +205,10 @@ pub(super) fn is_inside(relative: &Path) -> bool {
         .all(|part| matches!(part, Component::Normal(name) if !name.to_string_lossy().starts_with('.')))
 }
 
-/// The Markdown files of a hub, as far down as people put them.
-pub(crate) fn markdown_files(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let files = walkdir::WalkDir::new(dir).max_depth(3).into_iter().flatten().map(walkdir::DirEntry::into_path);
-    files.filter(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")))
+/// The files of a hub, as far down as people put them.
+pub(crate) fn files_below(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_shown =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let entries = walkdir::WalkDir::new(dir).max_depth(3).into_iter().filter_entry(is_shown).flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }

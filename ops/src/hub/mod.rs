@@ -13,7 +13,7 @@ mod upkeep;
 
 pub(crate) use base::{Agreed, save_base};
 pub(crate) use check::{check, check_wishes};
-pub(crate) use documents::{markdown_files, save_document_base, sources};
+pub(crate) use documents::{files_below, save_document_base, sources};
 pub use export::{Export, export, export_all};
 pub(crate) use folder::Folder;
 pub use import::{Imported, import};

@@ -63,11 +63,15 @@ pub(crate) fn address(cx: &Context, place: &Place) -> Result<Option<String>> {
 /// Makes a restored record share where the user has since chosen to, or nowhere.
 pub(crate) fn after_restore(cx: &Context) -> Result<()> {
     for place in cx.projects()?.into_iter().map(Place::of) {
-        let (Some(old), None) = (stored(cx, &place)?, sharing(cx, &place)?) else { continue };
+        if is_shared(cx, &place)? {
+            continue;
+        }
+        let old = stored(cx, &place)?;
         if let Some((reference, remote)) = consent::chosen(cx, &place)? {
-            let moved = Sharing { remote, reference, me: old.me, ..Sharing::default() };
+            let me = old.map_or_else(|| my_name(cx, &place), |old| old.me);
+            let moved = Sharing { remote, reference, me, ..Sharing::default() };
             cx.write(|writer| Ok(writer.set_setting(place.id(), SHARE, &Some(moved))?))?;
-        } else {
+        } else if let Some(old) = old {
             stop(cx, Some(place.name()))?;
             cx.notice(format!("{} is not shared, though this copy had it in {}", place.name(), old.address()));
         }

@@ -158,7 +158,6 @@ fn scrubbed_strings(
         let own = reader.line_like(place.id(), line, me)?;
         let remote = earlier.get(&(line.entity, line.uid)).map(|line| (*line).clone());
         let prepared = |mut before: Line| {
-            before.filter();
             before.blank(traces);
             before
         };

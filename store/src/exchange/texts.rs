@@ -179,10 +179,10 @@ impl Line {
                 continue;
             }
             for (old, new) in earlier.texts(name).into_iter().zip(self.texts(name)) {
-                let is_scrubbed_twice = earlier.stamp(name).scrubbed > 0;
+                let is_scrubbed_twice = stamp.scrubbed > 1 || earlier.stamp(name).scrubbed > 0;
                 let missing = || {
                     let runs = missing_words(old, new).into_iter().map(|span| &old[span]);
-                    runs.filter(|run| !run.contains(FORGOTTEN)).collect()
+                    runs.filter(|run| splice::markers(run).is_empty()).collect()
                 };
                 let strings = taken_out(old, new).or_else(|| is_scrubbed_twice.then(missing)).unwrap_or_default();
                 needles.extend(strings.into_iter().filter_map(|string| Needle::new(string).ok()));

@@ -206,3 +206,22 @@ fn a_teammates_edit_is_never_mistaken_for_the_erased_string() {
     assert_gone(team);
     assert!(b.ok("context").contains("The keys are fine"));
 }
+
+#[test]
+fn a_restore_to_before_sharing_began_does_not_hide_the_remote() {
+    let team @ [a, _] = &Shell::strangers();
+    a.all_ok("note zanzibar\nbackup");
+    team.iter().for_each(Shell::join);
+    a.all_ok("restore\nforget 1 --yes");
+    assert_gone(team);
+}
+
+#[test]
+fn strings_that_stood_side_by_side_leave_the_teammates_backups() {
+    let team @ [a, b] = &Shell::team();
+    a.ok("note 'Use zanzibar1 zanzibar2 zanzibar3 here'");
+    settle(team);
+    b.ok("backup");
+    a.all_ok("forget --text 'zanzibar1 zanzibar2' --yes\nforget --text zanzibar3 --yes");
+    assert_gone(team);
+}
