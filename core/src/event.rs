@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 
+use crate::splice::FORGOTTEN;
 use crate::{EventId, ProjectId, Quote, SittingId, TaskId, Uid, WorktreeId, words};
 
 words! {
@@ -39,12 +40,20 @@ words! {
     Fate, "a fate" {
         Answered = "answered",
         Sorted = "sorted",
+        Declined = "declined",
         Withdrawn = "withdrawn",
         Amended = "amended",
         Superseded = "superseded",
         Retracted = "retracted",
         /// A commit that an amend or a rebase replaced.
         Rewritten = "rewritten",
+    }
+}
+
+impl Fate {
+    /// Whether the owner has settled a question or a wish in this way.
+    pub fn is_settlement(self) -> bool {
+        matches!(self, Self::Answered | Self::Sorted | Self::Declined)
     }
 }
 
@@ -81,17 +90,31 @@ pub struct Event {
 }
 
 impl Event {
-    /// The kind as people read it: a resolved question is `answered`, a resolved wish `sorted`.
+    /// The kind as people read it: a resolved question is `answered`, a resolved wish `sorted` or `declined`.
     pub fn label(&self) -> &'static str {
         match self.fate {
-            Some(fate @ (Fate::Answered | Fate::Sorted | Fate::Withdrawn)) => fate.as_str(),
+            Some(fate) if fate.is_settlement() || fate == Fate::Withdrawn => fate.as_str(),
             _ => self.kind.as_str(),
         }
     }
 
     /// Whether it has been replaced or taken back.
     pub fn is_outdated(&self) -> bool {
-        !matches!(self.fate, None | Some(Fate::Answered | Fate::Sorted))
+        self.fate.is_some_and(|fate| !fate.is_settlement())
+    }
+
+    /// Whether it is a question or a wish.
+    pub fn asks(&self) -> bool {
+        matches!(self.kind, Kind::Question | Kind::Wish)
+    }
+
+    /// Its text, without the question that an answer opens with.
+    pub fn own_words(&self) -> &str {
+        let after_quote = |quote: &Quote| self.body.get(quote.end..);
+        let opening = self.quotes.iter().filter(|quote| quote.start == 0).max_by_key(|quote| quote.end);
+        let rest = opening.and_then(after_quote).or_else(|| self.body.strip_prefix(FORGOTTEN));
+        let answer = rest.and_then(|rest| rest.strip_prefix("\n\n"));
+        answer.filter(|_| self.kind == Kind::Decision).unwrap_or(&self.body)
     }
 }
 

@@ -9,6 +9,13 @@ const SHORT_CHARS: usize = 240;
 /// No line is made from more of a text than this, so a summary's cost does not grow with the text.
 const OPENING_BYTES: usize = 4096;
 
+/// Abbreviations that something always follows.
+const TITLES: &str = "Capt Dr Fr Gen Hon Lt Messrs Mr Mrs Ms Mt Mx Prof Rev Sgt St approx ca cf esp excl incl resp viz vs \
+    акад доц им напр проф см См ср тов ул";
+const NUMBERED: &str = "apr art aug ch dec eq feb fig jan jul jun mar max min no nov oct p pp ref sec sep sept ver vol \
+    гл п рис стр табл";
+const MAY_END_A_SENTENCE: &str = "Co Corp Inc Jr Ltd Sr al dept etc max min misc г гг др руб тыс";
+
 /// A text's bold heading, else its first sentence, in at most 120 characters.
 pub fn head(text: &str) -> String {
     let (paragraph, _) = first_paragraph(text);
@@ -78,7 +85,7 @@ fn first_sentence(paragraph: &str) -> (&str, &str) {
     for (at, mark) in paragraph.match_indices(is_mark) {
         let rest = paragraph[at + mark.len()..].trim_start_matches(CLOSERS);
         let ends = if mark.is_ascii() { rest.starts_with(' ') } else { !rest.starts_with(['！', '？']) };
-        if ends && !(mark == "." && is_abbreviation(&paragraph[..at])) {
+        if ends && !(mark == "." && is_abbreviation(&paragraph[..at], rest.trim_start())) {
             return (&paragraph[..paragraph.len() - rest.len()], rest.trim_start());
         }
     }
@@ -86,11 +93,22 @@ fn first_sentence(paragraph: &str) -> (&str, &str) {
 }
 
 /// Whether a full stop after `before` belongs to its last word, or to a list's number.
-fn is_abbreviation(before: &str) -> bool {
+fn is_abbreviation(before: &str, after: &str) -> bool {
     let word = before.rsplit([' ', '(']).next().unwrap_or(before);
     let is_initials = word.contains('.')
         && word.split('.').all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));
-    is_initials || matches!(word, "vs" | "cf") || (before.len() <= 2 && before.bytes().all(|b| b.is_ascii_digit()))
+    let is_list_number = before.len() <= 2 && before.bytes().all(|byte| byte.is_ascii_digit());
+    let is_listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+    let is_before_a_number = after.starts_with(char::is_numeric) && is_listed(NUMBERED, &word.to_lowercase());
+    // No sentence starts in lower case after a word such as "etc.", and none is one letter long.
+    let is_inside = after.starts_with(char::is_lowercase) && is_listed(MAY_END_A_SENTENCE, word);
+    let is_lone_initial = word.chars().count() == 1 && word.starts_with(char::is_uppercase) && is_in_a_name(before);
+    is_initials || is_list_number || is_listed(TITLES, word) || is_before_a_number || is_inside || is_lone_initial
+}
+
+/// Whether the capital that ends `before` is an initial, as in "J. Lee" and "Dr. J. Lee", and not as in "option B".
+fn is_in_a_name(before: &str) -> bool {
+    before.rsplit(' ').nth(1).is_none_or(|previous| previous.ends_with('.'))
 }
 
 #[cfg(test)]
@@ -104,6 +122,12 @@ mod tests {
             ("Use v1.2 of db.rs, e.g. the pool. Then rest.", "Use v1.2 of db.rs, e.g. the pool."),
             ("缓存放在内存里。磁盘太慢。", "缓存放在内存里。"),
             ("本当に？はい。", "本当に？"),
+            ("Dr. Lee wants a report. Soon.", "Dr. Lee wants a report."),
+            ("Ask Prof. J. Lee about fig. 3 first. Soon.", "Ask Prof. J. Lee about fig. 3 first."),
+            ("Acme Inc. wants pears, plums etc. Soon.", "Acme Inc. wants pears, plums etc."),
+            ("Take option B. It is cheaper.", "Take option B."),
+            ("Say no. Then go.", "Say no."),
+            ("См. отчёт проф. Ли. Скоро.", "См. отчёт проф. Ли."),
             ("# A title\nand its body", "A title"),
             ("wrapped over\ntwo lines\n\nMore", "wrapped over two lines"),
         ] {

@@ -104,6 +104,13 @@ enum Revision {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+enum Refusal {
+    Decline,
+    Reopen,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 enum SessionAction {
     Start,
     Draft,
@@ -141,8 +148,12 @@ tools! { |cx, project|
     ask_owner(text: String, due: Option<String>) Adds "Queue a question for the owner."
         => record(cx, project, event::Note { due, ..note(Kind::Question, text, None) });
     wish(text: String) Adds "Keep an idea for the plan." => record(cx, project, note(Kind::Wish, text, None));
-    resolve(id: Id, answer: Option<String>) Replaces "Close a question with the owner's answer, or a sorted wish."
-        => event::resolve(cx, project, &id.text(), answer.as_deref(), None);
+    resolve(id: Id, answer: Option<String>, action: Option<Refusal>) Replaces "Close a question or a wish with the owner's answer."
+        => event::resolve(cx, project, &id.text(), match action {
+            None => event::Resolution::Accept { answer: answer.as_deref(), stage: None },
+            Some(Refusal::Decline) => event::Resolution::Decline { why: answer.as_deref() },
+            Some(Refusal::Reopen) => event::Resolution::Reopen,
+        });
     revise(id: Id, action: Revision, text: Option<String>) Replaces "Correct an event, take it back, or pin it in every packet."
         => match (action, id.text()) {
             (Revision::Amend, id) => event::amend(cx, project, &id, &text.unwrap_or_default()),

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rigger_core::{Date, Event, EventId};
-use rigger_packet::head;
+use rigger_packet::{Settled, head};
 use rigger_store::{Lane, Order};
 use serde::Serialize;
 
+use crate::event::answers;
 use crate::report::section;
 use crate::table::table;
 use crate::{Context, Place, Report, Result};
@@ -35,6 +36,9 @@ pub struct Inbox {
     pub waiting: Vec<Waiting>,
     pub shared: Vec<Shared>,
     pub asked_by_neighbours: Vec<Waiting>,
+    /// What became of the named project's own wishes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub settled_by_neighbours: Vec<Settled>,
 }
 
 /// Up to `limit` open events of one lane in each of `places`, oldest first.
@@ -85,7 +89,11 @@ pub fn inbox(cx: &Context, project: Option<&str>) -> Result<Report<Inbox>> {
     crate::session::supervised::reap(cx, &places)?;
     let waiting = queued(cx, &places, Lane::Question, usize::MAX)?;
     let asked_by_neighbours = queued(cx, &places, Lane::NeighbourWish, usize::MAX)?;
-    let inbox = Inbox { shared: shared(&waiting), waiting, asked_by_neighbours };
+    let settled_by_neighbours = match (project, &places[..]) {
+        (Some(_), [asker]) => cx.read(|reader| answers::settled_for(cx, reader, asker))?,
+        _ => Vec::new(),
+    };
+    let inbox = Inbox { shared: shared(&waiting), waiting, asked_by_neighbours, settled_by_neighbours };
     let mut text = Vec::new();
     section(&mut text, "Waiting for you", lines(cx, &inbox.waiting));
     let subjects =
@@ -95,5 +103,6 @@ pub fn inbox(cx: &Context, project: Option<&str>) -> Result<Report<Inbox>> {
     if !text.is_empty() {
         text.push("\n`rigger resolve PROJECT ID \"ANSWER\"` settles one.".to_owned());
     }
+    section(&mut text, "Settled by neighbours", inbox.settled_by_neighbours.iter().map(ToString::to_string));
     Ok(Report::of_lines(inbox, text, "Nothing is waiting for you."))
 }

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use rigger_core::text::{cut, one_line};
-use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, VersionId, limits};
+use rigger_core::{Author, Delivery, Event, EventId, Kind, ProjectKind, Task, VersionId, limits};
 use rigger_packet::{self as packet, Budget, Record, Unread};
 pub use rigger_packet::{Packet, head, summary};
 use rigger_store::search::{Class, Found, Query, Scope};
 use rigger_store::{ALWAYS, Lane, Order, Reader, Totals, up_to};
 
-use crate::event::{self, files};
+use crate::event::{self, answers, files};
 use crate::stage::Standing;
 use crate::{Context, Place, Report, Result, session, sync, task};
 
@@ -51,17 +51,20 @@ pub fn as_recorded(cx: &Context, place: &Place, request: &Request) -> Result<Pac
 }
 
 pub(crate) fn line(cx: &Context, reader: &Reader, place: &Place, event: Event) -> Result<packet::Event> {
+    let question = answers::question_of(reader, &event)?;
     Ok(packet::Event {
         id: event.id,
+        body: event.own_words().to_owned(),
+        became: answers::task_of(reader, &event)?.map(|task| task.id),
         kind: event.kind,
         fate: event.fate,
         date: cx.day(event.at),
         from_git: Lane::of(&event) == Lane::Commit,
         pinned: event.pinned,
-        relayed: event::is_relayed(reader, &event)?,
+        relayed: question.is_some() && event.author == Author::Assistant,
+        answers: question.map(|it| packet::Answered { id: it.id, head: Some(head(&it.body)) }),
         file_gone: files::any_gone(place, &event),
         by: event.writer,
-        body: event.body,
     })
 }
 
@@ -89,7 +92,7 @@ impl Purse {
     /// A pinned event is paid for elsewhere.
     fn pay(&mut self, event: &Event) -> bool {
         if !event.pinned && self.left < usize::MAX {
-            self.left = self.left.saturating_sub((self.least)(&event.body));
+            self.left = self.left.saturating_sub((self.least)(event.own_words()));
         }
         !self.is_spent()
     }
@@ -292,6 +295,7 @@ impl Source<'_> {
             tier: project.tier,
             set_aside: if standing.current.is_none() { standing.set_aside.clone() } else { Vec::new() },
             idle_stage: standing.idle().map(|version| version.label()),
+            settled: answers::settled_for(cx, reader, place)?,
             runs: None,
         })
     }

@@ -55,6 +55,8 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
         *text = fold.line(text, usize::MAX, || format!("rigger project show {project}"));
     }
 
+    state.settled = within(state.settled, fold.sections, ToString::to_string);
+
     let stage_title = |title: &str, version: &str| {
         fold.line(title, LONGEST_ITEM, || format!("rigger version show {project} {}", shell_word(version)))
     };

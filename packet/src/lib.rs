@@ -45,7 +45,8 @@ pub use budget::{Budget, TooSmall};
 pub use estimate::estimate;
 pub use packet::{Cost, Dropped, EventLine, Packet, QueueLine};
 pub use record::{
-    Document, Event, LastSession, Queued, Record, Retired, SetAside, Sitting, Stage, State, Task, Unread,
+    Answered, Document, Event, LastSession, Queued, Record, Retired, SetAside, Settled, Sitting, Stage, State, Task,
+    Unread,
 };
 pub use rigger_core::summary::{head, summary};
 pub use rigger_core::{

@@ -4,8 +4,9 @@ use std::fmt;
 
 use rigger_core::text::{cut, one_line};
 
-use crate::{Event, EventLine, QueueLine, Queued};
 use rigger_core::summary::{head, more, summary};
+
+use crate::{Answered, Event, EventLine, QueueLine, Queued, Settled};
 
 /// A remainder of up to this many characters is "a few words", and is not worth a count.
 const FEW_CHARS: usize = 20;
@@ -31,6 +32,8 @@ impl From<&Event> for EventLine {
             kind: event.fate.map_or(event.kind.as_str(), |fate| fate.as_str()),
             date: event.date,
             body: summary(&event.body),
+            answers: event.answers.clone(),
+            became: event.became,
             pinned: event.pinned,
             relayed: event.relayed,
             file_gone: event.file_gone,
@@ -74,6 +77,31 @@ impl fmt::Display for EventLine {
                 write!(f, "({mark}) ")?;
             }
         }
-        f.write_str(&self.body)
+        if let Some(task) = self.became {
+            write!(f, "(now task {task}) ")?;
+        }
+        f.write_str(&self.body)?;
+        match &self.answers {
+            Some(Answered { id, head: Some(head) }) => write!(f, " (answers [{id}]: {})", brief(head)),
+            Some(Answered { id, head: None }) => write!(f, " (answers [{id}])"),
+            None => Ok(()),
+        }
     }
+}
+
+impl fmt::Display for Settled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Asked of {}: [{}] {} - {}", name(&self.project), self.id, brief(&self.head), self.fate)?;
+        if let Some(task) = self.task {
+            write!(f, ", now their task {task}")?;
+        }
+        if let Some(answer) = &self.answer {
+            write!(f, ": {}", brief(answer))?;
+        }
+        Ok(())
+    }
+}
+
+fn brief(text: &str) -> String {
+    cut(&one_line(text), 120).into_owned()
 }

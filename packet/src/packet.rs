@@ -1,10 +1,10 @@
 //! The output: what the budget kept, and an account of the rest.
 
 use rigger_core::text::cut;
-use rigger_core::{Date, EventId};
+use rigger_core::{Date, EventId, TaskId};
 use serde::Serialize;
 
-use crate::{Document, Sitting, Stage, State, Task};
+use crate::{Answered, Document, Sitting, Stage, State, Task};
 
 /// A context packet. Serialising it gives the JSON rendering.
 ///
@@ -109,6 +109,12 @@ pub struct EventLine {
     pub date: Date,
     /// Its [`summary`](crate::summary).
     pub body: String,
+    /// The question or wish that it answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answers: Option<Answered>,
+    /// The task that a sorted wish became.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub became: Option<TaskId>,
     /// Whether it is pinned.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,

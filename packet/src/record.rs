@@ -98,6 +98,9 @@ pub struct State {
     /// The next planned version, when there is no current stage because it has no open task.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub idle_stage: Option<String>,
+    /// The wishes of this project that neighbours have lately settled.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub settled: Vec<Settled>,
     /// One line on supervised runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<String>,
@@ -202,6 +205,10 @@ pub struct Event {
     pub date: Date,
     /// Its whole text.
     pub body: String,
+    /// The question or wish that it answers. Its text is then the answer alone.
+    pub answers: Option<Answered>,
+    /// The task that a sorted wish became.
+    pub became: Option<TaskId>,
     /// Whether it was read from a commit.
     pub from_git: bool,
     /// Whether it is always in the packet.
@@ -212,6 +219,33 @@ pub struct Event {
     pub file_gone: bool,
     /// The teammate who wrote it.
     pub by: Option<String>,
+}
+
+/// The question or wish that a decision answers.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Answered {
+    /// Its id.
+    pub id: EventId,
+    /// Its first sentence. A packet leaves that out where the question has a line of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+}
+
+/// A wish that this project placed with a neighbour, and what the neighbour made of it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Settled {
+    /// The neighbour.
+    pub project: String,
+    /// The wish's id.
+    pub id: EventId,
+    /// Its first sentence.
+    pub head: String,
+    /// Whether it was sorted or declined.
+    pub fate: Fate,
+    /// The task that it became.
+    pub task: Option<TaskId>,
+    /// What the neighbour said.
+    pub answer: Option<String>,
 }
 
 /// A document, by name.

@@ -112,6 +112,7 @@ fn state(packet: &Packet, fold: Fold) -> String {
     lines.extend(state.tier.map(|tier| format!("Tier: {tier}")));
     lines.extend(state.gate.as_deref().map(|gate| format!("Gate: {}", one_line(gate))));
     lines.extend(state.runs.as_deref().map(|runs| format!("Runs: {}", one_line(runs))));
+    lines.extend(state.settled.iter().map(ToString::to_string));
     lines.extend(state.idle_stage.as_deref().map(|stage| format!("Planned, with no open task: {}", one_line(stage))));
     lines.extend(set_aside(&state.set_aside, &project, fold));
     lines.join("\n")

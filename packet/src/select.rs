@@ -74,6 +74,18 @@ fn take(order: impl Iterator<Item = usize>, room: Size, size: impl Fn(usize) -> 
     taken
 }
 
+/// An answer is paid for with its question's head, which it needs only if the question has no line.
+fn say_each_question_once(packet: &mut Packet) {
+    let mut lines: Vec<_> =
+        [&mut packet.standing, &mut packet.relevant, &mut packet.events].into_iter().flatten().collect();
+    let printed: HashSet<_> = lines.iter().map(|line| line.id).collect();
+    for question in lines.iter_mut().filter_map(|line| line.answers.as_mut()) {
+        if printed.contains(&question.id) {
+            question.head = None;
+        }
+    }
+}
+
 impl<'a> Candidates<'a> {
     pub fn new(record: &'a Record, budget: &'a Budget<'a>) -> Self {
         let Record { questions, wishes, events, .. } = record;
@@ -205,6 +217,7 @@ impl<'a> Candidates<'a> {
         packet.standing.extend(lines(&selection.pitfalls));
         packet.relevant = lines(&selection.relevant);
         packet.events = lines(&selection.recent);
+        say_each_question_once(packet);
 
         let printed = self.printed(selection, pinned);
         let unprinted = || events.iter().zip(&printed).filter(|(_, printed)| !**printed).map(|(event, _)| event);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rigger_core::{Author, Event, EventId, Kind, ProjectId, SittingId, TaskId, Timestamp, Uid, WorktreeId};
+use rigger_core::{Author, Event, EventId, Fate, Kind, ProjectId, SittingId, Task, TaskId, Timestamp, Uid, WorktreeId};
 use rusqlite::types::Value;
 
 use crate::column::Bind;
@@ -173,8 +173,31 @@ impl Reader<'_> {
     /// Each event that several live ones follow, with those.
     pub fn forks(&self, project: ProjectId) -> Result<Vec<(EventId, Vec<EventId>)>> {
         let sql = "SELECT target, json_group_array(id) FROM events INDEXED BY events_by_target
-                   WHERE target IS NOT NULL AND project = ? AND lane <> 7 GROUP BY target HAVING count(*) > 1";
+                   WHERE target IS NOT NULL AND project = ? AND lane <> 7 GROUP BY target, kind IN ('question', 'wish') HAVING count(*) > 1";
         self.rows(sql, &[&project])
+    }
+
+    /// The wishes that the project of this name has placed with others, newest first.
+    pub fn wishes_from(&self, asker: &str, limit: usize) -> Result<Vec<Event>> {
+        self.select("WHERE asked_by = ? ORDER BY id DESC LIMIT ?", &[&asker, &limit])
+    }
+
+    /// The newest questions and wishes that have met `fate`.
+    pub fn newest_with_fate(&self, project: ProjectId, fate: Fate, limit: usize) -> Result<Vec<Event>> {
+        let lane = Lane::of(&Event { kind: Kind::Question, fate: Some(fate), ..Event::default() });
+        let clause = "WHERE project = ? AND lane = ? AND fate = ? AND kind IN ('question', 'wish') ORDER BY at DESC, id DESC LIMIT ?";
+        self.select(clause, &[&project, &lane, &fate, &limit])
+    }
+
+    /// When an event was last given a fate.
+    pub fn fate_changed_at(&self, event: &Event) -> Result<Timestamp> {
+        let stamp = self.stamps_of("events", &event.id)?.remove("fate");
+        Ok(stamp.and_then(|stamp| Timestamp::from_millisecond(stamp.clock).ok()).unwrap_or(event.at))
+    }
+
+    /// The task that was last made from `event`.
+    pub fn task_made_from(&self, event: &Event) -> Result<Option<Task>> {
+        self.first("WHERE origin = ? AND +project = ? ORDER BY id DESC", &[&event.uid, &event.project])
     }
 
     pub fn events_by_source(&self, project: ProjectId, source: &str) -> Result<Vec<Event>> {

@@ -101,8 +101,10 @@ impl Writer<'_> {
             self.admit(Field::new(about, limits::TITLE))?;
         }
         if old.name != project.name {
-            let sql = "UPDATE events SET asked_by = ? WHERE project IN (SELECT id FROM projects) AND lane = 4 AND asked_by = ?";
-            self.execute(sql, &[&project.name, &old.name])?;
+            for mut wish in self.wishes_from(&old.name, usize::MAX)? {
+                wish.asked_by = Some(project.name.clone());
+                self.save(&mut wish)?;
+            }
         }
         let ((old_shared, old_local), (shared, local)) = (split(&old), split(project));
         self.update("homes", &project.id, &old_local, local)?;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use axum::Form;
 use axum::extract::State;
 use axum::response::{IntoResponse, Redirect, Response};
-use rigger_ops::{Context, event};
+use rigger_ops::event::{self, Resolution};
+use rigger_ops::{Context, Report};
 use serde::Deserialize;
 
 use crate::App;
@@ -35,7 +36,13 @@ pub async fn act(State(app): State<Arc<App>>, Form(act): Form<Act>) -> Response 
         let Act { action, project, id, text, stage } = &act;
         let (name, given) = (Some(project.as_str()), text.as_deref().filter(|text| !text.trim().is_empty()));
         let report = match action {
-            Action::Resolve => event::resolve(cx, name, id, given, stage.as_deref().filter(|stage| !stage.is_empty())),
+            Action::Resolve => {
+                let resolution = match stage.as_deref() {
+                    Some("") => Resolution::Decline { why: given },
+                    stage => Resolution::Accept { answer: given, stage },
+                };
+                event::resolve(cx, name, id, resolution).map(Report::without_data)
+            }
             Action::Pin | Action::Unpin => event::pin(cx, name, id, matches!(action, Action::Pin)),
             Action::Amend => event::amend(cx, name, id, given.unwrap_or_default()),
             Action::Retract => event::retract(cx, name, id, given),

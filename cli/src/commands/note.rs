@@ -2,6 +2,7 @@
 
 use clap::Args;
 use rigger_core::{Kind, limits};
+use rigger_ops::event::Resolution;
 use rigger_ops::{Context, Error, Result, event};
 use rigger_run::channel::Call;
 
@@ -99,12 +100,24 @@ pub struct Resolve {
     /// Also make it a task of this version
     #[arg(long, value_name = "VERSION")]
     into: Option<String>,
+    /// Turn it down; the text, if any, says why
+    #[arg(long, conflicts_with = "into")]
+    decline: bool,
+    /// Open it again, and take back its answer
+    #[arg(long, conflicts_with_all = ["into", "decline"])]
+    reopen: bool,
 }
 
 impl Resolve {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [id], answer) = self.words.and_maybe(cx, "ID [ANSWER]")?;
         let answer = input::optional_text(answer, limits::EVENT)?;
-        terminal.print(cx, event::resolve(cx, project, id, answer.as_deref(), self.into.as_deref()))
+        let resolution = match answer.as_deref() {
+            Some(_) if self.reopen => return Err(Error::refused("`--reopen` takes no answer", "give one afterwards")),
+            None if self.reopen => Resolution::Reopen,
+            why if self.decline => Resolution::Decline { why },
+            answer => Resolution::Accept { answer, stage: self.into.as_deref() },
+        };
+        terminal.print(cx, event::resolve(cx, project, id, resolution))
     }
 }

@@ -1,24 +1,33 @@
 //! Events: recording, finding and reading one.
 
+pub(crate) mod answers;
 pub mod files;
 mod note;
+mod resolve;
 mod revise;
 
-pub use note::{Note, Shipment, note, resolve, ship};
+pub use note::{Note, Shipment, note, ship};
+pub use resolve::{Resolution, resolve};
 pub use revise::{amend, pin, retract};
 use rigger_core::text::{joined, shell_word};
-use rigger_core::{Author, Event, EventId, Fate, Kind, Task, Uid};
+use rigger_core::{Author, Event, EventId, Task, Uid};
 use rigger_store::{Lane, Order, Reader, Writer};
 use serde_json::{Value, json};
 
+use self::answers::is_relayed;
 use crate::{Context, Error, Place, Report, Result, session};
 
 /// Stores `event` as written here and now by the actor, in the sitting that it belongs to.
 pub fn record(cx: &Context, writer: &Writer, place: &Place, event: Event) -> Result<Event> {
+    let worktree = Some(place.worktree(writer)?.id);
+    record_as_of(cx, writer, place, Event { at: writer.now, worktree, ..event })
+}
+
+/// The same for an event that has its own moment and worktree.
+fn record_as_of(cx: &Context, writer: &Writer, place: &Place, event: Event) -> Result<Event> {
     let author = if event.author == Author::Rigger { Author::Rigger } else { cx.settings.actor };
-    let worktree = place.worktree(writer)?.id;
-    let sitting = session::for_writes(cx, writer, place, Some(worktree))?;
-    let mut event = Event { project: place.id(), at: writer.now, author, worktree: Some(worktree), ..event };
+    let sitting = session::for_writes(cx, writer, place, event.worktree)?;
+    let mut event = Event { project: place.id(), author, ..event };
     event.sitting = sitting.as_ref().map(|sitting| sitting.id);
     let event = writer.add(event)?;
     if let Some(mut sitting) = sitting {
@@ -74,15 +83,6 @@ pub(crate) fn next_step(reader: &Reader, place: &Place) -> Result<Option<Event>>
     Ok(own.filter(|own| !is_news(own)).or(newest))
 }
 
-/// Whether `event` is the owner's answer as an assistant passed it on.
-pub(crate) fn is_relayed(reader: &Reader, event: &Event) -> Result<bool> {
-    let Some(target) = event.target.filter(|_| event.author == Author::Assistant && event.kind == Kind::Decision)
-    else {
-        return Ok(false);
-    };
-    Ok(reader.get::<Event>(target)?.is_some_and(|asked| matches!(asked.fate, Some(Fate::Answered | Fate::Sorted))))
-}
-
 /// The event that amended, superseded or retracted `event`.
 pub(crate) fn successor(reader: &Reader, event: &Event) -> Result<Option<Event>> {
     Ok(if event.is_outdated() { reader.successors(event.id)?.pop() } else { None })
@@ -95,6 +95,7 @@ pub fn marks(reader: &Reader, place: &Place, event: &Event) -> Result<Vec<String
         event.fate.filter(|_| event.is_outdated()).map(|fate| format!("{fate}{by}")),
         event.pinned.then(|| "pinned".to_owned()),
         is_relayed(reader, event)?.then(|| "relayed".to_owned()),
+        answers::task_of(reader, event)?.map(|task| format!("now task {}", task.id)),
         files::any_gone(place, event).then(|| "file gone".to_owned()),
         event.writer.as_ref().map(|writer| format!("by {writer}")),
     ];
@@ -106,7 +107,7 @@ pub(crate) fn row(cx: &Context, event: &Event) -> [String; 4] {
         format!("[{}]", event.id),
         cx.day(event.at).to_string(),
         event.label().to_owned(),
-        rigger_packet::summary(&event.body),
+        rigger_packet::summary(event.own_words()),
     ]
 }
 
@@ -120,6 +121,7 @@ pub(crate) fn describe(reader: &Reader, place: &Place, event: &Event) -> Result<
         "commit_hash": event.commit_hash, "files": event.files, "file_gone": files::any_gone(place, event),
         "pinned": event.pinned, "fate": event.fate, "replaces": event.target,
         "replaced_by": successor(reader, event)?.map(|it| it.id),
+        "became": answers::task_of(reader, event)?.map(|it| it.id),
     }))
 }
 
@@ -127,7 +129,7 @@ pub(crate) fn describe(reader: &Reader, place: &Place, event: &Event) -> Result<
 pub fn show(cx: &Context, project: Option<&str>, id: &str) -> Result<Report> {
     let (place, event) = find(cx, project, id)?;
     cx.read(|reader| {
-        let answers = if event.is_outdated() { Vec::new() } else { reader.successors(event.id)? };
+        let answers = if event.is_outdated() { Vec::new() } else { answers::answers_to(reader, &event)? };
         let facts = [
             Some(format!("[{}] {}", event.id, cx.day(event.at))),
             Some(if event.is_outdated() { event.kind.as_str() } else { event.label() }.to_owned()),

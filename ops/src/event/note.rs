@@ -1,8 +1,8 @@
-//! Writing notes, wishes, answers and word of a release.
+//! Writing notes, wishes and word of a release.
 
 use rigger_core::day::Reach;
-use rigger_core::text::{cut, one_line, tidy};
-use rigger_core::{Delivery, Event, Fate, Kind, Quote, Timestamp, limits};
+use rigger_core::text::{one_line, tidy};
+use rigger_core::{Delivery, Event, Fate, Kind, Timestamp, limits};
 use rigger_store::{Lane, Order, Writer};
 use serde_json::json;
 
@@ -125,65 +125,6 @@ fn repeated(writer: &Writer, place: &Place, new: &Event) -> Result<Option<Event>
             && new.due.is_none_or(|due| twin.due == Some(due))
     };
     Ok(twin.filter(adds_nothing))
-}
-
-/// Answers a question or sorts a wish. With `stage`, the wish becomes a task of that version.
-pub fn resolve(
-    cx: &Context,
-    project: Option<&str>,
-    id: &str,
-    answer: Option<&str>,
-    stage: Option<&str>,
-) -> Result<Report> {
-    answer.iter().try_for_each(|answer| limits::EVENT.check(answer))?;
-    let (place, found) = find(cx, project, id)?;
-    place.check_not_retired()?;
-    cx.write(|writer| {
-        let mut asked = writer.get(found.id)?.unwrap_or(found);
-        let fate = match (asked.kind, asked.fate) {
-            (Kind::Question, None) => Fate::Answered,
-            (Kind::Wish, None) => Fate::Sorted,
-            (_, fate) => {
-                let is = fate.map_or_else(|| format!("a {}", asked.kind), |fate| format!("already {fate}"));
-                return Err(Error::refused(
-                    format!("[{}] is {is}, not an open question or wish", asked.id),
-                    "`rigger inbox` lists those",
-                ));
-            }
-        };
-        asked.fate = Some(fate);
-        writer.save(&mut asked)?;
-        let mut text = format!("{} [{}] is {fate}.", if fate == Fate::Sorted { "Wish" } else { "Question" }, asked.id);
-        let mut resolved =
-            json!({"id": asked.id, "project": place.name(), "was": asked.kind, "body": asked.body, "answer": null});
-        if let Some(answer) = answer.map(tidy) {
-            let room = limits::EVENT.bytes.saturating_sub(answer.len() + 8);
-            let quoted = if asked.body.len() > room { cut(&asked.body, room / 4) } else { asked.body.as_str().into() };
-            let body = format!("{quoted}\n\n{answer}");
-            let decision = Event {
-                kind: Kind::Decision,
-                target: Some(asked.id),
-                task: asked.task,
-                body,
-                quotes: vec![Quote::new(asked.uid, 0..quoted.len())],
-                ..Event::default()
-            };
-            let decision = record(cx, writer, &place, decision)?;
-            text += &format!(" Recorded decision [{}].", decision.id);
-            (resolved["answer"], resolved["decision"]) =
-                (json!(rigger_store::secrets::redacted(&answer)), json!(decision.id));
-        }
-        if let Some(stage) = stage {
-            let title = rigger_packet::head(&asked.body);
-            let description = Some(asked.body.clone()).filter(|body| *body != title);
-            let version = Some(stage.to_owned());
-            let task = task::New { title, description, version, origin: Some(asked.uid), ..task::New::default() };
-            let task = task.store(cx, writer, &place)?;
-            text += &format!(" Added task [{}].", task.id);
-            resolved["task"] = json!(task.id);
-        }
-        Ok(Report::new(json!({"resolved": resolved}), text))
-    })
 }
 
 /// Word that a version went out.

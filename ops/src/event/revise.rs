@@ -2,11 +2,11 @@
 
 use rigger_core::quote::{self, Original};
 use rigger_core::text::tidy;
-use rigger_core::{Event, Fate, Kind, limits};
-use rigger_store::{Lane, Writer};
+use rigger_core::{Author, Event, Fate, Kind, limits};
+use rigger_store::{Lane, Order, Writer};
 use serde_json::json;
 
-use super::{describe, find, record, successor};
+use super::{describe, find, record, record_as_of, successor};
 use crate::{Context, Error, Place, Report, Result};
 
 fn can_stand(event: &Event) -> bool {
@@ -43,6 +43,7 @@ pub(super) fn replace(
     fate: Fate,
 ) -> Result<Event> {
     let mut old = live(writer, old)?;
+    check_may_replace(cx, &old, fate)?;
     new.target = Some(old.id);
     new.quotes = quote::locate(&new.body, &Original::all_in(&old.body, &old.quotes));
     if can_stand(&new) {
@@ -51,9 +52,37 @@ pub(super) fn replace(
             new.files = old.files.clone();
         }
     }
+    let keeps_its_turn = fate == Fate::Amended && matches!(old.kind, Kind::Next | Kind::State);
+    if keeps_its_turn && is_overtaken(writer, &old)? {
+        new.fate = Some(Fate::Superseded);
+    }
     (old.fate, old.pinned) = (Some(fate), false);
     writer.save(&mut old)?;
+    if keeps_its_turn {
+        return record_as_of(cx, writer, place, Event { at: old.at, worktree: old.worktree, ..new });
+    }
     record(cx, writer, place, new)
+}
+
+/// What rigger itself saw is evidence. Nobody rewords a gate, and no assistant takes such evidence away.
+fn check_may_replace(cx: &Context, old: &Event, fate: Fate) -> Result<()> {
+    let is_evidence = old.kind == Kind::Gate || old.author == Author::Rigger;
+    let rewords_a_gate = old.kind == Kind::Gate && fate == Fate::Amended;
+    if rewords_a_gate || (is_evidence && cx.settings.actor == Author::Assistant) {
+        let hint = if old.kind == Kind::Gate { "`rigger gate` runs the gate again" } else { "" };
+        return Err(Error::refused(format!("[{}] is what rigger itself saw, and cannot be {fate}", old.id), hint));
+    }
+    Ok(())
+}
+
+/// Whether `event` is a next step, and a later one has taken its place.
+fn is_overtaken(writer: &Writer, event: &Event) -> Result<bool> {
+    let current = match event.worktree {
+        _ if event.kind != Kind::Next => return Ok(false),
+        Some(worktree) => writer.next_step_in(worktree)?,
+        None => writer.lane(event.project, Lane::Next, Order::Newest, 1)?.pop(),
+    };
+    Ok(current.is_some_and(|current| current.id != event.id))
 }
 
 fn change(
@@ -65,8 +94,9 @@ fn change(
     let (place, found) = find(cx, project, id)?;
     place.check_not_retired()?;
     cx.write(|writer| {
-        let (event, text) = change(writer, &place, live(writer, found)?)?;
-        Ok(Report::new(json!({"event": describe(writer, &place, &event)?, "changed": true}), text))
+        let old = live(writer, found)?;
+        let (event, text) = change(writer, &place, old.clone())?;
+        Ok(Report::new(json!({"event": describe(writer, &place, &event)?, "changed": event != old}), text))
     })
 }
 
@@ -74,8 +104,12 @@ pub fn pin(cx: &Context, project: Option<&str>, id: &str, pinned: bool) -> Resul
     change(cx, project, id, |writer, _, event| {
         let mut event = Event { pinned, ..event };
         check_pin(&event)?;
-        writer.save(&mut event)?;
-        let text = format!("{} [{}].", if pinned { "Pinned" } else { "Unpinned" }, event.id);
+        let text = match (writer.save(&mut event)?, pinned) {
+            (true, true) => format!("Pinned [{}].", event.id),
+            (true, false) => format!("Unpinned [{}].", event.id),
+            (false, true) => format!("[{}] is already pinned.", event.id),
+            (false, false) => format!("[{}] is not pinned.", event.id),
+        };
         Ok((event, text))
     })
 }

@@ -6,7 +6,7 @@ mod run_files;
 
 use rigger_core::erasure::{Erasure, Needle};
 use rigger_core::text::{count, cut};
-use rigger_core::{Document, Event, EventId, Fate, ProjectId, summary};
+use rigger_core::{Document, Event, EventId, ProjectId, summary};
 use rigger_store::{Holder, Reach, Reader};
 use serde::Serialize;
 
@@ -48,7 +48,7 @@ pub fn forget(cx: &Context, project: Option<&str>, target: Target, is_confirmed:
         Target::Text(text) => (cx.place(project)?, Erasure::Text(Needle::new(text)?)),
         Target::Event(id) => {
             let (place, event) = event::find(cx, project, id)?;
-            let wordings = cx.read(|reader| with_earlier_wordings(reader, event))?;
+            let wordings = cx.read(|reader| event::answers::wordings(reader, &event))?;
             outcome.forgotten = wordings.iter().map(|event| event.id).collect();
             outcome.what = describe(cx, &wordings, is_confirmed);
             (place, Erasure::Events(wordings.iter().map(|event| event.uid).collect()))
@@ -93,18 +93,6 @@ fn erase_and_share(cx: &Context, place: &Place, erasure: &Erasure, outcome: &mut
         outcome.not_cleaned.push(format!("the remote, until the next `rigger share` ({error})"));
     }
     Ok(())
-}
-
-fn with_earlier_wordings(reader: &Reader, event: Event) -> Result<Vec<Event>> {
-    let mut wordings = vec![event];
-    while let Some(target) = wordings.last().and_then(|event| event.target)
-        && let Some(earlier) = reader.get::<Event>(target)?
-        && earlier.fate == Some(Fate::Amended)
-        && !wordings.contains(&earlier)
-    {
-        wordings.push(earlier);
-    }
-    Ok(wordings)
 }
 
 fn describe(cx: &Context, wordings: &[Event], is_erased: bool) -> String {

@@ -113,6 +113,7 @@ fn cleaned(cleaner: &Cleaner, text: &str) -> String {
         let mut labels: Vec<String> = tasks.map(|task| format!("Task {}:", task.id)).collect();
         let is_a_title = !labels.is_empty();
         labels.push(format!("[{}] ", event.id));
+        labels.push(format!("[{}]: ", event.id));
         let head = summary::head(&event.body);
         if is_a_title && text == head {
             return FORGOTTEN.to_owned();
@@ -121,7 +122,7 @@ fn cleaned(cleaner: &Cleaner, text: &str) -> String {
         for form in whole.iter().filter(|form| form.len() >= DISTINCT_BYTES) {
             text = text.replace(form, FORGOTTEN);
         }
-        let forms = [whole, vec![summary::summary(&event.body), head]].concat();
+        let forms = [whole, vec![summary::summary(&event.body), summary::summary(event.own_words()), head]].concat();
         text = text.split_inclusive('\n').map(|line| after_label(line, &labels, &forms)).collect();
     }
     text

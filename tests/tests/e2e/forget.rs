@@ -31,7 +31,7 @@ fn nothing_of_a_forgotten_event_is_left_in_the_data_directory_or_the_hub() {
         (&serde_json::json!([2, 1]), &serde_json::json!([]))
     );
     assert_eq!(shell.files_holding(&shell.root, "zanzibar"), [""; 0].map(std::path::PathBuf::from));
-    assert_eq!(column(&shell.json("context")["events"], "body"), ["[forgotten] — Yes."]);
+    assert_eq!(column(&shell.json("context")["events"], "body"), ["Yes."]);
     assert!(shell.read("hub/DIARY.md").contains("The latch sticks."));
     assert!(column(&shell.json("doctor --hubs")["hubs"], "state").is_empty());
 }

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "a helper of a test may panic too")]
 
+mod answers;
 mod assistants;
 mod context;
 mod durability;

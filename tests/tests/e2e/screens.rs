@@ -104,6 +104,6 @@ fn the_page_answers_only_its_own_browser_and_changes_nothing_on_a_get() {
     }
     assert_eq!(world.ok("dump"), before);
     assert_eq!(ask("POST /act", &format!("{own}\r\nOrigin: http://{host}"), answer).0, 303);
-    assert!(world.ok("context orchard").contains("decision · Litres? — Yes."));
+    assert!(world.ok("context orchard").contains("decision · Yes. (answers"));
     server.kill().and_then(|()| server.wait()).unwrap();
 }

@@ -34,7 +34,7 @@ pub fn timeline(cx: &Context, asked: &Asked) -> Page {
                         Happening::Event(event, marks) => li.done[event.is_outdated()] {
                             time.muted { (cx.day(event.at)) }
                             span.kind { (badge(if event.commit_hash.is_some() { "commit" } else { event.label() })) }
-                            a.grow href=(address(place.name(), &format!("/event/{}", event.id))) { (packet::summary(&event.body).replace("**", "")) }
+                            a.grow href=(address(place.name(), &format!("/event/{}", event.id))) { (packet::summary(event.own_words()).replace("**", "")) }
                             @for mark in marks { (badge(mark)) }
                         },
                     }

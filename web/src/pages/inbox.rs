@@ -38,7 +38,7 @@ pub fn page(cx: &Context, asked: &Asked) -> Page {
                 select name="stage" aria-label={ "Where wish " (wish.id) " goes" } {
                     @for stage in stages.get(wish.project.as_str()).into_iter().flatten() { option value=(stage.name) { (stage.label()) } }
                     option value="none" { "A task of no version" }
-                    option value="" { "Nowhere: let it go" }
+                    option value="" { "Nowhere: decline it" }
                 }
                 button { "Sort" }
             }))

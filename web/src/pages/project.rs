@@ -44,7 +44,7 @@ pub fn plan(cx: &Context, asked: &Asked) -> Page {
                 @if !plan.pinned.is_empty() {
                     section.card {
                         h2.label { "Pinned" }
-                        @for it in &plan.pinned { p { a href=(address(name, &format!("/event/{}", it.id))) { (packet::head(&it.body)) } } }
+                        @for it in &plan.pinned { p { a href=(address(name, &format!("/event/{}", it.id))) { (packet::head(it.own_words())) } } }
                     }
                 }
                 section.card {
