@@ -209,15 +209,15 @@ impl Source<'_> {
 
     /// What is tied to the files, pitfalls first, then what the words and the files' names find.
     fn relevant(&self, request: &Request) -> Result<Vec<Event>> {
+        let kinds = [Kind::Pitfall, Kind::Decision, Kind::Finding, Kind::Change, Kind::Plan, Kind::Shipped];
         let mut events = Vec::new();
         let mut queries = Vec::from_iter(request.about.clone());
         for typed in &request.files {
             let path = files::pattern(self.cx, self.place, typed)?;
-            events.extend(files::tied_to(self.reader, self.place, &path)?);
+            events.extend(files::tied_to(self.reader, self.place, &path, &kinds)?);
             queries.extend(path.contains(['.', '/']).then(|| format!("\"{path}\"")));
         }
         events.sort_by_key(|event| event.kind != Kind::Pitfall);
-        let kinds = [Kind::Decision, Kind::Finding, Kind::Pitfall, Kind::Change, Kind::Plan, Kind::Shipped];
         let classes = kinds.map(Class::Event).into_iter().chain([Class::Commit]).collect();
         let scope =
             Scope { project: Some(self.place.id()), classes, only_live: true, limit: RELEVANT, ..Scope::default() };

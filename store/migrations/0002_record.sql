@@ -8,3 +8,12 @@ CREATE INDEX events_quoting ON events (project) WHERE quotes IS NOT NULL;
 -- How often `forget` has changed the value of a write.
 ALTER TABLE stamps ADD COLUMN scrubbed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE stamps ADD COLUMN blanked INTEGER NOT NULL DEFAULT 0;
+
+CREATE INDEX tasks_by_origin ON tasks (origin) WHERE origin IS NOT NULL;
+CREATE INDEX events_by_asker ON events (asked_by) WHERE asked_by IS NOT NULL;
+
+-- Derived. Ties are chosen by their patterns before any is counted against a limit.
+DROP TABLE event_files;
+CREATE TABLE event_files (
+  project INTEGER, stem TEXT, pattern TEXT, kind TEXT, event INTEGER, PRIMARY KEY (project, stem, pattern, kind, event)
+) WITHOUT ROWID;

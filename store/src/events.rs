@@ -6,7 +6,7 @@ use rigger_core::{Author, Event, EventId, Fate, Kind, ProjectId, SittingId, Task
 use rusqlite::types::Value;
 
 use crate::column::Bind;
-use crate::{Reader, Result, Writer};
+use crate::{Reader, Result};
 
 /// The part of the packet that an event belongs to. The numbers are stored, and partial indexes name them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -224,17 +224,6 @@ impl Reader<'_> {
         self.rows(sql, &[])
     }
 
-    /// Live events with a file pattern that may cover `path` or lie under it, newest first.
-    pub fn events_near(&self, project: ProjectId, path: &str, limit: usize) -> Result<Vec<Event>> {
-        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-        let stems: Vec<&str> = ["", path].into_iter().chain(folders).collect();
-        let clause = "WHERE id IN (
-                SELECT event FROM event_files WHERE project = ?1 AND stem IN (SELECT value FROM json_each(?2))
-                UNION ALL SELECT event FROM event_files WHERE project = ?1 AND stem >= ?3 || '/' AND stem < ?3 || '0'
-            ) ORDER BY id DESC LIMIT ?4";
-        self.select(clause, &[&project, &stems, &path, &limit])
-    }
-
     /// Whether an event of this uid or source was erased for good.
     pub fn was_erased(&self, event: &Event) -> Result<bool> {
         if self.value::<i64>("SELECT 1 FROM tombstones WHERE project = ?", &[&event.project])?.is_none() {
@@ -242,19 +231,6 @@ impl Reader<'_> {
         }
         let sql = "SELECT 1 FROM tombstones WHERE project = ? AND name IN (SELECT value FROM json_each(?))";
         Ok(self.value::<i64>(sql, &[&event.project, &tombstone_names(event)])?.is_some())
-    }
-}
-
-impl Writer<'_> {
-    pub(crate) fn tie_to_files(&self, event: &Event, sign: i64) -> Result<()> {
-        let sql = match sign {
-            1 => "REPLACE INTO event_files VALUES (?, ?, ?)",
-            _ => "DELETE FROM event_files WHERE project = ? AND stem = ? AND event = ?",
-        };
-        for pattern in event.files.iter().filter(|_| Lane::of(event) == Lane::Written) {
-            self.execute(sql, &[&event.project, &rigger_core::glob_stem(pattern), &event.id])?;
-        }
-        Ok(())
     }
 }
 

@@ -26,6 +26,7 @@ pub mod search;
 pub mod secrets;
 mod sittings;
 mod tallies;
+mod ties;
 mod writer;
 
 #[cfg(test)]

@@ -245,6 +245,7 @@ pub(crate) fn migrate(connection: &Connection) -> Result<()> {
     }
     if done == 1 {
         let reader = Reader { connection };
+        reader.index_all_ties()?;
         reader.projects()?.iter().try_for_each(|project| crate::provenance::infer(&reader, project.id))?;
     }
     transaction.pragma_update(None, "user_version", SCHEMA.max(done))?;

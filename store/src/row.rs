@@ -157,7 +157,7 @@ impl Shared for Event {
     }
 
     fn tally(&self, writer: &Writer, sign: i64) -> Result<()> {
-        writer.tie_to_files(self, sign)?;
+        writer.index_ties(self, sign)?;
         writer.tally_event(self, sign)
     }
 

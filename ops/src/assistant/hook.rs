@@ -1,5 +1,6 @@
 //! What rigger does when an assistant's hook fires.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -160,18 +161,14 @@ fn warn(cx: &Context, place: &Place, paths: &[&str]) -> Result<Option<String>> {
     let untold = |reader: &rigger_store::Reader| -> Result<_> {
         let mut events = Vec::new();
         for path in &paths {
-            events.extend(
-                files::tied_to(reader, place, path)?
-                    .into_iter()
-                    .filter(|it| matches!(it.kind, Kind::Pitfall | Kind::Decision)),
-            );
+            events.extend(files::tied_to(reader, place, path, &[Kind::Pitfall, Kind::Decision])?);
         }
         let sitting = if events.is_empty() { None } else { session::claimant(cx, reader, place)? };
         let known: Vec<EventId> =
             sitting.map(|it| reader.setting(place.id(), &told(it.id))).transpose()?.unwrap_or_default();
-        events.retain(|event| !known.contains(&event.id));
-        events.sort_by_key(|event| (event.kind != Kind::Pitfall, std::cmp::Reverse(event.id)));
-        events.dedup();
+        let mut seen: HashSet<EventId> = known.iter().copied().collect();
+        events.retain(|event| seen.insert(event.id));
+        events.sort_by_key(|event| event.kind != Kind::Pitfall);
         Ok((events, known))
     };
     if place.project.retired_at.is_some() || cx.read(untold)?.0.is_empty() {

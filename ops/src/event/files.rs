@@ -1,17 +1,19 @@
 //! Ties between events and the files that they are about.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Component, Path};
 
 use globset::{GlobBuilder, GlobMatcher};
 use rigger_core::text::joined;
-use rigger_core::{Event, Invalid, glob_stem};
+use rigger_core::{Event, Invalid, Kind, glob_stem};
 use rigger_store::Reader;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Context, Error, Place, Result};
 
-/// The most events with a pattern near one file that are looked at.
-const NEAR: usize = 500;
+/// The most events of one kind that are read for one path.
+const MOST_TIED: usize = 200;
 
 /// A file, folder or glob as it was typed, relative to the top of the worktree and with `/` between its parts.
 pub(crate) fn pattern(cx: &Context, place: &Place, typed: &str) -> Result<String> {
@@ -54,10 +56,26 @@ pub fn covers(pattern: &str, path: &str) -> bool {
     holds(pattern.trim_end_matches('/'), path) || (glob_stem(pattern) != pattern && glob(pattern).is_ok_and(matches))
 }
 
-/// The live events tied to `path` or to something under it, newest first.
-pub(crate) fn tied_to(reader: &Reader, place: &Place, path: &str) -> Result<Vec<Event>> {
-    let mut events = reader.events_near(place.id(), glob_stem(path), NEAR)?;
-    events.retain(|event| event.files.iter().any(|tie| covers(tie, path) || covers(path, tie)));
+/// The live events of `kinds` that are tied to `path` or to something under it, in the order of those kinds.
+/// Within a kind the ties that name more of the path come first, and then the newer ones.
+pub(crate) fn tied_to(reader: &Reader, place: &Place, path: &str, kinds: &[Kind]) -> Result<Vec<Event>> {
+    let mut patterns = reader.patterns_near(place.id(), glob_stem(path))?;
+    patterns.retain(|tie| covers(tie, path) || covers(path, tie));
+    let mut events = Vec::new();
+    for kind in kinds {
+        let mut ties = Vec::new();
+        for pattern in &patterns {
+            let closeness = glob_stem(pattern).len().min(path.len());
+            let ids = reader.tied_by(place.id(), pattern, *kind, MOST_TIED)?;
+            ties.extend(ids.into_iter().map(|id| Reverse((closeness, id))));
+        }
+        ties.sort();
+        let mut seen = HashSet::new();
+        ties.retain(|Reverse((_, id))| seen.insert(*id));
+        for Reverse((_, id)) in ties.into_iter().take(MOST_TIED) {
+            events.extend(reader.get::<Event>(id)?);
+        }
+    }
     Ok(events)
 }
 

@@ -35,8 +35,9 @@ fn classes(word: &str) -> Result<Vec<Class>> {
         "version" => vec![Class::Version],
         "commit" => vec![Class::Commit],
         "change" => vec![Class::Event(Kind::Change), Class::Commit],
-        "answered" | "withdrawn" => vec![Class::Event(Kind::Question)],
+        "answered" => vec![Class::Event(Kind::Question)],
         "sorted" => vec![Class::Event(Kind::Wish)],
+        "declined" | "withdrawn" => vec![Class::Event(Kind::Question), Class::Event(Kind::Wish)],
         _ => vec![Class::Event(word.parse().map_err(|_| {
             Invalid::form(
                 word,
@@ -48,6 +49,9 @@ fn classes(word: &str) -> Result<Vec<Class>> {
 }
 
 fn newest(reader: &Reader, project: ProjectId, scope: &Scope) -> Result<Vec<Event>> {
+    if let Some(fate) = scope.fate {
+        return Ok(reader.newest_with_fate(project, fate, scope.limit)?);
+    }
     let mut events = Vec::new();
     for class in &scope.classes {
         let (lanes, kind) = match *class {
@@ -85,6 +89,7 @@ fn hits(cx: &Context, reader: &Reader, find: &Find, places: &[&Place], project: 
             .map(|since| cx.parse_day(since, Reach::Back))
             .transpose()?
             .map(|day| cx.start_of(day)),
+        fate: find.kind.as_deref().and_then(|word| word.parse().ok()),
         only_live: false,
         only_pinned: find.only_pinned,
         limit: find.limit.unwrap_or(USUAL_LIMIT),
@@ -101,11 +106,12 @@ fn hits(cx: &Context, reader: &Reader, find: &Find, places: &[&Place], project: 
     }
     events.retain(|event| scope.since.is_none_or(|since| event.at >= since));
     events.retain(|event| scope.classes.is_empty() || scope.classes.contains(&Class::of(event)));
+    events.retain(|event| scope.fate.is_none() || event.fate == scope.fate);
     events.sort_by_key(|event| std::cmp::Reverse((event.at, event.id)));
     events.truncate(if find.only_pinned { find.limit.unwrap_or(usize::MAX) } else { scope.limit });
     Ok(events
         .into_iter()
-        .map(|event| Hit { snippet: rigger_packet::summary(&event.body), found: Found::Event(event) })
+        .map(|event| Hit { snippet: rigger_packet::summary(event.own_words()), found: Found::Event(event) })
         .collect())
 }
 

@@ -48,6 +48,10 @@ impl Key {
         Self(class.code() << ID_BITS | id)
     }
 
+    pub fn last_of(class: Class) -> Self {
+        Self::new(class, (1 << ID_BITS) - 1)
+    }
+
     pub fn id(self) -> i64 {
         self.0 & ((1 << ID_BITS) - 1)
     }

@@ -99,6 +99,22 @@ impl Query {
         query
     }
 
+    /// What every hit matches in the index.
+    pub(super) fn expression(&self) -> String {
+        let required: Vec<_> =
+            self.clauses.iter().filter(|clause| clause.is_required).map(Clause::expression).collect();
+        if required.is_empty() {
+            return format!("({})", joined(self.clauses.iter().map(Clause::expression), " OR "));
+        }
+        required.join(" AND ")
+    }
+
+    /// Whether a text with these tokens is a hit.
+    pub(super) fn is_held_by(&self, tokens: &[Token]) -> bool {
+        let is_held = |clause: &Clause| clause.places(tokens).next().is_some();
+        self.clauses.iter().any(is_held) && self.clauses.iter().filter(|clause| clause.is_required).all(is_held)
+    }
+
     pub(super) fn analyser(&self) -> Analyser {
         Analyser::looking_for(self.clauses.iter().flat_map(|clause| clause.spellings.iter().flatten()))
     }

@@ -2,15 +2,15 @@
 //!
 //! The index gives each clause's newest matches, up to a cap. The most promising are then read and scored from their text.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rigger_core::text::joined;
 use rigger_core::{
-    Author, Document, DocumentId, Event, EventId, ProjectId, Task, TaskId, Timestamp, Version, VersionId,
+    Author, Document, DocumentId, Event, EventId, Fate, ProjectId, Task, TaskId, Timestamp, Version, VersionId,
 };
 
-use super::analyser::{Token, pieces};
+use super::analyser::{Analyser, Token, pieces};
 use super::index::{Class, Key, term_of};
-use super::query::{Clause, Query};
+use super::query::Query;
 use crate::row::Shared;
 use crate::{Reader, Result};
 
@@ -25,6 +25,8 @@ const OUTDATED_WEIGHT: f64 = 0.5;
 const RANGE_CAP: usize = 1000;
 /// At least this many candidates are scored.
 const POOL: usize = 100;
+/// How many matches beyond the caps are read to fill a list that has a hit.
+const PAST_CAPS: usize = 20_000;
 
 /// Where to search.
 #[derive(Debug, Clone, Default)]
@@ -36,12 +38,38 @@ pub struct Scope {
     /// Whether to pass over events that were replaced or taken back.
     pub only_live: bool,
     pub only_pinned: bool,
+    /// What must have become of an event.
+    pub fate: Option<Fate>,
     pub limit: usize,
 }
 
 impl Scope {
     fn wants(&self, key: Key) -> bool {
         self.classes.is_empty() || self.classes.iter().any(|class| key.is(*class))
+    }
+
+    /// The first and last rowid of each class that is wanted.
+    fn ranges(&self) -> Vec<(i64, i64)> {
+        if self.classes.is_empty() {
+            return vec![(0, i64::MAX)];
+        }
+        self.classes.iter().map(|class| (Key::new(*class, 0).0, Key::last_of(*class).0)).collect()
+    }
+
+    /// `expression` within the project.
+    fn confined(&self, expression: &str) -> String {
+        match self.project {
+            Some(project) => format!("{expression} AND {}", term_of(project)),
+            None => expression.to_owned(),
+        }
+    }
+
+    /// What only the row itself can tell.
+    fn admits(&self, found: &Found) -> bool {
+        let event = if let Found::Event(event) = found { Some(event) } else { None };
+        let is_recent = self.since.is_none_or(|since| found.at() >= Some(since));
+        let has_fate = self.fate.is_none() || event.is_some_and(|event| event.fate == self.fate);
+        is_recent && has_fate && !(self.only_live && event.is_some_and(Event::is_outdated))
     }
 }
 
@@ -94,6 +122,20 @@ struct Candidate {
     tokens: Vec<Token>,
 }
 
+/// The hits so far, unscored.
+struct Pool<'a> {
+    query: &'a Query,
+    scope: &'a Scope,
+    analyser: Analyser,
+    candidates: Vec<Candidate>,
+}
+
+impl<'a> Pool<'a> {
+    fn new(query: &'a Query, scope: &'a Scope) -> Self {
+        Self { query, scope, analyser: query.analyser(), candidates: Vec::new() }
+    }
+}
+
 impl Reader<'_> {
     /// The best hits for `query`, best first.
     pub fn search(&self, query: &Query, scope: &Scope) -> Result<Vec<Hit>> {
@@ -125,7 +167,7 @@ impl Reader<'_> {
             self.promise_conjunctions(&query, &weights, scope, &mut promise)?;
         }
 
-        let candidates = self.candidates(&query, scope, promise)?;
+        let candidates = self.candidates(&query, scope, promise, is_capped && !scope.only_pinned)?;
         let mean_length = candidates.iter().map(|it| it.tokens.len()).sum::<usize>() as f64 / candidates.len() as f64;
         let mut scored: Vec<_> =
             candidates.into_iter().map(|it| (score(&query, &weights, &it, mean_length), it)).collect();
@@ -160,8 +202,8 @@ impl Reader<'_> {
     }
 
     fn matches(&self, expression: &str, scope: &Scope) -> Result<Matches> {
-        let in_project = |project| format!("{expression} AND {}", term_of(project));
-        let (expression, mut last) = (scope.project.map_or(expression.to_owned(), in_project), i64::MAX);
+        let expression = scope.confined(expression);
+        let mut last = i64::MAX;
         let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid <= ? ORDER BY rowid DESC";
         let mut statement = self.connection.prepare_cached(sql)?;
         let mut matches = Matches::default();
@@ -218,7 +260,13 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn candidates(&self, query: &Query, scope: &Scope, promise: HashMap<Key, f64>) -> Result<Vec<Candidate>> {
+    fn candidates(
+        &self,
+        query: &Query,
+        scope: &Scope,
+        promise: HashMap<Key, f64>,
+        is_capped: bool,
+    ) -> Result<Vec<Candidate>> {
         let weigh =
             |(key, promise): (Key, f64)| (if key.is(Class::Commit) { promise * COMMIT_WEIGHT } else { promise }, key);
         let mut keys: Vec<_> = promise.into_iter().map(weigh).collect();
@@ -227,27 +275,52 @@ impl Reader<'_> {
             ([Class::Task, Class::Document, Class::Version].iter().any(|class| key.is(*class)), key.id(), key.0)
         };
         keys.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(recency(&b.1).cmp(&recency(&a.1))));
-        let mut analyser = query.analyser();
-        let mut candidates = Vec::new();
-        for (_, key) in keys {
-            let Some((found, text)) = self.load(key)? else { continue };
-            let is_outdated = matches!(&found, Found::Event(event) if event.is_outdated());
-            if scope.since.is_some_and(|since| found.at() < Some(since)) || (scope.only_live && is_outdated) {
-                continue;
-            }
-            // The index knows that the words of a phrase are there, and only the text knows that they are in order.
-            let holds = |tokens: &[Token]| {
-                let is_held = |clause: &Clause| clause.places(tokens).next().is_some();
-                query.clauses.iter().any(is_held)
-                    && query.clauses.iter().filter(|clause| clause.is_required).all(is_held)
-            };
-            let matching = pieces(&text).map(|piece| (piece, analyser.tokens(piece))).find(|(_, tokens)| holds(tokens));
-            candidates.extend(matching.map(|(piece, tokens)| Candidate { found, text: piece.to_owned(), tokens }));
-            if candidates.len() >= POOL.max(scope.limit.saturating_mul(3)) {
+        let mut pool = Pool::new(query, scope);
+        for (_, key) in &keys {
+            if pool.candidates.len() >= POOL.max(scope.limit.saturating_mul(3)) {
                 break;
             }
+            self.consider(*key, &mut pool)?;
         }
-        Ok(candidates)
+        if is_capped && pool.candidates.len() < scope.limit {
+            let seen = keys.iter().map(|(_, key)| *key).collect();
+            self.look_past_caps(&seen, &mut pool)?;
+        }
+        Ok(pool.candidates)
+    }
+
+    /// The newest matches may all have been turned away, as where they hold a phrase's words in another order.
+    /// So the older ones are read: all of them while there is no hit, and some more to fill the list.
+    fn look_past_caps(&self, seen: &HashSet<Key>, pool: &mut Pool) -> Result<()> {
+        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC";
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let expression = pool.scope.confined(&pool.query.expression());
+        let mut spare = PAST_CAPS;
+        for (first, last) in pool.scope.ranges() {
+            let mut rows = statement.query((&expression, first, last))?;
+            while let Some(row) = rows.next()? {
+                if pool.candidates.len() >= pool.scope.limit || (spare == 0 && !pool.candidates.is_empty()) {
+                    return Ok(());
+                }
+                let key = Key(row.get(0)?);
+                if !seen.contains(&key) {
+                    self.consider(key, pool)?;
+                    spare = spare.saturating_sub(1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the entry to the pool if it is a hit.
+    fn consider(&self, key: Key, pool: &mut Pool) -> Result<()> {
+        let Some((found, text)) = self.load(key)?.filter(|(found, _)| pool.scope.admits(found)) else { return Ok(()) };
+        // The index knows that the words of a phrase are there, and only the text knows that they are in order.
+        let mut analysed = pieces(&text).map(|piece| (piece, pool.analyser.tokens(piece)));
+        if let Some((piece, tokens)) = analysed.find(|(_, tokens)| pool.query.is_held_by(tokens)) {
+            pool.candidates.push(Candidate { found, text: piece.to_owned(), tokens });
+        }
+        Ok(())
     }
 
     fn load(&self, key: Key) -> Result<Option<(Found, String)>> {

@@ -1,6 +1,7 @@
 //! Search, standing knowledge and secrets.
 
 use rigger_tests::{Shell, column};
+use serde_json::{Value, json};
 
 #[test]
 fn words_match_in_their_other_forms() {
@@ -109,4 +110,38 @@ fn a_search_keeps_to_its_project_and_finds_what_is_pinned_past_its_limit() {
         [vec!["2", "1"], vec!["3"], vec!["1"]]
     );
     assert_eq!(shell.json("find --pinned --kind decision")["events"], serde_json::json!([]));
+}
+
+/// Imports `old`, then `count` newer events made by `newer`.
+fn bury(shell: &Shell, old: Value, count: u64, newer: impl Fn(u64) -> Value) {
+    let mut dump = json!({"type": "rigger", "format": 2, "project": "orchard"}).to_string();
+    for (serial, mut event) in (0..).zip([old].into_iter().chain((0..count).map(newer))) {
+        event["uid"] = json!(format!("{:032x}", serial + 1));
+        event["at"] = json!(format!("2026-01-01T{:02}:{:02}:00Z", serial / 60, serial % 60));
+        event["type"] = json!("event");
+        event["author"] = json!("owner");
+        dump += &format!("\n{event}");
+    }
+    assert_eq!(shell.feed("import --dump -", dump).code, Some(0));
+}
+
+#[test]
+fn no_cap_turns_a_match_into_nothing() {
+    let shell = Shell::orchard();
+    let old = json!({"kind": "question", "fate": "answered", "body": "Keep the connection pool?"});
+    bury(&shell, old, 1100, |serial| json!({"kind": "question", "body": format!("Pool {serial} lost a connection?")}));
+    for find in ["find '\"connection pool\"'", "find pool --kind answered", "find --kind answered"] {
+        assert_eq!(column(&shell.json(find)["events"], "id"), ["1"], "{find}");
+    }
+}
+
+#[test]
+fn newer_ties_hide_no_files_own_pitfall() {
+    let shell = Shell::orchard();
+    shell.write("src/db.rs", "");
+    let old = json!({"kind": "pitfall", "files": ["src/db.rs"], "body": "The pool deadlocks"});
+    let newer = |serial: u64| json!({"kind": "pitfall", "files": [if serial.is_multiple_of(2) { "*.css" } else { "*.rs" }], "body": "Style"});
+    bury(&shell, old, 1200, newer);
+    assert_eq!(shell.json("context --file src/db.rs")["relevant"][0]["id"], 1);
+    assert!(shell.feed("hook file", r#"{"tool_input": {"file_path": "src/db.rs"}}"#).stdout.contains("deadlocks"));
 }
