@@ -1,6 +1,5 @@
 //! Arguments as people type them: an optional project in front, and text that may come from standard input.
 
-use std::ffi::OsString;
 use std::io;
 
 use clap::Args;
@@ -8,21 +7,10 @@ use rigger_core::limits::Limit;
 use rigger_ops::{Context, Error, Result};
 use rigger_os::file::{self, Text};
 
-/// Put in front of an argument so that clap does not take it for an option.
-const SHIELD: char = '\u{feff}';
-
-/// "- item" and "--force is unsafe" are text, since no option has a space in its name.
-pub fn shield(argument: OsString) -> OsString {
-    let is_text = |text: &&str| {
-        text.starts_with('-') && text.split('=').next().is_some_and(|name| name.contains(char::is_whitespace))
-    };
-    argument.to_str().filter(is_text).map_or(argument.clone(), |text| format!("{SHIELD}{text}").into())
-}
-
 /// A text argument, or standard input for `-`.
 pub fn text(argument: &str, limit: Limit) -> Result<String> {
     if argument != "-" {
-        return Ok(argument.trim_start_matches(SHIELD).to_owned());
+        return Ok(argument.to_owned());
     }
     let read = file::read_bytes(io::stdin().lock(), limit).and_then(|bytes| Text::decode(&bytes));
     Ok(read.map_err(file::Error::at("standard input"))?.text)

@@ -2,6 +2,7 @@
 
 mod commands;
 mod help;
+mod hyphens;
 mod input;
 mod terminal;
 
@@ -44,7 +45,7 @@ impl Cli {
 }
 
 fn main() -> ExitCode {
-    let arguments: Vec<_> = std::env::args_os().map(input::shield).collect();
+    let arguments = hyphens::spelled_out(std::env::args_os().collect(), Cli::command);
     if matches!(&arguments[..], [_, only] if ["--help", "-h", "help"].iter().any(|word| only == word)) {
         return terminal::exit(terminal::write(&help::overview()).map(|()| true));
     }
