@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rigger_core::text::{counts, cut, one_line, tidy};
-use rigger_core::{Event, Kind, Language, Project, ProjectKind, Tier, Timestamp, limits};
+use rigger_core::{Event, Kind, Language, Project, ProjectId, ProjectKind, Tier, Timestamp, limits};
 use rigger_git::{Checkout, Repository};
 use rigger_store::{SCHEMA, Writer};
 use serde_json::json;
@@ -193,7 +193,13 @@ pub fn check_command(cx: &Context, line: &str) -> Result<()> {
     }
 }
 
-pub fn set(cx: &Context, name: Option<&str>, changes: Changes) -> Result<Project> {
+/// `also` stores another feature's settings in the same transaction.
+pub fn set(
+    cx: &Context,
+    name: Option<&str>,
+    changes: Changes,
+    also: impl FnOnce(&Writer, ProjectId) -> Result<()>,
+) -> Result<Project> {
     let place = cx.place_or_record(name)?;
     let there = changes.path.map(|path| directory(cx, &path)).transpose()?;
     change(cx, &place, |writer, project| {
@@ -220,7 +226,7 @@ pub fn set(cx: &Context, name: Option<&str>, changes: Changes) -> Result<Project
             check_free(writer, &Project { id: project.id, name: project.name.clone(), ..there.clone() })?;
             relocate(writer, project, there)?;
         }
-        Ok(())
+        also(writer, project.id)
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rigger_core::{Invalid, words};
-use rigger_ops::{Context, Place, Result};
+use rigger_ops::{Context, Place, Result, project};
 use serde::{Deserialize, Serialize};
 
 use crate::source::Source;
@@ -93,74 +93,72 @@ impl Config {
     }
 }
 
-/// Stores the fields that `change` has. An empty text clears one.
-pub fn set(cx: &Context, place: &Place, mut change: Config) -> Result<()> {
-    if change == Config::default() {
-        return Ok(());
+impl Config {
+    fn check(&self, cx: &Context) -> Result<()> {
+        let commands = [&self.agent, &self.source, &self.prepare].into_iter().flatten();
+        for line in commands.chain(self.validators.values()) {
+            project::check_command(cx, line)?;
+        }
+        if let Some(source) = self.source.as_ref().filter(|source| !source.is_empty()) {
+            source.parse::<Source>()?;
+        }
+        let is_odd = |name: &&String| name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        if let Some(typed) = self.agent_env.iter().flatten().find(is_odd) {
+            let name = typed.split('=').next().unwrap_or_default();
+            let wanted = "the name alone; its value is read when a run starts";
+            return Err(Invalid::form(&format!("{name}…"), "a variable's name", wanted).into());
+        }
+        Ok(())
     }
-    change
-        .agent
-        .iter()
-        .chain(&change.source)
-        .chain(&change.prepare)
-        .chain(change.validators.values())
-        .try_for_each(|line| rigger_ops::project::check_command(cx, line))?;
-    change
-        .source
-        .iter()
-        .filter(|source| !source.is_empty())
-        .try_for_each(|source| source.parse::<Source>().map(drop))?;
-    if let Some(name) =
-        change.agent_env.iter().flatten().find(|name| name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
-    {
-        let name = name.split('=').next().unwrap_or_default();
-        return Err(Invalid::form(
-            &format!("{name}…"),
-            "a variable's name",
-            "the name alone; its value is read when a run starts",
-        )
-        .into());
-    }
-    change.agent_files = change.agent_files.map(|files| {
-        files.iter().filter(|path| !path.as_os_str().is_empty()).map(|path| cx.settings.dir.join(path)).collect()
-    });
-    cx.write(|writer| {
-        let old: Config = writer.setting(place.id(), SETTING)?;
+
+    /// These settings with the fields that `change` has. An empty text clears one.
+    fn changed(mut self, change: Self) -> Self {
+        let text = |new: Option<String>, old| new.or(old).filter(|text| !text.trim().is_empty());
         let list = |new: Option<Vec<String>>, old| {
             new.map(|items| items.into_iter().filter(|item| !item.is_empty()).collect()).or(old)
         };
-        let new = Config {
-            agent: change.agent.or(old.agent).filter(|agent| !agent.trim().is_empty()),
-            agent_env: list(change.agent_env, old.agent_env),
-            agent_files: change.agent_files.or(old.agent_files),
-            sandbox: change.sandbox.or(old.sandbox),
-            allowed_ports: change.allowed_ports.or(old.allowed_ports),
-            host_network: change.host_network.or(old.host_network),
-            prepare: change.prepare.or(old.prepare).filter(|command| !command.trim().is_empty()),
-            validators: old
-                .validators
-                .into_iter()
-                .chain(change.validators)
-                .collect::<BTreeMap<_, _>>()
-                .into_iter()
-                .filter(|(_, command)| !command.is_empty())
-                .collect(),
-            max_attempts: change.max_attempts.or(old.max_attempts),
-            run_time_limit: change.run_time_limit.or(old.run_time_limit),
-            pr: change.pr.or(old.pr.filter(|_| change.merge != Some(Switch::On) || old.pr == Some(Switch::On))),
-            merge: change.merge.or(old.merge),
-            merge_method: change.merge_method.or(old.merge_method),
-            allowed_failures: list(change.allowed_failures, old.allowed_failures),
-            source: change.source.or(old.source).filter(|source| !source.is_empty()),
-            write_back: change.write_back.or(old.write_back),
-        };
-        Ok(writer.set_setting(place.id(), SETTING, &new)?)
-    })
+        self.validators.extend(change.validators);
+        self.validators.retain(|_, command| !command.is_empty());
+        // Merging needs a pull request, so switching it on lifts an earlier `--pr off`.
+        let old_pr = self.pr.filter(|pr| *pr == Switch::On || change.merge != Some(Switch::On));
+        Self {
+            agent: text(change.agent, self.agent),
+            agent_env: list(change.agent_env, self.agent_env),
+            agent_files: change.agent_files.or(self.agent_files),
+            sandbox: change.sandbox.or(self.sandbox),
+            allowed_ports: change.allowed_ports.or(self.allowed_ports),
+            host_network: change.host_network.or(self.host_network),
+            prepare: text(change.prepare, self.prepare),
+            validators: self.validators,
+            max_attempts: change.max_attempts.or(self.max_attempts),
+            run_time_limit: change.run_time_limit.or(self.run_time_limit),
+            pr: change.pr.or(old_pr),
+            merge: change.merge.or(self.merge),
+            merge_method: change.merge_method.or(self.merge_method),
+            allowed_failures: list(change.allowed_failures, self.allowed_failures),
+            source: text(change.source, self.source),
+            write_back: change.write_back.or(self.write_back),
+        }
+    }
+}
+
+/// Changes a project's own settings and those for its runs, all or none.
+pub fn set(cx: &Context, name: Option<&str>, own: project::Changes, mut change: Config) -> Result<rigger_ops::Report> {
+    change.check(cx)?;
+    if let Some(files) = &mut change.agent_files {
+        files.retain(|path| !path.as_os_str().is_empty());
+        files.iter_mut().for_each(|path| *path = cx.settings.dir.join(&path));
+    }
+    let project = project::set(cx, name, own, |writer, project| {
+        let old: Config = writer.setting(project, SETTING)?;
+        Ok(writer.set_setting(project, SETTING, &old.changed(change))?)
+    })?;
+    show(cx, Some(&project.name))
 }
 
 /// A project's settings with those for runs after them.
 pub fn show(cx: &Context, project: Option<&str>) -> Result<rigger_ops::Report> {
-    let (shown, fields) = (rigger_ops::project::show(cx, project)?, Config::of(cx, &cx.place(project)?)?.fields());
+    let (shown, fields) = (project::show(cx, project)?, Config::of(cx, &cx.place(project)?)?.fields());
     let rows = fields
         .iter()
         .map(|(name, value)| [name.replace('_', " "), value.as_str().map_or_else(|| value.to_string(), str::to_owned)]);

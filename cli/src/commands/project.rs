@@ -144,9 +144,7 @@ impl Project {
                     lang: set.lang,
                     time_limit: set.time_limit,
                 };
-                let name = project::set(cx, set.project.name(), changes)?.name;
-                config::set(cx, &cx.place(Some(&name))?, set.runs.into())?;
-                return terminal.print(cx, config::show(cx, Some(&name)));
+                return terminal.print(cx, config::set(cx, set.project.name(), changes, set.runs.into()));
             }
             Action::Tier { words, suggest: true, .. } => {
                 return terminal.print(cx, retro::suggest(cx, words.exactly([])?.0));
