@@ -49,22 +49,18 @@ pub struct Note {
 impl Note {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let Self { words, kind, pin, supersedes, files, task, principle, due, tag, release, registries } = self;
+        let with_text = |text| event::Note { kind, text, principle, due, from: None, task, files, pin, supersedes };
         if let Some(tag) = tag {
             if kind != Some(Kind::Shipped) {
                 return Err(Error::refused("a tag belongs to a release", "add `--kind shipped`"));
             }
             let (project, [], text) = words.and_maybe(cx, "[TEXT]")?;
-            let shipment = event::Shipment {
-                tag,
-                has_release: release,
-                registries,
-                text: input::optional_text(text, limits::EVENT)?,
-            };
+            let note = with_text(input::optional_text(text, limits::EVENT)?.unwrap_or_default());
+            let shipment = event::Shipment { tag, has_release: release, registries, note };
             return terminal.print(cx, event::ship(cx, project, shipment));
         }
         let (project, [text]) = words.exactly(["TEXT"])?;
-        let text = input::text(text, limits::EVENT)?;
-        let note = event::Note { kind, text, principle, due, from: None, task, files, pin, supersedes };
+        let note = with_text(input::text(text, limits::EVENT)?);
         terminal.print(cx, Call::Note(note.into()).make(cx, project))
     }
 }

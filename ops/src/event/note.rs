@@ -2,7 +2,7 @@
 
 use rigger_core::day::Reach;
 use rigger_core::text::{one_line, tidy};
-use rigger_core::{Delivery, Event, Fate, Kind, Timestamp, limits};
+use rigger_core::{Delivery, Event, Fate, Kind, TaskId, Timestamp, limits};
 use rigger_store::{Lane, Order, Writer};
 use serde_json::json;
 
@@ -25,8 +25,15 @@ pub struct Note {
 }
 
 impl Note {
-    fn check(&self, own: Kind) -> Result<()> {
-        limits::EVENT.check(&self.text)?;
+    fn patterns(&self, cx: &Context, place: &Place) -> Result<Vec<String>> {
+        self.files.iter().map(|typed| files::pattern(cx, place, typed)).collect()
+    }
+
+    fn task_id(&self, writer: &Writer, place: &Place) -> Result<Option<TaskId>> {
+        self.task.as_ref().map(|name| Ok(task::named(writer, place, name)?.id)).transpose()
+    }
+
+    fn check_options(&self, own: Kind) -> Result<()> {
         for (is_given, option, kind) in [
             (self.principle.is_some(), "a principle", Kind::Decision),
             (self.due.is_some(), "a due day", Kind::Question),
@@ -36,6 +43,12 @@ impl Note {
                 return Err(Error::refused(format!("{option} belongs to a {kind}"), format!("add `--kind {kind}`")));
             }
         }
+        Ok(())
+    }
+
+    fn check(&self, own: Kind) -> Result<()> {
+        limits::EVENT.check(&self.text)?;
+        self.check_options(own)?;
         match own {
             Kind::Shipped => Err(Error::refused("a release needs its tag", "add `--tag v1.2.0`")),
             Kind::Gate | Kind::Retraction => Err(Error::refused(format!("only rigger itself records a {own}"), "")),
@@ -57,10 +70,10 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Report> {
         ));
     }
     check_not_a_name(cx, project, &note.text)?;
-    let due = note.due.map(|due| cx.parse_day(&due, Reach::Ahead)).transpose()?;
+    let due = note.due.as_ref().map(|due| cx.parse_day(due, Reach::Ahead)).transpose()?;
     let place = cx.place_to_write(project.or(replaced.as_ref().map(|(place, _)| place.name())))?;
-    let asked_by = note.from.map(|from| neighbour(cx, &place, &from)).transpose()?;
-    let files = note.files.iter().map(|typed| files::pattern(cx, &place, typed)).collect::<Result<_>>()?;
+    let asked_by = note.from.as_ref().map(|from| neighbour(cx, &place, from)).transpose()?;
+    let files = note.patterns(cx, &place)?;
     let inherited = replaced.as_ref().filter(|_| kind == Kind::Decision).and_then(|(_, old)| old.principle.clone());
     let (principle, body, pinned) = (note.principle.as_deref().map(one_line).or(inherited), tidy(&note.text), note.pin);
     let mut event =
@@ -73,7 +86,7 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Report> {
         ));
     }
     cx.write(|writer| {
-        event.task = note.task.map(|name| task::named(writer, &place, &name)).transpose()?.map(|task| task.id);
+        event.task = note.task_id(writer, &place)?;
         // A next step from a clock that runs ahead would otherwise outlast every later one.
         let ahead = if kind == Kind::Next {
             writer.lane_during(place.id(), Lane::Next, writer.now..Timestamp::MAX, Order::Newest, 100)?
@@ -133,14 +146,18 @@ pub struct Shipment {
     pub tag: String,
     pub has_release: bool,
     pub registries: Vec<String>,
-    pub text: Option<String>,
+    /// The rest of its event. The text may be empty.
+    pub note: Note,
 }
 
 pub fn ship(cx: &Context, project: Option<&str>, shipment: Shipment) -> Result<Report> {
-    let Shipment { tag, has_release, registries, text } = shipment;
+    let Shipment { tag, has_release, registries, note } = shipment;
+    note.check_options(Kind::Shipped)?;
+    let replaced = note.supersedes.as_ref().map(|id| find(cx, project, id)).transpose()?;
     let release = rigger_core::ReleaseTag::select([tag.as_str()], None).pop();
     let name = release.ok_or_else(|| rigger_core::Invalid::form(&tag, "a release's tag", "a tag such as v1.2.0"))?.name;
     let place = cx.place_to_write(project)?;
+    let files = note.patterns(cx, &place)?;
     let (delivery, how) = match (registries.is_empty(), has_release) {
         (false, _) => (Delivery::Published, registries.join(", ")),
         (true, true) => (Delivery::Released, "the release".to_owned()),
@@ -155,8 +172,13 @@ pub fn ship(cx: &Context, project: Option<&str>, shipment: Shipment) -> Result<R
         if closed {
             session::note_shipped(cx, writer, &place, &version)?;
         }
-        let body = tidy(&format!("{} went out: {how}\n\n{}", version.name, text.unwrap_or_default()));
-        let event = record(cx, writer, &place, Event { kind: Kind::Shipped, body, ..Event::default() })?;
+        let body = tidy(&format!("{} went out: {how}\n\n{}", version.name, note.text));
+        let task = note.task_id(writer, &place)?;
+        let event = Event { kind: Kind::Shipped, body, files, task, pinned: note.pin, ..Event::default() };
+        let event = match replaced {
+            Some((_, old)) => revise::replace(cx, writer, &place, old, event, Fate::Superseded)?,
+            None => record(cx, writer, &place, event)?,
+        };
         let shipped =
             json!({"version": version.name, "delivery": delivery, "registries": version.registries, "closed": closed});
         let text = format!("{} shipped ({delivery}), recorded as [{}].", version.name, event.id);
