@@ -13,6 +13,22 @@ use super::{label, profiles, this_week};
 use crate::table::table;
 use crate::{Context, Report, Result};
 
+/// A calendar must hold a component, and a time zone is one that shows nothing. icalendar cannot write that.
+const EMPTY: &str = "\
+BEGIN:VCALENDAR
+VERSION:2.0
+PRODID:rigger
+BEGIN:VTIMEZONE
+TZID:UTC
+BEGIN:STANDARD
+DTSTART:19700101T000000
+TZOFFSETFROM:+0000
+TZOFFSETTO:+0000
+END:STANDARD
+END:VTIMEZONE
+END:VCALENDAR
+";
+
 #[derive(Debug, Clone, Serialize)]
 pub struct Calendar {
     pub now: Week,
@@ -124,7 +140,8 @@ pub fn ics(cx: &Context, from: Option<Week>, weeks: u32, path: Option<&Path>) ->
         let focus = joined(open.iter().filter(|(_, cell)| cell.week == **week).map(named), ", ");
         add(format!("focus-{week}@rigger"), format!("Focus: {focus}"), week.monday(), week.friday());
     }
-    let (ics, path) = (file.to_string(), path.map(|path| cx.path(path)));
+    let ics = if open.is_empty() { EMPTY.replace('\n', "\r\n") } else { file.to_string() };
+    let path = path.map(|path| cx.path(path));
     path.iter().try_for_each(|path| rigger_os::file::replace(path, ics.as_bytes()))?;
     let written = path.map(|path| path.display().to_string());
     let text = written.as_ref().map_or(ics.clone(), |path| format!("Wrote {} to {path}", count(open.len(), "release")));

@@ -2,7 +2,7 @@
 
 use rigger_core::oversight::{Profile, Release};
 use rigger_core::text::count;
-use rigger_core::{Kind, Tier, Week};
+use rigger_core::{Event, EventId, Kind, Tier, Timestamp, Week};
 use serde::Serialize;
 use serde_json::json;
 
@@ -32,6 +32,9 @@ pub struct Retro {
     planned_share: Option<usize>,
     parted: Vec<link::Parted>,
     summary: String,
+    /// The event that holds the summary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recorded: Option<EventId>,
 }
 
 #[derive(Debug, Serialize)]
@@ -159,22 +162,39 @@ fn look_back(cx: &Context, length: u32, to: Option<Week>) -> Result<Retro> {
         planned_share,
         parted,
         summary,
+        recorded: None,
     })
 }
 
 pub fn retro(cx: &Context, length: u32, to: Option<Week>, record: bool) -> Result<Report<Retro>> {
-    let retro = look_back(cx, length, to)?;
+    let mut retro = look_back(cx, length, to)?;
     let (mut lines, width) = (vec![retro.summary.replacen(": ", "\n", 1)], cx.settings.width);
     section(&mut lines, "Shipped", table(retro.shipped.iter().map(Shipped::row), width));
     section(&mut lines, "Missed", table(retro.missed.iter().map(Missed::row), width));
     section(&mut lines, "Against the rhythm", table(retro.standings.iter().map(Standing::row), width));
     section(&mut lines, "Parted", retro.parted.iter().map(ToString::to_string));
-    if record {
-        (!cx.is_project(document::LINE)?).then(|| project::service(cx, document::LINE)).transpose()?;
-        let note = event::Note { kind: Some(Kind::Change), text: retro.summary.clone(), ..event::Note::default() };
-        lines.push(format!("\n{}", event::note(cx, Some(document::LINE), note)?.text));
+    if record && retro.shipped.is_empty() && retro.missed.is_empty() {
+        lines.push("\nNothing shipped and nothing was missed, so nothing was recorded.".to_owned());
+    } else if record {
+        let (event, is_new) = keep(cx, &retro.summary)?;
+        let verb = if is_new { "Recorded" } else { "Already recorded as" };
+        lines.push(format!("\n{verb} change [{event}] in {}.", document::LINE));
+        retro.recorded = Some(event);
     }
     Ok(Report::of_lines(retro, lines, ""))
+}
+
+/// Records a retro's summary once, and says whether that was now.
+fn keep(cx: &Context, summary: &str) -> Result<(EventId, bool)> {
+    if !cx.is_project(document::LINE)? {
+        project::service(cx, document::LINE)?;
+    }
+    let line = cx.place_to_write(Some(document::LINE))?;
+    let new = Event { project: line.id(), kind: Kind::Change, body: summary.to_owned(), ..Event::default() };
+    cx.write(|writer| match writer.twin(&new, Timestamp::MIN)? {
+        Some(twin) => Ok((twin.id, false)),
+        None => Ok((event::record(cx, writer, &line, new)?.id, true)),
+    })
 }
 
 /// The tier that each project's last cycle speaks for. Nothing is changed.

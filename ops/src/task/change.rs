@@ -158,7 +158,9 @@ pub fn change(cx: &Context, project: Option<&str>, name: &str, change: Change) -
             limits::EVENT.check(&why)?;
             let body = format!("{}{}", if task.status == TaskStatus::Frozen { "Set aside: " } else { "" }, tidy(&why));
             let decision = Event { kind: Kind::Decision, task: Some(task.id), body, ..Event::default() };
-            report.text += &format!("\nRecorded decision [{}].", event::record(cx, writer, &place, decision)?.id);
+            let decision = event::record(cx, writer, &place, decision)?.id;
+            report.text += &format!("\nRecorded decision [{decision}].");
+            report.data["decision"] = json!(decision);
         }
         Ok(report)
     })
