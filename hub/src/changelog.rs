@@ -103,7 +103,7 @@ fn without_tilde_underlines(text: &str) -> String {
             under.text.len() >= title.text.chars().count().max(4) && under.text.bytes().all(|byte| byte == b'~');
         if is_underline && above.is_blank() && title.text.starts_with(char::is_alphanumeric) {
             let mark = if version_word(title.text).is_some() { "-" } else { "^" };
-            masked.replace_range(under.start..under.end(), &mark.repeat(under.text.len()));
+            masked.replace_range(under.text_start()..under.end(), &mark.repeat(under.text.len()));
         }
     }
     masked

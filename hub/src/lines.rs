@@ -7,6 +7,8 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 #[derive(Debug, Clone)]
 pub(crate) struct Line<'a> {
     pub start: usize,
+    /// The length of the colour codes that stand before its text.
+    colour: usize,
     /// Where the next line starts.
     pub next: usize,
     /// Without its ending and its trailing spaces.
@@ -57,17 +59,37 @@ fn quoted(text: &str) -> Vec<Range<usize>> {
     std::iter::once(0..start).chain(events.filter_map(quotes)).collect()
 }
 
+/// How long the colour codes in front of `line` are, and the line without those and the ones that end it.
+fn within_colours(line: &str) -> (usize, &str) {
+    let is_in_code = |c: char| c.is_ascii_digit() || c == ';';
+    let mut text = line;
+    while let Some(rest) =
+        text.strip_prefix("\x1b[").and_then(|code| code.trim_start_matches(is_in_code).strip_prefix('m'))
+    {
+        text = rest;
+    }
+    let colour = line.len() - text.len();
+    text = text.trim_end();
+    while let Some(rest) =
+        text.strip_suffix('m').and_then(|code| code.trim_end_matches(is_in_code).strip_suffix("\x1b["))
+    {
+        text = rest.trim_end();
+    }
+    (colour, text)
+}
+
 pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {
     let mut quoted = quoted(text).into_iter().peekable();
     let (mut lines, mut start) = (Vec::new(), 0);
     while start < text.len() {
         let end = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..]).map_or(text.len(), |length| start + length);
         let next = (end + if text[end..].starts_with("\r\n") { 2 } else { 1 }).min(text.len());
-        let line = text[start..end].trim_end();
-        let first = start + line.len() - line.trim_start().len();
+        let (colour, line) = within_colours(&text[start..end]);
+        let first = start + colour + line.len() - line.trim_start().len();
         while quoted.next_if(|range| range.end <= first).is_some() {}
         lines.push(Line {
             start,
+            colour,
             next,
             text: line,
             is_quoted: quoted.peek().is_some_and(|range| range.contains(&first)),
@@ -92,8 +114,12 @@ pub(crate) fn prose<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String
 }
 
 impl<'a> Line<'a> {
+    pub fn text_start(&self) -> usize {
+        self.start + self.colour
+    }
+
     pub fn end(&self) -> usize {
-        self.start + self.text.len()
+        self.text_start() + self.text.len()
     }
 
     pub fn is_blank(&self) -> bool {

@@ -190,7 +190,7 @@ fn stages(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
                 None => notes.push(line),
             }
         }
-        (found.body, found.at) = (prose(notes), spans(block, line.start..line.end(), level));
+        (found.body, found.at) = (prose(notes), spans(block, line.text_start()..line.end(), level));
         // Many changelogs give no dates.
         let is_to_come = tasks.iter().any(|task| !task.done) || line.heading().is_some_and(|(_, it)| is_unfinished(it));
         found.done = found.day.is_some() || (part == Part::Changelog && !is_to_come);
@@ -280,7 +280,8 @@ fn dated<'a>(lines: &'a [Line<'a>], deepest: usize) -> impl Iterator<Item = &'a 
 
 fn entry(block: &[Line]) -> Item {
     let (level, heading) = block[0].heading().unwrap_or_default();
-    let (day, at) = (day::first_in(heading).map(|(day, _)| day), spans(block, block[0].start..block[0].end(), level));
+    let (day, at) =
+        (day::first_in(heading).map(|(day, _)| day), spans(block, block[0].text_start()..block[0].end(), level));
     Item { title: one_line(heading), body: prose(&block[1..]), day, at, ..Item::new(Sort::Entry, Part::Diary) }
 }
 
@@ -315,7 +316,7 @@ fn wishes(lines: &[Line]) -> Vec<Item> {
     let Some(start) = lines.iter().position(opens) else {
         // A file with none of those is a plain list.
         let bulleted = |(at, line): (usize, &Line)| {
-            let words = &line.text[line.bullet().filter(|bullet| bullet.indent == 0)?.rest.start - line.start..];
+            let words = &line.text[line.bullet().filter(|bullet| bullet.indent == 0)?.rest.start - line.text_start()..];
             let body = format!("{words}\n{}", prose(&lines[at + 1..at + item_length(&lines[at..])]));
             (!is_placeholder(words)).then(|| wish_of(body.trim().to_owned()))
         };
