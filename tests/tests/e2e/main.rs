@@ -5,6 +5,7 @@
 mod answers;
 mod assistants;
 mod context;
+mod details;
 mod durability;
 mod forget;
 mod hub;
