@@ -29,6 +29,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether another process held the write lock for too long.
+    pub fn is_busy(&self) -> bool {
+        matches!(self, Self::Store(StoreError::Busy))
+    }
+
     pub fn missing(what: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::Missing { what: what.into(), hint: hint.into() }
     }

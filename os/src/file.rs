@@ -169,6 +169,14 @@ pub fn try_lock(path: &Path) -> Result<Option<File>, Error> {
     }
 }
 
+/// What a folder holds, by name. A missing folder holds nothing.
+pub fn in_folder(dir: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

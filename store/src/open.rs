@@ -13,6 +13,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::files::{draft, lock, log_length, move_journals, publish};
+use crate::patience::{POLL, wait_for_lock};
 use crate::secrets::{self, Secret};
 use crate::{Error, Reader, Result, Writer};
 
@@ -26,13 +27,6 @@ const MIGRATIONS: &[&str] =
 const APPLICATION_ID: i32 = 0x5249_4752;
 /// How long bulk work holds the lock before it lets other writers in.
 const BATCH: Duration = Duration::from_millis(200);
-/// The longest that a waiting writer sleeps between tries; a batch pauses for longer than this.
-const POLL: Duration = Duration::from_millis(6);
-
-thread_local! {
-    /// How often to try for a lock. SQLite's handler is a plain function, so it cannot be given this.
-    static TRIES: Cell<i32> = const { Cell::new(10_000) };
-}
 
 /// An open record.
 pub struct Store {
@@ -164,14 +158,6 @@ impl Store {
         Ok(())
     }
 
-    /// Runs `work`, giving up on the write lock after two seconds instead of the usual minute.
-    pub fn impatiently<T>(&self, work: impl FnOnce() -> T) -> T {
-        let usual = TRIES.replace(330);
-        let result = work();
-        TRIES.set(usual);
-        result
-    }
-
     /// Lets text in as it is, for when the secret filter raises a false alarm.
     pub fn keep_secrets(&self) {
         self.redacts.set(false);
@@ -221,12 +207,6 @@ pub(crate) fn connect(path: &Path) -> Result<Connection> {
     // A command reads most pages once, and fresh memory costs more than reading one again.
     connection.execute_batch("PRAGMA fullfsync = ON; PRAGMA cache_size = 12")?;
     Ok(connection)
-}
-
-/// SQLite's own wait backs off to 100 ms, and so would miss every pause between batches.
-fn wait_for_lock(tries: i32) -> bool {
-    std::thread::sleep(POLL.min(Duration::from_micros(250) * (tries.unsigned_abs() + 1)));
-    tries < TRIES.get()
 }
 
 pub(crate) fn schema_of(connection: &Connection, path: &Path) -> Result<usize> {

@@ -88,12 +88,16 @@ fn read_input() -> Result<hook::Input> {
 
 #[derive(Args)]
 pub struct FollowUp {
-    work: session::FollowUp,
-    project: String,
+    work: Option<session::FollowUp>,
+    project: Option<String>,
 }
 
 impl FollowUp {
     pub fn run(self, cx: &Context, _: &Terminal) -> Result<bool> {
-        self.work.run(cx, &self.project).map(|()| true)
+        match self.work.zip(self.project) {
+            Some((work, project)) => work.run(cx, &project)?,
+            None => rigger_ops::assistant::deed::catch_up(cx)?,
+        }
+        Ok(true)
     }
 }

@@ -5,19 +5,22 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use rigger_core::text::{cut, joined, one_line};
-use rigger_core::{Author, EventId, Kind, ProjectId, SittingId};
+use rigger_core::{Author, Event, EventId, Kind};
 use rigger_packet::{EventLine, estimate};
+use rigger_store::Reader;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::deed::{self, Deed};
 use super::{Assistant, Moment};
 use crate::event::files;
-use crate::session::{self, FollowUp, Ritual};
-use crate::{Context, Place, Result, Settings, packet, sync};
+use crate::{Context, Place, Result, Settings, packet, session, sync};
 
 const FILE_TOKENS: usize = 300;
 /// Assistants give the hooks at the end of a session about a second.
 const LAST_READ: Duration = Duration::from_millis(400);
+/// How long a hook waits for the lock. Bulk work lets go of it sooner.
+const PATIENCE: Duration = Duration::from_millis(450);
 
 /// What the assistants send. Each sends only some of it.
 #[derive(Debug, Default, Deserialize)]
@@ -63,7 +66,16 @@ impl Input {
 
 /// The hook's reply, if it has anything to say. Outside a recorded project it has not, and creates nothing.
 pub fn fire(cx: &Context, moment: Moment, assistant: Assistant, input: &Input) -> Result<Option<Value>> {
+    match rigger_store::waiting_at_most(PATIENCE, || reply(cx, moment, assistant, input)) {
+        // Another process is migrating or restoring the record.
+        Err(error) if error.is_busy() => Ok(None),
+        reply => reply,
+    }
+}
+
+fn reply(cx: &Context, moment: Moment, assistant: Assistant, input: &Input) -> Result<Option<Value>> {
     let Some(place) = cx.here()? else { return Ok(None) };
+    deed::start_catching_up(cx)?;
     // Cursor also runs the hooks that are registered for Claude Code.
     let assistant = if input.cursor_version.is_some() { Assistant::Cursor } else { assistant };
     let Some(event) = assistant.event(moment) else { return Ok(None) };
@@ -84,17 +96,10 @@ pub fn fire(cx: &Context, moment: Moment, assistant: Assistant, input: &Input) -
 
 fn start(cx: &Context, mut place: Place, assistant: Assistant) -> Result<String> {
     sync::catch_up(cx, &mut place);
-    if place.project.retired_at.is_none() {
-        let join = |writer: &rigger_store::Writer| {
-            let (sitting, was_open) = session::join(cx, writer, &place)?;
-            // After a compaction the assistant no longer has what it was told.
-            forget_told(writer, place.id(), sitting.id).map(|()| was_open)
-        };
-        match cx.store()?.impatiently(|| cx.write(join)) {
-            Ok(true) => {}
-            Ok(false) => FollowUp::Started.spawn(cx, &place),
-            Err(error) => cx.notice(format!("no sitting was opened: {error}")),
-        }
+    if place.project.retired_at.is_none()
+        && let Err(error) = Deed::Join.ensure(cx, &place)
+    {
+        cx.notice(format!("no sitting was opened: {error}"));
     }
     // Codex counts four bytes to a token, which the limit in characters covers for Latin text and the estimate for the rest.
     let (budget, chars) = if assistant == Assistant::Codex { (Some(2300), 9000) } else { (None, 9500) };
@@ -105,27 +110,22 @@ fn start(cx: &Context, mut place: Place, assistant: Assistant) -> Result<String>
 fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {
     let Some(sitting) = cx.read(|reader| session::own(cx, reader, &place))? else { return Ok(None) };
     let mut missing = Vec::new();
-    if !sitting.reminded {
+    if !sitting.reminded && !deed::owed(cx).contains(&Deed::KeepAlive { was_reminded: true }) {
         sync::catch_up(cx, &mut place);
         missing = cx.read(|reader| session::missing_after_work(cx, reader, &place, &sitting))?;
     }
+    let reminds = !missing.is_empty();
     // A conversation that goes on keeps its sitting alive, without a write for every reply.
-    if missing.is_empty() && cx.now().duration_since(sitting.active_at).as_mins() < 30 {
-        return Ok(None);
+    if reminds || cx.now().duration_since(sitting.active_at).as_mins() >= 30 {
+        Deed::KeepAlive { was_reminded: reminds }.ensure(cx, &place)?;
     }
-    cx.write(|writer| {
-        let Some(mut sitting) = session::own(cx, writer, &place)? else { return Ok(None) };
-        let reminds = !missing.is_empty() && !sitting.reminded;
-        (sitting.active_at, sitting.reminded) = (writer.now, sitting.reminded || reminds);
-        writer.save_sitting(&mut sitting)?;
-        Ok(reminds.then(|| {
-            format!("The project's record (rigger) is missing something from this session: {}.", missing.join("; "))
-        }))
-    })
+    Ok(reminds.then(|| {
+        format!("The project's record (rigger) is missing something from this session: {}.", missing.join("; "))
+    }))
 }
 
 fn end(cx: &Context, place: &Place) -> Result<()> {
-    if cx.read(|reader| session::own(cx, reader, place))?.is_none() {
+    if cx.read(|reader| session::own(cx, reader, place))?.is_none() && deed::owed(cx).is_empty() {
         return Ok(());
     }
     let (done, wait) = std::sync::mpsc::channel();
@@ -136,61 +136,58 @@ fn end(cx: &Context, place: &Place) -> Result<()> {
         done.send(())
     });
     let _ = wait.recv_timeout(LAST_READ);
-    let close = |writer: &rigger_store::Writer| {
-        session::own(cx, writer, place)?
-            .map(|sitting| session::close(cx, writer, place, sitting, &Ritual::Hook))
-            .transpose()
-    };
-    if cx.write(close)?.is_some() {
-        FollowUp::Ended.spawn(cx, place);
-    }
-    Ok(())
-}
-
-fn told(sitting: SittingId) -> String {
-    format!("told {sitting}")
-}
-
-pub(crate) fn forget_told(writer: &rigger_store::Writer, project: ProjectId, sitting: SittingId) -> Result<()> {
-    Ok(writer.set_setting(project, &told(sitting), &Vec::<EventId>::new())?)
+    Deed::Close.ensure(cx, place)
 }
 
 /// The pitfalls and decisions tied to `paths` that this sitting has not been told, pitfalls first.
+fn untold(cx: &Context, reader: &Reader, place: &Place, paths: &[String]) -> Result<Vec<Event>> {
+    let mut events = Vec::new();
+    for path in paths {
+        events.extend(files::tied_to(reader, place, path, &[Kind::Pitfall, Kind::Decision])?);
+    }
+    if events.is_empty() {
+        return Ok(events);
+    }
+    let mut known = HashSet::new();
+    if let Some(sitting) = session::claimant(cx, reader, place)? {
+        known.extend(reader.setting::<Vec<EventId>>(place.id(), &deed::told(sitting.id))?);
+    }
+    for owed in deed::owed(cx) {
+        if let Deed::Tell(told) = owed {
+            known.extend(told);
+        }
+    }
+    events.retain(|event| known.insert(event.id));
+    events.sort_by_key(|event| event.kind != Kind::Pitfall);
+    Ok(events)
+}
+
+/// As many of those as there is room for. The first is cut to fit.
 fn warn(cx: &Context, place: &Place, paths: &[&str]) -> Result<Option<String>> {
     let paths: Vec<String> = paths.iter().filter_map(|path| files::pattern(cx, place, path).ok()).collect();
-    let untold = |reader: &rigger_store::Reader| -> Result<_> {
-        let mut events = Vec::new();
-        for path in &paths {
-            events.extend(files::tied_to(reader, place, path, &[Kind::Pitfall, Kind::Decision])?);
-        }
-        let sitting = if events.is_empty() { None } else { session::claimant(cx, reader, place)? };
-        let known: Vec<EventId> =
-            sitting.map(|it| reader.setting(place.id(), &told(it.id))).transpose()?.unwrap_or_default();
-        let mut seen: HashSet<EventId> = known.iter().copied().collect();
-        events.retain(|event| seen.insert(event.id));
-        events.sort_by_key(|event| event.kind != Kind::Pitfall);
-        Ok((events, known))
-    };
-    if place.project.retired_at.is_some() || cx.read(untold)?.0.is_empty() {
+    if place.project.retired_at.is_some() {
         return Ok(None);
     }
-    cx.write(|writer| {
-        let (events, mut known) = untold(writer)?;
-        let mut text = format!("The project's record holds this on {}:\n", cut(&one_line(&joined(&paths, ", ")), 60));
-        let before = known.len();
-        for event in events {
-            let (id, mut line) = (event.id, EventLine::from(&packet::line(cx, writer, place, event)?));
+    let mut text = format!("The project's record holds this on {}:\n", cut(&one_line(&joined(&paths, ", ")), 60));
+    let mut told = Vec::new();
+    cx.read(|reader| {
+        for event in untold(cx, reader, place, &paths)? {
+            let mut line = EventLine::from(&packet::line(cx, reader, place, event)?);
             let fits = |line: &EventLine| estimate(&format!("{text}{line}\n")) <= FILE_TOKENS;
-            while known.len() == before && !fits(&line) && line.body.chars().count() > 20 {
+            while told.is_empty() && !fits(&line) && line.body.chars().count() > 20 {
                 line.body = cut(&line.body, line.body.chars().count() * 3 / 4).into_owned();
             }
             if !fits(&line) {
                 break;
             }
             text += &format!("{line}\n");
-            known.push(id);
+            told.push(line.id);
         }
-        writer.set_setting(place.id(), &told(session::own_or_new(cx, writer, place)?.id), &known)?;
-        Ok((known.len() > before).then_some(text))
-    })
+        Ok(())
+    })?;
+    if told.is_empty() {
+        return Ok(None);
+    }
+    Deed::Tell(told).ensure(cx, place)?;
+    Ok(Some(text))
 }

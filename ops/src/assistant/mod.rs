@@ -1,6 +1,7 @@
 //! The coding assistants that rigger knows, their hooks, and connecting them.
 
 mod check;
+pub mod deed;
 mod home;
 pub mod hook;
 mod json;

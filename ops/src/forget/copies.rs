@@ -36,13 +36,6 @@ pub(super) struct Cleaner<'a> {
     pub traces: &'a Traces,
 }
 
-pub(super) fn files_in(dir: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
-}
-
 fn sort_beside_the_record(path: &Path) -> Option<Sort> {
     let name = path.file_name()?.to_str()?;
     if name.starts_with(".draft-") || name.starts_with("record.orphan") {
@@ -58,7 +51,7 @@ impl Cleaner<'_> {
         let Self { cx, place, .. } = *self;
         let data = &cx.settings.data_dir;
         let mut markdown: Vec<PathBuf> = cx.read(|reader| Ok(reader.setting(place.id(), hub::DIARIES)?))?;
-        markdown.extend(files_in(&data.join("displaced").join(place.id().to_string())));
+        markdown.extend(file::in_folder(&data.join("displaced").join(place.id().to_string())));
         let texts = [
             (Sort::Hub, hub::generated_files(cx, place)?),
             (Sort::Markdown, markdown),
@@ -69,7 +62,7 @@ impl Cleaner<'_> {
             let all = paths.into_iter().map(|path| Copy { path, sort });
             copies.extend(all.filter(|copy| copy.path.exists() && self.may_change(copy)));
         }
-        for path in files_in(data) {
+        for path in file::in_folder(data) {
             copies.extend(sort_beside_the_record(&path).map(|sort| Copy { path, sort }));
         }
         Ok(copies)

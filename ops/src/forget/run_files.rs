@@ -12,7 +12,7 @@ use rigger_os::file;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::copies::{Cleaner, files_in};
+use super::copies::Cleaner;
 use crate::Context;
 
 pub const JOURNAL: &str = "journal.jsonl";
@@ -44,7 +44,7 @@ fn dispatch(dir: &Path) -> Option<Dispatch> {
 
 /// The directories of a project's runs.
 pub(super) fn directories(cx: &Context, project: ProjectId) -> Vec<PathBuf> {
-    let mut dirs = files_in(&cx.settings.data_dir.join("runs"));
+    let mut dirs = file::in_folder(&cx.settings.data_dir.join("runs"));
     dirs.retain(|dir| dispatch(dir).is_some_and(|it| it.project == project));
     dirs
 }

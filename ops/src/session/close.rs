@@ -63,7 +63,7 @@ pub(crate) fn close(
     let entry = entry.map(store).transpose()?;
     sitting.owed = chores::owed(cx, place, ritual, &summary);
     writer.end_sitting(&mut sitting, at)?;
-    crate::assistant::hook::forget_told(writer, place.id(), sitting.id)?;
+    crate::assistant::deed::forget_told(writer, place.id(), sitting.id)?;
     Ok(Closed { sitting, summary, entry })
 }
 

@@ -4,6 +4,8 @@ mod commits;
 mod delivery;
 mod tags;
 
+use std::time::Duration;
+
 pub(crate) use commits::commit_uid;
 use rigger_core::text::{count, joined};
 use rigger_core::{ProjectKind, Version, VersionStatus, Worktree};
@@ -11,6 +13,9 @@ use rigger_git::{Checkout, Repository};
 use serde_json::{Value, json};
 
 use crate::{Context, Error, Place, Report, Result, project};
+
+/// How long a command waits for the lock to note what git says.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// What one reading added.
 #[derive(Debug, Default)]
@@ -21,7 +26,7 @@ pub(crate) struct News {
 
 /// Reads git if HEAD or the tags have moved. A failure is a notice, since the caller has work of its own to do.
 pub fn catch_up(cx: &Context, place: &mut Place) {
-    if let Err(error) = cx.store().and_then(|store| store.impatiently(|| read(cx, place))) {
+    if let Err(error) = rigger_store::waiting_at_most(PATIENCE, || read(cx, place)) {
         cx.notice(format!("git was not read for {}: {error}", place.name()));
     }
 }
