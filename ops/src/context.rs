@@ -187,7 +187,7 @@ impl Context {
             self.progress(work, done, Some(total));
             write(writer, item)
         };
-        if check {
+        if check && total > 0 {
             self.store()?.rehearse(self.now(), |writer| items.enumerate().try_for_each(|item| step(writer, item)))
         } else {
             self.store()?.write_each(self.now(), items.enumerate(), step)

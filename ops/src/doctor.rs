@@ -82,6 +82,7 @@ fn sound(cx: &Context, findings: &mut Findings, database: &str, held: &Counts, w
     findings.set("schema_version", json!(SCHEMA));
     findings.set("counts", json!(held));
     let places = cx.named_or_all(None)?;
+    cx.store()?.finish_removals(cx.now())?;
     crate::forget::finish(cx)?;
     crate::share::check(cx, findings, &places)?;
     ["hubs", "hubs_behind", "hubs_verdict"].into_iter().for_each(|field| findings.set(field, Value::Null));

@@ -311,7 +311,7 @@ pub fn remove(cx: &Context, name: &str, is_confirmed: bool) -> Result<Report> {
         return Err(Error::refused(format!("this would delete {name} with {held}"), hint));
     }
     let backup = cx.store()?.backup(cx.now())?.to_string_lossy().into_owned();
-    cx.write(|writer| Ok(writer.remove_project(id)?))?;
+    cx.store()?.remove_project(cx.now(), id)?;
     let removed =
         json!({"project": name, "events": events, "tasks": tasks, "versions": versions, "documents": documents});
     let text = format!("Removed {name} with {held}. The record as it was is in {backup}");

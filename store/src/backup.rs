@@ -84,7 +84,7 @@ impl Store {
     }
 }
 
-fn copy(from: &Connection, to: &mut Connection) -> Result<()> {
+pub(crate) fn copy(from: &Connection, to: &mut Connection) -> Result<()> {
     match rusqlite::backup::Backup::new(from, to)?.step(-1)? {
         StepResult::Done => Ok(()),
         _ => Err(Error::Busy),

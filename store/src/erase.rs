@@ -12,7 +12,6 @@ use rigger_core::{
 
 use crate::events::tombstone_names;
 use crate::exchange::{Entity, Line, TEXTS};
-use crate::row::Shared;
 use crate::{Error, Reader, Result, Store, Writer};
 
 /// Every local column that holds what somebody wrote, as its table and name. Each table has a `project`.
@@ -203,10 +202,7 @@ impl Writer<'_> {
             follower.target = None;
             self.save_unstamped(&mut follower)?;
         }
-        stored.tally(self, -1)?;
-        self.reindex(stored.entry(self)?, None);
-        self.execute("DELETE FROM events WHERE id = ?", &[&stored.id])?;
-        self.execute("DELETE FROM stamps WHERE entity = 'events' AND id = ?", &[&stored.id]).map(drop)
+        self.delete(stored)
     }
 
     fn scrub_local(&self, project: ProjectId, needle: &Needle) -> Result<()> {
@@ -245,7 +241,6 @@ impl Store {
     pub fn erase(&self, now: Timestamp, project: Uid, erasure: &Erasure, clean_base: CleanBase) -> Result<()> {
         let found = self.read(|reader| reader.projects())?.into_iter().find(|it| it.uid == project);
         let Some(project) = found.map(|it| it.id) else { return Ok(()) };
-        self.connection.pragma_update(None, "secure_delete", true)?;
         match erasure {
             // In one transaction, so that nothing comes to quote an event between the look and its end.
             Erasure::Events(uids) => self.write(now, |writer| {
@@ -263,14 +258,6 @@ impl Store {
         }
     }
 
-    /// Drops deleted terms from the index, and deleted bytes from the file and its log.
-    pub fn compact(&self) -> Result<()> {
-        self.connection.execute_batch("INSERT INTO search (search) VALUES ('optimize'); VACUUM")?;
-        let is_blocked: bool =
-            self.impatiently(|| self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)))?;
-        if is_blocked { Err(Error::Busy) } else { Ok(()) }
-    }
-
     /// Deletes a draft beside the record. Under the lock, any draft is a dead process's.
     pub fn remove_scrap(path: &Path) -> Result<()> {
         let _lock = crate::files::lock(path.parent().unwrap_or(path))?;
@@ -283,6 +270,6 @@ impl Store {
         let store = Self::open_file(copy)?;
         crate::open::migrate(&store.connection)?;
         erase(&store)?;
-        store.compact()
+        store.rebuild()
     }
 }

@@ -6,6 +6,7 @@
 
 mod backup;
 mod column;
+mod compact;
 mod documents;
 mod erase;
 mod error;
@@ -22,6 +23,7 @@ mod plan;
 mod projects;
 mod provenance;
 mod reader;
+mod removal;
 mod row;
 pub mod search;
 pub mod secrets;

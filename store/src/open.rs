@@ -114,25 +114,28 @@ impl Store {
         write: impl FnOnce(&Writer) -> Result<T, E>,
     ) -> Result<T, E> {
         let transaction = self.begin(TransactionBehavior::Immediate)?;
-        self.connection.execute_batch("PRAGMA cache_size = -64000").map_err(Error::from)?;
+        self.connection.execute_batch("PRAGMA cache_size = -64000; PRAGMA secure_delete = ON").map_err(Error::from)?;
         if !self.is_current() {
             return Err(Error::Replaced.into());
         }
-        let writer = Writer::new(self, now);
+        let writer = Writer::new(self, &self.connection, now);
         let result = write(&writer)?;
         writer.flush()?;
         transaction.commit().map_err(Error::from)?;
         Ok(result)
     }
 
-    /// Runs `write` and takes it back, to learn what it would do.
+    /// Runs `write` on a private copy of the record, to learn what it would do. That takes no lock.
     pub fn rehearse<T, E: From<Error>>(
         &self,
         now: Timestamp,
         write: impl FnOnce(&Writer) -> Result<T, E>,
     ) -> Result<T, E> {
-        let _undone = self.begin(TransactionBehavior::Immediate)?;
-        write(&Writer::new(self, now))
+        // SQLite keeps a database with no name in a file that only this process can reach.
+        let mut copy = Connection::open("").map_err(Error::from)?;
+        crate::backup::copy(&self.connection, &mut copy)?;
+        let _undone = copy.unchecked_transaction().map_err(Error::from)?;
+        write(&Writer::new(self, &copy, now))
     }
 
     /// Writes `items` in as many transactions as it takes to keep other writers waiting only briefly.
@@ -229,7 +232,12 @@ pub(crate) fn migrate(connection: &Connection) -> Result<()> {
         reader.projects()?.iter().try_for_each(|project| crate::provenance::infer(&reader, project.id))?;
     }
     transaction.pragma_update(None, "user_version", SCHEMA.max(done))?;
-    Ok(transaction.commit()?)
+    transaction.commit()?;
+    if done == 1 {
+        // From here on deleted bytes are overwritten at once. This drops those of before.
+        connection.execute_batch("VACUUM")?;
+    }
+    Ok(())
 }
 
 /// Builds the file under another name, so that `record.db` is either absent or whole.

@@ -9,26 +9,6 @@ use crate::reader::Args;
 use crate::row::{Cells, Row};
 use crate::{Error, Reader, Result, Writer};
 
-/// The tables whose rows belong to one project.
-const OWNED: &[&str] = &[
-    "events",
-    "event_files",
-    "tasks",
-    "versions",
-    "documents",
-    "revisions",
-    "sittings",
-    "claims",
-    "worktrees",
-    "outbox",
-    "hub_files",
-    "attachments",
-    "links",
-    "settings",
-    "tallies",
-    "tombstones",
-];
-
 /// A project's cells for the shared table and for the local one, which starts at `name`.
 pub(crate) fn split(project: &Project) -> (Cells, Cells) {
     let mut shared = project.cells();
@@ -109,24 +89,6 @@ impl Writer<'_> {
         let ((old_shared, old_local), (shared, local)) = (split(&old), split(project));
         self.update("homes", &project.id, &old_local, local)?;
         self.update(Project::TABLE, &project.id, &old_shared, shared)
-    }
-
-    /// Deletes a project with all that it holds.
-    pub fn remove_project(&self, project: ProjectId) -> Result<()> {
-        self.unindex_project(project)?;
-        for table in ["events", "tasks", "versions", "documents"] {
-            let sql =
-                format!("DELETE FROM stamps WHERE entity = ? AND id IN (SELECT id FROM {table} WHERE project = ?)");
-            self.execute(&sql, &[&table, &project])?;
-        }
-        self.execute("DELETE FROM links WHERE other = ?", &[&project])?;
-        for table in OWNED {
-            self.execute(&format!("DELETE FROM {table} WHERE project = ?"), &[&project])?;
-        }
-        for rows in ["stamps WHERE entity = 'projects' AND", "homes WHERE", "projects WHERE"] {
-            self.execute(&format!("DELETE FROM {rows} id = ?"), &[&project])?;
-        }
-        Ok(())
     }
 
     /// The working directory at `path`, recorded now if it is new.

@@ -171,3 +171,30 @@ fn rows_of_the_first_format_get_their_provenance_by_exact_quotation() {
     let newer = "- [forgotten] No.\n- [forgotten]\n- The PIN? Later.";
     assert_eq!(texts.unwrap(), ["[forgotten]\n\nNo.", "[forgotten]", "- PIN?", newer]);
 }
+
+#[test]
+fn compacting_in_steps_leaves_no_byte_of_what_was_erased() {
+    let (dir, store, project) = record();
+    let now = Timestamp::UNIX_EPOCH;
+    let body = |serial: usize| format!("{} zanzibar{serial}", "pear ".repeat(serial * 37 % 1200));
+    // Rows that grow and shrink move between pages, and leave copies there.
+    for round in 0..3 {
+        let add = |writer: &crate::Writer, serial| {
+            let mut task = writer.add(Task { project, title: body(serial % 5), ..Task::default() })?;
+            task.description = Some(body(serial + round));
+            writer.save(&mut task)?;
+            writer.add(Event { body: body(serial), ..event(project, Kind::Finding, 0) }).map(drop)
+        };
+        store.write_each(now, 0..400, add).unwrap();
+    }
+    let uid = store.read(|reader| reader.project(project)).unwrap().unwrap().uid;
+    let erasure = erasure::Erasure::Text(erasure::Needle::new("zanzibar").unwrap());
+    store.erase(now, uid, &erasure, &str::to_owned).unwrap();
+    store.connection.prepare("SELECT pgno FROM sqlite_dbpage").unwrap();
+    store.compact(now).unwrap();
+
+    let bytes = std::fs::read(dir.path().join(crate::FILE_NAME)).unwrap();
+    assert_eq!(memchr::memmem::find_iter(&bytes, "zanzib").count(), 0);
+    crate::integrity::check_pages(&store.connection, "integrity_check").unwrap();
+    store.read(|reader| reader.check_index()).unwrap();
+}

@@ -7,8 +7,8 @@ use std::ops::Deref;
 use rigger_core::splice::Field;
 use rigger_core::text::joined;
 use rigger_core::{ProjectId, Stamp, Timestamp, Uid};
-use rusqlite::params_from_iter;
 use rusqlite::types::Value;
+use rusqlite::{Connection, params_from_iter};
 
 use crate::column::{Bind, Column};
 use crate::reader::Args;
@@ -39,8 +39,8 @@ impl<'a> Deref for Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(crate) fn new(store: &'a Store, now: Timestamp) -> Self {
-        let reader = Reader { connection: &store.connection };
+    pub(crate) fn new(store: &'a Store, connection: &'a Connection, now: Timestamp) -> Self {
+        let reader = Reader { connection };
         Self {
             reader,
             store,

@@ -156,7 +156,7 @@ pub(crate) fn begin(cx: &Context) -> Result<()> {
 /// Compacts the record if an erasure has begun.
 pub(crate) fn finish(cx: &Context) -> Result<()> {
     if cx.read(|reader| Ok(reader.setting(ProjectId(0), UNFINISHED)?))? {
-        cx.store()?.compact()?;
+        cx.store()?.compact(cx.now())?;
         cx.write(|writer| Ok(writer.set_setting(ProjectId(0), UNFINISHED, &false)?))?;
     }
     Ok(())

@@ -124,25 +124,6 @@ impl Writer<'_> {
         }
         Ok(())
     }
-
-    pub(crate) fn unindex_project(&self, project: ProjectId) -> Result<()> {
-        self.unindex::<Event>(project)?;
-        self.unindex::<Task>(project)?;
-        self.unindex::<Version>(project)?;
-        self.unindex::<Document>(project)
-    }
-
-    fn unindex<R: Shared>(&self, project: ProjectId) -> Result<()> {
-        let ids: Vec<R::Id> =
-            self.values(&format!("SELECT id FROM {} WHERE project = ? ORDER BY id", R::TABLE), &[&project])?;
-        for ids in ids.chunks(10_000) {
-            for &id in ids {
-                self.reindex(self.get::<R>(id)?.map(|row| row.entry(self)).transpose()?.flatten(), None);
-            }
-            self.flush_index()?;
-        }
-        Ok(())
-    }
 }
 
 impl Reader<'_> {

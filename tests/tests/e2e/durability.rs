@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use rigger_tests::{Shell, binary, column};
+use rigger_tests::{Shell, binary, column, eventually};
 
 fn backups(shell: &Shell) -> Vec<String> {
     column(&shell.json("backup --list")["backups"], "path")
@@ -91,4 +91,47 @@ fn a_restore_is_seen_by_a_process_that_has_the_record_open() {
     shell.write("junk.bak", "not a record");
     shell.fails("restore junk.bak");
     shell.ok("doctor");
+}
+
+/// Holds the write lock until it is dropped.
+fn locked(shell: &Shell) -> rusqlite::Connection {
+    let holder = rusqlite::Connection::open(shell.data().join("record.db")).unwrap();
+    holder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    holder
+}
+
+#[test]
+fn hooks_answer_under_a_held_lock_and_their_writes_follow() {
+    let shell = Shell::orchard();
+    shell.ok("note --kind pitfall --file pump.rs 'Mind the seal.'");
+    let hook = |moment: &str, key: &str| {
+        let input = format!(r#"{{"session_id": "{key}", "tool_input": {{"file_path": "pump.rs"}}}}"#);
+        let output = shell.feed(&format!("hook {moment}"), input);
+        assert_eq!(output.code, Some(0), "{output}");
+        output.stdout
+    };
+    hook("session-start", "old");
+    shell.ok("note --session old --kind change 'Fitted the pump.'");
+
+    let holder = locked(&shell);
+    assert!(hook("session-start", "new").contains("Mind the seal."));
+    assert!(hook("file", "new").contains("Mind the seal.") && hook("file", "new").is_empty());
+    assert!(hook("stop", "old").contains("missing") && hook("stop", "old").is_empty());
+    hook("session-end", "old");
+    drop(holder);
+
+    eventually("the deeds are done", || std::fs::read_dir(shell.data().join("deferred")).unwrap().count() == 0);
+    assert!(shell.ok("session diary").contains("Fitted the pump."));
+    assert_eq!(shell.json("session list")[0]["key"], "new");
+    assert_eq!(hook("file", "new"), "");
+}
+
+#[test]
+fn a_rehearsal_takes_no_lock() {
+    let shell = Shell::orchard();
+    shell.write("hub/PLAN.md", "## v0.1.0\n\n- [ ] dig\n");
+    shell.write("CHANGELOG.md", "## 0.0.1 - 2026-01-01\n\n- Rows\n");
+    let _holder = locked(&shell);
+    assert!(shell.ok("import --hub hub --check").contains("1 task"));
+    assert!(shell.ok("import --changelog CHANGELOG.md --check").contains("1 version"));
 }
