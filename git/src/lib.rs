@@ -5,6 +5,7 @@ mod checkout;
 mod mirror;
 mod program;
 mod repository;
+mod scaffold;
 mod stage;
 mod subject;
 mod url;

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use gix::ObjectId;
+use gix::hash::Kind;
 use gix::objs::tree::{Entry, EntryKind};
 use rigger_core::Timestamp;
 
 use crate::program::{attempt, command, failure, run};
+use crate::scaffold::scaffold;
 use crate::{Error, Result};
 
 const FETCHED: &str = "refs/fetched";
@@ -35,19 +37,33 @@ type Entries = BTreeMap<String, (bool, ObjectId)>;
 impl Mirror {
     pub fn open(dir: &Path, remote: &str, reference: &str) -> Result<Self> {
         let open = || gix::open_opts(dir, gix::open::Options::isolated().with_trust(gix::sec::Trust::Full));
+        // A cache that `git init` made may have a reftable, in which gix finds no ref.
         let repository = match open() {
-            Ok(repository) => repository,
-            Err(_) => {
-                Self::clear(dir);
-                rigger_os::file::create_private_dir(dir).map_err(|error| Error::Program(error.to_string()))?;
-                run(
-                    command(dir).env_remove("GIT_DEFAULT_HASH"),
-                    ["init", "-q", "--bare", "--template=", "--object-format=sha1"],
-                )?;
+            Ok(repository) if !dir.join("reftable").exists() => repository,
+            _ => {
+                Self::start(dir, Kind::Sha1)?;
                 open()?
             }
         };
         Ok(Self { dir: dir.to_owned(), repository, remote: remote.to_owned(), reference: reference.to_owned() })
+    }
+
+    fn start(dir: &Path, hash: Kind) -> Result<()> {
+        Self::clear(dir);
+        rigger_os::file::create_private_dir(dir).map_err(|error| Error::Program(error.to_string()))?;
+        scaffold(dir, hash, "ref: refs/heads/unused", "\tbare = true\n")
+    }
+
+    /// Starts the cache again with the other kind of hash, if `error` says that the remote has that. Git tells it in
+    /// no other way while the remote is empty.
+    pub fn switch_hash_for(&self, error: &Error) -> Result<bool> {
+        let signs = ["mismatched algorithms", "hash algorithm", "object format"];
+        let is_mismatch = matches!(error, Error::Program(said) if signs.iter().any(|sign| said.contains(sign)));
+        if is_mismatch {
+            let other = if self.repository.object_hash() == Kind::Sha1 { Kind::Sha256 } else { Kind::Sha1 };
+            Self::start(&self.dir, other)?;
+        }
+        Ok(is_mismatch)
     }
 
     /// Deletes the cache, with every object that it holds.
@@ -76,6 +92,8 @@ impl Mirror {
             "--git-dir=.",
             "-c",
             "core.hooksPath=no-hooks",
+            "-c",
+            "core.logAllRefUpdates=false",
             "-c",
             "gc.autoDetach=false",
             "-c",
@@ -138,7 +156,7 @@ impl Mirror {
     }
 
     pub fn has(&self, commit: &str) -> bool {
-        parse(commit).is_ok_and(|id| self.repository.has_object(id))
+        parse(commit).is_ok_and(|id| id.kind() == self.repository.object_hash() && self.repository.has_object(id))
     }
 
     fn root(&self, commit: Option<&str>) -> Result<Option<ObjectId>> {

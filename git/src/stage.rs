@@ -7,8 +7,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use gix::hash::Kind;
+
 use crate::branch::{Change, as_path};
 use crate::program::{ask, attempt, exchange, fields, run};
+use crate::scaffold::scaffold;
 use crate::{Branch, Error, Result};
 
 /// The user's settings that say what a file's bytes and mode become. None names a program.
@@ -48,12 +51,7 @@ impl<'a> Stage<'a> {
     /// Makes `dir` a repository at `head` that borrows the user's objects, ignore rules and attributes.
     fn lay_out(&self, dir: &Path, head: &str) -> Result<()> {
         let common = &self.branch.common_dir;
-        for folder in ["objects/info", "refs", "info"] {
-            fs::create_dir_all(dir.join(folder))?;
-        }
-        let sha256 = "\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n";
-        fs::write(dir.join("config"), format!("[core]\n{}", if head.len() > 40 { sha256 } else { "" }))?;
-        fs::write(dir.join("HEAD"), format!("{head}\n"))?;
+        scaffold(dir, if head.len() > 40 { Kind::Sha256 } else { Kind::Sha1 }, head, "")?;
         fs::write(dir.join("objects/info/alternates"), common.join("objects").as_os_str().as_encoded_bytes())?;
         if common.join("shallow").exists() {
             fs::copy(common.join("shallow"), dir.join("shallow"))?;

@@ -32,12 +32,14 @@ pub(super) fn run(cx: &Context, place: &Place, mut sharing: Sharing, direction: 
     let dir = cache_dir(cx, place);
     let mut outcome = Outcome::default();
     let mut is_fresh = !dir.exists();
+    let mut has_switched = false;
     for attempt in 1..=ATTEMPTS {
         let mirror = Mirror::open(&dir, &sharing.remote, &sharing.reference)?;
         match (Exchange { cx, place, mirror: &mirror, sharing: &mut sharing }).run(direction, &mut outcome) {
             Ok(true) => return Ok(outcome),
             // Machines that lost the same race must not all come back at the same moment.
             Ok(false) => std::thread::sleep(Duration::from_millis(fastrand::u64(..40 * u64::from(attempt)))),
+            Err(Error::Git(error)) if !has_switched && mirror.switch_hash_for(&error)? => has_switched = true,
             Err(Error::Git(error)) if !is_fresh && mirror.may_have_caused(&error) => {
                 Mirror::clear(&dir);
                 is_fresh = true;

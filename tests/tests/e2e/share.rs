@@ -259,3 +259,23 @@ fn a_marker_never_makes_a_text_that_teammates_refuse() {
     team.iter().for_each(|machine| drop(machine.ok("share")));
     assert_eq!(column(&b.json("task list --status done"), "id"), ["1"]);
 }
+
+#[test]
+fn the_users_defaults_for_new_repositories_do_not_reach_the_cache() {
+    let [a, b] = Shell::strangers();
+    let team = [a, b.env("GIT_DEFAULT_REF_FORMAT", "reftable").env("GIT_DEFAULT_HASH", "sha256")];
+    team[0].ok("note pears");
+    team.iter().for_each(Shell::join);
+    assert!(team[1].ok("context").contains("pears"));
+    assert!(!team[1].data().join("share/1.git/reftable").exists());
+}
+
+#[test]
+fn a_remote_may_use_sha256() {
+    let team @ [a, b] = &Shell::strangers();
+    a.git("init -q --bare --object-format=sha256 ../../wide.git");
+    a.all_ok("note pears\nnote plums\nshare --remote ../../wide.git");
+    b.all_ok("share --remote ../../wide.git\nforget 2 --yes");
+    rigger_tests::settle(team);
+    assert!(a.ok("context").contains("pears") && !a.ok("context").contains("plums"));
+}
