@@ -176,17 +176,18 @@ fn rows_of_the_first_format_get_their_provenance_by_exact_quotation() {
 fn compacting_in_steps_leaves_no_byte_of_what_was_erased() {
     let (dir, store, project) = record();
     let now = Timestamp::UNIX_EPOCH;
-    let body = |serial: usize| format!("{} zanzibar{serial}", "pear ".repeat(serial * 37 % 1200));
-    // Rows that grow and shrink move between pages, and leave copies there.
-    for round in 0..3 {
-        let add = |writer: &crate::Writer, serial| {
-            let mut task = writer.add(Task { project, title: body(serial % 5), ..Task::default() })?;
-            task.description = Some(body(serial + round));
-            writer.save(&mut task)?;
-            writer.add(Event { body: body(serial), ..event(project, Kind::Finding, 0) }).map(drop)
-        };
-        store.write_each(now, 0..400, add).unwrap();
-    }
+    let title = |serial: usize| format!("{} {serial}", if serial.is_multiple_of(2) { "zanzibar" } else { "pears" });
+    let add = |writer: &crate::Writer, serial| {
+        writer.add(Task { project, title: title(serial), ..Task::default() }).map(drop)
+    };
+    store.write_each(now, 0..3000, add).unwrap();
+    // Rows that grow move their neighbours to other pages, which leaves copies behind.
+    let grow = |writer: &crate::Writer, serial: i64| {
+        let mut task: Task = writer.get(TaskId(serial * 53 % 3000 + 1))?.unwrap();
+        task.description = Some("plum ".repeat(serial as usize * 37 % 90 + 1));
+        writer.save(&mut task).map(drop)
+    };
+    store.write_each(now, 0..2000, grow).unwrap();
     let uid = store.read(|reader| reader.project(project)).unwrap().unwrap().uid;
     let erasure = erasure::Erasure::Text(erasure::Needle::new("zanzibar").unwrap());
     store.erase(now, uid, &erasure, &str::to_owned).unwrap();
