@@ -3,6 +3,7 @@
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 /// A working tree of a git repository.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,9 +34,48 @@ impl Checkout {
         Some(Self { root: root.to_owned(), git_dir, common_dir })
     }
 
-    /// The top directory of the repository's main worktree, or of this one if the repository is bare.
-    pub fn main_root(&self) -> &Path {
-        self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git")).unwrap_or(&self.root)
+    /// Whether this is a worktree of a bare repository, which has no main one.
+    pub fn is_of_bare(&self) -> bool {
+        self.git_dir.join("commondir").exists() && !self.common_dir.join("index").exists()
+    }
+
+    /// The directory that stands for the repository, whichever of its worktrees come and go. That is the main
+    /// worktree. For a bare repository it is the folder around it if that is its own, else the repository itself.
+    pub fn home(&self) -> &Path {
+        let parent = self.common_dir.parent().unwrap_or(&self.root);
+        let is_hidden = self.common_dir.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_linked_to = || Self::at(parent).is_some_and(|it| it.common_dir == self.common_dir);
+        if self.common_dir.ends_with(".git") {
+            parent
+        } else if !self.is_of_bare() {
+            &self.root
+        } else if is_hidden || is_linked_to() {
+            parent
+        } else {
+            &self.common_dir
+        }
+    }
+
+    /// The worktrees that are linked to the repository in `common_dir`.
+    pub fn linked_to(common_dir: &Path) -> Vec<Self> {
+        let worktree = |admin: PathBuf| {
+            let dot_git = gix::discover::path::from_plain_file(&admin.join("gitdir"))?.ok()?;
+            Self::at(&dunce::canonicalize(admin.join(dot_git).parent()?).ok()?)
+        };
+        rigger_os::file::in_folder(&common_dir.join("worktrees")).into_iter().filter_map(worktree).collect()
+    }
+
+    /// The worktree that a bare repository is worked on in when none is named: the one on its own branch, or any.
+    pub fn usual_of_bare(common_dir: &Path) -> Option<Self> {
+        let mut worktrees = Self::linked_to(common_dir);
+        worktrees.retain(Self::is_of_bare);
+        let own_head = fs::read_to_string(common_dir.join("HEAD")).ok();
+        worktrees.into_iter().min_by_key(|worktree| Some(worktree.head()) != own_head)
+    }
+
+    /// Tells this clone from another one that was made in its place.
+    pub fn birth(&self) -> Option<SystemTime> {
+        fs::metadata(self.common_dir.join("objects")).ok()?.created().ok()
     }
 
     fn head(&self) -> String {
@@ -57,8 +97,9 @@ impl Checkout {
         let head = self.head();
         let branch = head.trim().strip_prefix("ref: ").and_then(|name| fs::read(self.common_dir.join(name)).ok());
         (&head, branch).hash(&mut hasher);
-        // A deleted branch can leave commits that no longer count.
-        hash_metadata(&self.common_dir.join("refs/heads"), &mut hasher);
+        // A deleted branch or worktree can leave commits that no longer count.
+        hash_tree(&self.common_dir.join("refs/heads"), &mut hasher);
+        hash_metadata(&self.common_dir.join("worktrees"), &mut hasher);
         Fingerprint { head: hasher.finish(), tags }
     }
 }

@@ -23,8 +23,14 @@ pub struct Place {
 impl Place {
     /// A project's own directory.
     pub fn of(project: Project) -> Self {
-        let root = PathBuf::from(&project.path);
-        let checkout = (project.kind == ProjectKind::Repo).then(|| Checkout::at(&root)).flatten();
+        let home = PathBuf::from(&project.path);
+        let git_dir = project.git_dir.as_deref().map(Path::new);
+        let checkout = match project.kind {
+            ProjectKind::Repo if home.join(".git/index").exists() => Checkout::at(&home),
+            ProjectKind::Repo => git_dir.and_then(Checkout::usual_of_bare).or_else(|| Checkout::at(&home)),
+            _ => None,
+        };
+        let root = checkout.as_ref().map_or(home, |checkout| checkout.root.clone());
         Self { project, root, checkout, is_inside: false }
     }
 
@@ -179,7 +185,8 @@ impl Context {
             let found = projects
                 .iter()
                 .find(|it| Path::new(&it.path) == root)
-                .or_else(|| projects.iter().find(same_repository));
+                .or_else(|| projects.iter().find(same_repository))
+                .or_else(|| projects.iter().find(|it| checkout.is_none() && is_same_folder(it, root)));
             if let Some(project) = found {
                 // A submodule is part of the project around it.
                 let unrecorded = unrecorded.filter(|inner: &Checkout| {
@@ -195,7 +202,7 @@ impl Context {
     }
 
     pub(crate) fn record(&self, checkout: &Checkout) -> Result<Place> {
-        let mut new = project::at(checkout.main_root(), self.now());
+        let mut new = project::at(&checkout.root, self.now());
         let moved = moved(&self.projects()?, checkout).cloned();
         let project = self.write(|writer| {
             let projects = writer.projects()?;
@@ -224,9 +231,26 @@ impl Context {
     }
 }
 
-/// The one project whose directory is gone, and whose root commit and remote `checkout` has.
+/// Whether `folder` is where `project`, a folder of some repository, lies in another worktree of that repository.
+fn is_same_folder(project: &Project, folder: &Path) -> bool {
+    let own = Path::new(&project.path);
+    if project.kind != ProjectKind::Folder || own.file_name() != folder.file_name() {
+        return false;
+    }
+    let locate = |path: &Path| {
+        let checkout = path.ancestors().find_map(Checkout::at)?;
+        Some((path.strip_prefix(&checkout.root).ok()?.to_owned(), checkout.common_dir))
+    };
+    locate(own).is_some_and(|own| Some(own) == locate(folder))
+}
+
+/// The one project whose directory and repository are gone, and whose root commit and remote `checkout` has.
 fn moved<'a>(projects: &'a [Project], checkout: &Checkout) -> Option<&'a Project> {
-    let mut lost = projects.iter().filter(|it| it.root_commit.is_some() && !Path::new(&it.path).exists()).peekable();
+    let is_gone = |project: &Project| {
+        let paths = [Some(&project.path), project.git_dir.as_ref()];
+        paths.into_iter().flatten().all(|path| !Path::new(path).exists())
+    };
+    let mut lost = projects.iter().filter(|it| it.root_commit.is_some() && is_gone(it)).peekable();
     lost.peek()?;
     let repository = Repository::open(checkout).ok()?;
     let mut same =

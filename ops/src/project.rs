@@ -46,15 +46,16 @@ pub(crate) fn without_directory(name: &str, now: Timestamp) -> Project {
 pub(crate) fn at(root: &Path, now: Timestamp) -> Project {
     let checkout = Checkout::at(root);
     let repository = checkout.as_ref().and_then(|checkout| Repository::open(checkout).ok());
-    let root = checkout.as_ref().map_or(root, Checkout::main_root);
-    let name = root.file_name().map(|name| one_line(&name.to_string_lossy())).filter(|name| !name.is_empty());
+    let root = checkout.as_ref().map_or(root, Checkout::home);
+    let name = one_line(&root.file_name().unwrap_or_default().to_string_lossy());
+    let name = Some(name.trim_end_matches(".git")).filter(|name| !name.is_empty());
     Project {
         kind: if checkout.is_some() { ProjectKind::Repo } else { ProjectKind::Folder },
         path: root.to_string_lossy().into_owned(),
         git_dir: checkout.as_ref().map(|checkout| checkout.common_dir.to_string_lossy().into_owned()),
         root_commit: repository.as_ref().and_then(Repository::root),
         remote: repository.as_ref().and_then(Repository::remote),
-        ..without_directory(&cut(name.as_deref().unwrap_or("project"), 90), now)
+        ..without_directory(&cut(name.unwrap_or("project"), 90), now)
     }
 }
 
@@ -81,7 +82,10 @@ fn directory(cx: &Context, typed: &Path) -> Result<Project> {
     if !root.is_dir() {
         return Err(Error::missing(format!("{} is not a directory", root.display()), ""));
     }
-    Ok(at(&root, cx.now()))
+    // A folder of a linked worktree is recorded where it outlasts that worktree.
+    let around = root.ancestors().find_map(Checkout::at).filter(|checkout| checkout.root != root);
+    let lasting = around.and_then(|checkout| Some(checkout.home().join(root.strip_prefix(&checkout.root).ok()?)));
+    Ok(at(&lasting.filter(|dir| dir.is_dir()).unwrap_or(root), cx.now()))
 }
 
 fn check_free(writer: &Writer, project: &Project) -> Result<()> {

@@ -24,7 +24,7 @@ fn repositories(root: &Path) -> Vec<Checkout> {
         if is_noise || (checkout.is_some() && entry.depth() > 0) {
             walk.skip_current_dir();
         }
-        found.extend(checkout.filter(|checkout| checkout.main_root() == checkout.root));
+        found.extend(checkout.filter(|checkout| checkout.home() == checkout.root));
     }
     found
 }
