@@ -21,19 +21,44 @@ pub struct Commit {
     pub authorship: String,
     /// The line that it leaves in the record. Merges, fixups and chores leave none.
     pub change: Option<String>,
+    /// The subject of a chore, which only a sitting tells of.
+    pub chore: Option<String>,
 }
 
 impl Commit {
     fn of(commit: &gix::objs::CommitRef) -> Self {
-        let encoding = commit.encoding.and_then(|label| Encoding::for_label(label)).unwrap_or(UTF_8);
+        let encoding = commit.encoding.and_then(|label| encoding_named(label)).unwrap_or(UTF_8);
         let authorship = commit.author().map(|author| format!("{} {}", author.email, author.seconds()));
+        let message = (commit.parents.len() < 2).then(|| encoding.decode(commit.message).0);
+        let change = message.as_deref().and_then(subject::change);
         Self {
             id: String::new(),
             at: moment(commit.committer().map(|committer| committer.seconds()).unwrap_or_default()),
             authorship: authorship.unwrap_or_default(),
-            change: (commit.parents.len() < 2).then(|| subject::change(&encoding.decode(commit.message).0)).flatten(),
+            chore: message.as_deref().filter(|_| change.is_none()).and_then(subject::of),
+            change,
         }
     }
+}
+
+/// Git takes iconv's names, of which the web's list lacks some.
+fn encoding_named(label: &[u8]) -> Option<&'static Encoding> {
+    let label = label.to_ascii_lowercase();
+    let known: &[u8] = match &label[..] {
+        b"cp932" | b"sjis-win" | b"sjis-open" | b"ibm-943" => b"shift_jis",
+        b"eucjp" | b"eucjp-ms" | b"euc-jp-ms" | b"eucjp-win" | b"cp51932" | b"ujis" => b"euc-jp",
+        b"cp936" | b"ms936" | b"windows-936" | b"euccn" | b"euc-cn" => b"gbk",
+        b"cp949" | b"uhc" | b"euckr" => b"euc-kr",
+        b"cp950" | b"big-5" => b"big5",
+        b"cp874" | b"tis620" => b"windows-874",
+        b"latin-1" => b"latin1",
+        b"latin-2" => b"latin2",
+        b"latin-9" | b"latin9" => b"iso-8859-15",
+        b"koi8r" => b"koi8-r",
+        b"koi8u" => b"koi8-u",
+        other => other,
+    };
+    Encoding::for_label(known)
 }
 
 #[derive(Debug, Clone)]

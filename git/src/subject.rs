@@ -24,14 +24,17 @@ fn conventional(subject: &str) -> Option<Conventional<'_>> {
     (is_known || (is_breaking && is_word)).then_some(Conventional { kind, scope, is_breaking, summary })
 }
 
+/// A message's subject, which as for git is its whole first paragraph. A fixup has none of its own.
+pub(crate) fn of(message: &str) -> Option<String> {
+    let subject = one_line(&joined(message.trim_start().lines().take_while(|line| !line.trim().is_empty()), " "));
+    let is_fixup = ["fixup! ", "squash! ", "amend! "].iter().any(|mark| subject.starts_with(mark));
+    (!subject.is_empty() && !is_fixup).then(|| cut(&subject, 1000).into_owned())
+}
+
 /// The line that a commit with this message leaves in the record, if any.
 pub(crate) fn change(message: &str) -> Option<String> {
-    let mut lines = message.trim_start().lines();
-    // As for git, the subject is the whole first paragraph.
-    let subject = one_line(&joined(lines.clone().take_while(|line| !line.trim().is_empty()), " "));
-    if subject.is_empty() || ["fixup! ", "squash! ", "amend! "].iter().any(|mark| subject.starts_with(mark)) {
-        return None;
-    }
+    let subject = of(message)?;
+    let mut lines = message.lines();
     let line = match conventional(&subject) {
         None => subject,
         Some(Conventional { kind, scope, is_breaking, summary }) => {

@@ -262,6 +262,7 @@ impl Source<'_> {
         let worktree = place.known_worktree(reader)?.filter(|_| project.kind == ProjectKind::Repo).unwrap_or_default();
         let (events, commits) = totals.since_last_sitting();
         let ended = reader.last_ended(project.id)?.and_then(|sitting| sitting.ended_at);
+        let commits = commits + ended.map(|end| reader.chores_since(project.id, end)).transpose()?.unwrap_or_default();
         let decision = project.retired_by.map(|id| reader.get::<Event>(id)).transpose()?.flatten();
         Ok(packet::State {
             path: if place.root.as_os_str().is_empty() {

@@ -17,3 +17,10 @@ DROP TABLE event_files;
 CREATE TABLE event_files (
   project INTEGER, stem TEXT, pattern TEXT, kind TEXT, event INTEGER, PRIMARY KEY (project, stem, pattern, kind, event)
 ) WITHOUT ROWID;
+
+-- Local. The commits that leave no event, such as `docs:`, for as long as a sitting may have to tell of them.
+-- `sitting` is the newest one at the time, and `is_new` holds until a sitting ends.
+CREATE TABLE chores (
+  project INTEGER, commit_hash TEXT, worktree INTEGER, sitting INTEGER, is_new INTEGER, at INTEGER, subject TEXT,
+  PRIMARY KEY (project, commit_hash)
+) WITHOUT ROWID;

@@ -5,6 +5,7 @@
 //! field, and keep the counters and the search index.
 
 mod backup;
+mod chores;
 mod column;
 mod compact;
 mod documents;

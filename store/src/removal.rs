@@ -13,6 +13,7 @@ const NO_PROJECT: ProjectId = ProjectId(0);
 const OWNED: &[&str] = &[
     "revisions",
     "sittings",
+    "chores",
     "claims",
     "worktrees",
     "outbox",

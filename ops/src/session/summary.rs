@@ -81,6 +81,7 @@ impl Summary {
             summary.originals.push(Original::of_event(&commit));
             summary.commits.push(commit.body);
         }
+        summary.commits.extend(reader.chores_of(sitting)?);
         // An entry may be the edit of a draft from before these were replaced.
         summary.originals.extend(outdated.iter().map(Original::of_event));
         Ok(summary)

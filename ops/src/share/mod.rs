@@ -15,8 +15,8 @@ pub use dump::{dump, import_dump};
 use rigger_core::text::{count, joined, one_line};
 use rigger_core::{EventId, Invalid, ProjectKind, slug};
 use rigger_git::{Mirror, without_credentials};
-use rigger_store::Writer;
 use rigger_store::exchange::{Entity, SHARE};
+use rigger_store::{Reader, Writer};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -81,6 +81,11 @@ pub(crate) fn after_restore(cx: &Context) -> Result<()> {
 
 pub(crate) fn is_shared(cx: &Context, place: &Place) -> Result<bool> {
     Ok(sharing(cx, place)?.is_some())
+}
+
+/// The same inside a transaction.
+pub(crate) fn is_shared_in(reader: &Reader, place: &Place) -> Result<bool> {
+    Ok(reader.setting::<Option<Sharing>>(place.id(), SHARE)?.is_some())
 }
 
 /// Takes in what the remote has, if the project is shared. The caller holds the [`lock`].

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
+use rigger_core::Fate;
 use rigger_core::erasure::{Erasure, Needle, Traces};
 use rigger_core::text::counts;
 use rigger_store::Reader;
 use rigger_store::exchange::{Entity, Line};
 
-use crate::{Context, Error, Place, Result, forget};
+use crate::{Context, Error, Place, Result, forget, sync};
 
 /// How many rows of each sort came or went.
 #[derive(Debug, Default)]
@@ -107,7 +108,13 @@ pub(super) fn merge(
     if arrival.format == 1 && !check {
         cx.write(|writer| Ok(writer.infer_provenance(place.id())?))?;
     }
-    if check { Ok(()) } else { forget::finish(cx) }
+    if check {
+        return Ok(());
+    }
+    let is_set_aside = |line: &&Line| line.text("fate") == Some(Fate::Rewritten.as_str());
+    let set_aside = arrival.lines.iter().filter(is_set_aside).map(|line| line.uid).collect();
+    sync::reassert(cx, place, tally.has(Entity::Version), set_aside)?;
+    forget::finish(cx)
 }
 
 /// Whether the merge itself will take erased text out of a row, which then lies in free space.

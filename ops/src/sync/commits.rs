@@ -1,16 +1,19 @@
 //! Changes, from commits: each is read once, and those that git has rewritten are set aside.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use rigger_core::{Author, Event, Fate, Kind, Uid, Worktree};
 use rigger_git::{Commit, Repository};
-use rigger_store::{Lane, Writer, derived_uid};
+use rigger_store::{Lane, Order, Reader, Writer, derived_uid};
 
 use crate::{Context, Place, Result};
 
 /// The tips of branches that were read and then left, so that a later rebase or deletion of them is noticed.
 pub(super) const SIDE_TIPS: &str = "side tips";
 const MOST_SIDE_TIPS: usize = 50;
+/// How far back commits are looked for that git has deleted.
+const MOST_COLLECTED: usize = 2000;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -18,6 +21,8 @@ pub(super) struct History {
     pub side_tips: Vec<String>,
     /// The length of HEAD's history, if all of it was walked.
     pub whole: Option<usize>,
+    /// The worktrees that are gone. Their heads are among the side tips now, or were lost.
+    pub removed: Vec<Worktree>,
 }
 
 pub(crate) fn commit_uid(hash: &str) -> Uid {
@@ -35,6 +40,7 @@ pub(super) fn read(
     place: &Place,
     old: &Worktree,
     new: &Worktree,
+    is_new_clone: bool,
 ) -> Result<History> {
     let (worktrees, mut side_tips, has_commits) = cx.read(|reader| {
         let side_tips: Vec<String> = reader.setting(place.id(), SIDE_TIPS)?;
@@ -53,24 +59,67 @@ pub(super) fn read(
     let mut gained = if known.contains(&head) { Vec::new() } else { repository.commits(head, &known, count)? };
     let whole = known.is_empty().then_some(gained.len());
 
-    side_tips.extend(old.head.clone());
-    if new.boundary.is_some() && new.boundary != old.boundary {
-        // A shallow fetch cuts off what came before, which is not to rewrite it.
+    let removed: Vec<Worktree> = worktrees.iter().filter(|it| is_removed(it)).cloned().collect();
+    side_tips.extend(removed.iter().chain([old]).filter_map(|worktree| worktree.head.clone()));
+    // What a new clone or a shallow fetch lacks has not been rewritten.
+    if is_new_clone || (new.boundary.is_some() && new.boundary != old.boundary) {
         side_tips.clear();
     }
-    let lost = lost(repository, head, &mut side_tips, &gained)?;
-    gained.retain(|commit| commit.change.is_some());
+    let has_collected_tips = new.boundary.is_none() && side_tips.iter().any(|tip| !repository.has(tip));
+    let mut lost = lost(repository, head, &mut side_tips, &gained)?;
+    if has_collected_tips {
+        lost.extend(cx.read(|reader| collected(reader, repository, place))?);
+    }
+    let sittings_start = cx.read(|reader| Ok(reader.chores_matter_from(place.id())?))?;
+    let may_be_told =
+        |commit: &Commit| commit.chore.is_some() && sittings_start.is_some_and(|start| commit.at >= start);
+    gained.retain(|commit| commit.change.is_some() || may_be_told(commit));
     let mut recorded = 0;
     let ledger = Ledger { repository, place, head, worktree: old, has_commits };
     cx.apply("recording commits", false, gained, |writer, commit| {
         ledger.gain(writer, commit).map(|is_new| recorded += usize::from(is_new))
     })?;
     cx.apply("recording commits", false, lost, |writer, commit| ledger.lose(writer, &commit))?;
-    Ok(History { recorded, side_tips, whole })
+    Ok(History { recorded, side_tips, whole, removed })
+}
+
+fn is_removed(worktree: &Worktree) -> bool {
+    worktree.head.is_some() && !Path::new(&worktree.path).join(".git").exists()
+}
+
+/// The commits that were read here and that `git gc` has since deleted, so that no walk finds them.
+fn collected(reader: &Reader, repository: &Repository, place: &Place) -> Result<Vec<String>> {
+    let recent = reader.lane(place.id(), Lane::Commit, Order::Newest, MOST_COLLECTED)?;
+    let read_here = recent.into_iter().filter(|event| event.worktree.is_some());
+    Ok(read_here.filter_map(|event| event.commit_hash).filter(|hash| !repository.has(hash)).collect())
+}
+
+/// Brings back those of `events`, which another machine has set aside, whose commits a branch here still holds.
+pub(super) fn keep_held(cx: &Context, repository: &Repository, place: &Place, events: Vec<Uid>) -> Result<()> {
+    let tips = repository.local_tips()?;
+    let tips: Vec<&str> = tips.iter().map(String::as_str).collect();
+    cx.apply("recording commits", false, events, |writer, uid| {
+        let Some(mut event) = writer.event_by_uid(place.id(), uid)? else { return Ok(()) };
+        let hash = event.commit_hash.as_deref().unwrap_or_default();
+        let is_held = repository.has(hash) && repository.count(hash, &tips)? == 0;
+        if is_held && !twins(writer, &event)?.iter().any(|twin| twin.fate.is_none()) {
+            event.worktree.get_or_insert(place.worktree(writer)?.id);
+            Ledger::set_rewritten(writer, event, false)?;
+        }
+        Ok(())
+    })
+}
+
+/// The other forms of a commit, before and after a rebase.
+fn twins(reader: &Reader, event: &Event) -> Result<Vec<Event>> {
+    let Some(source) = &event.source else { return Ok(Vec::new()) };
+    let mut twins = reader.events_by_source(event.project, source)?;
+    twins.retain(|twin| twin.id != event.id);
+    Ok(twins)
 }
 
 /// The commits that were read under `tips` and that nothing here holds any more. Leaves in `tips` those still worth watching.
-fn lost(repository: &Repository, head: &str, tips: &mut Vec<String>, gained: &[Commit]) -> Result<Vec<Commit>> {
+fn lost(repository: &Repository, head: &str, tips: &mut Vec<String>, gained: &[Commit]) -> Result<Vec<String>> {
     let mut seen = HashSet::new();
     tips.retain(|tip| {
         tip != head && seen.insert(tip.clone()) && repository.has(tip) && !repository.is_ancestor(tip, head)
@@ -93,7 +142,7 @@ fn lost(repository: &Repository, head: &str, tips: &mut Vec<String>, gained: &[C
             unheld.retain(|commit| nowhere.contains(&commit.id) || rewritten.contains(commit.authorship.as_str()));
         }
         watched.extend(unheld.is_empty().then_some(tip));
-        lost.extend(unheld);
+        lost.extend(unheld.into_iter().map(|commit| commit.id));
     }
     *tips = watched.split_off(watched.len().saturating_sub(MOST_SIDE_TIPS));
     Ok(lost)
@@ -122,7 +171,10 @@ impl Ledger<'_> {
     }
 
     fn gain(&self, writer: &Writer, commit: Commit) -> Result<bool> {
-        let Some(change) = &commit.change else { return Ok(false) };
+        let Some(change) = &commit.change else {
+            writer.add_chore(self.worktree, &commit.id, commit.at, commit.chore.unwrap_or_default())?;
+            return Ok(false);
+        };
         let (project, uid, source) = (self.place.id(), commit_uid(&commit.id), identity(&commit, change));
         if self.has_commits {
             for twin in writer
@@ -157,12 +209,17 @@ impl Ledger<'_> {
         Ok(true)
     }
 
-    fn lose(&self, writer: &Writer, commit: &Commit) -> Result<()> {
-        let Some(event) = writer.event_by_uid(self.place.id(), commit_uid(&commit.id))? else { return Ok(()) };
-        let twins = event.source.as_ref().map(|source| writer.events_by_source(event.project, source)).transpose()?;
+    fn lose(&self, writer: &Writer, hash: &str) -> Result<()> {
+        writer.remove_chore(self.place.id(), hash)?;
+        let Some(event) = writer.event_by_uid(self.place.id(), commit_uid(hash))? else { return Ok(()) };
+        // One that a teammate recorded is theirs to lose. This checkout only had a look at it.
+        if event.worktree.is_none() && crate::share::is_shared_in(writer, self.place)? {
+            return Ok(());
+        }
+        let twins = twins(writer, &event)?;
         Self::set_rewritten(writer, event, true)?;
         // It may have displaced a twin that HEAD still has.
-        let mut displaced = twins.into_iter().flatten().filter(|twin| twin.fate.is_some() && self.is_in_head(twin));
+        let mut displaced = twins.into_iter().filter(|twin| twin.fate.is_some() && self.is_in_head(twin));
         displaced.try_for_each(|twin| Self::set_rewritten(writer, twin, false))
     }
 }

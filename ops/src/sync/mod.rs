@@ -4,11 +4,11 @@ mod commits;
 mod delivery;
 mod tags;
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 pub(crate) use commits::commit_uid;
 use rigger_core::text::{count, joined};
-use rigger_core::{ProjectKind, Version, VersionStatus, Worktree};
+use rigger_core::{ProjectKind, Uid, Version, VersionStatus, Worktree};
 use rigger_git::{Checkout, Repository};
 use serde_json::{Value, json};
 
@@ -16,6 +16,9 @@ use crate::{Context, Error, Place, Report, Result, project};
 
 /// How long a command waits for the lock to note what git says.
 const PATIENCE: Duration = Duration::from_secs(2);
+
+/// The setting that tells the clone that was last read from a new one in its place.
+const CLONED_AT: &str = "cloned at";
 
 /// What one reading added.
 #[derive(Debug, Default)]
@@ -62,14 +65,26 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
     if let Some(releases) = &releases {
         new.release = releases.values().next_back().map(|release| release.commit.clone());
     }
-    let history = commits::read(cx, &repository, place, &old, &new)?;
+    let born: Option<SystemTime> = cx.read(|reader| Ok(reader.setting(place.id(), CLONED_AT)?))?;
+    let is_new_clone = born.is_some() && born != checkout.birth();
+    let history = commits::read(cx, &repository, place, &old, &new, is_new_clone)?;
     new.commits_since_tag = Some(commits::since_release(&repository, &old, &new, history.whole)?);
     new.last_commit_at = new.head.as_deref().and_then(|head| repository.moment_of(head));
 
     let mut shipped = Vec::new();
     place.project = project::change(cx, place, |writer, project| {
+        if is_new_clone || (new.boundary.is_some() && new.boundary != old.boundary) {
+            tags::forget_seen(writer, place)?;
+        }
+        writer.set_setting(project.id, CLONED_AT, &checkout.birth())?;
+        for removed in history.removed {
+            writer.save_worktree(&mut Worktree { head: None, fingerprint: None, ..removed })?;
+        }
         if let Some(releases) = releases {
             shipped = tags::store(cx, writer, place, releases)?;
+        }
+        if checkout.is_of_bare() {
+            project.path = checkout.home().to_string_lossy().into_owned();
         }
         project.remote = repository.remote();
         project.git_dir = Some(checkout.common_dir.to_string_lossy().into_owned());
@@ -78,6 +93,20 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
         Ok(writer.save_worktree(&mut new)?)
     })?;
     Ok(News { shipped, changes: history.recorded })
+}
+
+/// What another checkout lacks is no fact about this one. After an exchange, the tags that are here ship their versions
+/// again, and the commits that are here come back from among `set_aside`.
+pub(crate) fn reassert(cx: &Context, place: &Place, has_versions: bool, set_aside: Vec<Uid>) -> Result<()> {
+    let Some(checkout) = place.checkout.as_ref().filter(|_| has_versions || !set_aside.is_empty()) else {
+        return Ok(());
+    };
+    // A repository that cannot be read has nothing to say, and must not stop the exchange.
+    let Ok(repository) = Repository::open(checkout) else { return Ok(()) };
+    if has_versions && let Ok(releases) = tags::releases(&repository, place) {
+        cx.write(|writer| tags::restore(writer, place, releases))?;
+    }
+    commits::keep_held(cx, &repository, place, set_aside)
 }
 
 /// Reads the named project, else the one that we stand in, else all of them, and asks `gh` how far releases got.

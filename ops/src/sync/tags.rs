@@ -70,3 +70,20 @@ pub(super) fn store(
     }
     Ok(shipped)
 }
+
+/// For a checkout that has never had the tags that were seen before it, and so has not lost them.
+pub(super) fn forget_seen(writer: &Writer, place: &Place) -> Result<()> {
+    Ok(writer.set_setting(place.id(), SEEN, &BTreeSet::<String>::new())?)
+}
+
+/// Gives their tags back to the versions that have lost them on another machine.
+pub(super) fn restore(writer: &Writer, place: &Place, mut releases: BTreeMap<Number, Release>) -> Result<()> {
+    for mut version in writer.versions(place.id())?.into_iter().filter(|version| version.tag.is_none()) {
+        if let Some(release) = releases.remove(&version.number) {
+            version.tag = Some(release.tag);
+            version.tagged_at = Some(release.at);
+            writer.save(&mut version)?;
+        }
+    }
+    Ok(())
+}

@@ -279,3 +279,52 @@ fn a_remote_may_use_sha256() {
     rigger_tests::settle(team);
     assert!(a.ok("context").contains("pears") && !a.ok("context").contains("plums"));
 }
+
+/// Two machines, each with a clone of one repository that has a release.
+fn clones() -> (Shell, [Shell; 2]) {
+    let world = Shell::default();
+    world.git("init -q --bare remote.git");
+    let source = world.repo("source");
+    source.commit("feat: one");
+    source.git("tag v1.0.0");
+    source.commit("feat: two");
+    let team = ["m0", "m1"].map(|name| {
+        world.git(&format!("clone -q source {name}/orchard"));
+        let machine = world.cd(format!("{name}/orchard")).env("RIGGER_DATA_DIR", world.root.join(name).join("data"));
+        machine.ok("context");
+        machine.join();
+        machine
+    });
+    (world, team)
+}
+
+#[test]
+fn what_a_new_clone_lacks_has_not_been_unshipped() {
+    for options in ["--depth 1", "--no-tags"] {
+        let (world, [a, _]) = clones();
+        std::fs::remove_dir_all(&a.dir).unwrap();
+        world.git(&format!("clone -q {options} file://{}/source m0/orchard", world.root.display()));
+        assert!(a.ok("context").contains("Last shipped: v1.0.0"), "{options}");
+    }
+}
+
+#[test]
+fn a_tag_and_a_commit_count_while_any_checkout_has_them() {
+    let (_world, team) = clones();
+    let [a, b] = &team;
+    b.git("switch -qc work");
+    b.commit("feat: three");
+    a.git("fetch -q ../../m1/orchard work:review");
+    a.git("switch -q review");
+    team.iter().for_each(|machine| drop(machine.ok("context")));
+    rigger_tests::settle(&team);
+    for line in ["switch -q main", "branch -qD review", "tag -d v1.0.0"] {
+        a.git(line);
+    }
+    a.all_ok("context\nshare");
+    b.ok("share");
+    a.ok("share");
+    for packet in team.iter().map(|machine| machine.ok("context")) {
+        assert!(packet.contains("feat: three") && packet.contains("Last shipped: v1.0.0"), "{packet}");
+    }
+}

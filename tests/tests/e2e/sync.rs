@@ -145,3 +145,78 @@ fn a_shallow_update_rewrites_nothing() {
     shallow.git("reset -q --hard origin/main");
     assert_eq!(column(&shallow.json("context")["events"], "body"), ["feat: two", "feat: one"]);
 }
+
+#[test]
+fn the_commits_of_a_removed_worktree_go_with_its_branch() {
+    for collects in [false, true] {
+        let shell = Shell::orchard();
+        shell.git("branch try/other");
+        shell.git("worktree add -q ../linked -b try/it");
+        shell.cd("../linked").commit("feat: try");
+        shell.cd("../linked").ok("context");
+        shell.git("worktree remove ../linked");
+        assert_eq!(changes(&shell), ["feat: try"]);
+        shell.git("update-ref -d refs/heads/try/it");
+        if collects {
+            shell.git("gc -q --prune=now");
+        }
+        assert_eq!(changes(&shell), [""; 0]);
+    }
+}
+
+#[test]
+fn a_bare_clone_is_one_project_whatever_worktrees_it_has() {
+    for (bare, worktrees) in [("shop/.bare", "shop"), ("shop.git", "work")] {
+        let world = Shell::default();
+        world.repo("source").commit("feat: plant");
+        world.git(&format!("clone -q --bare source {bare}"));
+        let worktree = |name: &str| world.root.join(worktrees).join(name).display().to_string();
+        world.cd(bare).git(&format!("worktree add -q {} main", worktree("main")));
+        world.cd(bare).git(&format!("worktree add -q {} -b spike", worktree("spike")));
+        world.cd(worktree("spike")).ok("note tried");
+        world.cd(bare).git(&format!("worktree remove {}", worktree("spike")));
+        world.git(&format!("clone -q {} other", world.root.join("source").display()));
+        assert!(!world.cd("other").ok("context").contains("tried"));
+        assert_eq!(column(&world.json("project list"), "name"), ["other", "shop"]);
+        let packet = world.run("context shop");
+        assert!(
+            packet.stdout.contains("tried") && packet.stdout.contains("feat: plant") && packet.stderr.is_empty(),
+            "{packet}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_of_a_repository_is_the_same_project_in_every_worktree() {
+    let shell = Shell::orchard();
+    shell.write("apps/web/page", "");
+    shell.write("apps/api/route", "");
+    shell.commit("feat: apps");
+    shell.git("worktree add -q ../linked");
+    shell.ok("project add apps/web");
+    shell.cd("../linked").ok("project add apps/api");
+    assert!(shell.cd("../linked/apps/web").ok("note slow --file page").ends_with("in web.\n"));
+    shell.git("worktree remove ../linked");
+    assert!(shell.cd("apps/api").ok("note fast").ends_with("in api.\n"));
+}
+
+#[test]
+fn a_subject_is_read_in_the_encoding_that_git_names() {
+    let shell = Shell::orchard();
+    let message = shell.cd("..").write("message", b"\x93\xfa\x96\x7b\x8c\xea");
+    shell.git(&format!("-c i18n.commitEncoding=CP932 commit -q --allow-empty -F {}", message.display()));
+    assert_eq!(changes(&shell), ["日本語"]);
+}
+
+#[test]
+fn a_sitting_tells_of_the_commits_that_the_packet_passes_over() {
+    let shell = Shell::orchard();
+    shell.ok("session start");
+    shell.commit("docs: say how");
+    shell.ok("context");
+    shell.git("commit -q --amend -m 'docs: say why'");
+    assert!(!shell.ok("session end").contains("Nothing was recorded"));
+    assert!(shell.ok("session diary").ends_with("**Done.**\n\n- docs: say why\n"));
+    shell.commit("refactor: tidy");
+    assert!(shell.ok("context").contains("earlier today: 1 change committed"));
+}
