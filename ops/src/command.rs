@@ -57,7 +57,7 @@ pub fn gate(cx: &Context, project: Option<&str>, only_check: bool, keep_stdout: 
             format!("Would run in {dir}: {line}"),
         ));
     }
-    place.check_not_retired()?;
+    place.check_not_retired(cx)?;
     let ran = run(&place, line, if keep_stdout { Output::ToStderr } else { Output::Inherit })?;
     let event = Event { kind: Kind::Gate, author: Author::Rigger, body: ran.account(), ..Event::default() };
     let event = cx.write(|writer| event::record(cx, writer, &place, event))?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rigger_core::text::{cut, one_line, shell_word};
-use rigger_core::{Project, ProjectId, ProjectKind, Worktree};
+use rigger_core::{Event, Project, ProjectId, ProjectKind, Worktree};
 use rigger_git::{Checkout, Repository};
 use rigger_store::{Reader, Writer};
 
@@ -47,13 +47,10 @@ impl Place {
         shell_word(self.name())
     }
 
-    pub fn check_not_retired(&self) -> Result<()> {
-        match self.project.retired_at {
+    pub fn check_not_retired(&self, cx: &Context) -> Result<()> {
+        match cx.retirement(self)? {
             None => Ok(()),
-            Some(_) => Err(Error::refused(
-                format!("{} is retired and takes no new entries", self.name()),
-                format!("`rigger project unretire {}` brings it back", self.word()),
-            )),
+            Some((what, undoing)) => Err(Error::refused(format!("{what} and takes no new entries"), undoing)),
         }
     }
 
@@ -153,10 +150,25 @@ impl Context {
         }
     }
 
+    /// If the project is retired: who did that, and how to undo it.
+    pub(crate) fn retirement(&self, place: &Place) -> Result<Option<(String, String)>> {
+        if place.project.retired_at.is_none() {
+            return Ok(None);
+        }
+        let decision =
+            place.project.retired_by.map(|id| self.read(|reader| Ok(reader.get::<Event>(id)?))).transpose()?;
+        let what = match decision.flatten() {
+            Some(Event { id, writer: Some(teammate), .. }) => format!("is retired, by {teammate} in [{id}],"),
+            _ => "is retired".to_owned(),
+        };
+        let undoing = format!("`rigger project unretire {}` brings it back", place.word());
+        Ok(Some((format!("{} {what}", place.name()), undoing)))
+    }
+
     /// The project that a new entry goes to.
     pub fn place_to_write(&self, name: Option<&str>) -> Result<Place> {
         let place = self.place_or_record(name)?;
-        place.check_not_retired().map(|()| place)
+        place.check_not_retired(self).map(|()| place)
     }
 
     /// The project that holds a row found by its id, which must be the named one if there is a name.

@@ -27,7 +27,7 @@ pub struct Options {
 
 /// Refuses what cannot run, and says whether it runs in a sandbox.
 fn check(cx: &Context, place: &Place, config: &Config, options: Options) -> Result<bool> {
-    place.check_not_retired()?;
+    place.check_not_retired(cx)?;
     place.directory()?;
     if place.project.kind != ProjectKind::Repo {
         return Err(Error::refused(format!("{} is no git repository, and a run needs a branch", place.name()), ""));

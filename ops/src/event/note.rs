@@ -114,7 +114,7 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Report> {
 
 fn neighbour(cx: &Context, place: &Place, name: &str) -> Result<String> {
     let asker = cx.place(Some(name))?;
-    asker.check_not_retired()?;
+    asker.check_not_retired(cx)?;
     if asker.id() == place.id() {
         return Err(Error::refused("a project cannot be its own neighbour", "leave out `--from`"));
     }

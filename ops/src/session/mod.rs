@@ -209,7 +209,7 @@ fn nearest(cx: &Context, project: Option<&str>) -> Result<Place> {
 
 pub fn start(cx: &Context, project: Option<&str>) -> Result<Report> {
     let mut place = nearest(cx, project)?;
-    place.check_not_retired()?;
+    place.check_not_retired(cx)?;
     sync::catch_up(cx, &mut place);
     finish_owed(cx, &place)?;
     let (sitting, was_open) = cx.write(|writer| join(cx, writer, &place))?;

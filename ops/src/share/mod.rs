@@ -226,10 +226,15 @@ fn one(cx: &Context, place: &Place, request: &Request) -> Result<Report> {
     let outcome = exchange::run(cx, place, sharing.clone(), Direction::Both)?;
     let said =
         |tally: &receive::Tally| Some(tally.to_string()).filter(|it| !it.is_empty()).unwrap_or("nothing".to_owned());
-    let text =
+    let mut text =
         format!("{name}: received {}, sent {} ({})", said(&outcome.received), said(&outcome.sent), sharing.address());
     if outcome.received.has(Entity::Event) {
         forks(cx, place)?.into_iter().for_each(|(fork, remedy)| cx.notice(format!("{fork}: {remedy}")));
+    }
+    if place.project.retired_at.is_none()
+        && let Some((what, undoing)) = cx.retirement(&cx.place(Some(name))?)?
+    {
+        text += &format!("\n{what} and takes no new entries; {undoing}");
     }
     if request.name.is_none() && !outcome.neighbours.is_empty() {
         let others = outcome.neighbours.join(", ");

@@ -328,3 +328,12 @@ fn a_tag_and_a_commit_count_while_any_checkout_has_them() {
         assert!(packet.contains("feat: three") && packet.contains("Last shipped: v1.0.0"), "{packet}");
     }
 }
+
+#[test]
+fn a_retirement_says_whose_it_is_and_how_to_undo_it() {
+    let [a, b] = &Shell::team();
+    a.all_ok("project retire --why sold\nshare");
+    for said in [b.ok("share"), b.fails("note more"), b.fails("session start")] {
+        assert!(said.contains("by machine0 in [1]") && said.contains("`rigger project unretire orchard`"), "{said}");
+    }
+}
