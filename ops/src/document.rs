@@ -235,8 +235,8 @@ pub fn remove(cx: &Context, project: Option<&str>, slug: &str) -> Result<Report>
                 format!("Removed attachment {slug}."),
             ));
         }
-        let mut document = Document { removed: true, ..named(writer, &place, slug)? };
-        writer.save(&mut document)?;
+        let mut document = named(writer, &place, slug)?;
+        writer.remove_document(&mut document)?;
         let removed = json!({"project": place.name(), "slug": slug, "kind": document.kind});
         Ok(Report::new(json!({"removed": removed}), format!("Removed document {slug}.")))
     })

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use rigger_core::quote::{self, Original};
 use rigger_core::splice::Field;
+use rigger_core::text::joined;
 use rigger_core::{Document, DocumentId, ProjectId, Revision, Timestamp, Uid, limits};
 
 use crate::row::Shared;
-use crate::{Reader, Result, Writer};
+use crate::{Reader, Result, Writer, derived_uid};
 
 impl Reader<'_> {
     /// A project's documents, by kind and slug.
@@ -37,6 +38,9 @@ impl Reader<'_> {
     /// The revisions that no other replaces, newest first. Edits made apart on two machines leave several.
     pub fn wordings(&self, document: DocumentId) -> Result<Vec<Revision>> {
         let mut wordings = self.heads(document)?;
+        if wordings.len() > 1 {
+            wordings.retain(|wording| !wording.body.is_empty());
+        }
         wordings.dedup_by(|older, newer| older.body == newer.body);
         Ok(wordings)
     }
@@ -51,6 +55,27 @@ impl Reader<'_> {
         }
         wordings.sort_by_key(|revision| std::cmp::Reverse((revision.at, revision.uid)));
         Ok(wordings)
+    }
+
+    fn removed_documents(&self, project: ProjectId) -> Result<Vec<Document>> {
+        self.select("WHERE project = ? AND removed AND day IS NULL", &[&project])
+    }
+
+    /// The empty revision that replaces all of a document's wordings. Each machine would make the same one.
+    fn removal_of(&self, document: &Document, at: Timestamp) -> Result<Revision> {
+        let parents: Vec<Uid> = self.heads(document.id)?.iter().map(|head| head.uid).collect();
+        let uid = derived_uid(&["removal", &joined(&parents, " ")]);
+        Ok(Revision { uid, project: document.project, document: document.id, parents, at, ..Revision::default() })
+    }
+
+    /// Gives their empty revision to the documents that the first format removed without one.
+    pub(crate) fn mark_removals(&self, project: ProjectId) -> Result<()> {
+        for document in self.removed_documents(project)? {
+            let Revision { uid, parents, at, .. } = self.removal_of(&document, document.updated_at)?;
+            let sql = "INSERT INTO revisions (uid, project, document, parents, at, body) VALUES (?, ?, ?, ?, ?, '')";
+            self.execute(sql, &[&uid, &project, &document.id, &parents, &at])?;
+        }
+        Ok(())
     }
 
     /// A document's newest text.
@@ -95,6 +120,28 @@ impl Writer<'_> {
         self.put_revision(document, &mut revision)?;
         self.queue(document.project, "revisions", &revision.id)?;
         Ok(true)
+    }
+
+    /// Removes a document. An empty revision says which wordings that was meant for.
+    pub fn remove_document(&self, document: &mut Document) -> Result<()> {
+        document.removed = true;
+        self.save(document)?;
+        let mut revision = self.removal_of(document, self.now)?;
+        self.put_revision(document, &mut revision)?;
+        self.queue(document.project, "revisions", &revision.id)
+    }
+
+    /// Brings back the removed documents with a wording that whoever removed them had not seen.
+    pub fn revive_documents(&self, project: ProjectId) -> Result<()> {
+        for mut document in self.removed_documents(project)? {
+            let heads = self.heads(document.id)?;
+            let removals = heads.iter().filter(|head| head.body.is_empty()).count();
+            if 0 < removals && removals < heads.len() {
+                document.removed = false;
+                self.save(&mut document)?;
+            }
+        }
+        Ok(())
     }
 
     /// Stores a new revision, or one that something was erased from, with what follows for its document.

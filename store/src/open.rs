@@ -229,7 +229,10 @@ pub(crate) fn migrate(connection: &Connection) -> Result<()> {
     if done == 1 {
         let reader = Reader { connection };
         reader.index_all_ties()?;
-        reader.projects()?.iter().try_for_each(|project| crate::provenance::infer(&reader, project.id))?;
+        for project in reader.projects()? {
+            crate::provenance::infer(&reader, project.id)?;
+            reader.mark_removals(project.id)?;
+        }
     }
     transaction.pragma_update(None, "user_version", SCHEMA.max(done))?;
     transaction.commit()?;

@@ -29,8 +29,7 @@ pub(crate) fn infer(reader: &Reader, project: ProjectId) -> Result<()> {
 
 fn set(reader: &Reader, column: (&str, &str), id: i64, value: &dyn Bind) -> Result<()> {
     let sql = format!("UPDATE {} SET {} = ? WHERE id = ?", column.0, column.1);
-    reader.connection.prepare_cached(&sql)?.execute((value.bind(), id))?;
-    Ok(())
+    reader.execute(&sql, &[value, &id]).map(drop)
 }
 
 /// An answer starts with its question, and a correction of the answer may have kept that.

@@ -14,6 +14,11 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// For the store's own writes, and for migrations, which have no [`Writer`](crate::Writer).
+    pub(crate) fn execute(&self, sql: &str, args: Args) -> Result<usize> {
+        Ok(self.connection.prepare_cached(sql)?.execute(params_from_iter(args.iter().map(|arg| arg.bind())))?)
+    }
+
     pub(crate) fn rows<T: FromRow>(&self, sql: &str, args: Args) -> Result<Vec<T>> {
         let mut statement = self.connection.prepare_cached(sql)?;
         let rows = statement.query_map(params_from_iter(args.iter().map(|arg| arg.bind())), T::from_row)?;

@@ -38,8 +38,7 @@ impl Reader<'_> {
             _ => "DELETE FROM event_files WHERE (project, stem, pattern, kind, event) = (?, ?, ?, ?, ?)",
         };
         for pattern in event.files.iter().filter(|_| Lane::of(event) == Lane::Written) {
-            let tie = (event.project.0, glob_stem(pattern), pattern, event.kind.as_str(), event.id.0);
-            self.connection.prepare_cached(sql)?.execute(tie)?;
+            self.execute(sql, &[&event.project, &glob_stem(pattern), pattern, &event.kind, &event.id])?;
         }
         Ok(())
     }

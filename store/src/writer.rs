@@ -11,7 +11,6 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, params_from_iter};
 
 use crate::column::{Bind, Column};
-use crate::reader::Args;
 use crate::row::{Cells, Row, Shared};
 use crate::{Error, Reader, Result, Store, search, tallies};
 
@@ -57,10 +56,6 @@ impl<'a> Writer<'a> {
     pub(crate) fn flush(&self) -> Result<()> {
         self.flush_tallies()?;
         self.flush_index()
-    }
-
-    pub(crate) fn execute(&self, sql: &str, args: Args) -> Result<usize> {
-        Ok(self.connection.prepare_cached(sql)?.execute(params_from_iter(args.iter().map(|arg| arg.bind())))?)
     }
 
     /// Stores a new row. It gets an id and a uid unless it has them.

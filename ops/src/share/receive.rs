@@ -111,6 +111,9 @@ pub(super) fn merge(
     if check {
         return Ok(());
     }
+    if tally.has(Entity::Document) || tally.has(Entity::Revision) {
+        cx.write(|writer| Ok(writer.revive_documents(place.id())?))?;
+    }
     let is_set_aside = |line: &&Line| line.text("fate") == Some(Fate::Rewritten.as_str());
     let set_aside = arrival.lines.iter().filter(is_set_aside).map(|line| line.uid).collect();
     sync::reassert(cx, place, tally.has(Entity::Version), set_aside)?;

@@ -337,3 +337,21 @@ fn a_retirement_says_whose_it_is_and_how_to_undo_it() {
         assert!(said.contains("by machine0 in [1]") && said.contains("`rigger project unretire orchard`"), "{said}");
     }
 }
+
+#[test]
+fn a_removal_takes_only_the_wordings_that_were_seen() {
+    for first in [0, 1] {
+        let team @ [a, b] = &Shell::team();
+        b.ok("doc add Notes --body research");
+        a.all_ok("doc add Notes --body scratch\ndoc remove notes");
+        team[first].ok("share");
+        team[1 - first].ok("share");
+        assert_eq!(b.ok("doc show notes"), "research\n");
+        rigger_tests::settle(team);
+        assert_eq!(a.ok("doc show notes"), "research\n");
+        a.ok("doc remove notes");
+        rigger_tests::settle(team);
+        b.fails("doc show notes");
+        b.ok("doctor --deep");
+    }
+}
