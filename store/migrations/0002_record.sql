@@ -24,3 +24,9 @@ CREATE TABLE chores (
   project INTEGER, commit_hash TEXT, worktree INTEGER, sitting INTEGER, is_new INTEGER, at INTEGER, subject TEXT,
   PRIMARY KEY (project, commit_hash)
 ) WITHOUT ROWID;
+
+-- Shared. The fields and the rows that a later rigger wrote and this one does not know, as a line of JSON.
+CREATE TABLE unknowns (
+  id INTEGER PRIMARY KEY, project INTEGER NOT NULL, uid BLOB NOT NULL, type TEXT NOT NULL, line TEXT NOT NULL,
+  UNIQUE (project, uid, type)
+);

@@ -88,6 +88,7 @@ impl Reader<'_> {
         let sql = format!("SELECT id FROM events WHERE project = ?1 AND quotes IS NOT NULL AND {quotes_one}");
         let mut rows: Vec<_> =
             self.values(&sql, &[&project, &uids])?.into_iter().map(|id| (Entity::Event, id)).collect();
+        rows.extend(self.rows_with_unknown(project, &erased.iter().map(Uid::to_string).collect())?);
         let clause = "WHERE project = ?1 AND lower(hex(origin)) IN (SELECT value FROM json_each(?2))";
         traces.tasks = self.select::<Task>(clause, &[&project, &uids])?;
         rows.extend(traces.tasks.iter().map(|task| (Entity::Task, task.id.0)));
@@ -115,11 +116,12 @@ impl Reader<'_> {
 
     /// The rows whose columns hold the string as it is, as JSON spells it or as a slug does.
     fn rows_holding(&self, project: ProjectId, needle: &Needle) -> Result<Vec<(Entity, i64)>> {
-        let mut rows = Vec::new();
+        let mut plain_and_escaped = needle.forms().to_vec();
+        let escaped = needle.forms().iter().filter_map(|form| serde_json::to_string(form).ok());
+        plain_and_escaped.extend(escaped.map(|quoted| quoted[1..quoted.len() - 1].to_owned()));
+        let mut rows = self.rows_with_unknown(project, &plain_and_escaped)?;
         for (entity, columns) in TEXTS {
-            let mut forms = needle.forms().to_vec();
-            let escaped = needle.forms().iter().filter_map(|form| serde_json::to_string(form).ok());
-            forms.extend(escaped.map(|quoted| quoted[1..quoted.len() - 1].to_owned()));
+            let mut forms = plain_and_escaped.clone();
             if *entity == Entity::Document {
                 forms.extend(needle.as_slug().iter().flat_map(|slug| slug.forms().to_vec()));
             }
@@ -170,6 +172,7 @@ impl Reader<'_> {
                 return Ok(Holder::Version(self.get::<Version>(VersionId(id))?.unwrap_or_default().name));
             }
             Entity::Project | Entity::Tombstone => return Ok(Holder::Settings),
+            Entity::Unknown => return Ok(Holder::Local("rows from a later rigger")),
             Entity::Document => DocumentId(id),
             Entity::Revision => self.get::<Revision>(id)?.unwrap_or_default().document,
         };

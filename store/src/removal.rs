@@ -23,6 +23,7 @@ const OWNED: &[&str] = &[
     "settings",
     "tallies",
     "tombstones",
+    "unknowns",
 ];
 
 impl Store {

@@ -28,10 +28,10 @@ pub fn dump(cx: &Context, project: Option<&str>, all: bool, out: &mut dyn Write)
         write(json!({"type": "rigger", "format": FORMAT, "project": place.name()}).to_string().into())?;
         cx.read(|reader| {
             for line in reader.tombstones(place.id())? {
-                write(serde_json::to_vec(&line).unwrap_or_default())?;
+                write(line.encode())?;
             }
             for row in reader.shared_rows_by_uid(place.id())? {
-                reader.line(row, &me)?.map(|line| write(serde_json::to_vec(&line).unwrap_or_default())).transpose()?;
+                reader.line(row, &me)?.map(|line| write(line.encode())).transpose()?;
             }
             Ok(())
         })?;

@@ -148,11 +148,7 @@ impl Exchange<'_> {
         let take = |line: Line| {
             let is_erasure = tells_of_erasure(&line);
             let shard = shards.entry(shards::path_of(line.uid)).or_default();
-            shard.push(Outgoing {
-                entity: line.entity,
-                text: shards::encode(&line),
-                erasure: is_erasure.then_some(line),
-            });
+            shard.push(Outgoing { entity: line.entity, text: line.encode(), erasure: is_erasure.then_some(line) });
         };
         self.cx.read(|reader| offer.each_line(self.cx, reader, &withheld, take))?;
         Ok(shards)
@@ -215,7 +211,7 @@ fn holds_what_is_erased(remote: Tree, shards: &Shards) -> Result<bool> {
         let file = remote.file(path)?;
         let held = shards::by_key(&file);
         for (line, text) in ours.iter().filter_map(|it| Some((it.erasure.as_ref()?, &it.text))) {
-            let theirs = held.get(shards::key(text)).and_then(|theirs| serde_json::from_slice::<Line>(theirs).ok());
+            let theirs = held.get(shards::key(text)).and_then(|theirs| Line::decode(theirs).ok());
             if theirs.map_or(line.entity == Entity::Tombstone, |theirs| line.has_erased_from(&theirs)) {
                 return Ok(true);
             }

@@ -31,7 +31,11 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let noun = |entity: Entity| if entity == Entity::Project { "set of settings" } else { entity.as_str() };
+        let noun = |entity: Entity| match entity {
+            Entity::Project => "set of settings",
+            Entity::Unknown => "unknown row",
+            entity => entity.as_str(),
+        };
         f.write_str(&counts(&self.0.iter().map(|(entity, number)| (*number, noun(*entity))).collect::<Vec<_>>()))
     }
 }
@@ -53,7 +57,7 @@ pub(super) fn check_format(source: &str, format: Option<u64>) -> Result<u64> {
 
 /// Reads one line, and passes it through the secret filter and the limits.
 pub(super) fn parse(reader: &Reader, source: &str, text: &[u8]) -> Result<Line> {
-    let mut line: Line = serde_json::from_slice(text).map_err(|error| damaged(source, error))?;
+    let mut line = Line::decode(text).map_err(|error| damaged(source, error))?;
     line.filter();
     reader.check_line(&line).map_err(|error| damaged(source, error))?;
     Ok(line)

@@ -34,10 +34,6 @@ pub(super) fn lines_of(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bytes.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty())
 }
 
-pub(super) fn encode(line: &Line) -> Vec<u8> {
-    serde_json::to_vec(line).unwrap_or_default()
-}
-
 /// One commit of the remote's ref, or its absence.
 #[derive(Clone, Copy)]
 pub(super) struct Tree<'a> {
@@ -66,6 +62,6 @@ impl Tree<'_> {
 
     /// Whether it has any state of the row that `line` is.
     pub fn has(&self, line: &Line) -> Result<bool> {
-        Ok(by_key(&self.file(&path_of(line.uid))?).contains_key(key(&encode(line))))
+        Ok(by_key(&self.file(&path_of(line.uid))?).contains_key(key(&line.encode())))
     }
 }

@@ -23,6 +23,8 @@ rigger_core::words! {
         Document = "document",
         Revision = "revision",
         Project = "project",
+        /// A type that a later rigger has added.
+        Unknown = "unknown",
     }
 }
 
@@ -169,8 +171,11 @@ impl Line {
 impl Reader<'_> {
     /// `me` is the name under which this machine's own writing travels.
     pub(super) fn line_of<R: Travels>(&self, mut row: R, me: &str) -> Result<Line> {
-        let uid =
-            row.cells().into_iter().find(|(name, _)| *name == "uid").and_then(|(_, uid)| Uid::read((&uid).into()).ok());
+        let all = row.cells();
+        let cell = |wanted: &str| all.iter().find(|(name, _)| *name == wanted).map(|(_, value)| value.into());
+        let uid = cell("uid").and_then(|uid| Uid::read(uid).ok());
+        let own_id = row.id().bind();
+        let project = ProjectId::read(cell("project").unwrap_or((&own_id).into())).unwrap_or_default();
         let mut line = Line::new(R::ENTITY, uid.filter(|_| R::ENTITY != Entity::Project).unwrap_or_default());
         let cells = row.shared_cells();
         let is_commit = cells.contains(&("author", rigger_core::Author::Git.bind()));
@@ -193,7 +198,7 @@ impl Reader<'_> {
             line.fields.extend((!field.is_null()).then(|| (name.to_owned(), field)));
         }
         line.stamps = self.stamps_of(R::TABLE, row.id())?;
-        Ok(line)
+        self.with_unknown_part(project, line)
     }
 
     /// The id of the row that a field refers to, if that row is here.
@@ -209,11 +214,6 @@ impl Reader<'_> {
         let wrong = |what: &dyn std::fmt::Display| {
             Error::Invalid(Invalid::form(&format!("{} {}", line.entity, line.uid), "a sound row", what.to_string()))
         };
-        if let Some(unknown) =
-            line.fields.keys().chain(line.stamps.keys()).find(|name| shared.iter().all(|(known, _)| known != name))
-        {
-            return Err(wrong(&format!("no field named {unknown}")));
-        }
         let mut values = vec![base.id().bind()];
         for (name, own) in base.cells() {
             let value = match (line.fields.get(name).filter(|field| !field.is_null()), form(name)) {

@@ -35,13 +35,15 @@ impl Reader<'_> {
         }
         let is_short = |(name, field): (&String, &serde_json::Value)| {
             ["body", "notes", "description"].contains(&name.as_str())
+                || !line.entity.knows(name)
                 || field.as_str().is_none_or(|text| text.len() <= limits::TITLE.bytes)
         };
-        if !line.fields.iter().all(is_short) {
+        let is_too_long = line.unknown_part().is_some_and(|part| part.encode().len() > limits::DOCUMENT.bytes);
+        if is_too_long || !line.fields.iter().all(is_short) {
             return unsound("fields within the limits");
         }
         match line.entity {
-            Entity::Tombstone => {}
+            Entity::Tombstone | Entity::Unknown => {}
             Entity::Version => {
                 let version: Version = texts(self, line)?;
                 if version.name.parse() != Ok(version.number)
@@ -72,16 +74,24 @@ impl Reader<'_> {
 impl Reader<'_> {
     /// The stored row that `line` is another state of.
     pub fn line_like(&self, project: ProjectId, line: &Line, me: &str) -> Result<Option<Line>> {
-        let id = match line.entity {
+        let id = self.id_like(project, line)?;
+        id.map_or(Ok(None), |id| self.line((line.entity, id), me))
+    }
+
+    pub(super) fn id_like(&self, project: ProjectId, line: &Line) -> Result<Option<i64>> {
+        Ok(match line.entity {
             Entity::Tombstone => None,
+            Entity::Unknown => self.unknown_id(project, line)?,
             Entity::Project => Some(project.0),
+            Entity::Revision if !line.fields.contains_key("document") => {
+                self.value("SELECT id FROM revisions WHERE uid = ? AND project = ?", &[&line.uid, &project])?
+            }
             Entity::Revision => self.revision_like(project, line)?.map(|revision| revision.id),
             entity => {
                 let sql = format!("SELECT id FROM {} WHERE uid = ? AND project = ?", entity.table());
                 self.value(&sql, &[&line.uid, &project])?
             }
-        };
-        id.map_or(Ok(None), |id| self.line((line.entity, id), me))
+        })
     }
 
     fn document_of(&self, project: ProjectId, revision: &Line) -> Result<Option<Document>> {
@@ -119,12 +129,14 @@ impl Writer<'_> {
 
     fn merge(&self, project: ProjectId, line: &Line, me: &str) -> Result<Merged> {
         if line.entity == Entity::Tombstone {
-            return Ok(Merged { changed: self.bury(project, line.uid)?, is_early: false });
+            let changed = self.bury(project, line.uid)?;
+            self.keep_unknown_part(project, line)?;
+            return Ok(Merged { changed, is_early: false });
         }
         let mut theirs = self.without_erased_quotes(project, line)?;
         let is_blanked = theirs.stamps != line.stamps;
         let mut is_early = false;
-        for (name, field) in &line.fields {
+        for (name, field) in line.fields.iter().filter(|(name, _)| line.entity.knows(name)) {
             if self.referent(project, name, field)? == Some(None) {
                 theirs.fields.remove(name);
                 theirs.stamps.remove(name);
@@ -166,6 +178,8 @@ impl Writer<'_> {
     pub(crate) fn store_line(&self, project: ProjectId, line: &Line, me: &str) -> Result<Option<i64>> {
         let id = match line.entity {
             Entity::Tombstone => None,
+            Entity::Unknown if self.has_tombstone(project, line.uid)? => None,
+            Entity::Unknown => return self.keep_unknown_part(project, line),
             Entity::Version => self.store_shared::<Version>(project, line, me, |_| Ok(true))?.map(|it| it.id.0),
             Entity::Task => self.store_shared::<Task>(project, line, me, |_| Ok(true))?.map(|it| it.id.0),
             Entity::Document => self.store_shared::<Document>(project, line, me, |_| Ok(true))?.map(|it| it.id.0),
@@ -180,7 +194,8 @@ impl Writer<'_> {
             }
         };
         if let Some(id) = id {
-            for (field, stamp) in &line.stamps {
+            self.keep_unknown_part(project, line)?;
+            for (field, stamp) in line.stamps.iter().filter(|(field, _)| line.entity.knows(field)) {
                 self.set_stamp(&line.entity.table(), &id, field, *stamp)?;
             }
         }

@@ -7,6 +7,7 @@ mod line;
 mod merge;
 mod outbox;
 mod texts;
+mod unknown;
 
 pub use line::{Entity, Line};
 pub use merge::Merged;

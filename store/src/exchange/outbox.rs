@@ -58,6 +58,7 @@ impl Reader<'_> {
             )?;
             rows.extend(ids.into_iter().map(|id| (entity, id)));
         }
+        rows.extend(self.unknown_rows(project)?.into_iter().map(|id| (Entity::Unknown, id)));
         Ok(rows)
     }
 
@@ -88,7 +89,7 @@ impl Reader<'_> {
 
     pub fn tombstones(&self, project: ProjectId) -> Result<Vec<Line>> {
         let names: Vec<String> = self.values("SELECT name FROM tombstones WHERE project = ?", &[&project])?;
-        names.iter().map(|name| Ok(Line::new(Entity::Tombstone, name.parse()?))).collect()
+        names.iter().map(|name| self.with_unknown_part(project, Line::new(Entity::Tombstone, name.parse()?))).collect()
     }
 
     /// A row as a line, if it still exists. `me` is the name under which this machine's own writing travels.
@@ -99,6 +100,7 @@ impl Reader<'_> {
         }
         match entity {
             Entity::Tombstone => Ok(None),
+            Entity::Unknown => self.unknown_line(id),
             Entity::Version => read::<Version>(self, id, me),
             Entity::Task => read::<Task>(self, id, me),
             Entity::Event => read::<Event>(self, id, me),
@@ -161,6 +163,7 @@ impl Writer<'_> {
         let is_new =
             self.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", &[&project, &name.to_string()])? > 0;
         if is_new {
+            self.execute("DELETE FROM unknowns WHERE project = ? AND uid = ?", &[&project, &name])?;
             self.queue(project, "tombstones", &0i64)?;
         }
         Ok(is_new)

@@ -24,6 +24,7 @@ pub(crate) const TEXTS: &[(Entity, &[&str])] = &[
 
 fn limit(entity: Entity, name: &str) -> Limit {
     match name {
+        _ if !entity.knows(name) => limits::DOCUMENT,
         "notes" => limits::DOCUMENT,
         BODY if entity == Entity::Revision => limits::DOCUMENT,
         BODY | "description" => limits::EVENT,
@@ -33,8 +34,11 @@ fn limit(entity: Entity, name: &str) -> Limit {
 }
 
 impl Line {
-    fn text_names(&self) -> &'static [&'static str] {
-        TEXTS.iter().find(|(entity, _)| *entity == self.entity).map_or(&[], |(_, names)| names)
+    /// The fields that may hold what somebody wrote. Any unknown one may.
+    pub(super) fn text_names(&self) -> Vec<String> {
+        let listed = TEXTS.iter().filter(|(entity, _)| *entity == self.entity).flat_map(|(_, names)| *names);
+        let held = listed.filter(|name| self.fields.contains_key(**name)).map(|name| (*name).to_owned());
+        held.chain(self.unknown_fields().cloned()).collect()
     }
 
     fn quotes(&self) -> Vec<Quote> {
@@ -51,18 +55,18 @@ impl Line {
     }
 
     /// Hands `edit` each text of one field, and says whether it changed any.
-    fn edit(&mut self, name: &str, mut edit: impl FnMut(Field) -> bool) -> bool {
+    pub(super) fn edit(&mut self, name: &str, mut edit: impl FnMut(Field) -> bool) -> bool {
         let limit = limit(self.entity, name);
         let mut quotes = if name == BODY { self.quotes() } else { Vec::new() };
         let had_quotes = !quotes.is_empty();
-        let texts = match self.fields.get_mut(name) {
-            Some(Json::Array(items)) => items.iter_mut().collect(),
-            other => Vec::from_iter(other),
-        };
+        let mut values = Vec::from_iter(self.fields.get_mut(name));
         let mut is_changed = false;
-        for text in texts {
-            if let Json::String(text) = text {
-                is_changed |= edit(Field::quoting(text, limit, &mut quotes));
+        while let Some(value) = values.pop() {
+            match value {
+                Json::String(text) => is_changed |= edit(Field::quoting(text, limit, &mut quotes)),
+                Json::Array(items) => values.extend(items),
+                Json::Object(fields) => values.extend(fields.values_mut()),
+                _ => {}
             }
         }
         if is_changed && had_quotes {
@@ -80,7 +84,7 @@ impl Line {
 
     /// Replaces the secrets in its texts.
     pub fn filter(&mut self) {
-        for name in self.text_names() {
+        for name in &self.text_names() {
             self.edit(name, |mut field| {
                 let markers: Vec<_> = secrets::find(field.text).iter().map(Secret::replacement).collect();
                 field.replace(&markers);
@@ -129,15 +133,15 @@ impl Line {
     /// Erases a string from its texts, and says whether any held it.
     pub fn scrub(&mut self, needle: &Needle) -> bool {
         let mut is_changed = false;
-        for name in self.text_names() {
+        for name in &self.text_names() {
             let scrub = |mut field: Field| {
                 let markers = needle.replacements(field.text);
                 field.replace(&markers);
                 !markers.is_empty()
             };
-            let held = if *name == "slug" { self.scrub_slug(needle) } else { self.edit(name, scrub) };
+            let held = if name == "slug" { self.scrub_slug(needle) } else { self.edit(name, scrub) };
             if held {
-                let stamp = self.stamps.entry((*name).to_owned()).or_default();
+                let stamp = self.stamps.entry(name.clone()).or_default();
                 stamp.scrubbed = stamp.scrubbed.saturating_add(1);
             }
             is_changed |= held;
@@ -173,7 +177,7 @@ impl Line {
     /// The strings that `forget --text` took out of `earlier`, which is this row as it was.
     pub fn scrubbed_from(&self, earlier: &Self) -> Vec<Needle> {
         let mut needles = Vec::new();
-        for name in self.text_names() {
+        for name in &self.text_names() {
             let stamp = self.stamp(name);
             if stamp.scrubbed == 0 || !stamp.is_same_write(earlier.stamp(name)) {
                 continue;
@@ -210,7 +214,7 @@ impl Line {
 
     /// Where this machine and another have erased different strings from one value, neither may come back.
     pub(super) fn absorb_scrubs(&mut self, ours: &Self) {
-        for name in self.text_names() {
+        for name in &self.text_names() {
             let Some((theirs, own)) = self.text(name).zip(ours.text(name)) else { continue };
             let stamps = [self.stamp(name), ours.stamp(name)];
             if theirs == own || stamps.iter().any(|stamp| stamp.scrubbed == 0) || !stamps[0].is_same_write(stamps[1]) {
@@ -227,7 +231,7 @@ impl Line {
             });
             let mut stamp = stamps[0].max(stamps[1]);
             stamp.scrubbed = stamp.scrubbed.saturating_add(1);
-            self.stamps.insert((*name).to_owned(), stamp);
+            self.stamps.insert(name.clone(), stamp);
         }
     }
 }

@@ -355,3 +355,31 @@ fn a_removal_takes_only_the_wordings_that_were_seen() {
         b.ok("doctor --deep");
     }
 }
+
+#[test]
+fn what_a_later_rigger_wrote_is_kept_filtered_erased_and_passed_on() {
+    let team @ [a, b] = &Shell::team();
+    let (task, row) = ("1".repeat(32), "2".repeat(32));
+    let dump = [
+        r#"{"type":"rigger","format":2,"project":"orchard"}"#.to_owned(),
+        format!(
+            r#"{{"uid":"{task}","type":"task","created_at":"2027-01-01T00:00:00Z","position":0,"status":"new","title":"dig","mood":{{"why":["zanzibar"]}},"stamps":{{"mood":{{"clock":5,"replica":1}}}}}}"#
+        ),
+        format!(r#"{{"uid":"{row}","type":"poll","task":7,"text":"zanzibar, DB_PASSWORD=pear71bough"}}"#),
+    ];
+    assert_eq!(a.feed("import --dump -", dump.join("\n")).code, Some(0));
+    rigger_tests::settle(team);
+    b.all_ok("task close dig\nforget --text zanzibar --yes");
+    rigger_tests::settle(team);
+    for text in [a.ok("dump"), b.ok("dump"), a.remote_text()] {
+        assert!(text.contains(r#""mood":{"why":["[forgotten]"]}"#), "{text}");
+        assert!(
+            text.contains(&format!(
+                r#"{{"uid":"{row}","type":"poll","task":7,"text":"[forgotten], DB_PASSWORD=[redacted"#
+            )),
+            "{text}"
+        );
+        assert!(!text.contains("zanzibar"));
+    }
+    assert!(a.ok("share").contains("received nothing, sent nothing"));
+}
