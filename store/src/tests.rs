@@ -120,7 +120,7 @@ fn a_row_that_the_index_lacks_is_noticed() {
 /// Columns of text that hold names, words of ours, days, hashes or settings, and nothing that somebody wrote.
 const NOT_PROSE: &str = "kind tier lang name path git_dir root_commit remote hub_path gate on_session_end value \
     fingerprint head release boundary week tag delivery status snoozed_until after author due commit_hash fate quotes \
-    day parents entity field key shipped owed lineage items stem pattern type line";
+    day parents entity field key shipped owed lineage items stem pattern type line named";
 
 #[test]
 fn every_column_of_text_is_known_to_forget() {
@@ -162,20 +162,38 @@ fn rows_of_the_first_format_get_their_provenance_by_exact_quotation() {
         Ok((asked.uid, answer.id, task.id, [older, newer]))
     };
     let (asked, answer, task, entries) = store.write(NOW, fill).unwrap();
-    let copies_of = |title: &str| {
-        store.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
-        let bytes = std::fs::read(dir.path().join(crate::FILE_NAME)).unwrap();
-        memchr::memmem::find_iter(&bytes, title).count()
-    };
-    let copied = (0..3000).map(title).find(|title| copies_of(title) > 1).unwrap();
     let uid = store.read(|reader| reader.project(project)).unwrap().unwrap().uid;
-    let erasure = erasure::Erasure::Text(erasure::Needle::new(&copied).unwrap());
-    store.erase(now, uid, &erasure, &str::to_owned).unwrap();
-    assert!(copies_of(&copied) > 0);
+    store.erase(NOW, uid, &erasure::Erasure::Events([asked].into()), &str::to_owned).unwrap();
+    let texts = store.read(|reader| -> Result<_> {
+        let answer = reader.get::<Event>(answer)?.unwrap().body;
+        Ok([answer, reader.get::<Task>(task)?.unwrap().title, reader.text_of(entries[0])?, reader.text_of(entries[1])?])
+    });
+    let newer = "- [forgotten] No.\n- [forgotten]\n- The PIN? Later.";
+    assert_eq!(texts.unwrap(), ["[forgotten]\n\nNo.", "[forgotten]", "- PIN?", newer]);
+}
 
-    store.connection.prepare("SELECT pgno FROM sqlite_dbpage").unwrap();
-    store.compact(now).unwrap();
-    assert_eq!(copies_of(&copied), 0);
+#[test]
+fn compacting_in_steps_leaves_no_byte_of_what_was_erased() {
+    let (dir, store, project) = record();
+    let title = |serial: usize| format!("{} {serial}", if serial.is_multiple_of(7) { "zanzibar" } else { "pears" });
+    let add = |writer: &crate::Writer, serial| {
+        writer.add(Task { project, title: title(serial), ..Task::default() }).map(drop)
+    };
+    store.write_each(NOW, 0..3000, add).unwrap();
+    // Rows that grow move their neighbours to other pages, which must leave no copies behind.
+    let grow = |writer: &crate::Writer, serial: i64| {
+        let mut task: Task = writer.get(TaskId(serial * 53 % 3000 + 1))?.unwrap();
+        task.description = Some("plum ".repeat(serial as usize * 37 % 90 + 1));
+        writer.save(&mut task).map(drop)
+    };
+    store.write_each(NOW, 0..2000, grow).unwrap();
+    let uid = store.read(|reader| reader.project(project)).unwrap().unwrap().uid;
+    let erasure = erasure::Erasure::Text(erasure::Needle::new("zanzibar").unwrap());
+    store.erase(NOW, uid, &erasure, &str::to_owned).unwrap();
+    store.compact(NOW).unwrap();
+
+    let bytes = std::fs::read(dir.path().join(crate::FILE_NAME)).unwrap();
+    assert_eq!(memchr::memmem::find_iter(&bytes, "zanzib").count(), 0);
     crate::integrity::check_pages(&store.connection, "integrity_check").unwrap();
     store.read(|reader| reader.check_index()).unwrap();
 }
