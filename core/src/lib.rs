@@ -8,6 +8,7 @@ mod event;
 mod id;
 pub mod limits;
 mod link;
+pub mod mention;
 mod merge;
 pub mod oversight;
 mod plan;

@@ -30,3 +30,8 @@ CREATE TABLE unknowns (
   id INTEGER PRIMARY KEY, project INTEGER NOT NULL, uid BLOB NOT NULL, type TEXT NOT NULL, line TEXT NOT NULL,
   UNIQUE (project, uid, type)
 );
+
+-- Local. What the ids in a shared row's texts named when they were written. They travel as those uids.
+CREATE TABLE mentions (
+  project INTEGER, holder BLOB, named TEXT, id INTEGER, uid BLOB NOT NULL, PRIMARY KEY (project, holder, named, id)
+) WITHOUT ROWID;

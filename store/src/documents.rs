@@ -117,6 +117,7 @@ impl Writer<'_> {
             return Ok(false);
         }
         self.name(&mut revision.uid)?;
+        self.note_mentions(revision.project, revision.uid, &revision.body)?;
         self.put_revision(document, &mut revision)?;
         self.queue(document.project, "revisions", &revision.id)?;
         Ok(true)

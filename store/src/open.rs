@@ -232,6 +232,7 @@ pub(crate) fn migrate(connection: &Connection) -> Result<()> {
         for project in reader.projects()? {
             crate::provenance::infer(&reader, project.id)?;
             reader.mark_removals(project.id)?;
+            reader.note_old_mentions(project.id)?;
         }
     }
     transaction.pragma_update(None, "user_version", SCHEMA.max(done))?;

@@ -20,6 +20,7 @@ const OWNED: &[&str] = &[
     "hub_files",
     "attachments",
     "links",
+    "mentions",
     "settings",
     "tallies",
     "tombstones",

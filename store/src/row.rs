@@ -79,6 +79,11 @@ pub trait Shared: Row {
     /// The texts that people wrote, each with its limit.
     fn texts(&mut self) -> Vec<Field<'_>>;
 
+    /// Whether its text is a commit's or a tracker's, whose numbers are no ids of ours.
+    fn is_from_elsewhere(&self) -> bool {
+        false
+    }
+
     /// Adds this row to the counters, or with a `sign` of -1 takes it out.
     fn tally(&self, _writer: &Writer, _sign: i64) -> Result<()> {
         Ok(())
@@ -133,6 +138,10 @@ impl Shared for Task {
         each(titles, limits::TITLE).chain(each(&mut self.description, limits::EVENT)).collect()
     }
 
+    fn is_from_elsewhere(&self) -> bool {
+        self.source.is_some()
+    }
+
     fn tally(&self, writer: &Writer, sign: i64) -> Result<()> {
         writer.tally_task(self, sign);
         Ok(())
@@ -154,6 +163,10 @@ impl Shared for Event {
         texts.extend(each(self.writer.iter_mut().chain(&mut self.asked_by), limits::NAME));
         texts.extend(each(self.principle.iter_mut().chain(&mut self.files), limits::TITLE));
         texts
+    }
+
+    fn is_from_elsewhere(&self) -> bool {
+        self.source.is_some()
     }
 
     fn tally(&self, writer: &Writer, sign: i64) -> Result<()> {

@@ -23,6 +23,8 @@ pub struct Writer<'a> {
     pub(crate) index: RefCell<search::Pending>,
     /// What the remote sent need not be sent back.
     pub(crate) is_receiving: Cell<bool>,
+    /// The ids in a text that came from elsewhere do not name this machine's rows.
+    pub(crate) is_merging: Cell<bool>,
     /// What is left of a text after an erasure has been admitted before, and is not filtered again.
     pub(crate) is_erasing: Cell<bool>,
     /// The last project of which it was asked whether it is shared, with the answer.
@@ -47,6 +49,7 @@ impl<'a> Writer<'a> {
             tallies: RefCell::default(),
             index: RefCell::default(),
             is_receiving: Cell::new(false),
+            is_merging: Cell::new(false),
             is_erasing: Cell::new(false),
             last_asked: Cell::new(None),
         }
@@ -64,6 +67,7 @@ impl<'a> Writer<'a> {
             self.admit(field)?;
         }
         self.name(row.uid())?;
+        self.note_mentions_of(&mut row, &[])?;
         let mut row = self.insert(row)?;
         self.queue(row.project(), R::TABLE, row.id())?;
         row.tally(self, 1)?;
@@ -90,6 +94,7 @@ impl<'a> Writer<'a> {
                 self.admit(field)?;
             }
         }
+        self.note_mentions_of(row, &kept)?;
         let changed = self.update(R::TABLE, &id, &old.cells(), row.cells())?;
         if !changed.is_empty() {
             old.tally(self, -1)?;
@@ -97,6 +102,16 @@ impl<'a> Writer<'a> {
             self.reindex(old.entry(self)?, row.entry(self)?);
         }
         Ok(changed)
+    }
+
+    /// Notes what the ids name in those texts of `row` that are not among the `kept` ones.
+    fn note_mentions_of<R: Shared>(&self, row: &mut R, kept: &[Field]) -> Result<()> {
+        if self.is_merging.get() || self.is_erasing.get() || row.is_from_elsewhere() {
+            return Ok(());
+        }
+        let (project, uid) = (row.project(), *row.uid());
+        let mut written = row.texts().into_iter().filter(|field| kept.iter().all(|old| old.text != field.text));
+        written.try_for_each(|field| self.note_mentions(project, uid, field.text))
     }
 
     /// The one gate for text on its way into the record.

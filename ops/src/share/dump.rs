@@ -31,7 +31,9 @@ pub fn dump(cx: &Context, project: Option<&str>, all: bool, out: &mut dyn Write)
                 write(line.encode())?;
             }
             for row in reader.shared_rows_by_uid(place.id())? {
-                reader.line(row, &me)?.map(|line| write(line.encode())).transpose()?;
+                if let Some(line) = reader.line(row, &me)? {
+                    write(reader.with_uids(place.id(), line)?.encode())?;
+                }
             }
             Ok(())
         })?;

@@ -60,9 +60,10 @@ impl Offer<'_> {
     ) -> Result<()> {
         let withheld: HashSet<&Row> = withheld.iter().map(|(row, _)| row).collect();
         for row in self.rows(reader)?.into_iter().filter(|row| !withheld.contains(row)) {
-            let Some(mut line) = reader.line(row, &self.sharing.me)?.filter(|line| !line.quotes_a_command()) else {
+            let Some(line) = reader.line(row, &self.sharing.me)?.filter(|line| !line.quotes_a_command()) else {
                 continue;
             };
+            let mut line = reader.with_uids(self.place.id(), line)?;
             line.filter();
             match reader.check_line(&line) {
                 Ok(()) => take(line),

@@ -170,7 +170,9 @@ fn scrubbed_strings(
     let mut needles = BTreeSet::new();
     for line in arrival.lines.iter().filter(|line| line.is_scrubbed()) {
         let own = reader.line_like(place.id(), line, me)?;
-        let remote = earlier.get(&(line.entity, line.uid)).map(|line| (*line).clone());
+        let with_ids = |line: &Line| reader.with_ids(place.id(), line.clone()).map(|localised| localised.line);
+        let remote = earlier.get(&(line.entity, line.uid)).map(|line| with_ids(line)).transpose()?;
+        let line = with_ids(line)?;
         let prepared = |mut before: Line| {
             before.blank(traces);
             before

@@ -136,6 +136,11 @@ impl Line {
         let names = both.iter().flat_map(|line| line.fields.keys().chain(line.stamps.keys()));
         let names: BTreeSet<String> = names.filter(|name| *name != QUOTES).cloned().collect();
         for name in names {
+            if self.stamps.get(&name) == other.stamps.get(&name)
+                && with_quotes(&name).all(|it| self.fields.get(it) == other.fields.get(it))
+            {
+                continue;
+            }
             let ours = self.stamped(&name);
             if ours.clone().merge(other.stamped(&name)) != ours {
                 self.copy_field(&name, other);
@@ -153,10 +158,11 @@ impl Line {
         self.fields.get(name)?.as_str()
     }
 
-    fn stamped(&self, name: &str) -> Stamped<Vec<Option<String>>> {
+    /// Of two forms of one write, the one that says what its ids name is the greater.
+    fn stamped(&self, name: &str) -> Stamped<(usize, Vec<Option<String>>)> {
         let comparable = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let value = with_quotes(name).map(|name| self.fields.get(name).map(comparable)).collect();
-        Stamped { stamp: self.stamp(name), value }
+        Stamped { stamp: self.stamp(name), value: (self.uids_in(name), value) }
     }
 
     /// Gives a field the value that it has in `other`.

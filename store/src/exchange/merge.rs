@@ -122,7 +122,9 @@ impl Writer<'_> {
     /// A line from the remote is not queued otherwise, but one from a dump is.
     pub fn merge_line(&self, project: ProjectId, line: &Line, me: &str, is_from_remote: bool) -> Result<Merged> {
         self.is_receiving.set(is_from_remote);
+        self.is_merging.set(true);
         let merged = self.merge(project, line, me);
+        self.is_merging.set(false);
         self.is_receiving.set(false);
         merged
     }
@@ -146,7 +148,8 @@ impl Writer<'_> {
         if is_early && line.entity == Entity::Revision {
             return Ok(Merged { changed: false, is_early });
         }
-        let own = self.line_like(project, line, me)?;
+        let stored = self.line_like(project, line, me)?;
+        let own = stored.clone().map(|stored| self.with_uids(project, stored)).transpose()?;
         let mut ours = own.clone();
         ours.iter_mut().for_each(Line::filter);
         let mut merged = theirs.clone();
@@ -156,16 +159,19 @@ impl Writer<'_> {
         }
         let is_ahead = is_blanked || merged != theirs;
         let changed = ours.as_ref() != Some(&merged);
-        if !changed && !is_ahead {
-            return Ok(Merged { changed, is_early });
-        }
         if let Some((own, ours)) = own.as_ref().zip(ours.as_ref()) {
             keep_unfiltered(&mut merged, own, ours);
         }
-        let Some(id) = self.store_line(project, &merged, me)? else {
+        let localised = self.with_ids(project, merged)?;
+        is_early |= !localised.is_whole;
+        if !changed && !is_ahead && stored.as_ref() == Some(&localised.line) {
+            return Ok(Merged { changed, is_early });
+        }
+        let Some(id) = self.store_line(project, &localised.line, me)? else {
             self.queue_restart(project)?;
             return Ok(Merged::default());
         };
+        self.keep_mentions(project, &localised)?;
         if is_ahead {
             self.queue_always(project, &line.entity.table(), &id)?;
         } else {

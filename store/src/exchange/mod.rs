@@ -4,6 +4,7 @@
 //! and idempotent, and a project is the union of its lines less the events that have a tombstone.
 
 mod line;
+mod mentions;
 mod merge;
 mod outbox;
 mod texts;

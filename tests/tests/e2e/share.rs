@@ -383,3 +383,21 @@ fn what_a_later_rigger_wrote_is_kept_filtered_erased_and_passed_on() {
     }
     assert!(a.ok("share").contains("received nothing, sent nothing"));
 }
+
+#[test]
+fn an_id_in_a_text_leads_to_the_same_thing_everywhere() {
+    let team @ [a, b] = &Shell::team();
+    b.all_ok("task add 'Drop the table'\nnote other\nnote another");
+    a.all_ok("task add 'Fix login'\nnote --kind question 'Is task 1 hard?'\nresolve 1 'See [1], not rows[1].'");
+    a.all_ok("task add 'After task 1 and [2]'\ndoc add Plan --body 'Finish task 1.'");
+    rigger_tests::settle(team);
+    assert_eq!(b.json("event 4")["event"]["body"], "Is task 2 hard?\n\nSee [3], not rows[1].");
+    assert_eq!(b.json("task show 3")["task"]["title"], "After task 2 and [4]");
+    assert_eq!(b.ok("doc show plan"), "Finish task 2.\n");
+
+    b.all_ok("task edit 3 'After task 2 and task 1'\nforget --text 'task 2 hard' --yes");
+    rigger_tests::settle(team);
+    assert_eq!(a.json("task show 2")["task"]["title"], "After task 1 and task 3");
+    assert_eq!(a.json("event 2")["event"]["body"], "Is [forgotten]?\n\nSee [1], not rows[1].");
+    assert!(a.ok("share").contains("received nothing, sent nothing"));
+}
