@@ -45,7 +45,7 @@ fn hub(text: &str) {
         (1..).zip(&mut items).for_each(|(serial, item)| item.uid = Some(Uid::default().with_serial(serial)));
         items
     };
-    let base: Vec<Known> = numbered(files).iter().filter_map(Known::of).collect();
+    let base: rigger_hub::Base = numbered(files).iter().filter_map(Known::of).collect();
     rigger_hub::write(
         &mut sheets(files),
         &Wanted {
@@ -56,6 +56,7 @@ fn hub(text: &str) {
             filter: &|_| (),
         },
     );
+    let _ = (rigger_hub::state::split(Part::Plan, text), rigger_hub::with_both_sides(text));
     let _ = (rigger_hub::preamble(text), rigger_hub::title(text));
 }
 

@@ -2,6 +2,7 @@
 
 mod branch;
 mod checkout;
+pub mod file;
 mod mirror;
 mod program;
 mod repository;
@@ -13,7 +14,7 @@ mod url;
 pub use branch::Branch;
 pub use checkout::{Checkout, Fingerprint};
 pub use mirror::{Blob, Difference, Mirror};
-pub use program::{committed, user_name, was_committed};
+pub use program::user_name;
 pub use repository::{Commit, Repository, Tag};
 pub use stage::{Confine, Snapshot, Stage};
 pub use subject::summary_of;

@@ -82,18 +82,3 @@ pub(crate) fn run(git: &mut Command, arguments: impl IntoIterator<Item: AsRef<Os
 pub fn user_name(dir: &Path) -> Option<String> {
     run(&mut command(dir), ["config", "user.name"]).ok().filter(|name| !name.trim().is_empty())
 }
-
-/// Whether any commit has the file at `path`.
-pub fn was_committed(path: &Path) -> bool {
-    let log = |dir| run(command(dir).args(["log", "--all", "-1", "--format=%H", "--"]), path.file_name());
-    path.parent().is_some_and(|dir| log(dir).is_ok_and(|commit| !commit.is_empty()))
-}
-
-/// The file at `path` as HEAD has it.
-pub fn committed(path: &Path) -> Option<Vec<u8>> {
-    let name = format!("HEAD:./{}", path.file_name()?.to_str()?);
-    attempt(&mut command(path.parent()?), ["cat-file", "blob", &name])
-        .ok()
-        .filter(Outcome::succeeded)
-        .map(|it| it.stdout)
-}

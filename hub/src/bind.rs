@@ -1,56 +1,14 @@
-//! Saying which row each item is, and merging one field of base, file and record.
+//! Saying which row each item is.
 
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rigger_core::{Date, Number, Uid};
-use serde::{Deserialize, Serialize};
 
 use crate::item::mark_of;
-use crate::{Item, Part, Sort};
+use crate::{Item, Known, Sort, digest};
 
-/// An item as it was when file and record last agreed. It holds digests, so no text outlives its erasure here.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Known {
-    pub uid: Uid,
-    pub sort: Sort,
-    pub part: Part,
-    pub title: u64,
-    pub body: u64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub stage: Option<Number>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub day: Option<Date>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub done: bool,
-    /// Somebody took it out of the file while the record kept it, so it is not written back.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_gone: bool,
-}
-
-/// Tells whether a text has changed. It is stored, so it must stay the same in every release.
-pub fn digest(text: impl AsRef<[u8]>) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(text.as_ref())
-}
-
-impl Known {
-    pub fn of(item: &Item) -> Option<Self> {
-        let Item { sort, part, stage, day, done, .. } = *item;
-        Some(Self {
-            uid: item.uid?,
-            sort,
-            part,
-            title: digest(&item.title),
-            body: digest(&item.body),
-            stage,
-            day,
-            done,
-            is_gone: false,
-        })
-    }
-}
-
-type Key = (Sort, Option<Number>, Option<Date>, u64, u64, bool);
+type Key = (Sort, Option<Number>, Option<Date>, u32, u32, bool);
 
 /// What must be equal for an item and a row to be one, and whether that holds only if nothing else has the same.
 struct Rule(fn(&Known) -> Option<Key>, bool);
@@ -69,7 +27,8 @@ const RULES: [Rule; 6] = [
 
 /// Gives items that have no uid the uid of their row: by mark, then by equal text, then by a unique title.
 /// Position never counts, so a line put in above another moves nothing.
-pub fn bind(items: &mut [Item], rows: &[Known]) {
+pub fn bind<'a>(items: &mut [Item], rows: impl IntoIterator<Item = &'a Known>) {
+    let rows: Vec<&Known> = rows.into_iter().collect();
     let mut taken: HashSet<Uid> = items.iter().filter_map(|item| item.uid).collect();
     if items.iter().any(|item| item.mark.is_some() && item.uid.is_none()) {
         let mut marks = HashMap::<_, Vec<&Known>>::new();
@@ -112,26 +71,5 @@ pub fn bind(items: &mut [Item], rows: &[Known]) {
             taken.extend(items[*at].uid);
             items[*at].uid.is_none()
         });
-    }
-}
-
-/// What becomes of one field.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Merged {
-    /// The record's value stands.
-    Keep,
-    /// The file's value is taken.
-    Take,
-    /// Both changed it. The file's value is taken, and somebody should be told.
-    Conflict,
-}
-
-/// With no base, the file is the news.
-pub fn merge<T: PartialEq>(base: Option<T>, file: T, record: T) -> Merged {
-    match base {
-        _ if file == record => Merged::Keep,
-        Some(base) if base == file => Merged::Keep,
-        Some(base) if base != record => Merged::Conflict,
-        _ => Merged::Take,
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rigger_core::{Date, Number, Uid};
 
-use crate::Part;
+use crate::{Clocks, Part};
 
 rigger_core::words! {
     /// What an item is.
@@ -40,6 +40,8 @@ pub struct Item {
     pub day: Option<Date>,
     /// The start of a uid, from the comment that ends its line.
     pub mark: Option<String>,
+    /// For a row of the record.
+    pub clocks: Clocks,
     pub(crate) at: Spans,
 }
 
@@ -72,8 +74,14 @@ impl Item {
             done: false,
             day: None,
             mark: None,
+            clocks: Clocks::default(),
             at: Spans::default(),
         }
+    }
+
+    /// Its lines, in the `text` that it was read from.
+    pub fn lines<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        text.get(self.at.whole.clone()).unwrap_or_default().lines()
     }
 
     /// An item that is one text, known by its first line.
@@ -82,7 +90,7 @@ impl Item {
     }
 }
 
-const MARK: (&str, &str) = (" <!-- r:", " -->");
+pub(crate) const MARK: (&str, &str) = (" <!-- r:", " -->");
 
 pub(crate) fn mark_of(uid: Uid) -> String {
     format!("{uid:.8}")

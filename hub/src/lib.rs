@@ -1,23 +1,31 @@
 //! Markdown in and out. No I/O: texts and plain items go in, and texts and plain items come out.
 //!
-//! A hub file is its own layout. [`read`] finds the [`Item`]s in it, [`bind`] says which rows of the record they
+//! A hub file is its own layout. [`read`] finds the [`Item`]s in it, [`bind()`] says which rows of the record they
 //! are, and [`write()`] changes only the spans of items whose rows differ, so all else comes back byte for byte.
+//! A generated file also carries its own [`Base`], as its [`state`].
 
 pub mod adr;
+mod base;
 mod bind;
 pub mod changelog;
+mod conflict;
 mod erase;
 mod item;
+mod known;
 mod layout;
-mod lineage;
 mod lines;
+mod merge;
 mod read;
+pub mod state;
 mod write;
 
-pub use bind::{Known, Merged, bind, digest, merge};
-pub use erase::erase;
+pub use base::Base;
+pub use bind::bind;
+pub use conflict::{has_conflict, with_both_sides};
+pub use erase::{erase_events, erase_string};
 pub use item::{Item, Sort};
+pub use known::{Clocks, Known, digest, long_digest};
 pub use layout::{BANNER, Part, is_generated};
-pub use lineage::{Earlier, closest};
-pub use read::{Filter, Sheet, has_conflict, has_list, preamble, read, stray_checkboxes, title};
+pub use merge::{Dated, Merged, merge};
+pub use read::{Filter, Sheet, has_list, preamble, read, stray_checkboxes, title};
 pub use write::{Wanted, with_entry, write};

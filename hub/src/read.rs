@@ -55,12 +55,6 @@ pub fn stray_checkboxes(text: &str) -> usize {
     boxes.saturating_sub(items(Part::Plan, text).iter().filter(|item| item.at.checkbox > 0).count())
 }
 
-/// Whether a merge has left its marks in `text`.
-pub fn has_conflict(text: &str) -> bool {
-    let opens = |mark| lines(text).iter().any(|line| !line.is_quoted && line.text.starts_with(mark));
-    memchr::memmem::find(text.as_bytes(), b"<<<<<<< ").is_some() && opens("<<<<<<< ") && opens(">>>>>>> ")
-}
-
 /// What stands above the first decision.
 pub fn preamble(text: &str) -> String {
     let lines = lines(text);

@@ -35,6 +35,7 @@ const LINES: &[&str] = &[
     "## 2026-03-04 · Entry",
     "# 05.03.2026",
     "текст",
+    "=======",
 ];
 
 fn text() -> impl Strategy<Value = String> {
@@ -47,7 +48,13 @@ fn written(part: Part, text: &str, record: &[Item], base: &[Known]) -> (String, 
     let mut sheets = [Sheet { part, text: text.to_owned(), is_writable: true }];
     let base = write(
         &mut sheets,
-        &Wanted { record, base, language: Language::English, today: rigger_core::Date::MIN, filter: &|_| () },
+        &Wanted {
+            record,
+            base: &base.iter().cloned().collect(),
+            language: Language::English,
+            today: rigger_core::Date::MIN,
+            filter: &|_| (),
+        },
     );
     (sheets[0].text.clone(), base)
 }
@@ -98,6 +105,15 @@ proptest! {
         }
         prop_assert_eq!(bare, text);
         prop_assert_eq!(written(part, &once, &record, &base).0, once);
+    }
+
+    #[test]
+    fn a_state_comes_back_and_hides_nothing_that_is_typed_after_it(text in text(), more in text()) {
+        let mut items = items(Part::Plan, &text);
+        (0..).zip(&mut items).for_each(|(serial, item)| item.uid = Some(Uid([serial; 16])));
+        let known: Vec<Known> = items.iter().filter_map(Known::of).collect();
+        let text = format!("# Plan\n{text}");
+        prop_assert_eq!(state::split(Part::Plan, &(state::join(&text, &known) + &more)), (text + &more, Some(known)));
     }
 
     #[test]

@@ -182,8 +182,8 @@ pub fn whole_text(reader: &Reader, document: &Document) -> Result<String> {
 
 /// The hub file of each document that has one.
 fn files(reader: &Reader, place: &Place) -> Result<std::collections::HashMap<rigger_core::Uid, String>> {
-    let Some(dir) = &place.project.hub_path else { return Ok(Default::default()) };
-    Ok(crate::hub::sources(reader, place, dir.as_ref())?
+    let Some(dir) = crate::hub::own_dir(place) else { return Ok(Default::default()) };
+    Ok(crate::hub::sources(reader, place, &dir)?
         .into_iter()
         .map(|(uid, path)| (uid, path.to_string_lossy().into_owned()))
         .collect())

@@ -40,6 +40,12 @@ pub struct Text {
     marked: Option<&'static Encoding>,
 }
 
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self { text: text.to_owned(), marked: None }
+    }
+}
+
 impl Text {
     pub fn decode(bytes: &[u8]) -> Result<Self, Cause> {
         let (text, _, malformed) = UTF_8.decode(bytes);

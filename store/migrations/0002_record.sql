@@ -35,3 +35,6 @@ CREATE TABLE unknowns (
 CREATE TABLE mentions (
   project INTEGER, holder BLOB, named TEXT, id INTEGER, uid BLOB NOT NULL, PRIMARY KEY (project, holder, named, id)
 ) WITHOUT ROWID;
+
+-- A generated file says itself which state it shows.
+ALTER TABLE hub_files DROP COLUMN lineage;

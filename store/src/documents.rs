@@ -78,6 +78,11 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Whether `document` has ever had this text.
+    pub fn has_had_text(&self, document: DocumentId, body: &str) -> Result<bool> {
+        Ok(self.value::<i64>("SELECT 1 FROM revisions WHERE document = ? AND body = ?", &[&document, &body])?.is_some())
+    }
+
     /// A document's newest text.
     pub fn text_of(&self, document: DocumentId) -> Result<String> {
         Ok(self.wordings(document)?.into_iter().next().map(|revision| revision.body).unwrap_or_default())

@@ -12,15 +12,13 @@ pub struct HubFile {
     pub digest: i64,
     /// Which rows its items are, as JSON.
     pub items: String,
-    /// How it came to be, as JSON.
-    pub lineage: String,
 }
 
 impl Reader<'_> {
     pub fn hub_file(&self, project: ProjectId, path: &str) -> Result<Option<HubFile>> {
-        let sql = "SELECT digest, items, lineage FROM hub_files WHERE project = ? AND path = ?";
+        let sql = "SELECT digest, items FROM hub_files WHERE project = ? AND path = ?";
         let row = self.row(sql, &[&project, &path])?;
-        Ok(row.map(|(digest, items, lineage)| HubFile { digest, items, lineage }))
+        Ok(row.map(|(digest, items)| HubFile { digest, items }))
     }
 
     /// The text of that base, for a file that the record writes.
@@ -51,8 +49,8 @@ impl Writer<'_> {
     pub fn save_hub_file(&self, project: ProjectId, path: &str, file: HubFile, text: &str) -> Result<()> {
         let mut text = text.to_owned();
         self.filter(&mut text);
-        let row = (project.0, path, file.digest, file.lineage, file.items, text);
-        self.connection.prepare_cached("REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
+        let row = (project.0, path, file.digest, file.items, text);
+        self.connection.prepare_cached("REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?)")?.execute(row)?;
         Ok(())
     }
 

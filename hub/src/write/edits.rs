@@ -81,7 +81,9 @@ pub(super) fn contained(prose: &str, part: Part, level: usize) -> String {
     }
     let heading = format!("{} v0.0.0 2000-01-01", "#".repeat(level));
     let between = format!("{heading}\n\n{prose}\n\nEnd.\n\n{heading}\n");
-    if matches!(&items(part, &between)[..], [first, _] if first.at.whole.end + heading.len() + 2 == between.len()) {
+    let is_one_item =
+        matches!(&items(part, &between)[..], [first, _] if first.at.whole.end + heading.len() + 2 == between.len());
+    if is_one_item && !prose.contains(crate::state::OPENING) {
         return prose.to_owned();
     }
     joined(prose.split(['\n', '\r']).map(|line| inert(line.trim_start())), "\n")

@@ -30,7 +30,11 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part) {
             continue;
         }
         kept += 1;
-        if sort == Sort::Question && item.uid.is_some() && item.mark != item.uid.map(mark_of) {
+        if sort == Sort::Question
+            && item.uid.is_some()
+            && !item.at.words.is_empty()
+            && item.mark != item.uid.map(mark_of)
+        {
             edits.replace(item.at.words.clone(), &marked(&unmarked(&edits.text[item.at.words.clone()]).0, item.uid));
         }
     }

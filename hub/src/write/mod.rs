@@ -11,14 +11,14 @@ pub use diary::with_entry;
 use edits::Edits;
 use rigger_core::{Date, Language, Uid};
 
-use crate::layout::{Words, banner_place};
-use crate::{BANNER, Filter, Item, Known, Part, Sheet, Sort, bind, is_generated, read};
+use crate::layout::{FIRST_BANNER, Words, banner_place};
+use crate::{BANNER, Base, Filter, Item, Known, Part, Sheet, Sort, bind, is_generated, read};
 
 /// What the files should say.
 pub struct Wanted<'a> {
     /// The record's stages with their tasks, its open questions, and its entries and state lines newest first.
     pub record: &'a [Item],
-    pub base: &'a [Known],
+    pub base: &'a Base,
     pub language: Language,
     pub today: Date,
     pub filter: Filter<'a>,
@@ -38,9 +38,9 @@ struct View<'a> {
 impl<'a> View<'a> {
     fn new(sheets: &[Sheet], wanted: &'a Wanted) -> Self {
         let mut items = read(sheets, wanted.filter);
-        bind(&mut items, wanted.base);
+        wanted.base.bind(&mut items);
         bind(&mut items, &wanted.record.iter().filter_map(Known::of).collect::<Vec<_>>());
-        let gone = wanted.base.iter().filter(|known| known.is_gone).map(|known| known.uid);
+        let gone = wanted.base.all().iter().filter(|known| known.is_gone).map(|known| known.uid);
         let placed = items.iter().filter_map(|item| item.uid).chain(gone).collect();
         let rows = wanted.record.iter().filter_map(|row| Some((row.uid?, row))).collect();
         Self { items, record: wanted.record, rows, placed, words: Words::of(wanted.language), today: wanted.today }
@@ -62,6 +62,10 @@ impl<'a> View<'a> {
 /// Changes the writable `sheets`, and returns the base that they then are.
 pub fn write(sheets: &mut [Sheet], wanted: &Wanted) -> Vec<Known> {
     let mut view = View::new(sheets, wanted);
+    if remove_repeats(sheets, &mut view.items, wanted.base) {
+        view = View::new(sheets, wanted);
+    }
+    let before = view.items.iter().filter_map(Known::of).map(|known| (known.uid, known)).collect();
     for source in [Part::Plan, Part::Changelog] {
         if plan::move_stages(sheets, &view, source) {
             view = View::new(sheets, wanted);
@@ -73,6 +77,9 @@ pub fn write(sheets: &mut [Sheet], wanted: &Wanted) -> Vec<Known> {
         if !is_generated(&sheet.text) {
             edits.insert(banner_place(&sheet.text), &format!("{BANNER}\n\n"));
         }
+        if let Some(at) = sheet.text.find(FIRST_BANNER).filter(|_| !sheet.text.contains(BANNER)) {
+            edits.replace(at..at + FIRST_BANNER.len(), BANNER);
+        }
         match sheet.part {
             Part::Plan | Part::Changelog => {
                 lists::patch(&mut edits, &view, sheet.part);
@@ -83,7 +90,39 @@ pub fn write(sheets: &mut [Sheet], wanted: &Wanted) -> Vec<Known> {
         }
         sheet.text = edits.apply();
     }
-    let mut written = View::new(sheets, wanted).items;
-    diary::bind_escaped(&mut written, wanted.record);
-    written.iter().filter_map(Known::of).chain(wanted.base.iter().filter(|known| known.is_gone).cloned()).collect()
+    let mut view = View::new(sheets, wanted);
+    diary::bind_escaped(&mut view.items, wanted.record);
+    let listed = view.items.iter().filter_map(|item| agreed(item, view.row(item), wanted.base, &before));
+    let dismissed = wanted.base.missing_from(&view.items).into_iter().rev().filter(|known| known.is_gone);
+    listed.chain(dismissed.cloned()).collect()
+}
+
+/// Says whether there were any.
+fn remove_repeats(sheets: &mut [Sheet], items: &mut Vec<Item>, base: &Base) -> bool {
+    let repeats = base.take_repeats(items);
+    for sheet in sheets.iter_mut().filter(|sheet| sheet.is_writable && !repeats.is_empty()) {
+        let mut edits = Edits::new(&sheet.text);
+        for item in repeats.iter().filter(|item| item.part == sheet.part) {
+            match item.sort {
+                Sort::Task => edits.replace(item.at.line.clone(), ""),
+                Sort::Entry => edits.remove_block(item.at.whole.clone()),
+                _ => edits.replace(item.at.whole.clone(), ""),
+            }
+        }
+        sheet.text = edits.apply();
+    }
+    !repeats.is_empty()
+}
+
+/// The base that a written item makes. Notes and questions are never written over, so an edit of one that the record
+/// has not been given must still be an edit afterwards.
+fn agreed(item: &Item, row: Option<&Item>, base: &Base, before: &HashMap<Uid, Known>) -> Option<Known> {
+    let earlier = base.of(item);
+    let row = row.and_then(Known::of);
+    let mut known = Known::of(item)?.dated(row.as_ref(), earlier);
+    let is_as_it_was = before.get(&known.uid).is_some_and(|before| before.body == known.body);
+    if let Some(earlier) = earlier.filter(|_| is_as_it_was && row.is_none_or(|row| row.body != known.body)) {
+        known.body = earlier.body;
+    }
+    Some(known)
 }

@@ -79,8 +79,8 @@ impl Cleaner<'_> {
     /// Markdown as the erasure leaves it.
     fn cleaned(&self, text: &str) -> String {
         match self.erasure {
-            Erasure::Events(_) => rigger_hub::erase(text, self.traces),
-            Erasure::Text(needle) => needle.erased_from(text),
+            Erasure::Events(_) => rigger_hub::erase_events(text, self.traces),
+            Erasure::Text(needle) => rigger_hub::erase_string(text, needle),
         }
     }
 

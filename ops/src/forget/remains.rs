@@ -28,11 +28,11 @@ pub(super) fn named(cleaner: &Cleaner, reach: &Reach) -> Result<Vec<String>> {
     let holds = |path: &Path| file::read(path, limits::DOCUMENT).is_ok_and(|file| has_clue(&file.text));
     let mut left = Vec::new();
     let generated = hub::generated_files(cx, place)?;
-    for path in place.project.hub_path.iter().flat_map(|dir| hub::files_below(dir.as_ref())).filter(|it| holds(it)) {
+    for path in hub::all_dirs(place).iter().flat_map(|dir| hub::files_below(dir)).filter(|it| holds(it)) {
         if !generated.contains(&path) {
             left.push(format!("{}, which is kept by hand", path.display()));
-        } else if rigger_git::was_committed(&path) {
-            left.push(format!("the commits and other worktrees that may have it in {}", path.display()));
+        } else if rigger_git::file::was_committed(&path) {
+            left.push(format!("the commits that may have it in {}", path.display()));
         }
     }
     for home in run_files::directories(cx, place.id()).iter().map(|dir| dir.join("home")) {

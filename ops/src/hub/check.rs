@@ -5,7 +5,9 @@ use rigger_hub::Part;
 use rigger_store::secrets;
 use serde_json::json;
 
-use super::folder::{File, Folder};
+use super::file::File;
+use super::folder::Folder;
+use super::items::filter;
 use super::render::{as_they_stand, is_ours, render};
 use crate::doctor::Findings;
 use crate::{Context, Place, Result};
@@ -45,7 +47,7 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
         let import = format!("`rigger import {word}` takes it in");
         for file in files.iter().filter(|file| file.text.is_some() && is_ours(file)) {
             let file_name = &file.name;
-            match (file.is_generated(), file.base.is_some()) {
+            match (file.is_generated(), file.has_state() || file.remembered.is_some()) {
                 (false, _) if Part::GENERATED.contains(&file.part) => {
                     note(
                         file_name,
@@ -54,13 +56,7 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
                         format!("`rigger export {word} --adopt` keeps it up"),
                     );
                 }
-                _ if file.is_as_based => {}
-                _ if file.is_earlier => note(
-                    file_name,
-                    "earlier",
-                    format!("{file_name} is an earlier state that git has put back"),
-                    format!("`rigger export {word}` brings it up to date"),
-                ),
+                _ if !file.is_edited(&filter(cx)) => {}
                 (_, true) => note(
                     file_name,
                     "edited",
@@ -72,12 +68,12 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
                 }
             }
         }
-        let (present, mut sheets) = as_they_stand(&files);
-        render(cx, place, &folder, &mut sheets, &files.iter().flat_map(File::known).collect::<Vec<_>>())?;
+        let (present, mut sheets) = as_they_stand(cx, &files);
+        render(cx, place, &folder, &mut sheets, &files.iter().flat_map(File::base).collect())?;
         for (file, _) in present
             .iter()
             .zip(&sheets)
-            .filter(|(file, sheet)| file.text.as_ref().is_some_and(|old| old.text != sheet.text))
+            .filter(|(file, sheet)| sheet.is_writable && file.text.as_ref().is_some_and(|old| old.text != sheet.text))
         {
             findings.fault(
                 format!("{name}: {} is behind the record", file.name),
@@ -86,8 +82,7 @@ pub(crate) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
             behind.push(json!({"project": name, "file": file.name}));
         }
     }
-    let loses_nothing =
-        hubs.iter().all(|hub| ["no-hub", "hub-missing", "earlier"].iter().any(|state| hub["state"] == *state));
+    let loses_nothing = hubs.iter().all(|hub| ["no-hub", "hub-missing"].iter().any(|state| hub["state"] == *state));
     findings.set("hubs", hubs.into());
     findings.set("hubs_behind", behind.into());
     findings.set("hubs_verdict", json!({"root": null, "loses_nothing": loses_nothing}));
@@ -99,7 +94,7 @@ pub(crate) fn check_wishes(cx: &Context, findings: &mut Findings, place: &Place)
     let Ok(folder) = Folder::of(cx, place, None) else { return Ok(()) };
     for file in folder.files(cx, place, &[Part::Wishes])?.0.iter().filter(|file| !file.is_as_based) {
         let mut wishes = rigger_hub::read(&Vec::from_iter(file.sheet()), &|text| drop(secrets::redact(text)));
-        rigger_hub::bind(&mut wishes, &file.known());
+        rigger_hub::bind(&mut wishes, &file.base());
         let (name, new) = (place.name(), wishes.iter().filter(|wish| wish.uid.is_none()).count());
         if new > 0 {
             let fault = format!("{name}: {} has {} that the record has not", file.name, count(new, "wish"));

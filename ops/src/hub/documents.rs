@@ -5,13 +5,14 @@ use std::path::{Component, Path, PathBuf};
 
 use rigger_core::text::{cut, joined};
 use rigger_core::{Document, DocumentKind, Timestamp, Uid, limits, slug};
-use rigger_hub::{Item, Known, Part, Sort, digest, is_generated, merge};
+use rigger_hub::{Dated, Item, Known, Part, Sort, digest, is_generated, merge};
 use rigger_os::file::{self, Text};
 use rigger_store::{Reader, Writer, derived_uid};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Imported;
-use super::base::{Agreed, base, known, save_base};
+use super::base::{Agreed, base, known, save_base, text_digest};
+use super::file::committed_text;
 use super::folder::Folder;
 use crate::{Context, Place, Result, document};
 
@@ -65,7 +66,7 @@ pub(crate) fn save_document_base(
 ) -> Result<()> {
     let mut item = Item::text(Sort::Entry, Part::Research, body.to_owned());
     item.uid = Some(document.uid);
-    save_base(writer, document.project, path, Part::Research, Agreed::Read(file), &Vec::from_iter(Known::of(&item)))
+    save_base(writer, document.project, path, Part::Research, Agreed::Wholly(file), &Vec::from_iter(Known::of(&item)))
 }
 
 impl Loose {
@@ -130,12 +131,18 @@ impl Loose {
             match single.map_or_else(|| writer.document_by_uid(place.id(), uid), |single| Ok(Some(single)))? {
                 Some(mut document) => {
                     let held = writer.text_of(document.id)?;
-                    let merged = merge(
-                        known.map(|it| it.body),
-                        digest(&body),
-                        digest(if held.trim() == body.trim() { &body } else { &held }),
-                    );
-                    if imported.takes(merged, || self.relative.clone()) || document.removed {
+                    let dated = |value| Dated { value, clock: 0 };
+                    let held = digest(if held.trim() == body.trim() { &body } else { &held });
+                    let merged = merge(known.map(|it| dated(it.body)), digest(&body), dated(held), |_| true);
+                    // An earlier wording that git has put there, in another worktree or branch, is no edit.
+                    let is_committed = || {
+                        committed_text(&self.path).is_some_and(|it| {
+                            text_digest(&it) == text_digest(text)
+                                || self.kind == DocumentKind::Decisions && rigger_hub::preamble(&it) == text
+                        })
+                    };
+                    let is_put_back = writer.has_had_text(document.id, &body)? && is_committed();
+                    if !is_put_back && (imported.takes(merged, || self.relative.clone()) || document.removed) {
                         (document.title, document.removed) = (title.unwrap_or(document.title), false);
                         writer.save(&mut document)?;
                         imported.documents_updated += usize::from(writer.revise(&mut document, &body, writer.now)?);

@@ -1,19 +1,22 @@
 //! Writing a hub from the record.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rigger_core::{Document, limits};
-use rigger_hub::{Part, Sheet, digest};
+use rigger_hub::{Known, Part, Sheet, digest, state};
 use rigger_os::file::{self, Text};
 use serde::Serialize;
 use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 
-use super::base::{base, known, text_digest};
+use super::Imported;
+use super::base::{Agreed, base, known, text_digest};
 use super::documents::{home, is_inside, save_document_base, sources};
-use super::folder::{self, File, Folder};
-use super::import::{Imported, remember, take_in};
+use super::file::File;
+use super::folder::{self, Folder, lasting_path};
+use super::intake::{Intake, Taking, remember};
+use super::items::filter;
 use super::render::{is_ours, put, render};
 use crate::{Context, Error, Place, Report, Result};
 
@@ -69,48 +72,81 @@ fn written(name: &str, old: Option<&Text>, new: &str, how: Export) -> Written {
     }
 }
 
+/// The files that the record writes. One that cannot be read is never written over.
+fn read(cx: &Context, place: &Place, folder: &Folder) -> Result<Vec<File>> {
+    let (files, unreadable) = folder.files(cx, place, &Part::GENERATED)?;
+    match unreadable.into_iter().next() {
+        Some(error) => Err(error.into()),
+        None => Ok(files.into_iter().filter(is_ours).collect()),
+    }
+}
+
+fn is_by_hand(file: &File) -> bool {
+    !file.is_generated() && !file.own.trim().is_empty()
+}
+
+/// Takes in what would otherwise be written over unseen: all of a file that the record has never met, and what
+/// another record wrote into the others.
+fn take_in_first(cx: &Context, place: &Place, folder: &Folder, files: &[File]) -> Result<()> {
+    let is_unseen =
+        |file: &File| !file.is_as_based && (is_by_hand(file) || (!file.has_state() && file.remembered.is_none()));
+    let mut imported = Imported::default();
+    let (unseen, seen): (Vec<&File>, Vec<&File>) =
+        files.iter().filter(|it| it.text.is_some()).partition(|it| is_unseen(it));
+    Intake { cx, place, folder, taking: Taking::News, check: false }.run(&seen, Vec::new(), &mut imported)?;
+    if !unseen.is_empty() {
+        let beside = seen.into_iter().filter(|file| file.is_as_based);
+        let mut files: Vec<&File> = unseen.into_iter().chain(beside).collect();
+        files.sort_by_key(|file| file.part);
+        Intake { cx, place, folder, taking: Taking::All, check: false }.run(&files, Vec::new(), &mut imported)?;
+    }
+    imported.conflicts.iter().chain(&imported.warnings).for_each(|remark| cx.notice(remark));
+    Ok(())
+}
+
+/// The text that a file is written from, and its base. A missing file starts from what it last was, here or in `former`.
+fn starting_point(cx: &Context, place: &Place, file: &File, former: Option<&Folder>) -> Result<(String, Vec<Known>)> {
+    if let Some(whole) = file.text.as_ref().filter(|_| rigger_hub::has_conflict(&file.own)) {
+        let (own, known) = state::split(file.part, &rigger_hub::with_both_sides(&whole.text));
+        return Ok((own, known.unwrap_or_else(|| file.base())));
+    } else if !file.own.trim().is_empty() {
+        return Ok((file.own.clone(), file.base()));
+    }
+    let elsewhere = former.map(|former| former.dir.join(former.name(file.part, place.project.lang)));
+    let path = elsewhere.filter(|_| file.remembered.is_none()).unwrap_or(file.path.clone());
+    cx.read(|reader| {
+        let text = reader.hub_text(place.id(), &path.to_string_lossy())?.unwrap_or_default();
+        let items = base(reader, place.id(), &path)?.iter().flat_map(|base| known(&base.items)).collect();
+        Ok((state::split(file.part, &text).0, items))
+    })
+}
+
 fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Result<Vec<Written>> {
     let _turn = folder::lock(cx, place)?;
-    let read = || match folder.files(cx, place, &Part::GENERATED)? {
-        (_, mut unreadable) if !unreadable.is_empty() => Err(Error::from(unreadable.remove(0))),
-        (files, _) => Ok(files.into_iter().filter(is_ours).collect::<Vec<_>>()),
-    };
-    let mut files = read()?;
-    let is_by_hand =
-        |file: &File| !file.is_generated() && file.text.as_ref().is_some_and(|it| !it.text.trim().is_empty());
+    let mut files = read(cx, place, folder)?;
     let by_hand: Vec<&str> = files.iter().filter(|file| is_by_hand(file)).map(|file| file.name.as_str()).collect();
     if !by_hand.is_empty() && !how.adopt && !how.check {
         let hint = "`--adopt` takes them in and keeps them up from then on, with all their prose";
         return Err(Error::refused(format!("kept by hand in {}: {}", folder.dir.display(), by_hand.join(", ")), hint));
     }
-    // What the record has never seen is taken in, not written over.
-    let is_unseen = |file: &File| {
-        file.text.is_some() && !file.is_as_based && !file.is_earlier && (is_by_hand(file) || file.base.is_none())
-    };
-    if !how.check && files.iter().any(is_unseen) {
-        files.retain(|file| is_unseen(file) || file.is_as_based);
-        let mut imported = Imported::default();
-        take_in(cx, place, folder, &files, Vec::new(), false, &mut imported)?;
-        imported.conflicts.iter().chain(&imported.warnings).for_each(|remark| cx.notice(remark));
-        files = read()?;
+    if !how.check && files.iter().any(|file| file.text.is_some() && !file.is_as_based) {
+        take_in_first(cx, place, folder, &files)?;
+        files = read(cx, place, folder)?;
     }
-
-    let former = place.project.hub_path.clone().map(|dir| Folder::open(dir.into()));
-    let (mut sheets, mut bases) = (Vec::new(), Vec::new());
+    let former = folder::own_dir(place).map(Folder::open);
+    let mut sheets = Vec::new();
+    let mut bases = Vec::new();
     for file in &files {
-        let elsewhere = former.as_ref().map(|former| former.dir.join(former.name(file.part, place.project.lang)));
-        let based = elsewhere.filter(|_| file.base.is_none() && file.text.is_none()).unwrap_or(file.path.clone());
-        let own = file.text.as_ref().filter(|_| file.is_as_based || is_unseen(file)).map(|it| it.text.clone());
-        let text = cx.read(|reader| {
-            bases.extend(base(reader, place.id(), &based)?.iter().flat_map(|base| known(&base.items)));
-            Ok(if own.is_some() { own } else { reader.hub_text(place.id(), &based.to_string_lossy())? })
-        })?;
-        let text = text.filter(|text| !text.trim().is_empty());
-        let blank = || file.part.blank(place.name(), folder.language.unwrap_or(place.project.lang));
-        sheets.push(Sheet { part: file.part, text: text.unwrap_or_else(blank), is_writable: true });
+        let (mut text, known) = starting_point(cx, place, file, former.as_ref())?;
+        if text.trim().is_empty() {
+            text = file.part.blank(place.name(), folder.language.unwrap_or(place.project.lang));
+        }
+        sheets.push(Sheet { part: file.part, text, is_writable: true });
+        bases.extend(known);
     }
-    let known = render(cx, place, folder, &mut sheets, &bases)?;
+    let known = render(cx, place, folder, &mut sheets, &bases.into_iter().collect())?;
     let mut report = Vec::new();
+    // The changelog first, so that a stage that is moving is never in neither file.
     for (file, sheet) in files.iter().zip(&sheets).rev() {
         let is_wanted = file.text.is_some()
             || known.iter().any(|it| it.part == file.part)
@@ -118,21 +154,19 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
         if is_wanted {
             let mut entry = written(&file.name, file.text.as_ref(), &sheet.text, how);
             if !how.check {
-                let loses_edits = !entry.unchanged
-                    && file.text.as_ref().is_some_and(|it| !it.text.trim().is_empty())
-                    && !file.is_as_based;
-                entry.kept = loses_edits.then(|| keep_copy(cx, place, &file.path)).transpose()?;
-                put(cx, place, file, &sheet.text, &known)?;
+                entry.kept = write_file(cx, place, file, &sheet.text, &known)?;
             }
             report.insert(0, entry);
         }
     }
     if how.docs {
-        report.extend(write_documents(cx, place, folder, former.as_ref(), how)?);
+        report.extend(write_documents(cx, place, folder, how)?);
     }
     if !how.check {
         cx.write(|writer| remember(writer, place, folder, true))?;
-        if let Some(former) = former.filter(|former| former.dir != folder.dir) {
+        if let Some(former) =
+            former.filter(|former| lasting_path(place, &former.dir) != lasting_path(place, &folder.dir))
+        {
             cx.notice(format!(
                 "the hub of {} is now {}, and no longer {}",
                 place.name(),
@@ -144,16 +178,26 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
     Ok(report)
 }
 
-fn write_documents(
-    cx: &Context,
-    place: &Place,
-    folder: &Folder,
-    former: Option<&Folder>,
-    how: Export,
-) -> Result<Vec<Written>> {
+/// Writes one file, and says where a copy is if that has undone edits.
+fn write_file(cx: &Context, place: &Place, file: &File, text: &str, known: &[Known]) -> Result<Option<String>> {
+    let was_edited = !file.own.trim().is_empty() && file.is_edited(&filter(cx));
+    let new = File::new(file.part, file.name.clone(), file.path.clone(), Some(text.into()), None);
+    let kept = (was_edited && new.own != file.own).then(|| keep_copy(cx, place, &file.path)).transpose()?;
+    let agreed = if was_edited && new.is_edited(&filter(cx)) {
+        cx.notice(format!("{} has lines that the record has not; `rigger import` takes them in", file.name));
+        Agreed::Partly(text)
+    } else {
+        Agreed::Wholly(text)
+    };
+    put(cx, place, file, agreed, known).map(|()| kept)
+}
+
+fn write_documents(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Result<Vec<Written>> {
     let (documents, attachments, paths) = cx.read(|reader| {
-        let mut paths = former.map(|former| sources(reader, place, &former.dir)).transpose()?.unwrap_or_default();
-        paths.extend(sources(reader, place, &folder.dir)?);
+        let mut paths = HashMap::new();
+        for dir in folder::all_dirs(place).iter().chain([&folder.dir]) {
+            paths.extend(sources(reader, place, dir)?);
+        }
         Ok((reader.documents(place.id())?, reader.attachments(place.id())?, paths))
     })?;
     let (mut report, mut taken) = (Vec::new(), paths.values().cloned().collect::<HashSet<PathBuf>>());

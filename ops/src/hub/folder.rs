@@ -1,15 +1,16 @@
-//! A hub's files on disk, each beside its base.
+//! Where a hub lies, and which files it has.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rigger_core::{Language, limits};
-use rigger_hub::{Filter, Known, Part, Sheet, closest, is_generated};
-use rigger_os::file::{self, Text};
-use rigger_store::HubFile;
+use rigger_git::Checkout;
+use rigger_hub::Part;
+use rigger_os::file;
 use unicode_normalization::UnicodeNormalization;
 
-use super::base::{base, known, other_ancestors, text_digest, was_put_back};
+use super::base::base;
+use super::file::File;
 use crate::{Context, Error, Place, Result};
 
 /// A hub's directory, and the names under which it has its parts.
@@ -18,20 +19,6 @@ pub(crate) struct Folder {
     pub names: BTreeMap<Part, String>,
     /// The language of those names, if there are any.
     pub language: Option<Language>,
-}
-
-/// One of the files that hold items.
-pub(super) struct File {
-    pub part: Part,
-    pub name: String,
-    pub path: PathBuf,
-    /// `None` if there is no such file.
-    pub text: Option<Text>,
-    pub base: Option<HubFile>,
-    /// Whether it is still what the record last read or wrote.
-    pub is_as_based: bool,
-    /// Whether git has put back a text that the record has moved on from. That is no edit.
-    pub is_earlier: bool,
 }
 
 impl Folder {
@@ -54,9 +41,9 @@ impl Folder {
         Self { dir, names, language }
     }
 
-    /// The hub at `given`, else the one that the project remembers.
+    /// The hub at `given`, else this worktree's copy of the one that the project remembers.
     pub fn of(cx: &Context, place: &Place, given: Option<&Path>) -> Result<Self> {
-        let dir = given.map(|dir| cx.path(dir)).or_else(|| place.project.hub_path.clone().map(PathBuf::from));
+        let dir = given.map(|dir| cx.path(dir)).or_else(|| own_dir(place));
         dir.map(Self::open).ok_or_else(|| {
             Error::missing(format!("{} has no hub yet", place.name()), "name its folder with `--hub DIR`")
         })
@@ -78,11 +65,8 @@ impl Folder {
             let path = self.dir.join(&name);
             match file::read_if_present(&path, limits::DOCUMENT) {
                 Ok(text) => {
-                    let base = cx.read(|reader| base(reader, place.id(), &path))?;
-                    let both = text.as_ref().zip(base.as_ref());
-                    let is_as_based = both.is_some_and(|(it, base)| text_digest(&it.text) == base.digest);
-                    let is_earlier = !is_as_based && both.is_some_and(|(it, base)| was_put_back(base, &path, &it.text));
-                    files.push(File { part, name, path, text, base, is_as_based, is_earlier });
+                    let remembered = cx.read(|reader| base(reader, place.id(), &path))?;
+                    files.push(File::new(part, name, path, text, remembered));
                 }
                 Err(error) => unreadable.push(error),
             }
@@ -91,26 +75,39 @@ impl Folder {
     }
 }
 
-impl File {
-    pub fn sheet(&self) -> Option<Sheet> {
-        Some(Sheet { part: self.part, text: self.text.as_ref()?.text.clone(), is_writable: false })
-    }
+/// Where the hub at `dir` lies within the project, if it does. Each worktree has its own copy there.
+fn within(place: &Place, dir: &Path) -> Option<PathBuf> {
+    let repository = place.checkout.as_ref().map(|checkout| &checkout.common_dir);
+    let worktree = dir.ancestors().find_map(Checkout::at).filter(|it| Some(&it.common_dir) == repository);
+    let tops = worktree.map(|it| it.root).into_iter().chain([PathBuf::from(&place.project.path), place.root.clone()]);
+    { tops }.find_map(|top| dir.strip_prefix(top).ok().map(Path::to_owned))
+}
 
-    pub fn known(&self) -> Vec<Known> {
-        self.base.as_ref().map(|base| known(&base.items)).unwrap_or_default()
-    }
+/// The path under which a project remembers the hub at `dir`, whichever worktree that is in.
+pub(super) fn lasting_path(place: &Place, dir: &Path) -> String {
+    let path = within(place, dir).map_or(dir.to_owned(), |inside| joined(Path::new(&place.project.path), &inside));
+    path.to_string_lossy().into_owned()
+}
 
-    /// The base that its edits were made from. After a switch of branches that need not be the newest.
-    pub fn edited_from(&self, filter: Filter) -> Vec<Known> {
-        match self.base.as_ref().map(|base| other_ancestors(base, &self.path)).filter(|earlier| !earlier.is_empty()) {
-            Some(earlier) => closest(rigger_hub::read(&Vec::from_iter(self.sheet()), filter), self.known(), &earlier),
-            None => self.known(),
-        }
-    }
+fn joined(top: &Path, inside: &Path) -> PathBuf {
+    top.components().chain(inside.components()).collect()
+}
 
-    pub fn is_generated(&self) -> bool {
-        self.text.as_ref().is_some_and(|it| is_generated(&it.text))
-    }
+/// This worktree's copy of the project's hub. A hub that git does not track has only one.
+pub(crate) fn own_dir(place: &Place) -> Option<PathBuf> {
+    let usual = PathBuf::from(place.project.hub_path.as_ref()?);
+    let Some(own) = within(place, &usual).map(|inside| joined(&place.root, &inside)) else { return Some(usual) };
+    let has_own = own == usual || own.exists() || !usual.exists() || rigger_git::file::was_committed(&usual);
+    Some(if has_own { own } else { usual })
+}
+
+/// Every worktree's copy.
+pub(crate) fn all_dirs(place: &Place) -> BTreeSet<PathBuf> {
+    let Some(usual) = place.project.hub_path.as_ref().map(PathBuf::from) else { return BTreeSet::new() };
+    let linked = place.checkout.iter().flat_map(|checkout| Checkout::linked_to(&checkout.common_dir));
+    let inside = within(place, &usual);
+    let copies = linked.filter_map(|worktree| Some(joined(&worktree.root, inside.as_ref()?)));
+    copies.chain(own_dir(place)).chain([usual]).collect()
 }
 
 /// Waits until no other process writes the project's hub.

@@ -1,7 +1,7 @@
 //! The record's rows as the items of a hub.
 
-use rigger_core::{Date, Document, Event, ProjectId, TaskStatus, Uid, VersionStatus};
-use rigger_hub::{Item, Part, Sort};
+use rigger_core::{Date, Document, Event, Number, ProjectId, Task, TaskStatus, Uid, Version, VersionStatus};
+use rigger_hub::{Clocks, Item, Part, Sort};
 use rigger_store::{Lane, Order, Reader, derived_uid};
 
 use crate::{Context, Result};
@@ -17,42 +17,84 @@ pub(super) fn filter(cx: &Context) -> impl Fn(&mut String) {
     |text| cx.store().into_iter().for_each(|store| store.filter(text))
 }
 
+pub(super) fn task_clocks(reader: &Reader, task: &Task) -> Result<Clocks> {
+    let [done, title, stage] = reader.clocks::<Task, 3>(task.id, ["status", "title", "version"])?;
+    Ok(Clocks { done, title, stage, body: 0 })
+}
+
+pub(super) fn stage_clocks(reader: &Reader, version: &Version) -> Result<Clocks> {
+    let fields = ["declared_at", "tagged_at", "title", "notes", "planned"];
+    let [declared, tagged, title, body, stage] = reader.clocks::<Version, 5>(version.id, fields)?;
+    Ok(Clocks { done: declared.max(tagged), title, stage, body })
+}
+
+pub(super) fn event_clocks(reader: &Reader, event: &Event) -> Result<Clocks> {
+    let [done] = reader.clocks::<Event, 1>(event.id, ["fate"])?;
+    Ok(Clocks { done, ..Clocks::default() })
+}
+
 pub(super) fn entry(reader: &Reader, entry: Document) -> Result<Item> {
+    let [title] = reader.clocks::<Document, 1>(entry.id, ["title"])?;
+    let newest = reader.wordings(entry.id)?.into_iter().next().unwrap_or_default();
+    let edited_at = if newest.parents.is_empty() { 0 } else { newest.at.as_millisecond() };
     let mut item = Item::new(Sort::Entry, Part::Diary);
-    (item.body, item.uid, item.title, item.day) = (reader.text_of(entry.id)?, Some(entry.uid), entry.title, entry.day);
+    item.uid = Some(entry.uid);
+    item.title = entry.title;
+    item.day = entry.day;
+    item.body = newest.body;
+    item.clocks = Clocks { title, body: edited_at, ..Clocks::default() };
+    Ok(item)
+}
+
+fn stage(cx: &Context, reader: &Reader, version: Version) -> Result<Item> {
+    let mut item = Item::new(Sort::Stage, Part::Plan);
+    item.uid = Some(version.uid);
+    item.stage = Some(version.number);
+    item.done = version.shipped_at().is_some();
+    item.day = crate::version::shipped_on(cx, &version);
+    item.clocks = stage_clocks(reader, &version)?;
+    item.name = version.name;
+    item.title = version.title.unwrap_or_default();
+    item.body = version.notes.unwrap_or_default();
+    Ok(item)
+}
+
+fn task(reader: &Reader, stage: Number, task: Task) -> Result<Item> {
+    let mut item = Item::new(Sort::Task, Part::Plan);
+    item.uid = Some(task.uid);
+    item.stage = Some(stage);
+    item.done = task.status == TaskStatus::Done;
+    item.clocks = task_clocks(reader, &task)?;
+    item.title = task.title;
+    Ok(item)
+}
+
+fn event(cx: &Context, reader: &Reader, sort: Sort, event: Event) -> Result<Item> {
+    let clocks = event_clocks(reader, &event)?;
+    let mut item = Item::text(sort, if sort == Sort::State { Part::Readme } else { Part::Plan }, event.body);
+    item.uid = Some(event.uid);
+    item.day = (sort == Sort::State).then(|| cx.day(event.at));
+    item.clocks = clocks;
     Ok(item)
 }
 
 /// What the files of `parts` would list.
 pub(super) fn recorded(cx: &Context, reader: &Reader, project: ProjectId, parts: &[Part]) -> Result<Vec<Item>> {
     let mut items = Vec::new();
-    let text = |sort, part, event: Event| {
-        let mut item = Item::text(sort, part, event.body);
-        (item.uid, item.day) = (Some(event.uid), (sort == Sort::State).then(|| cx.day(event.at)));
-        item
-    };
     if parts.contains(&Part::Plan) || parts.contains(&Part::Changelog) {
         for version in reader.versions(project)? {
-            let mut tasks = reader.tasks_of(project, Some(version.id))?;
-            tasks.retain(|task| task.status != TaskStatus::Dropped);
+            let (number, tasks) = (version.number, reader.tasks_of(project, Some(version.id))?);
             let is_only_a_tag = !version.planned && version.declared_at.is_none();
             if version.status() != VersionStatus::Dropped && !is_only_a_tag {
-                let mut stage = Item::new(Sort::Stage, Part::Plan);
-                (stage.uid, stage.stage) = (Some(version.uid), Some(version.number));
-                (stage.done, stage.day) = (version.shipped_at().is_some(), crate::version::shipped_on(cx, &version));
-                (stage.name, stage.title, stage.body) =
-                    (version.name, version.title.unwrap_or_default(), version.notes.unwrap_or_default());
-                items.push(stage);
+                items.push(stage(cx, reader, version)?);
             }
-            for task in tasks {
-                let mut item = Item::new(Sort::Task, Part::Plan);
-                (item.uid, item.stage, item.title, item.done) =
-                    (Some(task.uid), Some(version.number), task.title, task.status == TaskStatus::Done);
-                items.push(item);
+            for row in tasks.into_iter().filter(|task| task.status != TaskStatus::Dropped) {
+                items.push(task(reader, number, row)?);
             }
         }
-        let questions = reader.lane(project, Lane::Question, Order::Oldest, usize::MAX)?;
-        items.extend(questions.into_iter().map(|event| text(Sort::Question, Part::Plan, event)));
+        for question in reader.lane(project, Lane::Question, Order::Oldest, usize::MAX)? {
+            items.push(event(cx, reader, Sort::Question, question)?);
+        }
     }
     if parts.contains(&Part::Diary) {
         for document in reader.diary(project, 0, usize::MAX)? {
@@ -60,8 +102,9 @@ pub(super) fn recorded(cx: &Context, reader: &Reader, project: ProjectId, parts:
         }
     }
     if parts.contains(&Part::Readme) {
-        let lines = reader.lane(project, Lane::State, Order::Newest, usize::MAX)?;
-        items.extend(lines.into_iter().map(|event| text(Sort::State, Part::Readme, event)));
+        for line in reader.lane(project, Lane::State, Order::Newest, usize::MAX)? {
+            items.push(event(cx, reader, Sort::State, line)?);
+        }
     }
     Ok(items)
 }

@@ -1,58 +1,82 @@
 //! The record as the text of a hub's files.
 
-use rigger_core::limits;
-use rigger_hub::{Known, Part, Sheet, Wanted};
-use rigger_os::file::{self, Text};
-use rigger_store::secrets;
+use std::collections::HashSet;
+
+use rigger_core::TaskStatus;
+use rigger_hub::{Base, Known, Part, Sheet, Sort, Wanted, state};
+use rigger_store::{Reader, secrets};
 
 use super::base::{Agreed, save_base};
-use super::folder::{File, Folder};
-use super::items::recorded;
-use crate::{Context, Error, Place, Result};
+use super::file::File;
+use super::folder::Folder;
+use super::items::{event_clocks, filter, recorded, task_clocks};
+use crate::{Context, Place, Result};
+
+/// How many items that have left a file its state still names.
+const MOST_CLOSED: usize = 50;
 
 /// Whether the record has anything to say in this file. A README is ours only under its state heading.
 pub(super) fn is_ours(file: &File) -> bool {
-    file.part != Part::Readme || file.text.as_ref().is_none_or(|it| rigger_hub::has_list(Part::Readme, &it.text))
+    file.part != Part::Readme || file.text.is_none() || rigger_hub::has_list(Part::Readme, &file.own)
 }
 
-/// The new text of each writable sheet, and the base that they make.
+/// Gives each writable sheet its new text, state and all, and returns the base that they make.
 pub(super) fn render(
     cx: &Context,
     place: &Place,
     folder: &Folder,
     sheets: &mut [Sheet],
-    base: &[Known],
+    base: &Base,
 ) -> Result<Vec<Known>> {
     let parts: Vec<Part> = sheets.iter().map(|sheet| sheet.part).collect();
     let record = cx.read(|reader| recorded(cx, reader, place.id(), &parts))?;
     let language = folder.language.unwrap_or(place.project.lang);
     // Nothing is stored here, so nobody needs telling of a secret. The record may hold one that was let in.
-    let held: String = record
-        .iter()
-        .flat_map(|row| [&row.title, &row.body])
-        .map(String::as_str)
-        .filter(|text| secrets::redacted(text) != *text)
-        .collect();
+    let texts = record.iter().flat_map(|row| [row.title.as_str(), &row.body]);
+    let held: String = texts.filter(|text| secrets::redacted(text) != *text).collect();
     let filter = |text: &mut String| drop((!held.contains(&**text)).then(|| secrets::redact(text)));
-    Ok(rigger_hub::write(sheets, &Wanted { record: &record, base, language, today: cx.today(), filter: &filter }))
+    let mut known =
+        rigger_hub::write(sheets, &Wanted { record: &record, base, language, today: cx.today(), filter: &filter });
+    known.extend(cx.read(|reader| closed(reader, place, base, &known))?);
+    for sheet in sheets.iter_mut().filter(|sheet| sheet.is_writable) {
+        sheet.text = state::join(&sheet.text, known.iter().filter(|it| it.part == sheet.part));
+    }
+    Ok(known)
 }
 
-/// The files of a hub as session end may treat them: only one that is still as the record wrote it is writable.
-pub(super) fn as_they_stand(files: &[File]) -> (Vec<&File>, Vec<Sheet>) {
-    let sheet = |file: &File| Some(Sheet { is_writable: file.is_generated() && file.is_as_based, ..file.sheet()? });
+/// The items of `base` that are not among `listed` because the record has dropped or settled them. A record that gets
+/// only the file learns it from these.
+pub(super) fn closed(reader: &Reader, place: &Place, base: &Base, listed: &[Known]) -> Result<Vec<Known>> {
+    let mut seen: HashSet<_> = listed.iter().map(|known| known.uid).collect();
+    let mut closed = Vec::new();
+    for known in base.all().iter().filter(|known| seen.insert(known.uid)) {
+        let clocks = match known.sort {
+            Sort::Task => {
+                let task = reader.task_by_uid(place.id(), known.uid)?.filter(|task| task.status == TaskStatus::Dropped);
+                task.map(|task| task_clocks(reader, &task)).transpose()?
+            }
+            Sort::Question | Sort::State => {
+                let event = reader.event_by_uid(place.id(), known.uid)?.filter(|event| event.fate.is_some());
+                event.map(|event| event_clocks(reader, &event)).transpose()?
+            }
+            _ => None,
+        };
+        let bare = Known { title: 0, body: 0, done: false, is_gone: false, is_closed: true, ..known.clone() };
+        closed.extend(clocks.map(|clocks| Known { clocks, ..bare }));
+    }
+    closed.sort_by_key(|known| (known.clocks.done, known.uid));
+    Ok(closed.split_off(closed.len().saturating_sub(MOST_CLOSED)))
+}
+
+/// The files of a hub as session end may treat them: a generated one that holds no edits is writable.
+pub(super) fn as_they_stand<'a>(cx: &Context, files: &'a [File]) -> (Vec<&'a File>, Vec<Sheet>) {
+    let sheet =
+        |file: &File| Some(Sheet { is_writable: file.is_generated() && !file.is_edited(&filter(cx)), ..file.sheet()? });
     files.iter().filter_map(|file| Some((file, sheet(file)?))).unzip()
 }
 
-pub(super) fn put(cx: &Context, place: &Place, file: &File, text: &str, known: &[Known]) -> Result<()> {
-    if file.text.as_ref().is_none_or(|old| old.text != text) {
-        // Somebody may have saved it while it was being rendered.
-        if file::read_if_present(&file.path, limits::DOCUMENT)? != file.text {
-            return Err(Error::refused(
-                format!("{} changed just now, and was left as it is", file.name),
-                "run the command again",
-            ));
-        }
-        file::replace(&file.path, &file.text.as_ref().unwrap_or(&Text::default()).encode(text))?;
-    }
-    cx.write(|writer| save_base(writer, place.id(), &file.path, file.part, Agreed::Exported(text), known))
+pub(super) fn put(cx: &Context, place: &Place, file: &File, agreed: Agreed, known: &[Known]) -> Result<()> {
+    let (Agreed::Wholly(text) | Agreed::Partly(text)) = agreed;
+    file.replace(text)?;
+    cx.write(|writer| save_base(writer, place.id(), &file.path, file.part, agreed, known))
 }

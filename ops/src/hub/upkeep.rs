@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use rigger_core::{Document, limits};
-use rigger_hub::{Part, Sheet, is_generated};
+use rigger_hub::{Part, Sheet, is_generated, state};
 use rigger_os::file;
 use serde::Serialize;
 
-use super::folder::{self, File, Folder};
-use super::items;
+use super::base::Agreed;
+use super::file::File;
+use super::folder::{self, Folder};
+use super::intake::{Intake, Taking};
 use super::render::{as_they_stand, put, render};
+use super::{Imported, items};
 use crate::{Context, Place, Result};
 
 /// The files outside the hub that diary entries were written to, which `forget` must find again.
@@ -28,24 +31,23 @@ pub(crate) fn keep_up(cx: &Context, place: &Place) -> Result<Upkeep> {
     let folder = Folder::of(cx, place, None)?;
     let (files, unreadable) = folder.files(cx, place, &Part::GENERATED)?;
     unreadable.iter().for_each(|error| cx.notice(format!("the hub was left as it is at {error}")));
-    let (present, mut sheets) = as_they_stand(&files);
-    if let Some(earlier) = present.iter().find(|file| file.is_earlier) {
-        cx.notice(format!(
-            "the hub was left as it is: git has put back an earlier {}, which `rigger export` brings up to date",
-            earlier.name
-        ));
-        return Ok(Upkeep::default());
+    let (present, mut sheets) = as_they_stand(cx, &files);
+    let generated = || present.iter().copied().zip(&sheets).filter(|(file, _)| file.is_generated());
+    let edited =
+        generated().filter(|(file, sheet)| !sheet.is_writable && (file.has_state() || file.remembered.is_some()));
+    let mut upkeep = Upkeep { edited: edited.map(|(file, _)| file.name.clone()).collect(), ..Upkeep::default() };
+    let writable: Vec<&File> = generated().filter(|(_, sheet)| sheet.is_writable).map(|(file, _)| file).collect();
+    if writable.is_empty() {
+        return Ok(upkeep);
     }
-    let edited = present.iter().filter(|file| file.is_generated() && file.base.is_some() && !file.is_as_based);
-    let mut upkeep = Upkeep { edited: edited.map(|file| file.name.clone()).collect(), ..Upkeep::default() };
-    if sheets.iter().any(|sheet| sheet.is_writable) {
-        let known = render(cx, place, &folder, &mut sheets, &files.iter().flat_map(File::known).collect::<Vec<_>>())?;
-        // The changelog first, so that a stage that is moving is never in neither file.
-        for (file, sheet) in present.iter().zip(&sheets).rev() {
-            if sheet.is_writable && file.text.as_ref().is_some_and(|old| old.text != sheet.text) {
-                put(cx, place, file, &sheet.text, &known)?;
-                upkeep.written.insert(0, file.name.clone());
-            }
+    let intake = Intake { cx, place, folder: &folder, taking: Taking::News, check: false };
+    intake.run(&writable, Vec::new(), &mut Imported::default())?;
+    let known = render(cx, place, &folder, &mut sheets, &files.iter().flat_map(File::base).collect())?;
+    // The changelog first, so that a stage that is moving is never in neither file.
+    for (file, sheet) in present.iter().zip(&sheets).rev() {
+        if sheet.is_writable && file.text.as_ref().is_some_and(|old| old.text != sheet.text) {
+            put(cx, place, file, Agreed::Wholly(&sheet.text), &known)?;
+            upkeep.written.insert(0, file.name.clone());
         }
     }
     Ok(upkeep)
@@ -55,14 +57,15 @@ pub(crate) fn keep_up(cx: &Context, place: &Place) -> Result<Upkeep> {
 pub(crate) fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Document) -> Result<()> {
     let _turn = folder::lock(cx, place)?;
     let old = file::read_if_present(path, limits::DOCUMENT)?.unwrap_or_default();
-    let hub = place.project.hub_path.clone().map(|dir| Folder::open(dir.into()));
+    let hub = folder::own_dir(place).map(Folder::open);
     let text = if !is_generated(&old.text) {
         rigger_hub::with_entry(&old.text, &cx.read(|reader| items::entry(reader, entry))?)
     } else if hub.is_some_and(|hub| hub.dir.join(hub.name(Part::Diary, place.project.lang)) == path) {
         return Ok(());
     } else {
-        let mut sheets = [Sheet { part: Part::Diary, text: old.text.clone(), is_writable: true }];
-        render(cx, place, &Folder::open(PathBuf::new()), &mut sheets, &[])?;
+        let (text, known) = state::split(Part::Diary, &old.text);
+        let mut sheets = [Sheet { part: Part::Diary, text, is_writable: true }];
+        render(cx, place, &Folder::open(PathBuf::new()), &mut sheets, &known.into_iter().flatten().collect())?;
         let [Sheet { text, .. }] = sheets;
         text
     };
@@ -74,25 +77,28 @@ pub(crate) fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Docum
     Ok(file::replace(path, &old.encode(&text))?)
 }
 
-/// The hub's files that the record writes.
+/// The files that the record writes, in every worktree's copy of the hub.
 pub(crate) fn generated_files(cx: &Context, place: &Place) -> Result<Vec<PathBuf>> {
-    let Ok(folder) = Folder::of(cx, place, None) else { return Ok(Vec::new()) };
-    let (files, _) = folder.files(cx, place, &Part::GENERATED)?;
-    Ok(files.into_iter().filter(File::is_generated).map(|file| file.path).collect())
+    let mut paths = Vec::new();
+    for folder in folder::all_dirs(place).into_iter().map(Folder::open) {
+        let (files, _) = folder.files(cx, place, &Part::GENERATED)?;
+        paths.extend(files.into_iter().filter(File::is_generated).map(|file| file.path));
+    }
+    Ok(paths)
 }
 
-/// Has `clean` rewrite one of those. If it was as the record wrote it, it stays so.
+/// Has `clean` rewrite one of those. If it held nothing to import, it still does not.
 pub(crate) fn rewrite(cx: &Context, place: &Place, path: &Path, clean: impl Fn(&str) -> String) -> Result<()> {
     let _turn = folder::lock(cx, place)?;
-    let (files, _) = Folder::of(cx, place, None)?.files(cx, place, &Part::GENERATED)?;
-    for file in files.iter().filter(|file| file.path == path) {
-        let old = file.text.clone().unwrap_or_default();
-        let text = clean(&old.text);
-        if file.is_as_based {
-            put(cx, place, file, &text, &file.known())?;
-        } else {
-            file::replace(&file.path, &old.encode(&text))?;
+    let folder = Folder::open(path.parent().unwrap_or(path).to_owned());
+    for file in folder.files(cx, place, &Part::GENERATED)?.0.iter().filter(|file| file.path == path) {
+        if !file.is_as_based {
+            file.replace(&clean(&file.text.clone().unwrap_or_default().text))?;
+            continue;
         }
+        let text = clean(&state::join(&file.own, &file.base()));
+        let known = state::split(file.part, &text).1.unwrap_or_default();
+        put(cx, place, file, Agreed::Wholly(&text), &known)?;
     }
     Ok(())
 }

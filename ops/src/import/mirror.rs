@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use rigger_core::text::{cut, one_line, tidy};
 use rigger_core::{Task, TaskStatus, Timestamp, Uid, limits};
-use rigger_hub::digest;
+use rigger_hub::long_digest as digest;
 use rigger_store::derived_uid;
 
 use super::Taken;

@@ -37,7 +37,7 @@ impl Done {
                 "the hub holds edits the record has not seen ({}): `rigger import {} --hub {}` takes them in, `rigger export` discards them",
                 self.hub.edited.join(", "),
                 place.word(),
-                rigger_core::text::shell_word(place.project.hub_path.as_deref().unwrap_or_default())
+                rigger_core::text::shell_word(&hub::own_dir(place).unwrap_or_default().to_string_lossy())
             )
         });
         let red = self.command.iter().filter(|ran| !ran.passed);

@@ -144,6 +144,7 @@ impl Line {
             let ours = self.stamped(&name);
             if ours.clone().merge(other.stamped(&name)) != ours {
                 self.copy_field(&name, other);
+                self.stamps.remove(&name);
                 self.stamps.extend(other.stamps.get(&name).map(|stamp| (name.clone(), *stamp)));
             }
         }

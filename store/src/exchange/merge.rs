@@ -4,11 +4,12 @@ use rigger_core::erasure::Traces;
 use rigger_core::{Document, Event, Invalid, Project, ProjectId, Revision, Task, Version, limits};
 
 use super::line::{Entity, Line, QUOTES, Travels};
+use crate::hearsay::HEARSAY;
 use crate::row::Shared;
 use crate::{Reader, Result, Writer, derived_uid};
 
 /// A stamp past the year 9999 is no clock's, and nothing could be written after it.
-const LAST_CLOCK: i64 = 253_402_300_800_000;
+pub(crate) const LAST_CLOCK: i64 = 253_402_300_800_000;
 
 /// What came of one line.
 #[derive(Debug, Clone, Copy, Default)]
@@ -28,7 +29,7 @@ impl Reader<'_> {
         }
         let unsound =
             |wanted: &str| Err(Invalid::form(&format!("{} {}", line.entity, line.uid), "a sound row", wanted).into());
-        if line.stamps.values().any(|stamp| !(0..LAST_CLOCK).contains(&stamp.clock)) {
+        if line.stamps.values().any(|stamp| !(HEARSAY..LAST_CLOCK).contains(&stamp.clock)) {
             return unsound("stamps from a real clock");
         } else if line.entity != Entity::Project && line.uid == Default::default() {
             return unsound("a uid");
@@ -201,6 +202,7 @@ impl Writer<'_> {
         };
         if let Some(id) = id {
             self.keep_unknown_part(project, line)?;
+            self.execute("DELETE FROM stamps WHERE entity = ? AND id = ? AND clock < 0", &[&line.entity.table(), &id])?;
             for (field, stamp) in line.stamps.iter().filter(|(field, _)| line.entity.knows(field)) {
                 self.set_stamp(&line.entity.table(), &id, field, *stamp)?;
             }

@@ -103,7 +103,7 @@ impl Line {
         if self.origin().is_some_and(is_erased) {
             let originals = traces.taken_by_task(self.origin());
             for name in ["title", "description"] {
-                let is_as_made = self.stamp(name).clock == 0;
+                let is_as_made = self.stamp(name).clock <= 0;
                 let blank = |field: Field| {
                     let blanked =
                         if is_as_made { FORGOTTEN.to_owned() } else { traces.blanked(field.text, &originals) };

@@ -12,7 +12,7 @@ fn nothing_of_a_forgotten_event_is_left_in_the_data_directory_or_the_hub() {
     shell.ok("note --kind pitfall 'The latch sticks.'");
     shell.ok("session end");
     shell.ok("resolve 2 Yes.");
-    shell.edit("hub/DIARY.md", "# Diary", "# Mine");
+    shell.edit("hub/DIARY.md", "The latch", "A latch");
     for line in ["export", "backup", "restore", "pin 3"] {
         shell.ok(line);
     }

@@ -9,6 +9,7 @@ mod details;
 mod durability;
 mod forget;
 mod hub;
+mod hub_in_git;
 mod importers;
 mod plan;
 mod promises;

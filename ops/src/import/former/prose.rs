@@ -71,7 +71,7 @@ pub fn keep(former: &Former, writer: &Writer, projects: &Projects) -> Result<()>
             blocks.iter().flatten().map(|block| block.trim_matches('\n')).filter(|block| !block.is_empty()),
             "\n\n",
         );
-        hub::save_base(writer, project.id, &path, part, hub::Agreed::Read(&(text + "\n")), &[])?;
+        hub::save_base(writer, project.id, &path, part, hub::Agreed::Wholly(&(text + "\n")), &[])?;
     }
     Ok(())
 }

@@ -1,0 +1,143 @@
+//! One of a hub's files that hold items, with its base and what git knows of it.
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use rigger_core::{Timestamp, Uid, limits};
+use rigger_hub::{Base, Filter, Known, Part, Sheet, is_generated, state};
+use rigger_os::file::{self, Text};
+use rigger_store::{HubFile, secrets};
+
+use super::base::{known, text_digest};
+use crate::{Error, Result};
+
+pub(super) struct File {
+    pub part: Part,
+    pub name: String,
+    pub path: PathBuf,
+    /// `None` if there is no such file.
+    pub text: Option<Text>,
+    /// The text without its state.
+    pub own: String,
+    state: Option<Vec<Known>>,
+    /// What this machine last read from that path or wrote to it.
+    pub remembered: Option<HubFile>,
+    /// Whether it is still that.
+    pub is_as_based: bool,
+    committed: OnceCell<Option<String>>,
+    listed_in_head: OnceCell<Option<HashSet<Uid>>>,
+    written_at: OnceCell<HashMap<String, Timestamp>>,
+}
+
+impl File {
+    pub fn new(part: Part, name: String, path: PathBuf, text: Option<Text>, remembered: Option<HubFile>) -> Self {
+        let whole = text.as_ref().map(|it| it.text.as_str());
+        let (own, state) = state::split(part, whole.unwrap_or_default());
+        let is_as_based = whole.zip(remembered.as_ref()).is_some_and(|(whole, it)| text_digest(whole) == it.digest);
+        Self {
+            part,
+            name,
+            path,
+            text,
+            own,
+            state,
+            remembered,
+            is_as_based,
+            committed: OnceCell::new(),
+            listed_in_head: OnceCell::new(),
+            written_at: OnceCell::new(),
+        }
+    }
+
+    pub fn sheet(&self) -> Option<Sheet> {
+        self.text.as_ref().map(|_| Sheet { part: self.part, text: self.own.clone(), is_writable: false })
+    }
+
+    pub fn is_generated(&self) -> bool {
+        is_generated(&self.own)
+    }
+
+    pub fn has_state(&self) -> bool {
+        self.state.is_some()
+    }
+
+    /// Whether its base may be that of another branch, as for a file of the first release.
+    pub fn is_base_guessed(&self) -> bool {
+        self.is_generated() && !self.has_state() && !self.is_as_based
+    }
+
+    /// What its edits are measured from.
+    pub fn base(&self) -> Vec<Known> {
+        match (&self.state, &self.remembered) {
+            (_, Some(remembered)) if self.is_as_based || self.descends_from(remembered) => known(&remembered.items),
+            (Some(state), _) => state.clone(),
+            (None, remembered) => remembered.iter().flat_map(|it| known(&it.items)).collect(),
+        }
+    }
+
+    /// An import leaves a committed file as it is, so the state in it is older than what was read from it.
+    fn descends_from(&self, remembered: &HubFile) -> bool {
+        let is_remembered = |committed: &&str| text_digest(committed) == remembered.digest;
+        let committed = self.has_state().then(|| self.committed()).flatten().filter(is_remembered);
+        committed.is_some_and(|committed| state::split(self.part, committed).1 == self.state)
+    }
+
+    /// Whether it holds edits that the record has not been given.
+    pub fn is_edited(&self, filter: Filter) -> bool {
+        if self.is_as_based || !self.has_state() {
+            return self.text.is_some() && !self.is_as_based;
+        }
+        let base = Base::from_iter(self.base());
+        let mut items = rigger_hub::read(&Vec::from_iter(self.sheet()), filter);
+        base.bind(&mut items);
+        base.take_repeats(&mut items);
+        rigger_hub::has_conflict(&self.own) || base.is_edited_in(&items)
+    }
+
+    /// Its text in HEAD.
+    pub fn committed(&self) -> Option<&str> {
+        self.committed.get_or_init(|| committed_text(&self.path)).as_deref()
+    }
+
+    pub fn is_as_committed(&self) -> bool {
+        let both = self.committed().zip(self.text.as_ref());
+        both.is_some_and(|(committed, present)| text_digest(committed) == text_digest(&present.text))
+    }
+
+    /// Whether any of `lines` was typed at `clock` or later. One that is not committed counts as typed now.
+    pub fn is_edited_since<'a>(&self, lines: impl Iterator<Item = &'a str>, clock: i64) -> bool {
+        let written_at = self.written_at.get_or_init(|| rigger_git::file::written_at(&self.path));
+        let mut worded = lines.map(str::trim).filter(|line| !line.is_empty());
+        worded.any(|line| written_at.get(line).is_none_or(|at| at.as_second() >= clock / 1000))
+    }
+
+    /// The same for the removal of the line of the item `uid`.
+    pub fn is_cut_since(&self, uid: Uid, clock: i64) -> bool {
+        let listed_in_head = |committed: &str| {
+            let sheet = Sheet { part: self.part, text: state::split(self.part, committed).0, is_writable: false };
+            let mut items = rigger_hub::read(&[sheet], &|text| drop(secrets::redact(text)));
+            Base::from_iter(self.base()).bind(&mut items);
+            items.iter().filter_map(|item| item.uid).collect()
+        };
+        let listed = self.listed_in_head.get_or_init(|| self.committed().map(listed_in_head));
+        listed.as_ref().is_none_or(|listed| listed.contains(&uid))
+            || rigger_git::file::last_committed_at(&self.path).is_none_or(|at| at.as_second() >= clock / 1000)
+    }
+
+    /// Writes `text` in the file's own encoding, unless somebody has saved it meanwhile.
+    pub fn replace(&self, text: &str) -> Result<()> {
+        if self.text.as_ref().is_some_and(|old| old.text == text) {
+            return Ok(());
+        }
+        if file::read_if_present(&self.path, limits::DOCUMENT)? != self.text {
+            let why = format!("{} changed just now, and was left as it is", self.name);
+            return Err(Error::refused(why, "run the command again"));
+        }
+        Ok(file::replace(&self.path, &self.text.as_ref().unwrap_or(&Text::default()).encode(text))?)
+    }
+}
+
+pub(super) fn committed_text(path: &std::path::Path) -> Option<String> {
+    Some(Text::decode(&rigger_git::file::committed(path)?).ok()?.text)
+}
