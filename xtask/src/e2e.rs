@@ -61,7 +61,7 @@ pub fn run_all(options: &Options) -> Result<()> {
     let config = ["--config", "xtask/e2e/eslint.config.mjs"];
     run(Command::new(dir.join("node_modules/.bin/eslint"))
         .args(config)
-        .args(["xtask/e2e", "web/assets"])
+        .args(["xtask/e2e", "rigger-web/assets"])
         .current_dir(workspace()))?;
     let rigger = shell::rigger(options.rigger.as_deref(), "dev")?;
     run(tool("pytest")

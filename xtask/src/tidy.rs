@@ -46,8 +46,9 @@ fn dependencies_point_only_down() {
 
 #[test]
 fn each_source_file_says_what_it_is_for() {
-    let sources =
-        LAYERS.iter().flat_map(|(name, _)| walkdir::WalkDir::new(workspace().join(name)).into_iter().flatten());
+    let sources = LAYERS
+        .iter()
+        .flat_map(|(name, _)| walkdir::WalkDir::new(workspace().join(format!("rigger-{name}"))).into_iter().flatten());
     for file in sources.filter(|file| file.path().extension() == Some(Path::new("rs").as_os_str())) {
         assert!(std::fs::read_to_string(file.path()).unwrap().starts_with("//!"), "{}", file.path().display());
     }

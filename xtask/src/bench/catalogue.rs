@@ -184,6 +184,6 @@ mod tests {
 
     #[test]
     fn every_page_is_timed() {
-        assert_eq!(source("web/src/pages/mod.rs").matches("        (\"/").count(), PAGES.len());
+        assert_eq!(source("rigger-web/src/pages/mod.rs").matches("        (\"/").count(), PAGES.len());
     }
 }
