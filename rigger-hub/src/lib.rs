@@ -21,7 +21,7 @@ mod write;
 
 pub use base::Base;
 pub use bind::bind;
-pub use conflict::{has_conflict, with_both_sides};
+pub use conflict::{each_side, has_conflict, with_both_sides};
 pub use erase::{erase_events, erase_string};
 pub use item::{Item, Sort};
 pub use known::{Clocks, Known, digest, long_digest};

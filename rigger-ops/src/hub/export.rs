@@ -93,7 +93,15 @@ fn take_in_first(cx: &Context, place: &Place, folder: &Folder, files: &[File]) -
     let mut imported = Imported::default();
     let (unseen, seen): (Vec<&File>, Vec<&File>) =
         files.iter().filter(|it| it.text.is_some()).partition(|it| is_unseen(it));
-    Intake { cx, place, folder, taking: Taking::News, check: false }.run(&seen, Vec::new(), &mut imported)?;
+    if seen.iter().any(|file| file.has_conflict()) {
+        let (ours, theirs): (Vec<File>, Vec<File>) = seen.iter().map(|file| file.sides().into()).unzip();
+        for side in [ours, theirs] {
+            let intake = Intake { cx, place, folder, taking: Taking::Lines, check: false };
+            intake.run(&Vec::from_iter(&side), Vec::new(), &mut imported)?;
+        }
+    } else {
+        Intake { cx, place, folder, taking: Taking::News, check: false }.run(&seen, Vec::new(), &mut imported)?;
+    }
     if !unseen.is_empty() {
         let beside = seen.into_iter().filter(|file| file.is_as_based);
         let mut files: Vec<&File> = unseen.into_iter().chain(beside).collect();
@@ -106,9 +114,8 @@ fn take_in_first(cx: &Context, place: &Place, folder: &Folder, files: &[File]) -
 
 /// The text that a file is written from, and its base. A missing file starts from what it last was, here or in `former`.
 fn starting_point(cx: &Context, place: &Place, file: &File, former: Option<&Folder>) -> Result<(String, Vec<Known>)> {
-    if let Some(whole) = file.text.as_ref().filter(|_| rigger_hub::has_conflict(&file.own)) {
-        let (own, known) = state::split(file.part, &rigger_hub::with_both_sides(&whole.text));
-        return Ok((own, known.unwrap_or_else(|| file.base())));
+    if let Some(whole) = file.text.as_ref().filter(|_| file.has_conflict()) {
+        return Ok((rigger_hub::with_both_sides(file.part, &whole.text), file.base()));
     } else if !file.own.trim().is_empty() {
         return Ok((file.own.clone(), file.base()));
     }

@@ -58,6 +58,25 @@ impl File {
         is_generated(&self.own)
     }
 
+    pub fn has_conflict(&self) -> bool {
+        self.text.as_ref().is_some_and(|whole| rigger_hub::has_conflict(&whole.text))
+    }
+
+    /// The file as each side of a merge would have it. Each has the states of both as its base.
+    pub fn sides(&self) -> [Self; 2] {
+        let whole = self.text.clone().unwrap_or_default();
+        rigger_hub::each_side(&whole.text).map(|text| Self {
+            state: self.state.clone(),
+            ..Self::new(
+                self.part,
+                self.name.clone(),
+                self.path.clone(),
+                Some(text.as_str().into()),
+                self.remembered.clone(),
+            )
+        })
+    }
+
     pub fn has_state(&self) -> bool {
         self.state.is_some()
     }
@@ -92,7 +111,7 @@ impl File {
         let mut items = rigger_hub::read(&Vec::from_iter(self.sheet()), filter);
         base.bind(&mut items);
         base.take_repeats(&mut items);
-        rigger_hub::has_conflict(&self.own) || base.is_edited_in(&items)
+        self.has_conflict() || base.is_edited_in(&items)
     }
 
     /// Its text in HEAD.

@@ -18,6 +18,8 @@ use crate::{Context, Error, Place, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Taking {
     All,
+    /// Every line, from one side of a merge. What that side lacks, the other may have.
+    Lines,
     /// Only what another record wrote into the files, and none of anybody's edits.
     News,
 }
@@ -79,8 +81,7 @@ impl Intake<'_> {
     /// The files' items, each with the row that it is.
     fn read(&self, files: &[&File], base: &Base, imported: &mut Imported) -> Result<Vec<Item>> {
         let Self { cx, place, .. } = *self;
-        if let Some(file) = files.iter().find(|file| self.taking == Taking::All && rigger_hub::has_conflict(&file.own))
-        {
+        if let Some(file) = files.iter().find(|file| self.taking == Taking::All && file.has_conflict()) {
             let why = format!("{} holds the marks of a merge conflict, so nothing was imported", file.name);
             return Err(Error::refused(why, "settle the merge first; in a generated file `rigger export` does that"));
         }
@@ -106,7 +107,7 @@ impl Intake<'_> {
 
     fn steps<'a>(&self, items: &[Item], base: &'a Base) -> Vec<Step<'a>> {
         let takes_edits = self.taking == Taking::All;
-        let taken = (0..items.len()).filter(|at| takes_edits || base.is_unedited(&items[*at]));
+        let taken = (0..items.len()).filter(|at| self.taking != Taking::News || base.is_unedited(&items[*at]));
         // The newest state line and diary entry stand first, and must get the highest ids.
         let (newest_first, in_order): (Vec<usize>, Vec<usize>) =
             taken.partition(|at| matches!(items[*at].sort, Sort::Entry | Sort::State));

@@ -110,6 +110,23 @@ fn each_worktree_and_branch_keeps_its_own_prose() {
 }
 
 #[test]
+fn settling_a_conflict_keeps_what_each_side_did() {
+    let shell = planned();
+    let mate = teammate(&shell);
+    mate.all_ok("import --hub hub\ntask add theirs\ntask close a\nexport");
+    mate.edit(PLAN, "] c", "] see");
+    mate.commit("chore: theirs");
+    shell.all_ok("task status d dropped\ntask edit b --title bee\ntask add ours\nexport");
+    shell.commit("chore: ours");
+    assert!(!git_succeeds(&shell, "pull -q --no-rebase ../mate/orchard HEAD"));
+    shell.ok("export");
+    assert!(shell.ok("import").contains("nothing new"));
+    assert_eq!(listed(&shell), "a done, bee new, d dropped, ours new, see new, theirs new");
+    assert!(!shell.read(PLAN).contains("<<<") && !shell.read(PLAN).contains("==="), "{}", shell.read(PLAN));
+    assert_eq!(shell.read(PLAN).matches("\n- [").count(), 5);
+}
+
+#[test]
 fn a_hub_that_is_imported_before_the_first_exchange_doubles_nothing() {
     let shell = planned();
     shell.git("init -q --bare ../remote.git");
