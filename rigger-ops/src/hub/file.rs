@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use rigger_core::{Timestamp, Uid, limits};
+use rigger_core::{ProjectId, Timestamp, Uid, limits};
 use rigger_hub::{Base, Filter, Known, Part, Sheet, is_generated, state};
 use rigger_os::file::{self, Text};
-use rigger_store::{HubFile, secrets};
+use rigger_store::{HubFile, Reader, secrets};
 
 use super::base::{known, text_digest};
 use crate::{Error, Result};
@@ -25,6 +25,9 @@ pub(super) struct File {
     pub remembered: Option<HubFile>,
     /// Whether it is still that.
     pub is_as_based: bool,
+    /// Whether git has put a file of the first release in place of a later one, or brought it from elsewhere. Its commit
+    /// then says nothing of how old its lines are, since the record may have moved on before it was committed.
+    is_left_over: bool,
     committed: OnceCell<Option<String>>,
     listed_in_head: OnceCell<Option<HashSet<Uid>>>,
     written_at: OnceCell<HashMap<String, Timestamp>>,
@@ -44,10 +47,19 @@ impl File {
             state,
             remembered,
             is_as_based,
+            is_left_over: false,
             committed: OnceCell::new(),
             listed_in_head: OnceCell::new(),
             written_at: OnceCell::new(),
         }
+    }
+
+    pub fn compare_with_record(&mut self, reader: &Reader, project: ProjectId) -> Result<()> {
+        if self.is_base_guessed() {
+            let last_text = reader.hub_text(project, &self.path.to_string_lossy())?;
+            self.is_left_over = last_text.is_none_or(|text| state::split(self.part, &text).1.is_some());
+        }
+        Ok(())
     }
 
     pub fn sheet(&self) -> Option<Sheet> {
@@ -128,7 +140,11 @@ impl File {
     pub fn is_edited_since<'a>(&self, lines: impl Iterator<Item = &'a str>, clock: i64) -> bool {
         let written_at = self.written_at.get_or_init(|| rigger_git::file::written_at(&self.path));
         let mut worded = lines.map(str::trim).filter(|line| !line.is_empty());
-        worded.any(|line| written_at.get(line).is_none_or(|at| at.as_second() >= clock / 1000))
+        worded.any(|line| written_at.get(line).is_none_or(|at| self.is_since(*at, clock)))
+    }
+
+    fn is_since(&self, committed_at: Timestamp, clock: i64) -> bool {
+        !self.is_left_over && committed_at.as_second() >= clock / 1000
     }
 
     /// The same for the removal of the line of the item `uid`.
@@ -141,7 +157,7 @@ impl File {
         };
         let listed = self.listed_in_head.get_or_init(|| self.committed().map(listed_in_head));
         listed.as_ref().is_none_or(|listed| listed.contains(&uid))
-            || rigger_git::file::last_committed_at(&self.path).is_none_or(|at| at.as_second() >= clock / 1000)
+            || rigger_git::file::last_committed_at(&self.path).is_none_or(|at| self.is_since(at, clock))
     }
 
     /// Writes `text` in the file's own encoding, unless somebody has saved it meanwhile.

@@ -66,7 +66,9 @@ impl Folder {
             match file::read_if_present(&path, limits::DOCUMENT) {
                 Ok(text) => {
                     let remembered = cx.read(|reader| base(reader, place.id(), &path))?;
-                    files.push(File::new(part, name, path, text, remembered));
+                    let mut file = File::new(part, name, path, text, remembered);
+                    cx.read(|reader| file.compare_with_record(reader, place.id()))?;
+                    files.push(file);
                 }
                 Err(error) => unreadable.push(error),
             }
