@@ -20,8 +20,10 @@ pub(crate) fn is_marker(line: &str) -> bool {
 
 /// Whether a merge has left its marks in `text`.
 pub fn has_conflict(text: &str) -> bool {
-    let opens = |marker| lines(text).iter().any(|line| !line.is_quoted && line.text.starts_with(marker));
-    memchr::memmem::find(text.as_bytes(), OURS.as_bytes()).is_some() && opens(OURS) && opens(END)
+    let opens = || lines(text).iter().any(|line| !line.is_quoted && line.text.starts_with(OURS));
+    // It may end within the state's comment.
+    let ends = || text.lines().any(|line| line.starts_with(END));
+    memchr::memmem::find(text.as_bytes(), OURS.as_bytes()).is_some() && opens() && ends()
 }
 
 /// Where a line stands.
