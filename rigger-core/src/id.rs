@@ -47,6 +47,16 @@ impl Uid {
         self
     }
 
+    /// What stands in for a uid of which only the first four bytes are known, as from a hub's mark.
+    pub fn stand_in(mut self) -> Self {
+        self.0[4..].fill(0);
+        self
+    }
+
+    pub fn is_stand_in(self) -> bool {
+        self != Self::default() && self == self.stand_in()
+    }
+
     /// The lowest and highest uid that begin with `start`, which must be at least four digits.
     pub fn starting_with(start: &str) -> Option<(Self, Self)> {
         let padded = |digit: &str| format!("{start}{}", digit.repeat(32usize.saturating_sub(start.len()))).parse().ok();

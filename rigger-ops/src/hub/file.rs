@@ -12,6 +12,9 @@ use rigger_store::{HubFile, Reader, secrets};
 use super::base::{known, text_digest};
 use crate::{Error, Result};
 
+/// Tells that a base has a stand-in for a uid, without parsing it.
+const END_OF_STAND_IN: &str = "000000000000000000000000";
+
 pub(super) struct File {
     pub part: Part,
     pub name: String,
@@ -54,7 +57,18 @@ impl File {
         }
     }
 
+    /// Gives its base the uids that its rows have by now, and finds whether it is left over.
     pub fn compare_with_record(&mut self, reader: &Reader, project: ProjectId) -> Result<()> {
+        for known in self.state.iter_mut().flatten() {
+            known.uid = reader.real_uid(project, known.uid)?;
+        }
+        if let Some(remembered) = self.remembered.as_mut().filter(|it| it.items.contains(END_OF_STAND_IN)) {
+            let mut items = known(&remembered.items);
+            for known in &mut items {
+                known.uid = reader.real_uid(project, known.uid)?;
+            }
+            remembered.items = serde_json::to_string(&items).unwrap_or_default();
+        }
         if self.is_base_guessed() {
             let last_text = reader.hub_text(project, &self.path.to_string_lossy())?;
             self.is_left_over = last_text.is_none_or(|text| state::split(self.part, &text).1.is_some());

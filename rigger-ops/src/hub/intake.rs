@@ -1,9 +1,11 @@
 //! Merging a hub's files into the record: which have changed, and in what order their items are taken.
 
+use std::collections::HashSet;
+
 use foldhash::HashMap;
 use rigger_core::{Language, Number, Uid};
 use rigger_hub::{Base, Item, Known, Part, Sheet, Sort, bind, state};
-use rigger_store::Writer;
+use rigger_store::{Reader, Writer};
 
 use super::Imported;
 use super::base::{Agreed, save_base};
@@ -96,6 +98,7 @@ impl Intake<'_> {
             let stated: Base = files.iter().filter(|file| file.has_state()).flat_map(|file| file.base()).collect();
             stated.take_repeats(&mut items);
         }
+        cx.read(|reader| give_stand_ins(reader, place, files, &mut items))?;
         let plan = files.iter().find(|file| file.part == Part::Plan);
         if let Some(strays) = plan.map(|plan| rigger_hub::stray_checkboxes(&plan.own)).filter(|strays| *strays > 0) {
             let what = format!("{strays} of the plan's checkboxes: a task stands under a heading such as `## v0.1.0`");
@@ -150,6 +153,21 @@ impl Intake<'_> {
             remember(writer, place, folder, false)
         })
     }
+}
+
+/// A file of the first release names another record's rows by their marks alone. With a stand-in for its uid, such a
+/// row is recognised when that record's own arrives.
+fn give_stand_ins(reader: &Reader, place: &Place, files: &[&File], items: &mut [Item]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for item in items {
+        let Some((stand_in, _)) = item.mark.as_deref().and_then(Uid::starting_with) else { continue };
+        let is_first = seen.insert(stand_in);
+        let lacks_state = files.iter().any(|file| file.part == item.part && !file.has_state());
+        if item.uid.is_none() && is_first && lacks_state && reader.real_uid(place.id(), stand_in)? == stand_in {
+            item.uid = Some(stand_in);
+        }
+    }
+    Ok(())
 }
 
 fn parts(files: &[&File]) -> Vec<Part> {

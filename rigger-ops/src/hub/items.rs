@@ -2,7 +2,7 @@
 
 use rigger_core::{Date, Document, Event, Number, ProjectId, Task, TaskStatus, Uid, Version, VersionStatus};
 use rigger_hub::{Clocks, Item, Part, Sort};
-use rigger_store::{Lane, Order, Reader, derived_uid};
+use rigger_store::{Lane, Order, Reader, Writer, derived_uid};
 
 use crate::{Context, Result};
 
@@ -10,6 +10,24 @@ use crate::{Context, Result};
 pub(crate) fn uid_of(sort: Sort, day: Option<Date>, body: &str) -> Uid {
     let day = day.filter(|_| matches!(sort, Sort::Decision | Sort::State)).map(|day| day.to_string());
     derived_uid(&["hub", sort.as_str(), &day.unwrap_or_default(), body])
+}
+
+/// The same for a diary entry.
+pub(super) fn entry_uid(title: &str, body: &str) -> Uid {
+    derived_uid(&["hub", "entry", title, body])
+}
+
+/// Removes what was read from a hub of the diary entry `uid`, now that the entry itself has arrived.
+pub(crate) fn remove_copy_of(writer: &Writer, project: ProjectId, uid: Uid) -> Result<()> {
+    let Some(entry) = writer.document_by_uid(project, uid)?.filter(|entry| !entry.removed) else { return Ok(()) };
+    let text = writer.text_of(entry.id)?;
+    let copy = writer.document_by_uid(project, entry_uid(&entry.title, text.trim()))?;
+    if let Some(mut copy) = copy.filter(|copy| copy.id != entry.id && !copy.removed)
+        && writer.text_of(copy.id)? == text.trim()
+    {
+        writer.remove_document(&mut copy)?;
+    }
+    Ok(())
 }
 
 /// Makes a file's text what the record would hold.

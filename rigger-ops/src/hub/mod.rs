@@ -21,5 +21,6 @@ pub use export::{Export, export, export_all};
 pub(crate) use folder::{Folder, all_dirs, own_dir};
 pub use import::import;
 pub use imported::Imported;
+pub(crate) use items::remove_copy_of;
 pub(crate) use items::uid_of;
 pub(crate) use upkeep::{DIARIES, Upkeep, generated_files, keep_up, rewrite, write_diary};

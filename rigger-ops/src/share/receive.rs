@@ -6,8 +6,8 @@ use std::fmt;
 use rigger_core::Fate;
 use rigger_core::erasure::{Erasure, Needle, Traces};
 use rigger_core::text::counts;
-use rigger_store::Reader;
 use rigger_store::exchange::{Entity, Line};
+use rigger_store::{Reader, Writer};
 
 use crate::{Context, Error, Place, Result, forget, sync};
 
@@ -117,6 +117,9 @@ pub(super) fn merge(
     }
     if tally.has(Entity::Document) || tally.has(Entity::Revision) {
         cx.write(|writer| Ok(writer.revive_documents(place.id())?))?;
+        let entries = arrival.lines.iter().filter(|line| line.entity == Entity::Document && line.text("day").is_some());
+        let remove_copy = |writer: &Writer, line: &Line| crate::hub::remove_copy_of(writer, place.id(), line.uid);
+        cx.apply("merging", false, entries.collect(), remove_copy)?;
     }
     let is_set_aside = |line: &&Line| line.text("fate") == Some(Fate::Rewritten.as_str());
     let set_aside = arrival.lines.iter().filter(is_set_aside).map(|line| line.uid).collect();

@@ -212,6 +212,7 @@ impl Reader<'_> {
     pub(super) fn referent(&self, project: ProjectId, name: &str, field: &Json) -> Result<Option<Option<i64>>> {
         let Form::Reference(table) = form(name) else { return Ok(None) };
         let uid: Uid = field.as_str().unwrap_or_default().parse()?;
+        let uid = self.real_uid(project, uid)?;
         Ok(Some(self.value(&format!("SELECT id FROM {table} WHERE uid = ? AND project = ?"), &[&uid, &project])?))
     }
 

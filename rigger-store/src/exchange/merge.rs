@@ -122,6 +122,7 @@ impl Writer<'_> {
     /// Merges a line that has been checked and filtered. Where ours is ahead of it, ours is queued to be sent.
     /// A line from the remote is not queued otherwise, but one from a dump is.
     pub fn merge_line(&self, project: ProjectId, line: &Line, me: &str, is_from_remote: bool) -> Result<Merged> {
+        let line = &self.recognise(project, line)?;
         self.is_receiving.set(is_from_remote);
         self.is_merging.set(true);
         let merged = self.merge(project, line, me);

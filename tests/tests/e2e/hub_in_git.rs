@@ -120,7 +120,7 @@ fn settling_a_conflict_keeps_what_each_side_did() {
     shell.commit("chore: ours");
     assert!(!git_succeeds(&shell, "pull -q --no-rebase ../mate/orchard HEAD"));
     shell.ok("export");
-    assert!(shell.ok("import").contains("nothing new"));
+    assert_eq!(shell.ok("import").split(": ").last(), Some("nothing new.\n"), "{}", shell.read(PLAN));
     assert_eq!(listed(&shell), "a done, bee new, d dropped, ours new, see new, theirs new");
     assert!(!shell.read(PLAN).contains("<<<") && !shell.read(PLAN).contains("==="), "{}", shell.read(PLAN));
     assert_eq!(shell.read(PLAN).matches("\n- [").count(), 5);
@@ -200,6 +200,34 @@ fn a_file_of_the_first_release_may_be_older_than_its_commit() {
     for checkout in [&shell, &shell.cd("../linked")] {
         checkout.ok("import");
         assert_eq!(listed(&shell), "a done, bee new, c new, d new, e new");
+    }
+}
+
+#[test]
+fn a_file_of_the_first_release_doubles_nothing_whoever_shares_first() {
+    for first in [0, 1] {
+        let shell = planned();
+        shell.git("init -q --bare ../remote.git");
+        shell.all_ok("note --kind question Litres?\nsession start\nnote zanzibar\nsession end");
+        put_in_first_format(&shell, PLAN);
+        put_in_first_format(&shell, "hub/DIARY.md");
+        shell.commit("chore: as it was");
+        let mate = teammate(&shell);
+        mate.all_ok("import --hub hub\ntask close a\nnote --task b watered\nexport");
+        shell.ok("task edit b --title bee");
+        let remote = format!("share --remote {}/remote.git", shell.root.display());
+        let team = [shell, mate];
+        team[first].ok(&remote);
+        team[1 - first].ok(&remote);
+        settle(&team);
+        for machine in &team {
+            machine.all_ok("export\nimport");
+            assert_eq!(listed(machine), "a done, bee new, c new, d new");
+            assert_eq!(machine.read(PLAN).matches("\n- [").count(), 4);
+            assert!(machine.ok("task show bee").contains("watered"));
+            assert_eq!(column(&machine.json("inbox")["waiting"], "body"), ["Litres?"]);
+            assert_eq!(machine.ok("session diary").matches("## ").count(), 1);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rigger_core::{Document, DocumentKind, Timestamp, Uid};
 use rigger_hub::{Merged, digest};
-use rigger_store::{Writer, derived_uid};
+use rigger_store::Writer;
 
 use super::{Line, Merger, backdate};
 use crate::hub::items;
@@ -11,7 +11,7 @@ use crate::{Result, document};
 impl Merger<'_> {
     pub(super) fn entry(&mut self, writer: &Writer, line: Line) -> Result<Uid> {
         let item = line.item;
-        let uid = item.uid.unwrap_or_else(|| derived_uid(&["hub", "entry", &item.title, &item.body]));
+        let uid = item.uid.unwrap_or_else(|| items::entry_uid(&item.title, &item.body));
         match writer.document_by_uid(self.place.id(), uid)? {
             None => self.add_entry(writer, line, uid),
             Some(entry) if item.uid.is_some() => self.update_entry(writer, line, entry),

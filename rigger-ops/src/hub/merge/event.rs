@@ -46,11 +46,11 @@ impl Merger<'_> {
             // However its line is edited, what was erased does not come back.
             if writer.has_tombstone(project, uid)? {
                 return Ok(uid);
-            } else if line.hearsay().is_some() {
+            } else if line.is_hearsay() {
                 let mut heard = writer.add(Event { uid, ..new.clone() })?;
                 writer.mark_hearsay(&mut heard)?;
                 self.count_added(item.sort);
-                if is_as_based {
+                if is_as_based || line.base.is_none() {
                     return Ok(uid);
                 }
                 old = Some(Event { body: String::new(), ..heard });

@@ -48,6 +48,11 @@ impl Line<'_> {
         self.file.is_edited_since(self.item.lines(&self.file.own).take(own_lines), clock)
     }
 
+    /// Whether its row, where this record lacks it, is another record's.
+    fn is_hearsay(&self) -> bool {
+        self.hearsay().is_some() || self.item.uid.is_some_and(Uid::is_stand_in)
+    }
+
     /// The base of a row that another record wrote into the file. It is asked for only where this one lacks the row.
     fn hearsay(&self) -> Option<&Known> {
         self.base.filter(|_| self.file.has_state())

@@ -55,8 +55,10 @@ impl Merger<'_> {
             ..Task::default()
         };
         let mut task = task::append(writer, new)?;
-        if let Some(known) = line.hearsay() {
+        if line.is_hearsay() {
             writer.mark_hearsay(&mut task)?;
+        }
+        if let Some(known) = line.hearsay() {
             let fields = [
                 ("title", heard(known.title == digest(&item.title), known.clocks.title, writer)),
                 ("status", heard(known.done == item.done, known.clocks.done, writer)),
