@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::Uid;
+use serde::{Deserialize, Serialize};
+
+use crate::{Kind, Uid};
 
 crate::words! {
     /// What a mention names.
@@ -22,6 +24,16 @@ pub struct Mention {
     pub span: Range<usize>,
     pub named: Named,
     pub name: Name,
+    /// What the event must be, as for "decision 2". Otherwise the number means something else.
+    pub kind: Option<Kind>,
+}
+
+/// What an id meant on the machine that wrote it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Meant {
+    pub named: Named,
+    pub id: i64,
+    pub uid: Uid,
 }
 
 const TASK_WORDS: &str = "task tasks задача задачи задачу задаче задачей задач";
@@ -48,7 +60,9 @@ pub fn find(text: &str) -> Vec<Mention> {
         };
         let is_bare_id = is_bracketed(text, &span) && (matches!(name, Name::Uid(_)) || !code.reaches(text, span.start));
         if let Some(named) = after_its_word(before).or_else(in_list).or(is_bare_id.then_some(Named::Event)) {
-            mentions.push(Mention { span, named, name });
+            mentions.push(Mention { span, named, name, kind: None });
+        } else if let Some(kind) = after_its_kind(before) {
+            mentions.push(Mention { span, named: Named::Event, name, kind: Some(kind) });
         }
     }
     // A text that lists its sources numbers them itself.
@@ -86,6 +100,13 @@ fn after_its_word(before: &str) -> Option<Named> {
         word if is_in(EVENT_WORDS, word) => Some(Named::Event),
         _ => None,
     }
+}
+
+fn after_its_kind(before: &str) -> Option<Kind> {
+    let before = before.trim_end_matches('#').strip_suffix(' ')?;
+    let word = before.rsplit(|c: char| !c.is_alphanumeric()).next()?;
+    let kinds = [Kind::Decision, Kind::Finding, Kind::Pitfall, Kind::Question, Kind::Wish];
+    kinds.into_iter().find(|kind| word.eq_ignore_ascii_case(kind.as_str()))
 }
 
 /// Whether it stands in brackets by itself, and is no index, link or value: `rows[2]`, `[2](url)`, `x = [2]`.
@@ -133,6 +154,7 @@ mod tests {
             "task ⟦t2⟧, 3 days late; subtask 4, task 1.2, task 2027-01-04, task 5a",
             "rows[2], x = [3], [4](url), `f([5])`, and\n```\n[6]\n```",
             "As shown in [1] and [⟦e2⟧].\n\n[1] https://example.com",
+            "Revisit Decision ⟦e2⟧ and question #⟦e3⟧, not indecision 4",
             "task ⟦t0123456789abcdef0123456789abcdef⟧",
         ] {
             let text = marked.replace("⟦t", "").replace("⟦e", "").replace('⟧', "");

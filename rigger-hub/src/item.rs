@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rigger_core::mention::Meant;
 use rigger_core::{Date, Number, Uid};
 
 use crate::{Clocks, Part};
@@ -42,6 +43,8 @@ pub struct Item {
     pub mark: Option<String>,
     /// For a row of the record.
     pub clocks: Clocks,
+    /// For a row of the record: what the ids in its text name.
+    pub meant: Vec<Meant>,
     pub(crate) at: Spans,
 }
 
@@ -75,6 +78,7 @@ impl Item {
             day: None,
             mark: None,
             clocks: Clocks::default(),
+            meant: Vec::new(),
             at: Spans::default(),
         }
     }

@@ -1,5 +1,6 @@
 //! An item as it was when its file and the record last agreed.
 
+use rigger_core::mention::Meant;
 use rigger_core::{Date, Number, Uid};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -29,6 +30,9 @@ pub struct Known {
     pub is_closed: bool,
     #[serde(default)]
     pub clocks: Clocks,
+    /// What the ids in its text name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub meant: Vec<Meant>,
 }
 
 /// When the record's value of each field was written, in milliseconds. Zero is as it was made.
@@ -70,6 +74,7 @@ impl Known {
             is_gone: false,
             is_closed: false,
             clocks,
+            meant: item.meant.clone(),
         })
     }
 
@@ -80,7 +85,7 @@ impl Known {
 
     /// Whether `item` still reads as it did.
     pub fn is_shown_by(&self, item: &Item) -> bool {
-        Self::of(item).is_some_and(|shown| Self { clocks: self.clocks, ..shown } == *self)
+        Self::of(item).is_some_and(|shown| Self { clocks: self.clocks, meant: self.meant.clone(), ..shown } == *self)
     }
 
     /// Gives each field the clock of the state that it shows: the record's where it is as `row` has it, and else the
@@ -89,12 +94,15 @@ impl Known {
         let clock = |agrees: fn(&Self, &Self) -> bool, of: fn(&Clocks) -> i64| {
             row.filter(|row| agrees(row, &self)).or(earlier).map_or(0, |source| of(&source.clocks))
         };
+        let worded_alike = row.filter(|row| row.title == self.title && row.body == self.body);
+        let meant = worded_alike.or(earlier).map(|source| source.meant.clone());
         self.clocks = Clocks {
             done: clock(|a, b| a.done == b.done, |it| it.done),
             title: clock(|a, b| a.title == b.title, |it| it.title),
             stage: clock(|a, b| a.stage == b.stage, |it| it.stage),
             body: clock(|a, b| a.body == b.body, |it| it.body),
         };
+        self.meant = meant.unwrap_or_default();
         self
     }
 }

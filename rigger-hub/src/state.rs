@@ -3,6 +3,7 @@
 //! It travels with the file through every branch, stash and clone, so the file's base is never guessed. It has a line
 //! for each item, in the order of the file, so that git merges it wherever it can merge the items.
 
+use rigger_core::mention::Meant;
 use rigger_core::text::joined;
 
 use crate::conflict::is_marker;
@@ -56,7 +57,7 @@ pub fn join<'a>(text: &str, state: impl IntoIterator<Item = &'a Known>) -> Strin
     joined + CLOSING + newline
 }
 
-/// `SORT UID STATUS VERSION DAY TITLE BODY CLOCKS`, with a dash for what it lacks.
+/// `SORT UID STATUS VERSION DAY TITLE BODY CLOCKS`, with a dash for what it lacks, then `task:ID:UID` for each id in its text.
 fn line(known: &Known) -> String {
     let status = match known {
         Known { is_closed: true, .. } => "closed",
@@ -68,7 +69,15 @@ fn line(known: &Known) -> String {
     let day = known.day.map_or("-".to_owned(), |day| day.to_string());
     let clocks = [known.clocks.done, known.clocks.title, known.clocks.stage, known.clocks.body];
     let clocks = joined(clocks.map(|clock| format!("{:x}", clock.max(0))), ".");
-    format!("{} {} {status} {stage} {day} {:08x} {:08x} {clocks}", known.sort, known.uid, known.title, known.body)
+    let Known { sort, uid, title, body, .. } = known;
+    let meant = joined(known.meant.iter().map(|Meant { named, id, uid }| format!(" {named}:{id}:{uid}")), "");
+    format!("{sort} {uid} {status} {stage} {day} {title:08x} {body:08x} {clocks}{meant}")
+}
+
+fn parse_meant(word: &str) -> Option<Meant> {
+    let (named, rest) = word.split_once(':')?;
+    let (id, uid) = rest.split_once(':')?;
+    Some(Meant { named: named.parse().ok()?, id: id.parse().ok()?, uid: uid.parse().ok()? })
 }
 
 fn parse(part: Part, line: &str) -> Option<Known> {
@@ -88,5 +97,6 @@ fn parse(part: Part, line: &str) -> Option<Known> {
         is_gone: status == "gone",
         is_closed: status == "closed",
         clocks: Clocks { done: clock()?, title: clock()?, stage: clock()?, body: clock()? },
+        meant: line.split_whitespace().skip(8).filter_map(parse_meant).collect(),
     })
 }

@@ -124,5 +124,11 @@ pub(super) fn recorded(cx: &Context, reader: &Reader, project: ProjectId, parts:
             items.push(event(cx, reader, Sort::State, line)?);
         }
     }
+    for item in &mut items {
+        item.meant = reader.meant_in(project, &item.title)?;
+        item.meant.extend(reader.meant_in(project, &item.body)?);
+        item.meant.sort_by_key(|meant| (meant.named, meant.id));
+        item.meant.dedup();
+    }
     Ok(items)
 }

@@ -61,7 +61,15 @@ pub(super) fn closed(reader: &Reader, place: &Place, base: &Base, listed: &[Know
             }
             _ => None,
         };
-        let bare = Known { title: 0, body: 0, done: false, is_gone: false, is_closed: true, ..known.clone() };
+        let bare = Known {
+            title: 0,
+            body: 0,
+            done: false,
+            is_gone: false,
+            is_closed: true,
+            meant: Vec::new(),
+            ..known.clone()
+        };
         closed.extend(clocks.map(|clocks| Known { clocks, ..bare }));
     }
     closed.sort_by_key(|known| (known.clocks.done, known.uid));

@@ -1,6 +1,6 @@
 //! Ids in text. A row holds this machine's ids, and a line that travels has uids in their place.
 
-use rigger_core::mention::{self, Mention, Name, Named};
+use rigger_core::mention::{self, Meant, Mention, Name, Named};
 use rigger_core::splice::{self, Replacement};
 use rigger_core::{ProjectId, Uid};
 
@@ -40,14 +40,43 @@ impl Line {
 impl Reader<'_> {
     /// Notes what the ids name in `text`, which was written here into the row `holder`.
     pub(crate) fn note_mentions(&self, project: ProjectId, holder: Uid, text: &str) -> Result<()> {
-        for Mention { named, name, .. } in mention::find(text) {
-            let Name::Id(id) = name else { continue };
-            let sql = format!(
-                "INSERT OR IGNORE INTO mentions SELECT ?1, ?2, ?3, id, uid FROM {named}s WHERE id = ?4 AND +project = ?1"
-            );
-            self.execute(&sql, &[&project, &holder, &named.as_str(), &id])?;
+        for Meant { named, id, uid } in self.meant_in(project, text)? {
+            let sql = "INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?, ?)";
+            self.execute(sql, &[&project, &holder, &named.as_str(), &id, &uid])?;
         }
         Ok(())
+    }
+
+    /// What the ids in `text` name on this machine.
+    pub fn meant_in(&self, project: ProjectId, text: &str) -> Result<Vec<Meant>> {
+        let mut meant = Vec::new();
+        for Mention { named, name, kind, .. } in mention::find(text) {
+            let Name::Id(id) = name else { continue };
+            let uid = match kind {
+                Some(kind) => {
+                    let sql = "SELECT uid FROM events WHERE id = ? AND +project = ? AND +kind = ?";
+                    self.value(sql, &[&id, &project, &kind])?
+                }
+                None => {
+                    self.value(&format!("SELECT uid FROM {named}s WHERE id = ? AND +project = ?"), &[&id, &project])?
+                }
+            };
+            meant.extend(uid.map(|uid| Meant { named, id, uid }));
+        }
+        Ok(meant)
+    }
+
+    /// `text`, whose ids are as another machine `meant` them, with this one's. A row that is not here goes by its uid.
+    pub fn with_own_ids(&self, project: ProjectId, text: &str, meant: &[Meant]) -> Result<String> {
+        let mut renamed = Vec::new();
+        for mention in mention::find(text) {
+            let is_it = |it: &&Meant| it.named == mention.named && Name::Id(it.id) == mention.name;
+            let Some(meant) = meant.iter().find(is_it) else { continue };
+            let id = self.id_like(project, &Line::new(entity(meant.named), meant.uid))?;
+            let text = id.map_or(meant.uid.to_string(), |id| id.to_string());
+            renamed.push(Replacement { span: mention.span, text });
+        }
+        Ok(splice::apply(text, &renamed))
     }
 
     /// The same for the rows that this machine wrote in the first format. Of a task it is known only if nobody shares.

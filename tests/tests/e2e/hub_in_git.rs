@@ -150,6 +150,27 @@ fn a_hub_that_is_imported_before_the_first_exchange_doubles_nothing() {
 }
 
 #[test]
+fn an_id_in_a_line_keeps_its_meaning_on_another_machine() {
+    let shell = planned();
+    shell.git("init -q --bare ../remote.git");
+    shell.all_ok("task add 'test task 1'\nsession start\nnote 'see task 1'\nsession end");
+    shell.commit("chore: more");
+    let remote = format!("share --remote {}/remote.git", shell.root.display());
+    let mate = teammate(&shell);
+    mate.all_ok("task add 'drop users' --version none\nimport --hub hub");
+    let team = [shell, mate];
+    team.iter().for_each(|machine| drop(machine.ok(&remote)));
+    team[1].edit(PLAN, "test task 1", "test task 1 well");
+    assert!(!team[1].ok("import").contains("conflict"));
+    settle(&team);
+    for (machine, id) in team.iter().zip([1, 2]) {
+        assert!(listed(machine).contains(&format!("test task {id} well")), "{}", listed(machine));
+        let diary = machine.ok("session diary");
+        assert!(diary.contains(&format!("see task {id}")) && !diary.contains("concurrent"), "{diary}");
+    }
+}
+
+#[test]
 fn the_hub_alone_carries_news_between_records() {
     let shell = planned();
     shell.all_ok("note --kind question Litres?\nexport");

@@ -8,7 +8,7 @@ mod task;
 use foldhash::HashMap;
 use rigger_core::text::cut;
 use rigger_core::{Number, Uid, VersionId};
-use rigger_hub::{Base, Dated, Item, Known, Merged, Part, Sort};
+use rigger_hub::{Base, Dated, Item, Known, Merged, Part, Sort, digest};
 use rigger_store::{Shared, Writer};
 
 use super::Imported;
@@ -32,6 +32,8 @@ struct Line<'a> {
     item: &'a Item,
     base: Option<&'a Known>,
     file: &'a File,
+    /// Whether the file has another machine's ids, so that its base cannot be compared with the record.
+    has_foreign_ids: bool,
 }
 
 impl Line<'_> {
@@ -40,6 +42,10 @@ impl Line<'_> {
         let dated = |(value, clock)| Dated { value, clock };
         // A guessed base can only tell that a line is as it was.
         let base = self.base.map(field).filter(|(value, _)| !self.file.is_base_guessed() || *value == shown);
+        let is_same_write = |(value, clock): &(T, i64)| self.has_foreign_ids && *clock == record.1 && *value != shown;
+        if base.as_ref().is_some_and(is_same_write) && shown != record.0 {
+            return Merged::Take;
+        }
         rigger_hub::merge(base.map(dated), shown, dated(record), |clock| self.is_edited_since(clock))
     }
 
@@ -92,7 +98,12 @@ impl<'a> Merger<'a> {
     /// Merges one item, and says which row it is. One that the record cannot hold is named and left in its file.
     pub fn item(&mut self, writer: &Writer, item: &Item) -> Result<Option<Uid>> {
         let Some(file) = self.file(item.part) else { return Ok(None) };
-        let line = Line { item, base: self.base.of(item), file };
+        let base = self.base.of(item);
+        let own = base.map(|base| self.with_own_ids(writer, item, base)).transpose()?.flatten();
+        let line = match &own {
+            Some((item, base)) => Line { item, base: Some(base), file, has_foreign_ids: true },
+            None => Line { item, base, file, has_foreign_ids: false },
+        };
         let merged = match item.sort {
             Sort::Stage => self.stage(writer, line),
             _ if !file.has_state() && self.base.is_unedited(item) => return Ok(item.uid),
@@ -108,6 +119,23 @@ impl<'a> Merger<'a> {
             }
             merged => merged.map(Some),
         }
+    }
+
+    /// An item and its base with this machine's ids, if the file has another's.
+    fn with_own_ids(&self, writer: &Writer, item: &Item, base: &Known) -> Result<Option<(Item, Known)>> {
+        if base.meant.is_empty() {
+            return Ok(None);
+        }
+        let mut own = item.clone();
+        let mut base = base.clone();
+        for (text, known) in [(&mut own.title, &mut base.title), (&mut own.body, &mut base.body)] {
+            let is_unedited = *known == digest(&text);
+            *text = writer.with_own_ids(self.place.id(), text, &base.meant)?;
+            if is_unedited {
+                *known = digest(&text);
+            }
+        }
+        Ok((own != *item).then_some((own, base)))
     }
 
     /// What is open is dropped or withdrawn. What is history stays in the record, and out of the file.
