@@ -240,11 +240,16 @@ fn a_file_of_the_first_release_doubles_nothing_whoever_shares_first() {
         let team = [shell, mate];
         team[first].ok(&remote);
         team[1 - first].ok(&remote);
-        settle(&team);
+        team[first].ok("share");
+        team[0].all_ok("share\nforget 2 --yes");
+        for machine in team.iter().chain(&team) {
+            machine.ok("share");
+        }
         for machine in &team {
             machine.all_ok("export\nimport");
             assert_eq!(listed(machine), "a done, bee new, c new, d new");
             assert_eq!(machine.read(PLAN).matches("\n- [").count(), 4);
+            assert!(!machine.ok("dump").contains("zanzibar"));
             assert!(machine.ok("task show bee").contains("watered"));
             assert_eq!(column(&machine.json("inbox")["waiting"], "body"), ["Litres?"]);
             assert_eq!(machine.ok("session diary").matches("## ").count(), 1);
