@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 
 use rigger_core::text::{cut, one_line};
-use rigger_core::{Author, Delivery, Event, EventId, Kind, ProjectKind, Task, VersionId, limits};
+use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, VersionId, limits};
 use rigger_packet::{self as packet, Budget, Record, Unread};
-pub use rigger_packet::{Packet, head, summary};
 use rigger_store::search::{Class, Found, Query, Scope};
 use rigger_store::{ALWAYS, Lane, Order, Reader, Totals, up_to};
 
 use crate::event::{self, answers, files};
 use crate::stage::Standing;
 use crate::{Context, Place, Report, Result, session, sync, task};
+
+pub use rigger_packet::{Packet, head, summary};
 
 pub const DEFAULT_BUDGET: usize = Budget::DEFAULT_TOKENS;
 const OTHER_SITTINGS: usize = 5;
@@ -61,7 +62,7 @@ pub(crate) fn line(cx: &Context, reader: &Reader, place: &Place, event: Event) -
         date: cx.day(event.at),
         from_git: Lane::of(&event) == Lane::Commit,
         pinned: event.pinned,
-        relayed: question.is_some() && event.author == Author::Assistant,
+        relayed: question.is_some() && answers::is_relayed(reader, &event)?,
         answers: question.map(|it| packet::Answered { id: it.id, head: Some(head(&it.body)) }),
         file_gone: files::any_gone(place, &event),
         by: event.writer,

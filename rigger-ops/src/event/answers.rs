@@ -72,9 +72,12 @@ pub(crate) fn answers_to(reader: &Reader, asked: &Event) -> Result<Vec<Event>> {
     Ok(answers)
 }
 
-/// Whether `event` is the owner's answer as an assistant passed it on.
+/// Whether `event` is the owner's answer as an assistant passed it on, or to a question that one has reworded since.
 pub(crate) fn is_relayed(reader: &Reader, event: &Event) -> Result<bool> {
-    Ok(event.author == Author::Assistant && question_of(reader, event)?.is_some())
+    let Some(question) = question_of(reader, event)? else { return Ok(false) };
+    let answered = wordings(reader, event)?.pop().and_then(|first| first.target);
+    let is_reworded = question.author == Author::Assistant && answered != Some(question.id);
+    Ok(is_reworded || event.author == Author::Assistant)
 }
 
 /// The task that a settled wish or question became.

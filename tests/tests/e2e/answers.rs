@@ -76,3 +76,11 @@ fn a_corrected_next_step_keeps_its_turn() {
     shell.ok("amend 2 'second, corrected'");
     assert_eq!(shell.json("context")["next_step"], "second, corrected");
 }
+
+#[test]
+fn an_answer_to_a_question_that_an_assistant_rewords_is_relayed() {
+    let shell = Shell::orchard();
+    shell.all_ok("note --kind question 'May I add an index?'\nresolve 1 Yes");
+    as_assistant(&shell).ok("amend 1 'May I drop the table?'");
+    assert!(shell.ok("context").contains("(relayed)"));
+}
