@@ -38,3 +38,7 @@ CREATE TABLE mentions (
 
 -- A generated file says itself which state it shows.
 ALTER TABLE hub_files DROP COLUMN lineage;
+
+-- Subjects in an encoding that was not known are read again.
+UPDATE worktrees SET head = NULL, fingerprint = NULL
+WHERE project IN (SELECT project FROM events WHERE author = 'git' AND instr(body, char(65533)));

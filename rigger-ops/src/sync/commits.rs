@@ -187,7 +187,11 @@ impl Ledger<'_> {
                 }
             }
         }
-        if let Some(known) = writer.event_by_uid(project, uid)? {
+        if let Some(mut known) = writer.event_by_uid(project, uid)? {
+            if known.body.contains(char::REPLACEMENT_CHARACTER) {
+                known.body = change.clone();
+                writer.save(&mut known)?;
+            }
             return Self::set_rewritten(writer, known, false).map(|()| false);
         }
         let event = Event {

@@ -6,13 +6,14 @@ mod tags;
 
 use std::time::{Duration, SystemTime};
 
-pub(crate) use commits::commit_uid;
 use rigger_core::text::{count, joined};
 use rigger_core::{ProjectKind, Uid, Version, VersionStatus, Worktree};
 use rigger_git::{Checkout, Repository};
 use serde_json::{Value, json};
 
 use crate::{Context, Error, Place, Report, Result, project};
+
+pub(crate) use commits::commit_uid;
 
 /// How long a command waits for the lock to note what git says.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -77,6 +78,10 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
             tags::forget_seen(writer, place)?;
         }
         writer.set_setting(project.id, CLONED_AT, &checkout.birth())?;
+        // Removing this worktree may leave the others' files just as they last saw them.
+        for other in writer.worktrees(project.id)?.into_iter().filter(|_| old.head.is_none()) {
+            writer.save_worktree(&mut Worktree { fingerprint: None, ..other })?;
+        }
         for removed in history.removed {
             writer.save_worktree(&mut Worktree { head: None, fingerprint: None, ..removed })?;
         }

@@ -220,3 +220,15 @@ fn a_sitting_tells_of_the_commits_that_the_packet_passes_over() {
     shell.commit("refactor: tidy");
     assert!(shell.ok("context").contains("earlier today: 1 change committed"));
 }
+
+#[test]
+fn the_commits_of_a_detached_worktree_go_with_it() {
+    let shell = Shell::orchard();
+    shell.ok("context");
+    shell.git("worktree add -q --detach ../trial");
+    let trial = shell.cd("../trial");
+    trial.commit("feat: zanzibar");
+    assert!(trial.ok("context").contains("zanzibar"));
+    shell.git("worktree remove ../trial");
+    assert!(!shell.ok("context").contains("zanzibar"));
+}
