@@ -137,6 +137,19 @@ impl Writer<'_> {
         self.queue(document.project, "revisions", &revision.id)
     }
 
+    /// The same for a copy of `original`. It quotes what that does, so `forget` reaches it too.
+    pub fn remove_copy(&self, copy: &mut Document, original: DocumentId) -> Result<()> {
+        let wordings = self.heads(original)?;
+        let quoted = wordings.iter().flat_map(|wording| Original::all_in(&wording.body, &wording.quotes));
+        let quoted: Vec<Original> = quoted.collect();
+        for mut revision in self.heads(copy.id)? {
+            revision.quotes = quote::locate(&revision.body, &quoted);
+            self.put_revision(copy, &mut revision)?;
+            self.queue(copy.project, "revisions", &revision.id)?;
+        }
+        self.remove_document(copy)
+    }
+
     /// Brings back the removed documents with a wording that whoever removed them had not seen.
     pub fn revive_documents(&self, project: ProjectId) -> Result<()> {
         for mut document in self.removed_documents(project)? {

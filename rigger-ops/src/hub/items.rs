@@ -17,19 +17,17 @@ pub(super) fn entry_uid(title: &str, body: &str) -> Uid {
     derived_uid(&["hub", "entry", title, body])
 }
 
-/// Removes what was read from a hub of the diary entry `uid`, now that the entry itself has arrived. Says
-/// whether there was such a copy.
-pub(crate) fn remove_copy_of(writer: &Writer, project: ProjectId, uid: Uid) -> Result<bool> {
-    let Some(entry) = writer.document_by_uid(project, uid)?.filter(|entry| !entry.removed) else { return Ok(false) };
+/// Removes what was read from a hub of the diary entry `uid`, now that the entry itself has arrived.
+pub(crate) fn remove_copy_of(writer: &Writer, project: ProjectId, uid: Uid) -> Result<()> {
+    let Some(entry) = writer.document_by_uid(project, uid)?.filter(|entry| !entry.removed) else { return Ok(()) };
     let text = writer.text_of(entry.id)?;
     let copy = writer.document_by_uid(project, entry_uid(&entry.title, text.trim()))?;
     if let Some(mut copy) = copy.filter(|copy| copy.id != entry.id && !copy.removed)
         && writer.text_of(copy.id)? == text.trim()
     {
-        writer.remove_document(&mut copy)?;
-        return Ok(true);
+        writer.remove_copy(&mut copy, entry.id)?;
     }
-    Ok(false)
+    Ok(())
 }
 
 /// Makes a file's text what the record would hold.

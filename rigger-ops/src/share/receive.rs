@@ -6,8 +6,8 @@ use std::fmt;
 use rigger_core::Fate;
 use rigger_core::erasure::{Erasure, Needle, Traces};
 use rigger_core::text::counts;
-use rigger_store::Reader;
 use rigger_store::exchange::{Entity, Line};
+use rigger_store::{Reader, Writer};
 
 use crate::{Context, Error, Place, Result, forget, sync};
 
@@ -118,15 +118,8 @@ pub(super) fn merge(
     if tally.has(Entity::Document) || tally.has(Entity::Revision) {
         cx.write(|writer| Ok(writer.revive_documents(place.id())?))?;
         let entries = arrival.lines.iter().filter(|line| line.entity == Entity::Document && line.text("day").is_some());
-        let mut had_copies = false;
-        cx.apply("merging", false, entries.collect(), |writer, line: &Line| {
-            had_copies |= crate::hub::remove_copy_of(writer, place.id(), line.uid)?;
-            Ok(())
-        })?;
-        if had_copies {
-            // `forget` must find what a copy quotes.
-            cx.write(|writer| Ok(writer.infer_provenance(place.id())?))?;
-        }
+        let remove_copy = |writer: &Writer, line: &Line| crate::hub::remove_copy_of(writer, place.id(), line.uid);
+        cx.apply("merging", false, entries.collect(), remove_copy)?;
     }
     let is_set_aside = |line: &&Line| line.text("fate") == Some(Fate::Rewritten.as_str());
     let set_aside = arrival.lines.iter().filter(is_set_aside).map(|line| line.uid).collect();
