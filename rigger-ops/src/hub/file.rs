@@ -1,5 +1,6 @@
 //! One of a hub's files that hold items, with its base and what git knows of it.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -39,7 +40,7 @@ pub(super) struct File {
 impl File {
     pub fn new(part: Part, name: String, path: PathBuf, text: Option<Text>, remembered: Option<HubFile>) -> Self {
         let whole = text.as_ref().map(|it| it.text.as_str());
-        let (own, state) = state::split(part, whole.unwrap_or_default());
+        let (own, state) = state::split(part, &with_line_feeds(whole.unwrap_or_default()));
         let is_as_based = whole.zip(remembered.as_ref()).is_some_and(|(whole, it)| text_digest(whole) == it.digest);
         Self {
             part,
@@ -189,4 +190,9 @@ impl File {
 
 pub(super) fn committed_text(path: &std::path::Path) -> Option<String> {
     Some(Text::decode(&rigger_git::file::committed(path)?).ok()?.text)
+}
+
+/// A file whose lines end in a carriage return alone would read as one line, and so as having lost all its items.
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() }
 }

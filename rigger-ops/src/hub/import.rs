@@ -38,6 +38,9 @@ pub fn import(cx: &Context, project: Option<&str>, dir: Option<&Path>, check: bo
     let is_missed = |part| part != Part::Readme && (Part::GENERATED.contains(&part) || !is_kept_up);
     let absent = files.iter().filter(|file| file.text.is_none() && is_missed(file.part));
     imported.warnings.extend(absent.map(|file| format!("there is no {}", file.name)));
+    let emptied = files.iter().filter(|file| file.text.is_some() && file.own.trim().is_empty());
+    let emptied = emptied.filter(|file| Part::GENERATED.contains(&file.part) && file.remembered.is_some());
+    imported.warnings.extend(emptied.map(|file| format!("{} is empty; `rigger export` writes it again", file.name)));
     imported.warnings.extend(unreadable.iter().map(|error| format!("{error}; it was passed over")));
     let loose = documents::loose(cx, &place, &folder, &mut imported)?;
     let intake = Intake { cx, place: &place, folder: &folder, taking: Taking::All, check };

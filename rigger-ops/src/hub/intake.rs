@@ -46,7 +46,8 @@ enum Step<'a> {
 /// are read together.
 fn changed<'a>(files: &[&'a File]) -> Vec<&'a File> {
     let has_stages = |file: &File| matches!(file.part, Part::Plan | Part::Changelog);
-    let present = || files.iter().copied().filter(|file| file.text.is_some());
+    // An empty file is an accident, and no wish to drop all that it listed.
+    let present = || files.iter().copied().filter(|file| !file.own.trim().is_empty());
     let stages_moved = present().any(|file| has_stages(file) && !file.is_as_based);
     present().filter(|file| !file.is_as_based || (stages_moved && has_stages(file))).collect()
 }

@@ -68,6 +68,17 @@ fn a_stash_and_one_edit_change_one_task() {
 }
 
 #[test]
+fn an_emptied_file_and_bare_carriage_returns_drop_nothing() {
+    let shell = planned();
+    let plan = shell.read(PLAN);
+    shell.write(PLAN, "");
+    assert!(shell.ok("import").contains("PLAN.md is empty"));
+    shell.write(PLAN, plan.replace("[ ] a", "[x] a").replace('\n', "\r"));
+    shell.ok("import");
+    assert_eq!(listed(&shell), "a done, b new, c new, d new");
+}
+
+#[test]
 fn a_committed_edit_is_taken_once_and_leaves_the_checkout_clean() {
     let shell = planned();
     shell.edit(PLAN, "[ ] a", "[x] a");
