@@ -16,6 +16,7 @@ mod project;
 pub mod quote;
 mod sitting;
 pub mod splice;
+pub mod subject;
 pub mod summary;
 pub mod text;
 mod version;

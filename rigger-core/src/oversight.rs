@@ -33,7 +33,7 @@ pub struct Release {
 
 words! {
     /// How a release stands to its plan.
-    Standing, "a standing" {
+    Timing, "a release's timing" {
         Planned = "planned", Shipped = "shipped", Slipped = "slipped", Early = "early", Overdue = "overdue", Unplanned = "unplanned",
     }
 }
@@ -55,12 +55,12 @@ words! {
 
 impl Release {
     /// The week in which the calendar shows it, and how.
-    pub fn cell(&self, now: Week) -> Option<(Week, Standing)> {
+    pub fn cell(&self, now: Week) -> Option<(Week, Timing)> {
         Some(match (self.shipped.map(Week::of), self.planned) {
-            (None, planned) => (planned?, if planned? < now { Standing::Overdue } else { Standing::Planned }),
-            (Some(week), None) => (week, Standing::Unplanned),
-            (Some(week), Some(planned)) if week > planned => (week, Standing::Slipped),
-            (Some(week), Some(planned)) => (week, if week < planned { Standing::Early } else { Standing::Shipped }),
+            (None, planned) => (planned?, if planned? < now { Timing::Overdue } else { Timing::Planned }),
+            (Some(week), None) => (week, Timing::Unplanned),
+            (Some(week), Some(planned)) if week > planned => (week, Timing::Slipped),
+            (Some(week), Some(planned)) => (week, if week < planned { Timing::Early } else { Timing::Shipped }),
         })
     }
 
@@ -224,7 +224,7 @@ mod tests {
             (Some(-1), None),
             (None, Some(1)),
         ];
-        assert_eq!(cases.map(|(planned, shipped)| release(planned, shipped).cell(week(0)).unwrap().1), Standing::ALL);
+        assert_eq!(cases.map(|(planned, shipped)| release(planned, shipped).cell(week(0)).unwrap().1), Timing::ALL);
     }
 
     #[test]

@@ -8,7 +8,6 @@ mod program;
 mod repository;
 mod scaffold;
 mod stage;
-mod subject;
 mod url;
 
 pub use branch::Branch;
@@ -17,7 +16,6 @@ pub use mirror::{Blob, Difference, Mirror};
 pub use program::user_name;
 pub use repository::{Commit, Repository, Tag};
 pub use stage::{Confine, Snapshot, Stage};
-pub use subject::summary_of;
 pub use url::{hosted_name, without_credentials};
 
 pub type Result<T> = std::result::Result<T, Error>;

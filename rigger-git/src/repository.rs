@@ -7,9 +7,9 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::revision::Walk;
 use gix::revision::walk::Info;
-use rigger_core::Timestamp;
+use rigger_core::{Timestamp, subject};
 
-use crate::{Checkout, Error, Result, subject, without_credentials};
+use crate::{Checkout, Error, Result, without_credentials};
 
 pub struct Repository(gix::Repository);
 
@@ -19,10 +19,10 @@ pub struct Commit {
     pub at: Timestamp,
     /// The author and the moment of authorship, which an amend or a rebase keeps.
     pub authorship: String,
-    /// The line that it leaves in the record. Merges, fixups and chores leave none.
+    /// The line that it leaves in the record. Merges, fixups and minor commits leave none.
     pub change: Option<String>,
-    /// The subject of a chore, which only a sitting tells of.
-    pub chore: Option<String>,
+    /// The subject of a minor commit, such as `docs:`, which only a sitting tells of.
+    pub minor: Option<String>,
 }
 
 impl Commit {
@@ -35,7 +35,7 @@ impl Commit {
             id: String::new(),
             at: moment(commit.committer().map(|committer| committer.seconds()).unwrap_or_default()),
             authorship: authorship.unwrap_or_default(),
-            chore: message.as_deref().filter(|_| change.is_none()).and_then(subject::of),
+            minor: message.as_deref().filter(|_| change.is_none()).and_then(subject::of),
             change,
         }
     }

@@ -10,7 +10,7 @@ use rigger_store::Lane;
 use serde_json::json;
 
 use crate::report::section;
-use crate::stage::Standing;
+use crate::stage::Outlook;
 use crate::{Context, Report, Result};
 
 const OPENS: &str = "<!-- rigger digest -->";
@@ -28,7 +28,7 @@ pub fn digest(cx: &Context, project: Option<&str>, since: &str, note: Option<&Pa
             let shipped: Vec<_> = reader.shipped_since(place.id(), from)?.into_iter().map(|version| version.name).collect();
             let (decisions, findings) = (activity.of(Kind::Decision), activity.of(Kind::Finding) + activity.of(Kind::Pitfall));
             let (changes, waiting) = (activity.of(Kind::Change) + activity.commits(), reader.totals(place.id())?.lane(Lane::Question));
-            let next = Standing::read(reader, place.id(), cx.today())?.usual().map(|version| version.label());
+            let next = Outlook::read(reader, place.id(), cx.today())?.usual().map(|version| version.label());
             let recorded = counts(&[(decisions, "decision"), (findings, "finding"), (changes, "change")]);
             let lines = [
                 (!shipped.is_empty()).then(|| format!("shipped {}", joined(&shipped, ", "))),

@@ -9,7 +9,7 @@ use rigger_store::search::{Class, Found, Query, Scope};
 use rigger_store::{ALWAYS, Lane, Order, Reader, Totals, up_to};
 
 use crate::event::{self, answers, files};
-use crate::stage::Standing;
+use crate::stage::Outlook;
 use crate::{Context, Place, Report, Result, session, sync, task};
 
 pub use rigger_packet::{Packet, head, summary};
@@ -109,7 +109,7 @@ struct Source<'a> {
 impl Source<'_> {
     fn record(&self, request: &Request, tokens: usize) -> Result<Record> {
         let Self { cx, reader, place, totals } = self;
-        let standing = Standing::read(reader, place.id(), cx.today())?;
+        let standing = Outlook::read(reader, place.id(), cx.today())?;
         let room = if request.explain { usize::MAX } else { tokens };
         let mut queue = Purse::for_queue(room);
         let questions = self.lane(Lane::Question, Order::Oldest, usize::MAX, &mut queue)?;
@@ -256,14 +256,15 @@ impl Source<'_> {
         Ok((listed, others.len().saturating_sub(OTHER_SITTINGS)))
     }
 
-    fn state(&self, standing: &Standing) -> Result<packet::State> {
+    fn state(&self, standing: &Outlook) -> Result<packet::State> {
         let Self { cx, reader, place, totals } = self;
         let project = &place.project;
         let shipped = reader.last_shipped(project.id)?;
         let worktree = place.known_worktree(reader)?.filter(|_| project.kind == ProjectKind::Repo).unwrap_or_default();
         let (events, commits) = totals.since_last_sitting();
         let ended = reader.last_ended(project.id)?.and_then(|sitting| sitting.ended_at);
-        let commits = commits + ended.map(|end| reader.chores_since(project.id, end)).transpose()?.unwrap_or_default();
+        let commits =
+            commits + ended.map(|end| reader.minor_commits_since(project.id, end)).transpose()?.unwrap_or_default();
         let decision = project.retired_by.map(|id| reader.get::<Event>(id)).transpose()?.flatten();
         Ok(packet::State {
             path: if place.root.as_os_str().is_empty() {
@@ -308,7 +309,7 @@ impl Source<'_> {
         Ok(open.iter().map(|it| task::brief(it, today)).partition(|it| it.snoozed_until.is_some()))
     }
 
-    fn stage(&self, standing: Standing) -> Result<Option<packet::Stage>> {
+    fn stage(&self, standing: Outlook) -> Result<Option<packet::Stage>> {
         let Some(version) = standing.current else { return Ok(None) };
         let ((asleep, tasks), title) = (self.open_tasks(Some(version.id))?, version.title.unwrap_or_default());
         Ok(Some(packet::Stage { version: version.name, title, tasks, asleep, set_aside: standing.set_aside }))

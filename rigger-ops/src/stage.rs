@@ -8,7 +8,7 @@ use crate::Result;
 
 /// Where a project's plan stands.
 #[derive(Debug, Default)]
-pub struct Standing {
+pub struct Outlook {
     /// The versions that are planned and unshipped, lowest first.
     pub planned: Vec<Version>,
     /// The first of them with open work that is not all put down.
@@ -17,7 +17,7 @@ pub struct Standing {
     pub set_aside: Vec<SetAside>,
 }
 
-impl Standing {
+impl Outlook {
     pub fn read(reader: &Reader, project: ProjectId, today: Date) -> Result<Self> {
         let mut standing = Self { planned: reader.planned_versions(project)?, ..Self::default() };
         for version in &standing.planned {

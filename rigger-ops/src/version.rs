@@ -8,7 +8,7 @@ use rigger_store::{Reader, Writer, derived_uid};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::stage::Standing;
+use crate::stage::Outlook;
 use crate::table::table;
 use crate::{Context, Error, Place, Report, Result, task};
 
@@ -96,7 +96,7 @@ pub fn show(cx: &Context, project: Option<&str>, name: Option<&str>) -> Result<R
     cx.read(|reader| {
         let version = match name {
             Some(name) => Some(named(reader, &place, name)?),
-            None => Standing::read(reader, place.id(), cx.today())?.usual().cloned(),
+            None => Outlook::read(reader, place.id(), cx.today())?.usual().cloned(),
         };
         let Some(version) = version else {
             let text = format!(
@@ -119,7 +119,7 @@ pub fn list(cx: &Context, project: Option<&str>) -> Result<Report<Vec<Summary>>>
     let open_in = |version: &Version| counts.get(&Some(version.id)).copied().unwrap_or_default();
     let rows = versions.iter().map(|version| {
         let open = Some(open_in(version)).filter(|open| *open > 0).map(|open| count(open, "open task"));
-        [version.label(), standing(cx, version), open.unwrap_or_default()]
+        [version.label(), timing(cx, version), open.unwrap_or_default()]
     });
     let data = versions.iter().map(|version| summary(cx, &place, version.clone(), open_in(version))).collect();
     Ok(Report::of_lines(data, table(rows, cx.settings.width), "No versions yet. `rigger version add` plans one."))
@@ -153,7 +153,7 @@ pub fn remove(cx: &Context, project: Option<&str>, name: &str) -> Result<Report>
 }
 
 /// "shipped on 2027-01-08" or "planned for 2027-W05".
-pub fn standing(cx: &Context, version: &Version) -> String {
+pub fn timing(cx: &Context, version: &Version) -> String {
     match (shipped_on(cx, version), version.week) {
         (Some(day), _) => format!("shipped on {day}"),
         (None, Some(week)) if version.shipped_at().is_none() => format!("planned for {week}"),
@@ -217,7 +217,7 @@ fn report(cx: &Context, reader: &Reader, place: &Place, version: Version) -> Res
     let (mut tasks, today) = (reader.tasks_of(place.id(), Some(version.id))?, cx.today());
     tasks.retain(|task| task.status != TaskStatus::Dropped);
     let delivery = version.delivery.map(|delivery| format!(", {delivery}")).unwrap_or_default();
-    let mut lines = vec![format!("{} {} ({}{delivery})", place.name(), version.label(), standing(cx, &version))];
+    let mut lines = vec![format!("{} {} ({}{delivery})", place.name(), version.label(), timing(cx, &version))];
     let rows = table(tasks.iter().map(|it| task::row(it, today)), cx.settings.width);
     lines.extend(rows.into_iter().map(|row| ["  ", &row].concat()));
     lines.extend(version.notes.iter().map(|notes| format!("\n{notes}")));

@@ -20,7 +20,7 @@ CREATE TABLE event_files (
 
 -- Local. The commits that leave no event, such as `docs:`, for as long as a sitting may have to tell of them.
 -- `sitting` is the newest one at the time, and `is_new` holds until a sitting ends.
-CREATE TABLE chores (
+CREATE TABLE minor_commits (
   project INTEGER, commit_hash TEXT, worktree INTEGER, sitting INTEGER, is_new INTEGER, at INTEGER, subject TEXT,
   PRIMARY KEY (project, commit_hash)
 ) WITHOUT ROWID;

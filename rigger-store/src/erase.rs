@@ -17,7 +17,7 @@ use crate::{Error, Reader, Result, Store, Writer};
 /// Every local column that holds what somebody wrote, as its table and name. Each table has a `project`.
 /// With [`TEXTS`], which lists the shared ones, this is all that `forget --text` changes in the record.
 pub(crate) const LOCAL_TEXTS: [(&str, &str); 7] = [
-    ("chores", "subject"),
+    ("minor_commits", "subject"),
     ("links", "note"),
     ("hub_files", "text"),
     ("attachments", "path"),

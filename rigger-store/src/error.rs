@@ -15,7 +15,7 @@ pub enum Error {
     #[error("the record has schema {found}, and this rigger knows schemas up to {known}")]
     Newer { found: usize, known: usize },
     #[error("it cannot be read as a database of rigger 0.33: {0}")]
-    Former(String),
+    OldDatabase(String),
     #[error("another process has kept the record locked for too long")]
     Busy,
     #[error("the disk that holds the record is full")]

@@ -5,20 +5,21 @@
 //! field, and keep the counters and the search index.
 
 mod backup;
-mod chores;
 mod column;
 mod compact;
+mod counters;
 mod documents;
 mod erase;
 mod error;
 mod events;
 pub mod exchange;
 mod files;
-mod former;
 mod hearsay;
 mod hubs;
 mod integrity;
 mod links;
+mod minor_commits;
+mod old_database;
 mod open;
 mod patience;
 mod plan;
@@ -30,7 +31,6 @@ mod row;
 pub mod search;
 pub mod secrets;
 mod sittings;
-mod tallies;
 mod ties;
 mod writer;
 
@@ -38,16 +38,16 @@ mod writer;
 mod tests;
 
 pub use backup::{Backup, Restored, backups, restore};
+pub use counters::{Activity, Totals};
 pub use erase::{Holder, Reach};
 pub use error::{Error, Result};
 pub use events::{ALWAYS, Lane, Order, up_to};
-pub use former::Former;
 pub use hubs::HubFile;
 pub use integrity::Counts;
+pub use old_database::OldDatabase;
 pub use open::{FILE_NAME, SCHEMA, Store};
 pub use patience::waiting_at_most;
 pub use reader::Reader;
 pub use row::Shared;
 pub use row::derived_uid;
-pub use tallies::{Activity, Totals};
 pub use writer::Writer;

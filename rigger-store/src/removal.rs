@@ -13,7 +13,7 @@ const NO_PROJECT: ProjectId = ProjectId(0);
 const OWNED: &[&str] = &[
     "revisions",
     "sittings",
-    "chores",
+    "minor_commits",
     "claims",
     "worktrees",
     "outbox",
@@ -73,7 +73,7 @@ impl Writer<'_> {
 
     /// Deletes a shared row with all that is derived from it.
     pub(crate) fn delete<R: Shared>(&self, mut row: R) -> Result<()> {
-        row.tally(self, -1)?;
+        row.count_in(self, -1)?;
         self.reindex(row.entry(self)?, None);
         self.execute(&format!("DELETE FROM {} WHERE id = ?", R::TABLE), &[row.id()])?;
         self.execute("DELETE FROM stamps WHERE entity = ? AND id = ?", &[&R::TABLE, row.id()]).map(drop)

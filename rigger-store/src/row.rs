@@ -85,7 +85,7 @@ pub trait Shared: Row {
     }
 
     /// Adds this row to the counters, or with a `sign` of -1 takes it out.
-    fn tally(&self, _writer: &Writer, _sign: i64) -> Result<()> {
+    fn count_in(&self, _writer: &Writer, _sign: i64) -> Result<()> {
         Ok(())
     }
 
@@ -142,7 +142,7 @@ impl Shared for Task {
         self.source.is_some()
     }
 
-    fn tally(&self, writer: &Writer, sign: i64) -> Result<()> {
+    fn count_in(&self, writer: &Writer, sign: i64) -> Result<()> {
         writer.tally_task(self, sign);
         Ok(())
     }
@@ -169,7 +169,7 @@ impl Shared for Event {
         self.source.is_some()
     }
 
-    fn tally(&self, writer: &Writer, sign: i64) -> Result<()> {
+    fn count_in(&self, writer: &Writer, sign: i64) -> Result<()> {
         writer.index_ties(self, sign)?;
         writer.tally_event(self, sign)
     }

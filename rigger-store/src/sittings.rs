@@ -56,7 +56,7 @@ impl Writer<'_> {
         sitting.last_event = self.newest_event()?;
         self.put(sitting)?;
         self.execute("DELETE FROM claims WHERE sitting = ?", &[&sitting.id])?;
-        self.age_chores(sitting.project)?;
+        self.age_minor_commits(sitting.project)?;
         self.restart_since(sitting.project)
     }
 

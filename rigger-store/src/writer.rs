@@ -12,14 +12,14 @@ use rusqlite::{Connection, params_from_iter};
 
 use crate::column::{Bind, Column};
 use crate::row::{Cells, Row, Shared};
-use crate::{Error, Reader, Result, Store, search, tallies};
+use crate::{Error, Reader, Result, Store, counters, search};
 
 /// A transaction that holds the write lock. It reads as a [`Reader`] does.
 pub struct Writer<'a> {
     reader: Reader<'a>,
     pub(crate) store: &'a Store,
     pub now: Timestamp,
-    pub(crate) tallies: RefCell<tallies::Pending>,
+    pub(crate) counters: RefCell<counters::Pending>,
     pub(crate) index: RefCell<search::Pending>,
     /// What the remote sent need not be sent back.
     pub(crate) is_receiving: Cell<bool>,
@@ -46,7 +46,7 @@ impl<'a> Writer<'a> {
             reader,
             store,
             now,
-            tallies: RefCell::default(),
+            counters: RefCell::default(),
             index: RefCell::default(),
             is_receiving: Cell::new(false),
             is_merging: Cell::new(false),
@@ -57,7 +57,7 @@ impl<'a> Writer<'a> {
 
     /// Writes what was gathered for the derived tables.
     pub(crate) fn flush(&self) -> Result<()> {
-        self.flush_tallies()?;
+        self.flush_counters()?;
         self.flush_index()
     }
 
@@ -70,7 +70,7 @@ impl<'a> Writer<'a> {
         self.note_mentions_of(&mut row, &[])?;
         let mut row = self.insert(row)?;
         self.queue(row.project(), R::TABLE, row.id())?;
-        row.tally(self, 1)?;
+        row.count_in(self, 1)?;
         self.reindex(None, row.entry(self)?);
         Ok(row)
     }
@@ -97,8 +97,8 @@ impl<'a> Writer<'a> {
         self.note_mentions_of(row, &kept)?;
         let changed = self.update(R::TABLE, &id, &old.cells(), row.cells())?;
         if !changed.is_empty() {
-            old.tally(self, -1)?;
-            row.tally(self, 1)?;
+            old.count_in(self, -1)?;
+            row.count_in(self, 1)?;
             self.reindex(old.entry(self)?, row.entry(self)?);
         }
         Ok(changed)

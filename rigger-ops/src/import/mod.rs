@@ -4,19 +4,20 @@ mod adopt;
 mod adr;
 mod beads;
 mod changelog;
-mod former;
 pub mod mirror;
+mod old_database;
+
+use rigger_core::text::count;
+use serde::Serialize;
+
+use crate::{Context, Place, Report, Result};
 
 pub use adopt::adopt;
 pub use adr::adr;
 pub use beads::beads;
 pub use changelog::changelog;
-pub use former::from_rigger;
-pub(crate) use former::usual_file;
-use rigger_core::text::count;
-use serde::Serialize;
-
-use crate::{Context, Place, Report, Result};
+pub use old_database::from_rigger;
+pub(crate) use old_database::usual_file;
 
 /// What an import took and what it passed over.
 #[derive(Debug, Clone, Default, Serialize)]

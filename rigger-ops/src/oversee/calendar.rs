@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use icalendar::{Component, EventLike};
-use rigger_core::oversight::Standing;
+use rigger_core::oversight::Timing;
 use rigger_core::text::{count, joined, one_line};
 use rigger_core::{Date, Tier, Week, day};
 use serde::Serialize;
@@ -48,12 +48,12 @@ pub struct Row {
 pub struct Cell {
     pub week: Week,
     pub version: String,
-    pub standing: Standing,
+    pub standing: Timing,
     #[serde(skip)]
     pub label: String,
 }
 
-pub fn sign(standing: Standing) -> char {
+pub fn sign(standing: Timing) -> char {
     ['·', '+', '>', '<', '!', '*'][standing as usize]
 }
 
@@ -96,7 +96,7 @@ pub fn calendar(cx: &Context, from: Option<Week>, weeks: u32) -> Result<Report<C
         lines.extend(table([head].into_iter().chain(rows), cx.settings.width).into_iter().chain([String::new()]));
     }
     if !projects.is_empty() {
-        lines.push(joined(Standing::ALL.iter().map(|it| format!("{} {it}", sign(*it))), "  "));
+        lines.push(joined(Timing::ALL.iter().map(|it| format!("{} {it}", sign(*it))), "  "));
     }
     Ok(Report::of_lines(
         Calendar { now, weeks, projects },
@@ -108,7 +108,7 @@ pub fn calendar(cx: &Context, from: Option<Week>, weeks: u32) -> Result<Report<C
 /// The unshipped versions as all-day events, written to `path` or else handed back.
 pub fn ics(cx: &Context, from: Option<Week>, weeks: u32, path: Option<&Path>) -> Result<Report> {
     let Calendar { weeks, projects, .. } = calendar(cx, from, weeks)?.data;
-    let is_open = |cell: &&Cell| matches!(cell.standing, Standing::Planned | Standing::Overdue);
+    let is_open = |cell: &&Cell| matches!(cell.standing, Timing::Planned | Timing::Overdue);
     let open: Vec<(&Row, &Cell)> =
         projects.iter().flat_map(|row| row.cells.iter().filter(is_open).map(move |cell| (row, cell))).collect();
     let mut file = icalendar::Calendar::new();

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{profile, this_week, weeks};
 use crate::report::section;
-use crate::stage::Standing;
+use crate::stage::Outlook;
 use crate::table::table;
 use crate::{Context, Place, Report, Result, sync};
 
@@ -75,7 +75,7 @@ fn consider(
     profile: &Profile,
 ) -> Result<Result<(Candidate, Claims), &'static str>> {
     let (project, week) = (place.id(), this_week(cx));
-    let standing = Standing::read(reader, project, cx.today())?;
+    let standing = Outlook::read(reader, project, cx.today())?;
     let pressing = profile
         .releases
         .iter()

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{link, pick, this_week, weeks};
 use crate::report::section;
-use crate::stage::Standing;
+use crate::stage::Outlook;
 use crate::table::table;
 use crate::{Context, Place, Report, Result, event, inbox, sync, task, version};
 
@@ -42,7 +42,7 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<Report> {
     let asked = inbox::queued(cx, std::slice::from_ref(&place), Lane::NeighbourWish, usize::MAX)?;
     cx.read(|reader| {
         let (project, today) = (&place.project, cx.today());
-        let (standing, totals, shipped) = (Standing::read(reader, project.id, today)?, reader.totals(project.id)?, reader.last_shipped(project.id)?);
+        let (standing, totals, shipped) = (Outlook::read(reader, project.id, today)?, reader.totals(project.id)?, reader.last_shipped(project.id)?);
         let last_shipped = shipped.as_ref().map(|it| Shipped::of(cx, it));
         let open = standing.usual().map(|stage| reader.open_tasks_of(project.id, Some(stage.id))).transpose()?.unwrap_or_default();
         let (asleep, awake): (Vec<_>, Vec<_>) = open.iter().map(|it| task::brief(it, today)).partition(|it| it.snoozed_until.is_some());
@@ -102,7 +102,7 @@ pub struct Glance {
 pub fn glance(cx: &Context, place: &Place) -> Result<Glance> {
     cx.read(|reader| {
         let (project, today, week) = (place.id(), cx.today(), this_week(cx));
-        let (standing, totals) = (Standing::read(reader, project, today)?, reader.totals(project)?);
+        let (standing, totals) = (Outlook::read(reader, project, today)?, reader.totals(project)?);
         let mut tasks =
             standing.usual().map(|stage| reader.tasks_of(project, Some(stage.id))).transpose()?.unwrap_or_default();
         tasks.retain(|task| task.status != TaskStatus::Dropped);

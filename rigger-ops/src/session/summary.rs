@@ -81,7 +81,7 @@ impl Summary {
             summary.originals.push(Original::of_event(&commit));
             summary.commits.push(commit.body);
         }
-        summary.commits.extend(reader.chores_of(sitting)?);
+        summary.commits.extend(reader.minor_commits_of(sitting)?);
         // An entry may be the edit of a draft from before these were replaced.
         summary.originals.extend(outdated.iter().map(Original::of_event));
         Ok(summary)
@@ -90,7 +90,7 @@ impl Summary {
     /// Closed tasks, changes and commits, each said once.
     pub fn done(&self) -> Vec<String> {
         let mut said = HashSet::new();
-        let gist = |line: &str| one_line(rigger_git::summary_of(line)).trim_end_matches('.').to_lowercase();
+        let gist = |line: &str| one_line(rigger_core::subject::summary_of(line)).trim_end_matches('.').to_lowercase();
         let all = self.tasks_closed.iter().chain(&self.changes).chain(&self.commits);
         all.filter(|line| said.insert(gist(line))).cloned().collect()
     }

@@ -70,9 +70,9 @@ pub(super) fn read(
     if has_collected_tips {
         lost.extend(cx.read(|reader| collected(reader, repository, place))?);
     }
-    let sittings_start = cx.read(|reader| Ok(reader.chores_matter_from(place.id())?))?;
+    let sittings_start = cx.read(|reader| Ok(reader.minor_commits_matter_from(place.id())?))?;
     let may_be_told =
-        |commit: &Commit| commit.chore.is_some() && sittings_start.is_some_and(|start| commit.at >= start);
+        |commit: &Commit| commit.minor.is_some() && sittings_start.is_some_and(|start| commit.at >= start);
     gained.retain(|commit| commit.change.is_some() || may_be_told(commit));
     let mut recorded = 0;
     let ledger = Ledger { repository, place, head, worktree: old, has_commits };
@@ -172,7 +172,7 @@ impl Ledger<'_> {
 
     fn gain(&self, writer: &Writer, commit: Commit) -> Result<bool> {
         let Some(change) = &commit.change else {
-            writer.add_chore(self.worktree, &commit.id, commit.at, commit.chore.unwrap_or_default())?;
+            writer.add_minor_commit(self.worktree, &commit.id, commit.at, commit.minor.unwrap_or_default())?;
             return Ok(false);
         };
         let (project, uid, source) = (self.place.id(), commit_uid(&commit.id), identity(&commit, change));
@@ -214,7 +214,7 @@ impl Ledger<'_> {
     }
 
     fn lose(&self, writer: &Writer, hash: &str) -> Result<()> {
-        writer.remove_chore(self.place.id(), hash)?;
+        writer.remove_minor_commit(self.place.id(), hash)?;
         let Some(event) = writer.event_by_uid(self.place.id(), commit_uid(hash))? else { return Ok(()) };
         // One that a teammate recorded is theirs to lose. This checkout only had a look at it.
         if event.worktree.is_none() && crate::share::is_shared_in(writer, self.place)? {

@@ -9,7 +9,7 @@ use rigger_store::{Reader, Writer};
 use serde_json::json;
 
 use super::{blockers, describe_one, find, named, row};
-use crate::stage::Standing;
+use crate::stage::Outlook;
 use crate::{Context, Error, Place, Report, Result, event, session, version};
 
 /// The name that stands for no version.
@@ -104,7 +104,7 @@ impl New {
     pub(crate) fn store(self, cx: &Context, writer: &Writer, place: &Place) -> Result<Task> {
         let version = match &self.version {
             Some(name) => open_version(writer, place, name)?,
-            None => Standing::read(writer, place.id(), cx.today())?.usual().map(|version| version.id),
+            None => Outlook::read(writer, place.id(), cx.today())?.usual().map(|version| version.id),
         };
         let description = self.description.as_deref().map(tidy).filter(|text| !text.is_empty());
         let (title, labels) = (one_line(&self.title), self.labels);

@@ -2,18 +2,18 @@
 
 use maud::html;
 use rigger_core::Week;
-use rigger_core::oversight::Standing;
+use rigger_core::oversight::Timing;
 use rigger_ops::Context;
 use rigger_ops::oversee::calendar::{calendar, sign};
 use rigger_ops::oversee::this_week;
 
-use super::{Asked, Page};
+use super::{Page, Request};
 use crate::layout::{address, empty};
 
 const WEEKS: u32 = 8;
 
-pub fn page(cx: &Context, asked: &Asked) -> Page {
-    let from: Week = asked.parsed("from").unwrap_or(this_week(cx).plus(-3));
+pub fn page(cx: &Context, request: &Request) -> Page {
+    let from: Week = request.parsed("from").unwrap_or(this_week(cx).plus(-3));
     let calendar = calendar(cx, Some(from), WEEKS)?.data;
     let content = html! {
         div.heading {
@@ -40,7 +40,7 @@ pub fn page(cx: &Context, asked: &Asked) -> Page {
                     }
                 }
             }
-            p.meta { @for standing in Standing::ALL { span.badge data-is=(standing) { (sign(*standing)) " " (standing) } } }
+            p.meta { @for standing in Timing::ALL { span.badge data-is=(standing) { (sign(*standing)) " " (standing) } } }
         }
     };
     Ok(("Calendar".into(), content))

@@ -5,7 +5,7 @@ use rigger_core::{DocumentId, EventId, Kind, Timestamp};
 use rigger_ops::browse::{self, Happening};
 use rigger_ops::{Context, packet};
 
-use super::{Asked, Page, in_project};
+use super::{Page, Request, in_project};
 use crate::layout::{address, badge, empty, encoded, form};
 use crate::markdown;
 
@@ -13,9 +13,9 @@ const FILTERS: [&str; 9] =
     ["decision", "finding", "pitfall", "change", "question", "wish", "commit", "release", "outdated"];
 const ENTRIES: usize = 10;
 
-pub fn timeline(cx: &Context, asked: &Asked) -> Page {
-    let (place, only) = (asked.place(cx)?, asked.get("kind"));
-    let before = asked.parsed::<Timestamp>("at").zip(asked.parsed("id").map(EventId));
+pub fn timeline(cx: &Context, request: &Request) -> Page {
+    let (place, only) = (request.place(cx)?, request.get("kind"));
+    let before = request.parsed::<Timestamp>("at").zip(request.parsed("id").map(EventId));
     let (happenings, next) = browse::timeline(cx, &place, only, before)?;
     let content = html! {
         nav.chips aria-label="Filter" {
@@ -46,10 +46,10 @@ pub fn timeline(cx: &Context, asked: &Asked) -> Page {
     in_project(&place, "Timeline", &content)
 }
 
-pub fn event(cx: &Context, asked: &Asked) -> Page {
-    let place = asked.place(cx)?;
+pub fn event(cx: &Context, request: &Request) -> Page {
+    let place = request.place(cx)?;
     let ((event, marks, successors), name) =
-        (browse::event(cx, &place, asked.get("id").unwrap_or_default())?, place.name());
+        (browse::event(cx, &place, request.get("id").unwrap_or_default())?, place.name());
     let link =
         |words: &str, id: EventId| html! { a href=(address(name, &format!("/event/{id}"))) { (words) " [" (id) "]" } };
     let can_be_pinned =
@@ -83,9 +83,9 @@ pub fn event(cx: &Context, asked: &Asked) -> Page {
     in_project(&place, &format!("[{}]", event.id), &content)
 }
 
-pub fn diary(cx: &Context, asked: &Asked) -> Page {
-    let (place, skip) = (asked.place(cx)?, asked.parsed::<u32>("skip").unwrap_or_default() as usize);
-    let entries = match asked.parsed("entry") {
+pub fn diary(cx: &Context, request: &Request) -> Page {
+    let (place, skip) = (request.place(cx)?, request.parsed::<u32>("skip").unwrap_or_default() as usize);
+    let entries = match request.parsed("entry") {
         Some(id) => Vec::from_iter(browse::entry(cx, &place, DocumentId(id))?),
         None => browse::diary(cx, &place, skip, ENTRIES + 1)?,
     };

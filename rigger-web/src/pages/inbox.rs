@@ -6,14 +6,14 @@ use maud::{Markup, html};
 use rigger_ops::inbox::Waiting;
 use rigger_ops::{Context, browse};
 
-use super::{Asked, Page};
+use super::{Page, Request};
 use crate::layout::{address, badge, empty, form};
 use crate::markdown;
 
 const SHOWN: usize = 50;
 
-pub fn page(cx: &Context, asked: &Asked) -> Page {
-    let places = cx.named_or_all(asked.get("project"))?;
+pub fn page(cx: &Context, request: &Request) -> Page {
+    let places = cx.named_or_all(request.get("project"))?;
     let [questions, wishes] = browse::inbox(cx, &places, SHOWN + 1)?;
     let has_wishes = |place: &&rigger_ops::Place| wishes.iter().take(SHOWN).any(|wish| wish.project == place.name());
     let stages = places.iter().filter(has_wishes).map(|place| Ok((place.name(), browse::planned(cx, place)?)));
@@ -21,7 +21,7 @@ pub fn page(cx: &Context, asked: &Asked) -> Page {
     let more = |list: &[Waiting]| html! { @if list.len() > SHOWN { p.muted { "These are the oldest " (SHOWN) ". More follow as you settle them." } } };
     let content = html! {
         h1 { "Inbox" }
-        @if let Some(id) = asked.parsed::<u64>("done") { p.notice role="status" { "[" (id) "] is settled." } }
+        @if let Some(id) = request.parsed::<u64>("done") { p.notice role="status" { "[" (id) "] is settled." } }
         h2 { "Questions" }
         @if questions.is_empty() { (empty("Nothing is waiting for you", "An assistant asks with `ask_owner`, or with `rigger note --kind question`.")) }
         @for question in questions.iter().take(SHOWN) {

@@ -22,9 +22,9 @@ use crate::App;
 use crate::layout::{self, address};
 
 /// A request's query, and the parts of its path.
-pub struct Asked(HashMap<String, String>);
+pub struct Request(HashMap<String, String>);
 
-impl Asked {
+impl Request {
     fn get(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(String::as_str).filter(|value| !value.trim().is_empty())
     }
@@ -42,7 +42,7 @@ impl Asked {
 type Page = Result<(String, Markup)>;
 
 pub fn routes() -> Router<Arc<App>> {
-    type Render = fn(&Context, &Asked) -> Page;
+    type Render = fn(&Context, &Request) -> Page;
     let pages: [(&str, Render); 12] = [
         ("/", overview::page),
         ("/inbox", inbox::page),
@@ -63,11 +63,11 @@ pub fn routes() -> Router<Arc<App>> {
                           Query(mut query): Query<HashMap<String, String>>| {
             query.extend(parts.iter().map(|(name, value)| (name.to_owned(), value.to_owned())));
             layout::blocking(app, move |cx| {
-                let asked = Asked(query);
-                let redacted = html! { @if asked.get("redacted").is_some() { p.notice role="status" { "What looked like a secret was replaced by a marker." } } };
-                match render(cx, &asked) {
+                let request = Request(query);
+                let redacted = html! { @if request.get("redacted").is_some() { p.notice role="status" { "What looked like a secret was replaced by a marker." } } };
+                match render(cx, &request) {
                     Ok((title, content)) => {
-                        layout::frame(&title, asked.get("q").unwrap_or_default(), &html! { (redacted) (content) })
+                        layout::frame(&title, request.get("q").unwrap_or_default(), &html! { (redacted) (content) })
                     }
                     Err(error) => layout::failure(&error, None),
                 }

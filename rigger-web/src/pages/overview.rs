@@ -2,14 +2,14 @@
 
 use maud::{Markup, html};
 use rigger_core::text::{count, counts};
-use rigger_ops::Context;
 use rigger_ops::oversee::show::{Glance, glance};
 use rigger_ops::oversee::{pick, this_week};
+use rigger_ops::{Context, Result};
 
-use super::{Asked, Page};
+use super::{Page, Request};
 use crate::layout::{address, empty};
 
-pub fn page(cx: &Context, _: &Asked) -> Page {
+pub fn page(cx: &Context, _: &Request) -> Page {
     let places = cx.named_or_all(None)?;
     let mut glances = places.iter().map(|place| glance(cx, place)).collect::<Result<Vec<_>, _>>()?;
     glances.sort_by_key(|it| std::cmp::Reverse((it.weeks_late, it.activity.iter().rposition(|events| *events > 0))));

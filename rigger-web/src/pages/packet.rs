@@ -4,27 +4,27 @@ use maud::html;
 use rigger_core::text::count;
 use rigger_ops::{Context, Error, packet};
 
-use super::{Asked, Page, in_project};
+use super::{Page, Request, in_project};
 use crate::layout::{address, badge, empty};
 
 const SHOWN: usize = 200;
 
-pub fn page(cx: &Context, asked: &Asked) -> Page {
-    let (place, budget) = (asked.place(cx)?, asked.parsed("budget").unwrap_or(packet::DEFAULT_BUDGET));
-    let request = packet::Request {
+pub fn page(cx: &Context, request: &Request) -> Page {
+    let (place, budget) = (request.place(cx)?, request.parsed("budget").unwrap_or(packet::DEFAULT_BUDGET));
+    let wanted = packet::Request {
         budget: Some(budget),
         explain: true,
-        about: asked.get("about").map(str::to_owned),
+        about: request.get("about").map(str::to_owned),
         ..Default::default()
     };
-    let built = match packet::as_recorded(cx, &place, &request) {
+    let built = match packet::as_recorded(cx, &place, &wanted) {
         Err(Error::Budget(too_small)) => Err(too_small),
         built => Ok(built?),
     };
     let content = html! {
         form.act {
             label { "Budget " input type="number" name="budget" min="1" value=(budget); }
-            input name="about" value=[asked.get("about")] placeholder="What the work is about" aria-label="What the work is about";
+            input name="about" value=[request.get("about")] placeholder="What the work is about" aria-label="What the work is about";
             button { "Build" }
         }
         @match &built {

@@ -5,14 +5,14 @@ use rigger_core::{Task, TaskStatus};
 use rigger_ops::browse::{self, Plan};
 use rigger_ops::{Context, document, packet, version};
 
-use super::{Asked, Page, in_project};
+use super::{Page, Request, in_project};
 use crate::layout::{address, badge, empty, encoded};
 use crate::markdown;
 
 const SHOWN_TASKS: usize = 200;
 
-pub fn plan(cx: &Context, asked: &Asked) -> Page {
-    let place = asked.place(cx)?;
+pub fn plan(cx: &Context, request: &Request) -> Page {
+    let place = request.place(cx)?;
     let (plan, name) = (browse::plan(cx, &place)?, place.name());
     let content = html! {
         div.columns {
@@ -22,7 +22,7 @@ pub fn plan(cx: &Context, asked: &Asked) -> Page {
                     section.card {
                         div.heading {
                             @match stage {
-                                Some(stage) => { h2 { (stage.label()) } span.muted { (version::standing(cx, stage)) } },
+                                Some(stage) => { h2 { (stage.label()) } span.muted { (version::timing(cx, stage)) } },
                                 None => h2 { "Tasks of no version" },
                             }
                         }
@@ -75,9 +75,9 @@ fn task(cx: &Context, plan: &Plan, task: &Task) -> Markup {
     }
 }
 
-pub fn document(cx: &Context, asked: &Asked) -> Page {
-    let place = asked.place(cx)?;
-    let shown = document::show(cx, Some(place.name()), asked.get("slug").unwrap_or_default())?;
+pub fn document(cx: &Context, request: &Request) -> Page {
+    let place = request.place(cx)?;
+    let shown = document::show(cx, Some(place.name()), request.get("slug").unwrap_or_default())?;
     let title = shown.data["title"].as_str().unwrap_or_default();
     in_project(&place, title, &html! { article.card.reading { p.label { (title) } (markdown::render(&shown.text)) } })
 }

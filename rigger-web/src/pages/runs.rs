@@ -3,10 +3,10 @@
 use maud::html;
 use rigger_ops::Context;
 
-use super::{Asked, Page};
+use super::{Page, Request};
 use crate::layout::{badge, empty};
 
-pub fn fleet(cx: &Context, _: &Asked) -> Page {
+pub fn fleet(cx: &Context, _: &Request) -> Page {
     let runs = rigger_run::fleet::runs(cx, None)?;
     let content = html! {
         h1 { "Runs" }
@@ -25,8 +25,8 @@ pub fn fleet(cx: &Context, _: &Asked) -> Page {
     Ok(("Runs".into(), content))
 }
 
-pub fn one(cx: &Context, asked: &Asked) -> Page {
-    let (run, timeline) = rigger_run::fleet::with_timeline(cx, asked.parsed("id").unwrap_or_default())?;
+pub fn one(cx: &Context, request: &Request) -> Page {
+    let (run, timeline) = rigger_run::fleet::with_timeline(cx, request.parsed("id").unwrap_or_default())?;
     let content = html! {
         div.heading { h1 { "Run " (run.id) ": " (run.title) } (badge(run.status.as_str())) }
         p.muted { (run.project) " · " code { (run.branch) } @if let Some(url) = &run.pr { " · " (url) } }

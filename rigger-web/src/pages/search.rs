@@ -3,11 +3,11 @@
 use maud::html;
 use rigger_ops::{Context, search};
 
-use super::{Asked, Page};
+use super::{Page, Request};
 use crate::layout::{address, badge, empty, encoded};
 
-pub fn page(cx: &Context, asked: &Asked) -> Page {
-    let [query, project, kind] = ["q", "project", "kind"].map(|name| asked.get(name).map(str::to_owned));
+pub fn page(cx: &Context, request: &Request) -> Page {
+    let [query, project, kind] = ["q", "project", "kind"].map(|name| request.get(name).map(str::to_owned));
     let find = search::Find { query, project, kind, limit: Some(40), ..Default::default() };
     let found = find.query.is_some().then(|| search::find(cx, &find)).transpose()?.unwrap_or_default().data;
     let hits = found["hits"].as_array().map(Vec::as_slice).unwrap_or_default();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use importer::{Importer, Step};
 use rigger_core::text::counts;
-use rigger_store::Former;
+use rigger_store::OldDatabase;
 use serde_json::json;
 
 use crate::{Context, Error, Report, Result};
@@ -40,27 +40,28 @@ pub fn from_rigger(cx: &Context, file: Option<&Path>, check: bool) -> Result<Rep
             "name it: `rigger import --from-rigger FILE`",
         )
     })?;
-    let former = Former::open(&file)?;
+    let database = OldDatabase::open(&file)?;
     // Opening a new record mentions this very command.
     cx.store().map(|_| cx.take_notices())?;
-    let mut importer = Importer::new(cx, &former);
-    let mut steps: Vec<Step> = former.all("projects")?.into_iter().map(|row| Step::Project(Box::new(row))).collect();
-    steps.extend(former.all("versions")?.into_iter().map(Step::Version));
-    steps.extend(former.all("tasks")?.into_iter().map(Step::Task));
-    let mut sessions: Vec<rows::Session> = former.all("sessions")?;
+    let mut importer = Importer::new(cx, &database);
+    let mut steps: Vec<Step> = database.all("projects")?.into_iter().map(|row| Step::Project(Box::new(row))).collect();
+    steps.extend(database.all("versions")?.into_iter().map(Step::Version));
+    steps.extend(database.all("tasks")?.into_iter().map(Step::Task));
+    let mut sessions: Vec<rows::Session> = database.all("sessions")?;
     sessions.sort_by_key(|it| (std::cmp::Reverse(it.rank), it.started_at));
     steps.extend(sessions.into_iter().map(Step::Session));
     let (mut after, mut failure) = (i64::MIN, None);
     let pages = std::iter::from_fn(|| {
-        let page: Vec<rows::Event> = former.rows("events", after, PAGE).map_err(|error| failure = Some(error)).ok()?;
+        let page: Vec<rows::Event> =
+            database.rows("events", after, PAGE).map_err(|error| failure = Some(error)).ok()?;
         after = page.last()?.id;
         Some(page)
     });
-    let mut rest: Vec<Step> = former.all("state_lines")?.into_iter().rev().map(Step::State).collect();
-    rest.extend(former.all("documents")?.into_iter().map(Step::Document));
-    rest.extend(former.all("attachments")?.into_iter().map(Step::Attachment));
-    rest.extend(former.all("links")?.into_iter().map(Step::Link).chain([Step::Finish]));
-    let total = steps.len() + former.count("events")? + rest.len();
+    let mut rest: Vec<Step> = database.all("state_lines")?.into_iter().rev().map(Step::State).collect();
+    rest.extend(database.all("documents")?.into_iter().map(Step::Document));
+    rest.extend(database.all("attachments")?.into_iter().map(Step::Attachment));
+    rest.extend(database.all("links")?.into_iter().map(Step::Link).chain([Step::Finish]));
+    let total = steps.len() + database.count("events")? + rest.len();
     let steps = steps.into_iter().chain(pages.flatten().map(Step::Event)).chain(rest);
     cx.apply_each("importing", check, steps, total, |writer, step| importer.step(writer, step))?;
     failure.map_or(Ok(()), Err)?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use rigger_core::text::{joined, one_line};
 use rigger_core::*;
 use rigger_hub::Sort;
-use rigger_store::{Former, Writer, derived_uid};
+use rigger_store::{OldDatabase, Writer, derived_uid};
 
 use super::{prose, rows};
 use crate::{Context, Error, Result, document, hub, project, sync, version};
@@ -27,7 +27,7 @@ pub(super) enum Step {
 /// Each map leads from an id there to the row here.
 pub(super) struct Importer<'a> {
     cx: &'a Context,
-    former: &'a Former,
+    database: &'a OldDatabase,
     projects: HashMap<i64, (Project, rows::Project)>,
     versions: HashMap<i64, VersionId>,
     tasks: HashMap<i64, TaskId>,
@@ -39,9 +39,9 @@ pub(super) struct Importer<'a> {
 }
 
 impl<'a> Importer<'a> {
-    pub(super) fn new(cx: &'a Context, former: &'a Former) -> Self {
+    pub(super) fn new(cx: &'a Context, database: &'a OldDatabase) -> Self {
         let (projects, versions, tasks, sittings, retirements, hub_uids, added, warnings) = Default::default();
-        Self { cx, former, projects, versions, tasks, sittings, retirements, hub_uids, added, warnings }
+        Self { cx, database, projects, versions, tasks, sittings, retirements, hub_uids, added, warnings }
     }
 
     fn count(&mut self, noun: &'static str) {
@@ -49,7 +49,8 @@ impl<'a> Importer<'a> {
     }
 
     fn project(&self, id: i64) -> Result<ProjectId> {
-        let lost = || rigger_store::Error::Former(format!("a row belongs to project {id}, which is missing")).into();
+        let lost =
+            || rigger_store::Error::OldDatabase(format!("a row belongs to project {id}, which is missing")).into();
         self.projects.get(&id).map(|(project, _)| project.id).ok_or_else(lost)
     }
 
@@ -75,7 +76,7 @@ impl<'a> Importer<'a> {
                 let attached = writer.attach(
                     self.project(row.project_id)?,
                     &row.path,
-                    self.former.attachment(row.id)?,
+                    self.database.attachment(row.id)?,
                     row.updated_at,
                 )?;
                 attached.into_iter().for_each(|_| self.count("attachment"));
@@ -182,7 +183,7 @@ impl<'a> Importer<'a> {
         }
         let aliases: Vec<String> = row.aliases.and_then(|list| serde_json::from_str(&list).ok()).unwrap_or_default();
         let title = text::cut(&one_line(&row.title), 1000).into_owned();
-        let card = if row.key.is_some() { prose::card(self.former, row.id, &self.projects)? } else { Vec::new() };
+        let card = if row.key.is_some() { prose::card(self.database, row.id, &self.projects)? } else { Vec::new() };
         let overflow = title.ends_with('…').then_some(row.title);
         let description = joined(overflow.into_iter().chain(row.summary).chain(card), "\n");
         let task = writer.add(Task {
@@ -379,6 +380,6 @@ impl<'a> Importer<'a> {
             }
             writer.restart_since(ours.id)?;
         }
-        prose::keep(self.former, writer, &self.projects)
+        prose::keep(self.database, writer, &self.projects)
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use rigger_core::text::joined;
 use rigger_core::{Project, VersionStatus};
 use rigger_hub::Part;
-use rigger_store::{Former, Writer};
+use rigger_store::{OldDatabase, Writer};
 use serde_json::{Map, Value};
 
 use super::rows;
@@ -15,11 +15,11 @@ use crate::{Result, hub};
 type Projects = HashMap<i64, (Project, rows::Project)>;
 
 /// A card's projects, branches and commits, as lines for its description.
-pub fn card(former: &Former, task: i64, projects: &Projects) -> Result<Vec<String>> {
+pub fn card(database: &OldDatabase, task: i64, projects: &Projects) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     for (table, label) in [("task_projects", "Project"), ("task_branches", "Branch in"), ("task_commits", "Commit in")]
     {
-        for row in former.rows_of_task::<Map<String, Value>>(table, task)? {
+        for row in database.rows_of_task::<Map<String, Value>>(table, task)? {
             let project = row.get("project_id").and_then(Value::as_i64).and_then(|id| projects.get(&id));
             let facts = row.values().filter_map(Value::as_str).map(|fact| format!(" · {fact}"));
             lines.push(format!("{label} {}{}", project.map_or("", |(it, _)| &it.name), joined(facts, "")));
@@ -29,12 +29,12 @@ pub fn card(former: &Former, task: i64, projects: &Projects) -> Result<Vec<Strin
 }
 
 /// Stores each hub file's prose and stage headings as its base, from which `export` writes a file that is missing.
-pub fn keep(former: &Former, writer: &Writer, projects: &Projects) -> Result<()> {
+pub fn keep(database: &OldDatabase, writer: &Writer, projects: &Projects) -> Result<()> {
     let (mut prose, mut versions): (Vec<rows::Prose>, Vec<rows::Version>) =
-        (former.all("hub_prose")?, former.all("versions")?);
+        (database.all("hub_prose")?, database.all("versions")?);
     prose.sort_by(|a, b| (a.project_id, &a.file, a.position).cmp(&(b.project_id, &b.file, b.position)));
     versions.sort_by_key(|version| version.rank);
-    let mut tasks: Vec<rows::Task> = former.all("tasks")?;
+    let mut tasks: Vec<rows::Task> = database.all("tasks")?;
     tasks.sort_by_key(|task| task.position);
     for runs in prose.chunk_by(|a, b| (a.project_id, &a.file) == (b.project_id, &b.file)) {
         let (id, file) = (runs[0].project_id, &runs[0].file);

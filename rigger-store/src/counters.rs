@@ -87,11 +87,11 @@ impl Pending {
 
 impl Writer<'_> {
     pub(crate) fn tally_task(&self, task: &Task, sign: i64) {
-        self.tallies.borrow_mut().count(task.project, 0, OPEN_TASKS, sign * i64::from(task.status.is_open()));
+        self.counters.borrow_mut().count(task.project, 0, OPEN_TASKS, sign * i64::from(task.status.is_open()));
     }
 
     pub(crate) fn tally_event(&self, event: &Event, sign: i64) -> Result<()> {
-        let mut pending = self.tallies.borrow_mut();
+        let mut pending = self.counters.borrow_mut();
         let (project, lane) = (event.project, Lane::of(event));
         let last_end = *match pending.last_ends.entry(project) {
             Entry::Occupied(known) => known.into_mut(),
@@ -112,8 +112,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(crate) fn flush_tallies(&self) -> Result<()> {
-        for ((project, hour, name), delta) in self.tallies.take().deltas.into_iter().filter(|(_, delta)| *delta != 0) {
+    pub(crate) fn flush_counters(&self) -> Result<()> {
+        for ((project, hour, name), delta) in self.counters.take().deltas.into_iter().filter(|(_, delta)| *delta != 0) {
             let sql =
                 "INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count";
             self.execute(sql, &[&project, &hour, &name, &delta])?;
@@ -123,7 +123,7 @@ impl Writer<'_> {
 
     /// Starts the two "since" counters again, after the end of a sitting has moved.
     pub fn restart_since(&self, project: ProjectId) -> Result<()> {
-        self.flush_tallies()?;
+        self.flush_counters()?;
         let Some((at, id)) = self.last_end(project)? else { return Ok(()) };
         for (name, lanes) in [(WRITTEN_SINCE, "0, 2"), (COMMITS_SINCE, "1")] {
             let sql = format!(

@@ -12,13 +12,13 @@ use crate::{Error, Result};
 const SCHEMA: i64 = 31;
 
 /// One snapshot of such a database.
-pub struct Former(Connection);
+pub struct OldDatabase(Connection);
 
 fn unreadable(error: impl ToString) -> Error {
-    Error::Former(error.to_string())
+    Error::OldDatabase(error.to_string())
 }
 
-impl Former {
+impl OldDatabase {
     pub fn open(path: &Path) -> Result<Self> {
         std::fs::metadata(path).map_err(Error::io(path))?;
         let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(unreadable)?;

@@ -1,6 +1,6 @@
 //! Which commits are worth a line in the record.
 
-use rigger_core::text::{cut, joined, one_line};
+use crate::text::{cut, joined, one_line};
 
 const KEPT: [&str; 4] = ["feat", "fix", "perf", "revert"];
 /// Any other word before a colon names an area, as in `net: close idle sockets`, and is no convention.
@@ -25,14 +25,14 @@ fn conventional(subject: &str) -> Option<Conventional<'_>> {
 }
 
 /// A message's subject, which as for git is its whole first paragraph. A fixup has none of its own.
-pub(crate) fn of(message: &str) -> Option<String> {
+pub fn of(message: &str) -> Option<String> {
     let subject = one_line(&joined(message.trim_start().lines().take_while(|line| !line.trim().is_empty()), " "));
     let is_fixup = ["fixup! ", "squash! ", "amend! "].iter().any(|mark| subject.starts_with(mark));
     (!subject.is_empty() && !is_fixup).then(|| cut(&subject, 1000).into_owned())
 }
 
 /// The line that a commit with this message leaves in the record, if any.
-pub(crate) fn change(message: &str) -> Option<String> {
+pub fn change(message: &str) -> Option<String> {
     let subject = of(message)?;
     let mut lines = message.lines();
     let line = match conventional(&subject) {
