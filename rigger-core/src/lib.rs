@@ -26,7 +26,7 @@ mod words;
 pub use document::{Document, DocumentKind, Revision, slug};
 pub use error::Invalid;
 pub use event::{Author, Event, Fate, Kind, glob_stem};
-pub use id::{DocumentId, EventId, ProjectId, SittingId, TaskId, Uid, VersionId, WorktreeId};
+pub use id::{DocumentId, EventId, ProjectId, RunId, SittingId, TaskId, Uid, VersionId, WorktreeId};
 pub use jiff::Timestamp;
 pub use jiff::civil::Date;
 pub use link::{Link, LinkKind};
@@ -34,6 +34,9 @@ pub use merge::{Stamp, Stamped};
 pub use plan::{Delivery, Task, TaskStatus, Version, VersionStatus};
 pub use project::{Language, Project, ProjectKind, Tier};
 pub use quote::Quote;
+#[cfg(feature = "schemars")]
+#[doc(hidden)]
+pub use schemars;
 pub use sitting::{Chore, Sitting, Worktree};
 pub use version::{Number, ReleaseTag};
 pub use week::Week;

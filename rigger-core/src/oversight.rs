@@ -71,6 +71,7 @@ impl Release {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Behind {
     pub lag: Lag,
     pub weeks: i64,

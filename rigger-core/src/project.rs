@@ -43,6 +43,7 @@ words! {
 
 /// A project. Its name, paths and commands stay on this machine.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Project {
     pub id: ProjectId,
     pub uid: Uid,
@@ -56,6 +57,7 @@ pub struct Project {
     #[serde(skip)]
     pub root_commit: Option<String>,
     pub remote: Option<String>,
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
     pub created_at: Timestamp,
     pub about: Option<String>,
     pub tier: Option<Tier>,
@@ -67,6 +69,7 @@ pub struct Project {
     pub on_session_end: Option<String>,
     /// The seconds that the gate and the closing command may take.
     pub time_limit: u32,
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     pub retired_at: Option<Timestamp>,
     pub retired_by: Option<EventId>,
     pub mark_code: Option<String>,

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use rigger_core::text::{cut, one_line};
-use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, VersionId, limits};
-use rigger_packet::{self as packet, Budget, Record, Unread};
+use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, Timestamp, VersionId, limits};
+use rigger_packet::{self as packet, Allowance, Budget, Record, Unread};
 use rigger_store::search::{Class, Found, Query, Scope};
 use rigger_store::{ALWAYS, Lane, Order, Reader, Totals, up_to};
 
@@ -45,9 +45,9 @@ pub fn of(cx: &Context, mut place: Place, request: &Request) -> Result<Packet> {
 pub fn as_recorded(cx: &Context, place: &Place, request: &Request) -> Result<Packet> {
     request.about.iter().try_for_each(|about| limits::QUERY.check(about))?;
     let tokens = request.budget.unwrap_or(DEFAULT_BUDGET);
-    let record =
-        cx.read(|reader| Source { cx, reader, place, totals: reader.totals(place.id())? }.record(request, tokens))?;
     let budget = Budget::tokens(tokens).with_chars(request.chars.unwrap_or(usize::MAX)).explained(request.explain);
+    let record =
+        cx.read(|reader| Source { cx, reader, place, totals: reader.totals(place.id())? }.record(request, &budget))?;
     Ok(Packet::build(&record, &budget)?)
 }
 
@@ -61,6 +61,7 @@ pub(crate) fn line(cx: &Context, reader: &Reader, place: &Place, event: Event) -
         fate: event.fate,
         date: cx.day(event.at),
         from_git: Lane::of(&event) == Lane::Commit,
+        beyond_window: false,
         pinned: event.pinned,
         relayed: question.is_some() && answers::is_relayed(reader, &event)?,
         answers: question.map(|it| packet::Answered { id: it.id, head: Some(head(&it.body)) }),
@@ -69,34 +70,12 @@ pub(crate) fn line(cx: &Context, reader: &Reader, place: &Place, event: Event) -
     })
 }
 
-/// Says when the lines read so far would take more than all of some room, so that no more need be read.
-struct Purse {
-    left: usize,
-    /// The least that the line for a text costs.
-    least: fn(&str) -> usize,
-}
-
-impl Purse {
-    fn for_queue(room: usize) -> Self {
-        Self { left: room.saturating_add(1), least: |text| packet::estimate(&packet::head(text)) + 3 }
+/// Says whether to read on.
+fn while_it_lasts(allowance: &mut Allowance, event: &Event) -> bool {
+    if !event.pinned {
+        allowance.pay(event.own_words());
     }
-
-    fn for_events(room: usize) -> Self {
-        let least = |text: &str| packet::estimate(&packet::summary(text)) + packet::estimate("- [1] 2027-01-05 · ·");
-        Self { left: room.saturating_add(1), least }
-    }
-
-    fn is_spent(&self) -> bool {
-        self.left == 0
-    }
-
-    /// A pinned event is paid for elsewhere.
-    fn pay(&mut self, event: &Event) -> bool {
-        if !event.pinned && self.left < usize::MAX {
-            self.left = self.left.saturating_sub((self.least)(event.own_words()));
-        }
-        !self.is_spent()
-    }
+    !allowance.is_spent()
 }
 
 struct Source<'a> {
@@ -107,24 +86,25 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
-    fn record(&self, request: &Request, tokens: usize) -> Result<Record> {
+    fn record(&self, request: &Request, budget: &Budget) -> Result<Record> {
         let Self { cx, reader, place, totals } = self;
         let standing = Outlook::read(reader, place.id(), cx.today())?;
-        let room = if request.explain { usize::MAX } else { tokens };
-        let mut queue = Purse::for_queue(room);
+        let mut queue = budget.queue_allowance();
         let questions = self.lane(Lane::Question, Order::Oldest, usize::MAX, &mut queue)?;
         let mut wishes = self.lane(Lane::NeighbourWish, Order::Oldest, usize::MAX, &mut queue)?;
         wishes.extend(self.lane(Lane::Wish, Order::Newest, usize::MAX, &mut queue)?);
         wishes.sort_by_key(|wish| (wish.at, wish.id));
         let relevant = self.relevant(request)?;
         let relevant_ids = relevant.iter().map(|event| event.id).collect();
-        let events = self.events(relevant, room, tokens / 5)?;
+        let (events, events_in_window) = self.events(relevant, budget)?;
         let open = reader.open_sittings(place.id())?;
         let (sittings, unlisted) = if open.is_empty() { Default::default() } else { self.other_sittings()? };
         let unread = Unread {
             questions: totals.lane(Lane::Question).saturating_sub(questions.len()),
             wishes: totals.wishes().saturating_sub(wishes.len()),
-            events: (totals.lane(Lane::Written) + totals.lane(Lane::Commit)).saturating_sub(events.len()),
+            events: (totals.lane(Lane::Written) + totals.lane(Lane::Commit))
+                .saturating_sub(events.len() + events_in_window),
+            events_in_window,
             pitfalls: totals.pitfalls().saturating_sub(events.iter().filter(|it| it.kind == Kind::Pitfall).count()),
             sittings: unlisted,
         };
@@ -169,43 +149,55 @@ impl Source<'_> {
         })
     }
 
-    fn lane(&self, lane: Lane, order: Order, limit: usize, purse: &mut Purse) -> Result<Vec<Event>> {
-        if purse.is_spent() || limit.min(self.totals.lane(lane)) == 0 {
+    fn lane(&self, lane: Lane, order: Order, limit: usize, allowance: &mut Allowance) -> Result<Vec<Event>> {
+        if allowance.is_spent() || limit.min(self.totals.lane(lane)) == 0 {
             return Ok(Vec::new());
         }
         let mut within = up_to(limit);
-        Ok(self.reader.lane_while(self.place.id(), lane, ALWAYS, order, |event| purse.pay(event) && within(event))?)
+        Ok(self.reader.lane_while(self.place.id(), lane, ALWAYS, order, |event| {
+            while_it_lasts(allowance, event) && within(event)
+        })?)
     }
 
-    /// The window, the pinned events, the relevant ones, and the older pitfalls that Standing has room for.
-    fn events(&self, relevant: Vec<Event>, room: usize, standing: usize) -> Result<Vec<packet::Event>> {
+    /// The window, the pinned events, the relevant ones, and the older pitfalls that Standing has room for. With them,
+    /// how many of the window were not read.
+    fn events(&self, relevant: Vec<Event>, budget: &Budget) -> Result<(Vec<packet::Event>, usize)> {
         let Self { cx, reader, place, totals } = self;
-        let places = packet::window(totals.lane(Lane::Written), totals.lane(Lane::Commit));
-        let mut events = self.lane(Lane::Written, Order::Newest, places.0, &mut Purse::for_events(room))?;
-        let written = events.len();
-        let has_older = totals.pitfalls() > events.iter().filter(|it| it.kind == Kind::Pitfall).count();
-        if let Some(edge) = events.last().map(|oldest| (oldest.at, oldest.id)).filter(|_| has_older) {
-            let mut purse = Purse::for_events(standing);
-            events.extend(
-                reader.lane_before(place.id(), Lane::Written, Some(Kind::Pitfall), edge, |event| purse.pay(event))?,
-            );
+        let (written_places, commit_places) = packet::window(totals.lane(Lane::Written), totals.lane(Lane::Commit));
+        let written = self.lane(Lane::Written, Order::Newest, written_places, &mut budget.event_allowance())?;
+        let commits = self.lane(Lane::Commit, Order::Newest, commit_places, &mut budget.event_allowance())?;
+        let written_edge = self.edge(Lane::Written, written_places, &written)?;
+        let commit_edge = self.edge(Lane::Commit, commit_places, &commits)?;
+        let pitfalls = self.pitfalls_before(&written, budget)?;
+        let lists = [written, commits, pitfalls, reader.pinned(place.id())?, relevant];
+        let mut events: Vec<Event> = lists.into_iter().flatten().collect();
+        events.sort_by_key(|event| std::cmp::Reverse((event.at, event.id)));
+        events.dedup_by_key(|event| event.id);
+        let mut lines = Vec::new();
+        for event in events {
+            let edge = if Lane::of(&event) == Lane::Commit { commit_edge } else { written_edge };
+            let beyond_window = edge.is_none_or(|edge| (event.at, event.id) < edge);
+            lines.push(packet::Event { beyond_window, ..line(cx, reader, place, event)? });
         }
-        let commits = self.lane(Lane::Commit, Order::Newest, places.1, &mut Purse::for_events(room))?;
-        let unread = [(Lane::Written, places.0, written), (Lane::Commit, places.1, commits.len())];
-        let whole = events.into_iter().chain(commits).chain(reader.pinned(place.id())?).chain(relevant);
-        let mut lines = whole
-            .map(|event| Ok(((event.at, event.id), line(cx, reader, place, event)?)))
-            .collect::<Result<Vec<_>>>()?;
-        // The rest of the window lies past what the budget could print, so it is only there to be counted.
-        for (lane, places, read) in unread.into_iter().filter(|(_, places, read)| read < places) {
-            let counted = |key: (_, EventId)| {
-                (key, packet::Event { id: key.1, from_git: lane == Lane::Commit, ..packet::Event::default() })
-            };
-            lines.extend(reader.lane_keys(place.id(), lane, places)?.into_iter().skip(read).map(counted));
+        let read = lines.iter().filter(|line| !line.beyond_window).count();
+        Ok((lines, (written_places + commit_places).saturating_sub(read)))
+    }
+
+    /// The oldest event that has one of a lane's `places` in the window. `read` are the newest of them.
+    fn edge(&self, lane: Lane, places: usize, read: &[Event]) -> Result<Option<(Timestamp, EventId)>> {
+        if read.len() == places {
+            return Ok(read.last().map(|oldest| (oldest.at, oldest.id)));
         }
-        lines.sort_by_key(|(key, _)| std::cmp::Reverse(*key));
-        lines.dedup_by_key(|(key, _)| *key);
-        Ok(lines.into_iter().map(|(_, line)| line).collect())
+        Ok(self.reader.lane_keys(self.place.id(), lane, places)?.pop())
+    }
+
+    fn pitfalls_before(&self, written: &[Event], budget: &Budget) -> Result<Vec<Event>> {
+        let has_older = self.totals.pitfalls() > written.iter().filter(|it| it.kind == Kind::Pitfall).count();
+        let Some(oldest) = written.last().filter(|_| has_older) else { return Ok(Vec::new()) };
+        let mut allowance = budget.pitfall_allowance();
+        let wants_more = |event: &Event| while_it_lasts(&mut allowance, event);
+        let edge = (oldest.at, oldest.id);
+        Ok(self.reader.lane_before(self.place.id(), Lane::Written, Some(Kind::Pitfall), edge, wants_more)?)
     }
 
     /// What is tied to the files, pitfalls first, then what the words and the files' names find.

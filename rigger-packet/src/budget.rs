@@ -1,14 +1,28 @@
 //! The limit that a packet holds, and the arithmetic of sharing it out.
 
+use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, Div, Sub};
+
+use crate::Hints;
 
 /// How large a packet may be.
 #[derive(Clone, Copy)]
 pub struct Budget<'a> {
     pub(crate) limit: Size,
-    estimator: &'a dyn Fn(&str) -> usize,
+    estimator: &'a (dyn Fn(&str) -> usize + Sync),
     pub(crate) explain: bool,
+    pub(crate) hints: &'a Hints,
+}
+
+impl fmt::Debug for Budget<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Budget");
+        fields.field("tokens", &self.limit.tokens);
+        fields.field("chars", &self.limit.chars);
+        fields.field("explain", &self.explain);
+        fields.finish_non_exhaustive()
+    }
 }
 
 impl<'a> Budget<'a> {
@@ -17,7 +31,12 @@ impl<'a> Budget<'a> {
 
     /// At most this many tokens, by [`estimate`](crate::estimate).
     pub fn tokens(tokens: usize) -> Self {
-        Self { limit: Size { tokens, chars: usize::MAX }, estimator: &crate::estimate, explain: false }
+        Self {
+            limit: Size { tokens, chars: usize::MAX },
+            estimator: &crate::estimate,
+            explain: false,
+            hints: &Hints::RIGGER,
+        }
     }
 
     /// Also at most this many characters, counted in UTF-16 units as JavaScript clients do.
@@ -27,13 +46,23 @@ impl<'a> Budget<'a> {
     }
 
     /// Counts tokens with `estimator`, which may be a real tokeniser.
-    pub fn with_estimator(self, estimator: &'a dyn Fn(&str) -> usize) -> Self {
+    pub fn with_estimator(self, estimator: &'a (dyn Fn(&str) -> usize + Sync)) -> Self {
         Self { estimator, ..self }
     }
 
     /// Whether to name what is left out, in [`Packet::dropped`](crate::Packet::dropped).
     pub fn explained(self, explain: bool) -> Self {
         Self { explain, ..self }
+    }
+
+    /// Names your own commands in the text, in place of rigger's.
+    pub fn with_hints(self, hints: &'a Hints) -> Self {
+        Self { hints, ..self }
+    }
+
+    /// The most that old pitfalls may take.
+    pub(crate) fn standing_share(&self) -> Size {
+        self.limit / 5
     }
 
     pub(crate) fn size(&self, text: &str) -> Size {

@@ -37,7 +37,7 @@ impl<'a> Builder<'a> {
     }
 
     fn size(&self, packet: &Packet, fold: Fold) -> Size {
-        self.budget.size(&text(&render::sections(packet, fold)))
+        self.budget.size(&text(&render::sections(packet, fold, self.candidates.hinter())))
     }
 
     /// The fullest packet with this fold. Headings and footers depend on what is chosen, and an estimator
@@ -50,7 +50,7 @@ impl<'a> Builder<'a> {
             let selection = self.candidates.select(room);
             let mut packet = fixed.clone();
             self.candidates.fill(&mut packet, &selection);
-            let sections = render::sections(&packet, fold);
+            let sections = render::sections(&packet, fold, self.candidates.hinter());
             packet.text = text(&sections);
             let size = self.budget.size(&packet.text);
             if size.fits(limit) {

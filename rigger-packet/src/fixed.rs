@@ -1,6 +1,6 @@
 //! The sections that a sitting cannot start without, and how they fold when they alone are too large.
 
-use rigger_core::text::{cut, one_line, shell_word};
+use rigger_core::text::{cut, one_line};
 
 use crate::select::Candidates;
 use crate::{Packet, Record, Sitting, Stage, Task, render};
@@ -23,14 +23,13 @@ impl Fold {
     pub const WHOLE: Self = Self { sections: usize::MAX, pinned: usize::MAX };
     pub const TIGHTEST: Self = Self { sections: 0, pinned: 0 };
 
-    /// `text`, cut if it is over the allowance and `command`, which reads the rest, is shorter than that rest.
-    fn line(self, text: &str, most: usize, command: impl Fn() -> String) -> String {
+    /// `text`, cut if it is over the allowance and the `hint` on reading the rest is shorter than that rest.
+    fn line(self, text: &str, most: usize, hint: impl Fn() -> String) -> String {
         if self.sections == usize::MAX {
             return text.to_owned();
         }
         let whole = one_line(text);
-        let short =
-            format!("{} (`{}` reads it whole)", cut(&whole, self.sections.clamp(SHORTEST_LINE, most)), command());
+        let short = format!("{}{}", cut(&whole, self.sections.clamp(SHORTEST_LINE, most)), hint());
         if short.chars().count() < whole.chars().count() { short } else { text.to_owned() }
     }
 }
@@ -47,21 +46,21 @@ fn within<T>(items: impl IntoIterator<Item = T>, allowance: usize, line: impl Fn
 
 /// A packet that holds the fixed sections and nothing else.
 pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> Packet {
-    let project = shell_word(&record.project);
+    let hinter = candidates.hinter();
+    let hints = hinter.hints;
+    let whole = |command: &str, name: &str| hinter.say_of(" ({} reads it whole)", command, name);
     let mut state = record.state.clone();
     let retirement = state.retired.as_mut().and_then(|retired| retired.head.as_mut());
     let details = [Some(&mut state.path), state.remote.as_mut(), state.gate.as_mut(), retirement];
     for text in details.into_iter().flatten() {
-        *text = fold.line(text, usize::MAX, || format!("rigger project show {project}"));
+        *text = fold.line(text, usize::MAX, || whole(&hints.project, ""));
     }
 
     state.settled = within(state.settled, fold.sections, ToString::to_string);
 
-    let stage_title = |title: &str, version: &str| {
-        fold.line(title, LONGEST_ITEM, || format!("rigger version show {project} {}", shell_word(version)))
-    };
+    let stage_title = |title: &str, version: &str| fold.line(title, LONGEST_ITEM, || whole(&hints.version, version));
     let tasks = |tasks: &[Task]| {
-        let title = |task: &Task| fold.line(&task.title, LONGEST_ITEM, || format!("rigger task show {}", task.id));
+        let title = |task: &Task| fold.line(&task.title, LONGEST_ITEM, || whole(&hints.task, &task.id.to_string()));
         within(tasks.iter().map(|task| Task { title: title(task), ..task.clone() }), fold.sections, render::task)
     };
     if let Some(stage) = &mut state.idle_stage {
@@ -85,10 +84,10 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
         next_step: short(&sitting.next_step),
     });
     let sittings = within(sittings, fold.sections, render::sitting);
-    let documents = within(record.documents.iter().cloned(), fold.sections, |it| render::document(it, &project));
+    let documents = within(record.documents.iter().cloned(), fold.sections, |it| render::document(it, hinter));
     let pinned = candidates.pinned.iter().map(|&at| candidates.event_line(at).0.clone());
     let pinned = within(pinned, fold.pinned, ToString::to_string);
-    let next = |text: &String| fold.line(text, usize::MAX, || format!("rigger project show {project}"));
+    let next = |text: &String| fold.line(text, usize::MAX, || whole(&hints.project, ""));
 
     Packet {
         project: record.project.clone(),

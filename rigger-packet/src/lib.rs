@@ -5,6 +5,7 @@
 //!
 //! - [`Record`] is the input: plain structs, filled from wherever you keep your notes.
 //! - [`Budget`] is the limit. It can take your own token estimator and a second limit in characters.
+//! - [`Hints`] are the commands that the text names, and an [`Allowance`] says when to stop reading a large store.
 //! - [`Packet`] is the result: typed sections, their [`Cost`]s, and the text and JSON renderings.
 //!
 //! ```
@@ -31,18 +32,22 @@
 
 #![deny(missing_docs)]
 
+mod allowance;
 mod budget;
 mod build;
 mod estimate;
 mod fixed;
+mod hints;
 mod line;
 mod packet;
 mod record;
 mod render;
 mod select;
 
+pub use allowance::Allowance;
 pub use budget::{Budget, TooSmall};
 pub use estimate::estimate;
+pub use hints::Hints;
 pub use packet::{Cost, Dropped, EventLine, Packet, QueueLine};
 pub use record::{
     Answered, Document, Event, LastSession, Queued, Record, Retired, SetAside, Settled, Sitting, Stage, State, Task,

@@ -10,6 +10,7 @@ use crate::{Answered, Document, Sitting, Stage, State, Task};
 ///
 /// Every question, wish and event of the record is in one list here or in one count, never in two.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Packet {
     /// The project's name.
@@ -78,6 +79,7 @@ pub struct Packet {
 
 /// A question or a wish, as the line it is known by.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct QueueLine {
     /// Its id.
@@ -88,6 +90,7 @@ pub struct QueueLine {
     pub more: usize,
     /// The day by which a question needs its answer.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     pub due: Option<Date>,
     /// The neighbouring project that placed a wish.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -99,6 +102,7 @@ pub struct QueueLine {
 
 /// An event, as one line.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct EventLine {
     /// Its id.
@@ -106,6 +110,7 @@ pub struct EventLine {
     /// Its kind, or what became of a question or a wish.
     pub kind: &'static str,
     /// The day it was recorded.
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
     pub date: Date,
     /// Its [`summary`](crate::summary).
     pub body: String,
@@ -131,6 +136,7 @@ pub struct EventLine {
 
 /// A line that the budget refused.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Dropped {
     /// Its id.
@@ -138,6 +144,7 @@ pub struct Dropped {
     /// Its kind.
     pub kind: &'static str,
     /// The day it was recorded.
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
     pub date: Date,
     /// The line it is known by.
     pub head: String,
@@ -149,6 +156,7 @@ pub struct Dropped {
 
 /// The tokens that one section takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Cost {
     /// The section's name.
     pub section: &'static str,
@@ -169,7 +177,7 @@ impl Packet {
 
     /// The JSON rendering.
     pub fn to_json(&self) -> serde_json::Value {
-        serde_json::json!(self)
+        serde_json::to_value(self).unwrap_or_default()
     }
 
     /// What each section costs and what was left out, as text to print after the packet.

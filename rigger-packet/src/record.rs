@@ -3,12 +3,13 @@
 use rigger_core::{
     Date, Delivery, DocumentKind, EventId, Fate, Kind, ProjectKind, TaskId, TaskStatus, Tier, Timestamp,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-/// Everything that a packet is chosen from.
-#[derive(Debug, Clone, Default)]
+/// Everything that a packet is chosen from. It can be read from JSON, where any field may be left out.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
 pub struct Record {
-    /// The project's name, as `rigger` commands take it.
+    /// The project's name, as the [`Hints`](crate::Hints) give it.
     pub project: String,
     /// Where the project stands.
     pub state: State,
@@ -42,7 +43,8 @@ impl Record {
 }
 
 /// Counts of what was not handed over, so that a large store need not be read whole.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default)]
 pub struct Unread {
     /// Questions newer than those given.
     pub questions: usize,
@@ -50,14 +52,18 @@ pub struct Unread {
     pub wishes: usize,
     /// Events beyond the [`window`](crate::window).
     pub events: usize,
-    /// How many of those events are pitfalls.
+    /// Events within the window, which an [`Allowance`](crate::Allowance) said could not be printed.
+    pub events_in_window: usize,
+    /// How many of all those events are pitfalls.
     pub pitfalls: usize,
     /// Other open sittings.
     pub sittings: usize,
 }
 
 /// Where a project stands.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct State {
     /// The project's directory.
     pub path: String,
@@ -68,6 +74,7 @@ pub struct State {
     /// The highest shipped version.
     pub last_shipped: Option<String>,
     /// The day it shipped.
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     pub last_shipped_on: Option<Date>,
     /// How far it got past its tag, when that falls short of installable.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,9 +114,12 @@ pub struct State {
 }
 
 /// What has happened since a sitting ended.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct LastSession {
     /// When it ended.
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
     pub ended_at: Timestamp,
     /// Calendar days since then.
     pub days_ago: i64,
@@ -120,12 +130,16 @@ pub struct LastSession {
 }
 
 /// A project's retirement.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct Retired {
     /// When it was retired.
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
     pub since: Timestamp,
     /// The same, as the reader's day.
-    #[serde(skip)]
+    #[serde(skip_serializing)]
+    #[cfg_attr(feature = "schemars", schemars(skip))]
     pub day: Date,
     /// The decision that retired it.
     pub decision: Option<EventId>,
@@ -134,7 +148,9 @@ pub struct Retired {
 }
 
 /// The version being built.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct Stage {
     /// Its name, such as `v0.3.0`.
     pub version: String,
@@ -149,7 +165,9 @@ pub struct Stage {
 }
 
 /// One task.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct Task {
     /// Its id.
     pub id: TaskId,
@@ -159,11 +177,14 @@ pub struct Task {
     pub status: TaskStatus,
     /// The day it wakes, if it is asleep.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     pub snoozed_until: Option<Date>,
 }
 
 /// A version passed over because its work is put down.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct SetAside {
     /// Its name.
     pub version: String,
@@ -176,7 +197,8 @@ pub struct SetAside {
 }
 
 /// An open question or an unsorted wish.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
 pub struct Queued {
     /// Its id.
     pub id: EventId,
@@ -193,7 +215,8 @@ pub struct Queued {
 }
 
 /// One entry of the project's history.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
 pub struct Event {
     /// Its id.
     pub id: EventId,
@@ -211,6 +234,8 @@ pub struct Event {
     pub became: Option<TaskId>,
     /// Whether it was read from a commit.
     pub from_git: bool,
+    /// Whether it is older than the window. This matters only where some of the window is [`Unread`].
+    pub beyond_window: bool,
     /// Whether it is always in the packet.
     pub pinned: bool,
     /// Whether it is the owner's answer as an assistant passed it on.
@@ -222,7 +247,9 @@ pub struct Event {
 }
 
 /// The question or wish that a decision answers.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct Answered {
     /// Its id.
     pub id: EventId,
@@ -232,7 +259,8 @@ pub struct Answered {
 }
 
 /// A wish that this project placed with a neighbour, and what the neighbour made of it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Settled {
     /// The neighbour.
     pub project: String,
@@ -249,23 +277,29 @@ pub struct Settled {
 }
 
 /// A document, by name.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct Document {
     /// What it is for.
     pub kind: DocumentKind,
-    /// The name that `rigger doc show` takes.
+    /// The name that it is asked for by.
     pub slug: String,
     /// Its title.
     pub title: String,
     /// When it was last written.
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
     pub updated_at: Timestamp,
     /// The same, as the reader's day.
-    #[serde(skip)]
+    #[serde(skip_serializing)]
+    #[cfg_attr(feature = "schemars", schemars(skip))]
     pub updated_on: Date,
 }
 
 /// Somebody else's open sitting.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct Sitting {
     /// Its id.
     pub id: i64,

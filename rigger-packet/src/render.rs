@@ -1,22 +1,26 @@
 //! The text of a packet. Everything that a user wrote passes through `one_line` or `inert` here.
 
-use rigger_core::text::{count, counts, inert, joined, one_line, shell_word, titled};
+use rigger_core::text::{count, counts, inert, joined, one_line, titled};
 use rigger_core::{Delivery, ProjectKind, TaskStatus};
 
 use crate::fixed::Fold;
-use crate::{Document, LastSession, Packet, SetAside, Sitting, Task};
+use crate::hints::Hinter;
+use crate::{Document, Hints, LastSession, Packet, SetAside, Sitting, Task};
 
 /// The packet's text, section by section, each with the name that its cost goes by.
-pub(crate) fn sections(packet: &Packet, fold: Fold) -> Vec<(&'static str, String)> {
-    let project = shell_word(&packet.project);
-    let more = |number: usize, noun: &str, rest: &str| {
-        (number > 0).then(|| format!("({} {rest})", count(number, &format!("more {noun}"))))
+pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'static str, String)> {
+    let hints = hinter.hints;
+    let more = |number: usize, noun: &str, rest: String| {
+        (number > 0).then(|| format!("({}{rest})", count(number, &format!("more {noun}"))))
     };
-    let tasks = |tasks: &[Task], command: String| -> Vec<String> {
-        let footer = more(packet.tasks_omitted, "task", &format!("- `rigger {command}` lists them"));
+    let lists_them = |command: &str| hinter.say(" - {} lists them", command);
+    let left_out = |sentence: &str, command: &str| format!(" left out by the budget{}", hinter.say(sentence, command));
+    let tasks = |tasks: &[Task], command: &str| -> Vec<String> {
+        let footer = more(packet.tasks_omitted, "task", lists_them(command));
         tasks.iter().map(task).chain(footer).collect()
     };
-    let mut sections = vec![("state", format!("# {}\n\n{}\n", one_line(&packet.project), state(packet, fold)))];
+    let state = state(packet, fold, hinter);
+    let mut sections = vec![("state", format!("# {}\n\n{state}\n", one_line(&packet.project)))];
     let mut add = |name, heading: &str, lines: Vec<String>| {
         if !lines.is_empty() || name == "current stage" {
             let lines: String = lines.into_iter().map(|line| line + "\n").collect();
@@ -25,33 +29,33 @@ pub(crate) fn sections(packet: &Packet, fold: Fold) -> Vec<(&'static str, String
     };
 
     if let Some(stage) = &packet.current {
-        let mut lines = tasks(&stage.tasks, format!("version show {project}"));
+        let mut lines = tasks(&stage.tasks, &hints.stage);
         lines.extend(asleep(&stage.asleep));
-        lines.extend(set_aside(&stage.set_aside, &project, fold));
+        lines.extend(set_aside(&stage.set_aside, fold, hinter));
         let label = one_line(&titled(&stage.version, Some(&stage.title)));
         add("current stage", &format!("Current stage: {label}"), lines);
     }
     if packet.current.is_none() || !packet.backlog.is_empty() {
-        add("open tasks", "Open tasks", tasks(&packet.backlog, format!("task list {project}")));
+        add("open tasks", "Open tasks", tasks(&packet.backlog, &hints.tasks));
     }
-    let footer = more(packet.sittings_omitted, "sitting", &format!("- `rigger session list {project}` lists them"));
+    let footer = more(packet.sittings_omitted, "sitting", lists_them(&hints.sittings));
     add("sittings", "Other open sittings", packet.sittings.iter().map(sitting).chain(footer).collect());
-    let footer = more(packet.questions_omitted, "question", "left out by the budget; `rigger inbox` lists every one");
+    let footer = more(packet.questions_omitted, "question", left_out("; {} lists every one", &hints.questions));
     add("questions", "Waiting for the owner", listed(&packet.questions, footer));
-    let footer = more(packet.wishes_omitted, "wish", "left out by the budget; `--explain` names them");
+    let footer = more(packet.wishes_omitted, "wish", left_out("; {} names them", &hints.explain));
     add("wishes", "Wishes, not yet sorted", listed(&packet.wishes, footer));
-    add("standing", "Standing", listed(&packet.standing, standing_footer(packet)));
+    add("standing", "Standing", listed(&packet.standing, standing_footer(packet, hinter)));
     add("relevant", "Relevant", listed(&packet.relevant, None));
-    add("events", "Recent", listed(&packet.events, events_footer(packet)));
+    add("events", "Recent", listed(&packet.events, events_footer(packet, hinter)));
 
     let has_ids = packet.questions.len() + packet.wishes.len() > 0
         || [&packet.standing, &packet.relevant, &packet.events].iter().any(|lines| !lines.is_empty());
     if let Some((_, text)) = sections.last_mut().filter(|_| has_ids) {
-        *text += &format!("\n(Any [id] above reads whole with `rigger event {project} <id>`.)\n");
+        *text += &hinter.say("\n(Any [id] above reads whole with {}.)\n", &hints.event);
     }
 
-    let footer = more(packet.documents_omitted, "document", &format!("- `rigger doc list {project}` lists them"));
-    let documents: Vec<_> = packet.documents.iter().map(|it| document(it, &project)).chain(footer).collect();
+    let footer = more(packet.documents_omitted, "document", lists_them(&hints.documents));
+    let documents: Vec<_> = packet.documents.iter().map(|it| document(it, hinter)).chain(footer).collect();
     if !documents.is_empty() {
         sections.push(("documents", format!("\n## Written down\n{}\n", documents.join("\n"))));
     }
@@ -76,8 +80,8 @@ fn own_line(text: &str) -> String {
     }
 }
 
-fn state(packet: &Packet, fold: Fold) -> String {
-    let (state, project) = (&packet.state, shell_word(&packet.project));
+fn state(packet: &Packet, fold: Fold, hinter: Hinter) -> String {
+    let state = &packet.state;
     let mut lines: Vec<String> = state.since_last_session.iter().map(last_session).collect();
     match state.kind {
         ProjectKind::Service => lines.push("A service project: it has no directory and no repository".into()),
@@ -92,7 +96,7 @@ fn state(packet: &Packet, fold: Fold) -> String {
         let why = retired.decision.zip(retired.head.as_deref());
         let why = why.map(|(id, head)| format!(" - [{id}] {}", one_line(head))).unwrap_or_default();
         lines.push(format!("Retired since {}{why}", retired.day));
-        lines.push(format!("It takes no new entries until `rigger project unretire {project}`."));
+        lines.push(format!("It takes no new entries{}.", hinter.say(" until {}", &hinter.hints.unretire)));
     }
     lines.push(state.last_shipped.as_deref().map_or("Nothing shipped yet".into(), |version| {
         let day = state.last_shipped_on.map(|day| format!(" on {day}")).unwrap_or_default();
@@ -114,7 +118,7 @@ fn state(packet: &Packet, fold: Fold) -> String {
     lines.extend(state.runs.as_deref().map(|runs| format!("Runs: {}", one_line(runs))));
     lines.extend(state.settled.iter().map(ToString::to_string));
     lines.extend(state.idle_stage.as_deref().map(|stage| format!("Planned, with no open task: {}", one_line(stage))));
-    lines.extend(set_aside(&state.set_aside, &project, fold));
+    lines.extend(set_aside(&state.set_aside, fold, hinter));
     lines.join("\n")
 }
 
@@ -163,14 +167,14 @@ fn asleep(tasks: &[Task]) -> Option<String> {
     Some(format!("({} asleep {until})", count(tasks.len(), "task")))
 }
 
-fn set_aside(versions: &[SetAside], project: &str, fold: Fold) -> Option<String> {
+fn set_aside(versions: &[SetAside], fold: Fold, hinter: Hinter) -> Option<String> {
     let one = |aside: &SetAside| {
         let parts = [(aside.frozen, "frozen"), (aside.asleep, "asleep")];
         let parts = parts.iter().filter(|part| part.0 > 0).map(|(number, word)| format!("{number} {word}"));
         format!("{} ({})", one_line(&titled(&aside.version, aside.title.as_deref())), joined(parts, ", "))
     };
     let named = joined(versions.iter().map(one), "; ");
-    let counted = format!("{} - `rigger version list {project}` names them", counts(&[(versions.len(), "version")]));
+    let counted = counts(&[(versions.len(), "version")]) + &hinter.say(" - {} names them", &hinter.hints.versions);
     let is_over = named.chars().count() > fold.sections.max(counted.len());
     (!versions.is_empty()).then(|| format!("(set aside: {})", if is_over { counted } else { named }))
 }
@@ -181,40 +185,43 @@ pub(crate) fn sitting(sitting: &Sitting) -> String {
     format!("- sitting {}{}", sitting.id, joined(parts, ""))
 }
 
-pub(crate) fn document(document: &Document, project: &str) -> String {
+pub(crate) fn document(document: &Document, hinter: Hinter) -> String {
     let Document { kind, slug, title, updated_on, .. } = document;
-    format!("- {kind} · {} · {updated_on} — `rigger doc show {project} {}`", one_line(title), shell_word(slug))
+    let hint = hinter.say_of(" — {}", &hinter.hints.document, slug);
+    format!("- {kind} · {} · {updated_on}{hint}", one_line(title))
 }
 
-fn pitfalls_footer(omitted: usize) -> String {
-    format!("({} not shown; `rigger find --kind pitfall` lists them)", count(omitted, "more pitfall"))
+fn pitfalls_footer(omitted: usize, hinter: Hinter) -> String {
+    let hint = hinter.say("; {} lists them", &hinter.hints.pitfalls);
+    format!("({} not shown{hint})", count(omitted, "more pitfall"))
 }
 
 /// The most that Standing takes beside its lines.
-pub(crate) fn standing_frame() -> String {
-    format!("\n## Standing\n{}\n", pitfalls_footer(999_999))
+pub(crate) fn standing_frame(hinter: Hinter) -> String {
+    format!("\n## Standing\n{}\n", pitfalls_footer(999_999, hinter))
 }
 
-fn standing_footer(packet: &Packet) -> Option<String> {
+fn standing_footer(packet: &Packet, hinter: Hinter) -> Option<String> {
     match packet.standing_omitted {
         0 => None,
         omitted if packet.pins_folded => {
-            Some(format!("({omitted} more pinned or pitfalls; `rigger find --pinned` lists the pinned)"))
+            let hint = hinter.say("; {} lists the pinned", &hinter.hints.pinned);
+            Some(format!("({omitted} more pinned or pitfalls{hint})"))
         }
         // With nothing in the section, the count under Recent is account enough.
-        omitted => (!packet.standing.is_empty()).then(|| pitfalls_footer(omitted)),
+        omitted => (!packet.standing.is_empty()).then(|| pitfalls_footer(omitted, hinter)),
     }
 }
 
-fn events_footer(packet: &Packet) -> Option<String> {
+fn events_footer(packet: &Packet, hinter: Hinter) -> Option<String> {
+    let Hints { explain, search, .. } = hinter.hints;
     let left_out = format!("{} left out by the budget", count(packet.events_omitted, "event"));
     let verb = if packet.events_beyond_window == 1 { "is" } else { "are" };
+    let beyond = format!("{} more {verb} beyond the window", packet.events_beyond_window);
     match (packet.events_omitted, packet.events_beyond_window) {
         (0, 0) => None,
-        (_, 0) => Some(format!("({left_out}; `--explain` names them)")),
-        (0, beyond) => Some(format!("({beyond} more {verb} beyond the window; `rigger find` searches them)")),
-        (_, beyond) => {
-            Some(format!("({left_out} - `--explain` names them - and {beyond} more {verb} beyond the window)"))
-        }
+        (_, 0) => Some(format!("({left_out}{})", hinter.say("; {} names them", explain))),
+        (0, _) => Some(format!("({beyond}{})", hinter.say("; {} searches them", search))),
+        _ => Some(format!("({left_out}{} and {beyond})", hinter.say(" - {} names them -", explain))),
     }
 }

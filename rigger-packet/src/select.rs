@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use rigger_core::Kind;
 
 use crate::budget::{Budget, Size};
+use crate::hints::Hinter;
 use crate::{Dropped, EventLine, Packet, QueueLine, Record, head};
 
 const WINDOW: usize = 200;
@@ -95,7 +96,8 @@ impl<'a> Candidates<'a> {
                 .map(|at| at + questions.len())
         };
         let queue: Vec<_> = (0..questions.len()).chain(wishes_from(true)).chain(wishes_from(false).rev()).collect();
-        let (mut commits, mut written): (Vec<_>, Vec<_>) = (0..events.len()).partition(|&at| events[at].from_git);
+        let (mut commits, mut written): (Vec<_>, Vec<_>) =
+            (0..events.len()).filter(|&at| !events[at].beyond_window).partition(|&at| events[at].from_git);
         let places = window(written.len(), commits.len());
         written.truncate(places.0);
         commits.truncate(places.1);
@@ -113,6 +115,10 @@ impl<'a> Candidates<'a> {
             event_lines: vec![OnceCell::new(); events.len()],
             queue,
         }
+    }
+
+    pub fn hinter(&self) -> Hinter<'a> {
+        Hinter { hints: self.budget.hints, project: &self.record.project }
     }
 
     fn queued(&self, at: usize) -> (&'a crate::Queued, Kind) {
@@ -155,8 +161,8 @@ impl<'a> Candidates<'a> {
     fn select_events(&self, queue: Taken, room: Size) -> Selection {
         let relevant = self.take_events(&self.relevant, &[], room);
         let room = room - relevant.size;
-        let frame = self.budget.size(&crate::render::standing_frame());
-        let fifth = (self.budget.limit / 5 - frame).min(room / 2);
+        let frame = self.budget.size(&crate::render::standing_frame(self.hinter()));
+        let fifth = (self.budget.standing_share() - frame).min(room / 2);
         // Making room for old pitfalls can push newer ones out of Recent, which then need room too.
         let mut reserved = Size::default();
         loop {
@@ -175,7 +181,8 @@ impl<'a> Candidates<'a> {
         if self.queue.is_empty() {
             return alone;
         }
-        let events_need = if self.omitted(&alone, self.pinned.len()).is_empty() { alone.events_size() } else { room };
+        let is_whole = self.record.unread.events_in_window == 0 && self.omitted(&alone, self.pinned.len()).is_empty();
+        let events_need = if is_whole { alone.events_size() } else { room };
         let share = (room / 2).max(room - events_need);
         let queue = take(self.queue.iter().copied(), share, |at| self.queue_line(at).1);
         let left = room - queue.size;
@@ -223,8 +230,9 @@ impl<'a> Candidates<'a> {
         let unprinted = || events.iter().zip(&printed).filter(|(_, printed)| !**printed).map(|(event, _)| event);
         let standing = unprinted().filter(|event| event.pinned || event.kind == Kind::Pitfall);
         packet.standing_omitted = standing.count().saturating_add(unread.pitfalls);
-        packet.events_omitted = self.omitted(selection, pinned).len();
-        packet.events_beyond_window = (unprinted().count() - packet.events_omitted).saturating_add(unread.events);
+        let omitted = self.omitted(selection, pinned).len();
+        packet.events_omitted = omitted.saturating_add(unread.events_in_window);
+        packet.events_beyond_window = (unprinted().count() - omitted).saturating_add(unread.events);
     }
 
     /// Names what `selection` leaves out, in the order that it was refused.
