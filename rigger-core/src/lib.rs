@@ -31,7 +31,7 @@ pub use jiff::Timestamp;
 pub use jiff::civil::Date;
 pub use link::{Link, LinkKind};
 pub use merge::{Stamp, Stamped};
-pub use plan::{Delivery, Task, TaskStatus, Version, VersionStatus};
+pub use plan::{Delivery, Issue, Task, TaskStatus, Version, VersionStatus};
 pub use project::{Language, Project, ProjectKind, Tier};
 pub use quote::Quote;
 #[cfg(feature = "schemars")]

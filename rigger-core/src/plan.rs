@@ -130,3 +130,18 @@ impl Task {
         self.status == TaskStatus::Frozen || self.asleep_until(today).is_some()
     }
 }
+
+/// A task as another tracker has it.
+#[derive(Debug, Clone, Default)]
+pub struct Issue {
+    /// The tracker's own name for it, which becomes an alias.
+    pub key: String,
+    pub title: String,
+    pub description: String,
+    pub status: TaskStatus,
+    pub labels: Vec<String>,
+    /// The keys of the issues that block it.
+    pub after: Vec<String>,
+    pub created_at: Option<Timestamp>,
+    pub closed_at: Option<Timestamp>,
+}

@@ -12,11 +12,12 @@ const LAYERS: &[(&str, &str)] = &[
     ("store", "core"),
     ("hub", "core"),
     ("git", "core os"),
-    ("ops", "core os packet store hub git"),
-    ("run", "core os packet store hub git ops"),
-    ("mcp", "core ops run"),
-    ("web", "core ops run"),
-    ("cli", "core os ops run mcp web"),
+    ("domain", "core packet store hub"),
+    ("ops", "core os packet store hub git domain"),
+    ("run", "core os packet store git domain ops"),
+    ("mcp", "core domain ops run"),
+    ("web", "core domain ops run"),
+    ("cli", "core os domain ops run mcp web"),
 ];
 
 /// Each library with the one crate that may use it.

@@ -19,19 +19,19 @@ pub struct Outlook {
 
 impl Outlook {
     pub fn read(reader: &Reader, project: ProjectId, today: Date) -> Result<Self> {
-        let mut standing = Self { planned: reader.planned_versions(project)?, ..Self::default() };
-        for version in &standing.planned {
+        let mut outlook = Self { planned: reader.planned_versions(project)?, ..Self::default() };
+        for version in &outlook.planned {
             let open = reader.open_tasks_while(project, Some(version.id), |task| task.is_put_down(today))?;
             if open.iter().any(|task| !task.is_put_down(today)) {
-                standing.current = Some(version.clone());
+                outlook.current = Some(version.clone());
                 break;
             } else if !open.is_empty() {
                 let frozen = open.iter().filter(|task| task.status == TaskStatus::Frozen).count();
                 let (version, title) = (version.name.clone(), version.title.clone());
-                standing.set_aside.push(SetAside { version, title, frozen, asleep: open.len() - frozen });
+                outlook.set_aside.push(SetAside { version, title, frozen, asleep: open.len() - frozen });
             }
         }
-        Ok(standing)
+        Ok(outlook)
     }
 
     /// The lowest planned version that is not set aside, while no version has work to do.

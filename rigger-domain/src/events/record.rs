@@ -1,0 +1,44 @@
+//! Writing an event in the caller's name.
+
+use rigger_core::{Author, Event, Kind};
+use rigger_store::Writer;
+
+use crate::{Caller, Place, Result, sittings};
+
+/// Stores `event` as written here and now by the caller, in the sitting that it belongs to.
+pub fn record(caller: &dyn Caller, writer: &Writer, place: &Place, event: Event) -> Result<Event> {
+    let event = here_and_now(writer, place, event)?;
+    signed(caller, writer, place, event, |event| Ok(writer.add(event)?))
+}
+
+/// Records a decision that has only its text.
+pub fn decide(caller: &dyn Caller, writer: &Writer, place: &Place, body: String) -> Result<Event> {
+    record(caller, writer, place, Event { kind: Kind::Decision, body, ..Event::default() })
+}
+
+pub(super) fn here_and_now(writer: &Writer, place: &Place, event: Event) -> Result<Event> {
+    Ok(Event { at: writer.now, worktree: Some(place.worktree(writer)?.id), ..event })
+}
+
+/// Gives `event` its author and its sitting, and has `store` store it.
+pub(super) fn signed(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    mut event: Event,
+    store: impl FnOnce(Event) -> Result<Event>,
+) -> Result<Event> {
+    let sitting = sittings::for_writes(caller, writer, place, event.worktree)?;
+    event.project = place.id();
+    event.sitting = sitting.as_ref().map(|sitting| sitting.id);
+    if event.author != Author::Rigger {
+        event.author = caller.author();
+    }
+    let event = store(event)?;
+    if let Some(mut sitting) = sitting {
+        sitting.active_at = writer.now;
+        sitting.last_event = event.id;
+        writer.save_sitting(&mut sitting)?;
+    }
+    Ok(event)
+}

@@ -1,0 +1,9 @@
+//! What all importers have in common.
+
+mod admit;
+mod taken;
+mod tracker;
+
+pub use admit::{Admitted, Earlier, admit, supersede};
+pub use taken::{PassedOver, Taken};
+pub use tracker::Tracker;

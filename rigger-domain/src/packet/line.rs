@@ -1,0 +1,27 @@
+//! An event as the packet takes it.
+
+use rigger_core::Event;
+use rigger_core::summary::head;
+use rigger_packet as packet;
+use rigger_store::{Lane, Reader};
+
+use crate::{Caller, Place, Result, answers, ties};
+
+pub fn line(caller: &dyn Caller, reader: &Reader, place: &Place, event: Event) -> Result<packet::Event> {
+    let question = answers::question_of(reader, &event)?;
+    Ok(packet::Event {
+        id: event.id,
+        body: event.own_words().to_owned(),
+        became: answers::task_of(reader, &event)?.map(|task| task.id),
+        kind: event.kind,
+        fate: event.fate,
+        date: caller.day(event.at),
+        from_git: Lane::of(&event) == Lane::Commit,
+        beyond_window: false,
+        pinned: event.pinned,
+        relayed: question.is_some() && answers::is_relayed(reader, &event)?,
+        answers: question.map(|it| packet::Answered { id: it.id, head: Some(head(&it.body)) }),
+        file_gone: ties::any_gone(caller, place, &event),
+        by: event.writer,
+    })
+}

@@ -1,0 +1,13 @@
+//! Reading what a packet is chosen from. No query here grows with the project's history.
+
+mod history;
+mod line;
+mod plan;
+mod record;
+mod relevant;
+mod state;
+
+pub use line::line;
+pub use plan::open_tasks;
+pub use record::record;
+pub use relevant::Focus;

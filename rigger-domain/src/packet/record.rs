@@ -1,0 +1,69 @@
+//! All the parts together.
+
+use rigger_core::{Document, Kind};
+use rigger_packet::{self as packet, Budget, Record, Unread};
+use rigger_store::{Lane, Reader};
+
+use super::history::History;
+use super::plan::{open_tasks, stage};
+use super::relevant::{Focus, relevant};
+use super::state::{other_sittings, state};
+use crate::{Caller, Clock, Outlook, Place, Result, events, sittings};
+
+pub fn record(caller: &dyn Caller, reader: &Reader, place: &Place, focus: &Focus, budget: &Budget) -> Result<Record> {
+    let today = caller.today();
+    let totals = &reader.totals(place.id())?;
+    let outlook = Outlook::read(reader, place.id(), today)?;
+    let history = History { caller, reader, place, totals };
+    let [questions, wishes] = history.queue(budget)?;
+    let relevant = relevant(reader, place, focus)?;
+    let relevant_ids = relevant.iter().map(|event| event.id).collect();
+    let (events, events_in_window) = history.events(relevant, budget)?;
+    let open = reader.open_sittings(place.id())?;
+    let (sittings, unlisted) =
+        if open.is_empty() { Default::default() } else { other_sittings(caller, reader, place)? };
+    let all_events = totals.lane(Lane::Written) + totals.lane(Lane::Commit);
+    let pitfalls = events.iter().filter(|it| it.kind == Kind::Pitfall).count();
+    let unread = Unread {
+        questions: totals.lane(Lane::Question).saturating_sub(questions.len()),
+        wishes: totals.wishes().saturating_sub(wishes.len()),
+        events: all_events.saturating_sub(events.len() + events_in_window),
+        events_in_window,
+        pitfalls: totals.pitfalls().saturating_sub(pitfalls),
+        sittings: unlisted,
+    };
+    let mut state = state(caller, reader, place, totals, &outlook)?;
+    state.runs = sittings::runs::line(caller, reader, place, &open)?;
+    let has_backlog = outlook.current.is_none() && totals.open_tasks() > 0;
+    Ok(Record {
+        project: place.name().to_owned(),
+        state,
+        current: stage(reader, place, outlook, today)?,
+        backlog: if has_backlog { open_tasks(reader, place, None, today)?.1 } else { Vec::new() },
+        questions,
+        wishes,
+        events,
+        relevant: relevant_ids,
+        documents: reader.documents(place.id())?.into_iter().map(|it| document(caller, it)).collect(),
+        sittings,
+        next_step: if totals.lane(Lane::Next) > 0 { next_step(reader, place)? } else { None },
+        unread,
+    })
+}
+
+fn document(clock: &dyn Clock, document: Document) -> packet::Document {
+    packet::Document {
+        kind: document.kind,
+        slug: document.slug,
+        title: document.title,
+        updated_at: document.updated_at,
+        updated_on: clock.day(document.updated_at),
+    }
+}
+
+fn next_step(reader: &Reader, place: &Place) -> Result<Option<String>> {
+    Ok(events::next_step(reader, place)?.map(|step| match step.writer {
+        Some(teammate) => format!("{} (by {teammate})", step.body),
+        None => step.body,
+    }))
+}

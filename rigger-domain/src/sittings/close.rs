@@ -1,0 +1,86 @@
+//! Closing a sitting, with its diary entry.
+
+use rigger_core::{Chore, Document, DocumentKind, Sitting, day};
+use rigger_store::Writer;
+
+use super::entry::Entry;
+use super::summary::Summary;
+use super::told;
+use crate::{Caller, Place, Result, documents};
+
+/// Who closes a sitting.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ritual<'a> {
+    Asked {
+        heading: Option<&'a str>,
+        /// A text to use in place of the composed entry.
+        entry: Option<&'a str>,
+    },
+    /// An assistant's hook, which fires for every conversation, however empty.
+    Hook,
+    /// Nobody: it ends as of its last activity, and nothing follows.
+    Unattended,
+}
+
+#[derive(Debug)]
+pub struct Closed {
+    pub sitting: Sitting,
+    pub summary: Summary,
+    pub entry: Option<Document>,
+}
+
+pub fn close(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    mut sitting: Sitting,
+    ritual: Ritual,
+) -> Result<Closed> {
+    let at = if ritual == Ritual::Unattended { sitting.active_at } else { writer.now };
+    let summary = Summary::read(writer, place, &sitting, at)?;
+    let today = caller.day(at);
+    let composed = |heading| {
+        let entry = Entry::compose(&summary, place.project.lang, today, heading);
+        (!entry.body.is_empty()).then_some(entry)
+    };
+    let entry = match ritual {
+        Ritual::Asked { heading, entry: Some(text) } => Some(Entry::written(text, today, heading)),
+        Ritual::Asked { heading, entry: None } => composed(heading),
+        Ritual::Hook | Ritual::Unattended => composed(None),
+    };
+    let store = |Entry { heading, body }| {
+        let day = day::first_in(&heading).map_or(today, |(day, _)| day);
+        let entry = Document {
+            project: place.id(),
+            kind: DocumentKind::Diary,
+            title: heading,
+            day: Some(day),
+            ..Document::default()
+        };
+        documents::create_quoting(writer, entry, &body, at, summary.originals.clone())
+    };
+    let entry = entry.map(store).transpose()?;
+    sitting.owed = chores(caller, place, ritual, &summary);
+    writer.end_sitting(&mut sitting, at)?;
+    told::clear(writer, &sitting)?;
+    Ok(Closed { sitting, summary, entry })
+}
+
+/// What must follow the close, outside its transaction.
+fn chores(caller: &dyn Caller, place: &Place, ritual: Ritual, summary: &Summary) -> Vec<Chore> {
+    let mut chores = Vec::new();
+    if ritual == Ritual::Unattended {
+        return chores;
+    }
+    if caller.is_backup_due() {
+        chores.push(Chore::Backup);
+    }
+    if place.project.hub_path.is_some() {
+        chores.push(Chore::Hub);
+    }
+    let was_idle_talk = ritual == Ritual::Hook && summary.is_empty();
+    if place.project.on_session_end.is_some() && !was_idle_talk {
+        chores.push(Chore::Command);
+    }
+    chores
+}

@@ -1,0 +1,15 @@
+//! Sittings: which one a request belongs to, and opening and closing them.
+
+mod close;
+mod entry;
+mod join;
+pub mod runs;
+mod summary;
+pub mod told;
+mod whose;
+
+pub use close::{Closed, Ritual, close};
+pub use entry::Entry;
+pub use join::{bury_dead_runs, join, own_or_new};
+pub use summary::Summary;
+pub use whose::{claimant, claims, for_writes, label, likeliest, note_shipped, others, own, path_of, touch};

@@ -1,0 +1,177 @@
+//! Adding and changing tasks.
+
+use std::collections::HashSet;
+
+use rigger_core::day::Reach;
+use rigger_core::text::{one_line, tidy};
+use rigger_core::{Date, Event, Kind, SittingId, Task, TaskStatus, Timestamp, Uid, VersionId, limits};
+use rigger_store::Writer;
+
+use super::find::named;
+use super::order::blockers;
+use crate::{Caller, Error, Outlook, Place, Result, TaskRef, events, sittings, versions};
+
+/// The name that stands for no version.
+const BACKLOG: &str = "none";
+
+#[derive(Debug, Default)]
+pub struct New {
+    pub title: String,
+    /// The current stage when this is absent.
+    pub version: Option<String>,
+    pub after: Vec<TaskRef>,
+    pub description: Option<String>,
+    pub labels: Vec<String>,
+    /// The event whose words it takes.
+    pub origin: Option<Uid>,
+}
+
+/// What to change in a task. What is absent stays.
+#[derive(Debug, Default)]
+pub struct Change {
+    pub status: Option<TaskStatus>,
+    /// The day it wakes, or `Some(None)` to wake it now.
+    pub until: Option<Option<String>>,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub version: Option<String>,
+    /// The task in front of which it goes.
+    pub before: Option<TaskRef>,
+    pub after: Option<Vec<TaskRef>>,
+    pub labels: Option<Vec<String>>,
+    /// The reason for the change, recorded as a decision.
+    pub why: Option<String>,
+}
+
+/// Stores a new task at the end of its version.
+pub fn append(writer: &Writer, task: Task) -> Result<Task> {
+    let created_at = if task.created_at == Timestamp::default() { writer.now } else { task.created_at };
+    Ok(writer.add(Task { position: writer.next_position(task.project, task.version)?, created_at, ..task })?)
+}
+
+/// Gives a task its status and what follows from it. The caller saves it.
+pub fn set_status(writer: &Writer, task: &mut Task, status: TaskStatus, sitting: Option<SittingId>) -> Result<()> {
+    if status.is_open() {
+        (task.closed_at, task.closed_in) = (None, None);
+    } else if status != task.status {
+        (task.closed_at, task.closed_in, task.snoozed_until) = (Some(writer.now), sitting, None);
+        writer.release(task.id)?;
+    }
+    task.status = status;
+    Ok(())
+}
+
+fn open_version(writer: &Writer, place: &Place, name: &str) -> Result<Option<VersionId>> {
+    if name.eq_ignore_ascii_case(BACKLOG) {
+        return Ok(None);
+    }
+    let version = versions::named(writer, place, name)?;
+    versions::check_unshipped(&version).map(|()| Some(version.id))
+}
+
+fn set_after(writer: &Writer, place: &Place, task: &mut Task, names: &[TaskRef]) -> Result<()> {
+    task.after.clear();
+    for name in names {
+        let first = named(writer, place, name)?;
+        let (mut unvisited, mut seen) = (vec![first.clone()], HashSet::new());
+        while let Some(earlier) = unvisited.pop() {
+            if earlier.id == task.id {
+                let why = format!("[{}] cannot come after [{}]: that would make a cycle", task.id, first.id);
+                return Err(Error::refused(why, format!("`rigger task show {}` names what it waits for", first.id)));
+            } else if seen.insert(earlier.id) {
+                unvisited.extend(blockers(writer, &earlier)?);
+            }
+        }
+        task.after.extend(Some(first.uid).filter(|uid| !task.after.contains(uid)));
+    }
+    Ok(())
+}
+
+fn wake_day(caller: &dyn Caller, task: &Task, until: &str) -> Result<Date> {
+    let day = caller.parse_day(until, Reach::Ahead)?;
+    if !task.status.is_open() {
+        Err(Error::refused(format!("task {} is {}, and only an open task can sleep", task.id, task.status), ""))
+    } else if day <= caller.today() {
+        Err(Error::refused(format!("{day} is not in the future"), "try `--until tomorrow`"))
+    } else {
+        Ok(day)
+    }
+}
+
+fn put_before(writer: &Writer, task: &mut Task, next: &Task) -> Result<()> {
+    let others = writer.tasks_of(task.project, next.version)?.into_iter().filter(|other| other.id != task.id);
+    let mut position = next.position;
+    for mut later in others.skip_while(|other| other.id != next.id) {
+        position = position.saturating_add(1).max(later.position);
+        later.position = position;
+        writer.save(&mut later)?;
+    }
+    (task.version, task.position) = (next.version, next.position);
+    Ok(())
+}
+
+pub fn add(caller: &dyn Caller, writer: &Writer, place: &Place, new: New) -> Result<Task> {
+    let version = match &new.version {
+        Some(name) => open_version(writer, place, name)?,
+        None => Outlook::read(writer, place.id(), caller.today())?.usual().map(|version| version.id),
+    };
+    let mut task = Task {
+        project: place.id(),
+        version,
+        title: one_line(&new.title),
+        description: new.description.as_deref().map(tidy).filter(|text| !text.is_empty()),
+        labels: new.labels,
+        origin: new.origin,
+        ..Task::default()
+    };
+    set_after(writer, place, &mut task, &new.after)?;
+    sittings::touch(caller, writer, place)?;
+    append(writer, task)
+}
+
+/// Gives the decision that holds the reason, if there is one.
+pub fn change(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    task: &mut Task,
+    change: Change,
+) -> Result<Option<Event>> {
+    let sitting = sittings::touch(caller, writer, place)?;
+    if let Some(status) = change.status {
+        set_status(writer, task, status, sitting)?;
+    }
+    if let Some(until) = change.until {
+        task.snoozed_until = until.map(|until| wake_day(caller, task, &until)).transpose()?;
+    }
+    if let Some(title) = change.title {
+        task.title = one_line(&title);
+    }
+    if let Some(description) = change.description {
+        task.description = Some(tidy(&description)).filter(|text| !text.is_empty());
+    }
+    if let Some(name) = change.version {
+        task.version = open_version(writer, place, &name)?;
+        task.position = writer.next_position(place.id(), task.version)?;
+    }
+    if let Some(name) = change.before {
+        put_before(writer, task, &named(writer, place, &name)?)?;
+    }
+    if let Some(names) = change.after {
+        set_after(writer, place, task, &names)?;
+    }
+    if let Some(labels) = change.labels {
+        task.labels = labels;
+    }
+    writer.save(task)?;
+    let Some(why) = change.why else { return Ok(None) };
+    limits::EVENT.check(&why)?;
+    let opening = if task.status == TaskStatus::Frozen { "Set aside: " } else { "" };
+    let decision = Event {
+        kind: Kind::Decision,
+        task: Some(task.id),
+        body: format!("{opening}{}", tidy(&why)),
+        ..Event::default()
+    };
+    events::record(caller, writer, place, decision).map(Some)
+}
