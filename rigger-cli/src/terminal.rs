@@ -1,4 +1,4 @@
-//! Printing reports, notices, errors and progress.
+//! Printing outcomes, notices, errors and progress.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rigger_core::text::printable;
-use rigger_ops::{Context, Error, Report, Result};
-use serde::Serialize;
+use rigger_ops::{Context, Error, Result, View};
 
 /// Work that is over sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -46,16 +45,17 @@ impl Terminal {
         cx.take_notices().iter().for_each(|notice| complain(notice));
     }
 
-    /// Prints a report, and says whether its verdict is good.
-    pub fn print<T: Serialize>(&self, cx: &Context, report: Result<Report<T>>) -> Result<bool> {
+    /// Prints an outcome, and says whether its verdict is good.
+    pub fn print(&self, cx: &Context, outcome: Result<impl View>) -> Result<bool> {
         self.tell(cx);
-        let Report { data, text, failed } = report?;
+        let outcome = outcome?;
         if self.json {
-            write(&serde_json::to_string_pretty(&data).map_err(|error| Error::at("standard output")(error.into()))?)?;
+            let json = serde_json::to_string_pretty(&outcome);
+            write(&json.map_err(|error| Error::at("standard output")(error.into()))?)?;
         } else {
-            write(&printable(&text))?;
+            write(&printable(&outcome.text(&cx.screen())))?;
         }
-        Ok(!failed)
+        Ok(!outcome.has_failed())
     }
 }
 

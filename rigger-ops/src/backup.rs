@@ -5,7 +5,7 @@ use std::path::Path;
 use rigger_store::backups;
 use serde_json::json;
 
-use crate::{Context, Error, Report, Result, share};
+use crate::{Clock, Context, Error, Report, Result, share};
 
 pub const KEEP: usize = 10;
 

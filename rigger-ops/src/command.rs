@@ -7,7 +7,7 @@ use rigger_core::{Author, Event, Kind};
 use rigger_os::process::{self, End, Output};
 use serde_json::json;
 
-use crate::{Context, Error, Place, Report, Result, event};
+use crate::{Context, Error, OnDisk, Place, Report, Result, event};
 
 /// How a command ended.
 #[derive(Debug, Clone)]
@@ -57,7 +57,7 @@ pub fn gate(cx: &Context, project: Option<&str>, only_check: bool, keep_stdout: 
             format!("Would run in {dir}: {line}"),
         ));
     }
-    place.check_not_retired(cx)?;
+    cx.check_not_retired(&place)?;
     let ran = run(&place, line, if keep_stdout { Output::ToStderr } else { Output::Inherit })?;
     let event = Event { kind: Kind::Gate, author: Author::Rigger, body: ran.account(), ..Event::default() };
     let event = cx.write(|writer| event::record(cx, writer, &place, event))?;

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use jiff::tz::TimeZone;
-use rigger_core::day::{self, Reach};
-use rigger_core::{Date, Timestamp, text};
+use rigger_core::{Timestamp, text};
 use rigger_os::file;
 use rigger_store::{FILE_NAME, Reader, Store, Writer};
 
-use crate::{Error, RUN_CHANNEL, Result, Settings};
+use crate::{Clock, Error, RUN_CHANNEL, Result, Screen, Settings};
 
 /// A secret that nobody can guess.
 pub fn token() -> Result<String> {
@@ -72,7 +71,7 @@ impl Context {
         if !self.has_record() {
             self.check_not_in_a_run()?;
             file::create_private_dir(&self.settings.data_dir)?;
-            if let Some(theirs) = crate::import::usual_file(self) {
+            if let Some(theirs) = self.settings.old_database() {
                 self.notice(format!(
                     "rigger 0.33 has a record at {}; `rigger import --from-rigger` takes it in",
                     theirs.display()
@@ -94,42 +93,8 @@ impl Context {
         self.store()?.write(self.now(), write)
     }
 
-    /// The present moment, in whole seconds.
-    pub fn now(&self) -> Timestamp {
-        let now = self.settings.now.unwrap_or_else(Timestamp::now);
-        Timestamp::from_second(now.as_second()).unwrap_or(now)
-    }
-
-    fn zone(&self) -> &TimeZone {
-        self.zone.get_or_init(rigger_os::zone::local)
-    }
-
-    /// The local day of `moment`.
-    pub fn day(&self, moment: Timestamp) -> Date {
-        day::of(moment, self.zone())
-    }
-
-    /// The local day and time of `moment`.
-    pub fn minute(&self, moment: Timestamp) -> String {
-        self.zone().to_datetime(moment).strftime("%Y-%m-%d %H:%M").to_string()
-    }
-
-    pub fn today(&self) -> Date {
-        self.day(self.now())
-    }
-
-    /// The first moment of a local day.
-    pub fn start_of(&self, day: Date) -> Timestamp {
-        day::start(day, self.zone())
-    }
-
-    /// How many local days ago `moment` was.
-    pub fn days_since(&self, moment: Timestamp) -> i64 {
-        day::between(self.day(moment), self.today()).max(0)
-    }
-
-    pub fn parse_day(&self, text: &str, reach: Reach) -> Result<Date> {
-        Ok(day::parse(text, self.today(), reach)?)
+    pub fn screen(&self) -> Screen<'_> {
+        Screen { clock: self, width: self.settings.width }
     }
 
     /// A path as it was typed, made absolute, with symlinks resolved as far as it exists.
@@ -219,5 +184,16 @@ impl Context {
     /// Waits until no other process does the work called `name`.
     pub fn lock(&self, name: &str) -> Result<File> {
         Ok(file::lock(&self.lock_path(name))?)
+    }
+}
+
+impl Clock for Context {
+    fn now(&self) -> Timestamp {
+        let now = self.settings.now.unwrap_or_else(Timestamp::now);
+        Timestamp::from_second(now.as_second()).unwrap_or(now)
+    }
+
+    fn zone(&self) -> &TimeZone {
+        self.zone.get_or_init(|| self.settings.zone.clone().unwrap_or_else(rigger_os::zone::local))
     }
 }

@@ -5,13 +5,12 @@ use std::path::Path;
 use rigger_core::day::Reach;
 use rigger_core::text::{count, counts, inert, joined, one_line};
 use rigger_core::{Kind, Timestamp, limits};
+use rigger_domain::Outlook;
 use rigger_os::file;
 use rigger_store::Lane;
 use serde_json::json;
 
-use crate::report::section;
-use crate::stage::Outlook;
-use crate::{Context, Report, Result};
+use crate::{Clock, Context, Report, Result, section};
 
 const OPENS: &str = "<!-- rigger digest -->";
 const CLOSES: &str = "<!-- /rigger digest -->";

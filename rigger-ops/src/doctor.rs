@@ -8,8 +8,8 @@ use rigger_core::{ProjectKind, Version, VersionStatus};
 use rigger_store::{Counts, FILE_NAME, Reader, SCHEMA, backups};
 use serde_json::{Value, json};
 
-use crate::report::{merged, section};
-use crate::{Context, Error, Place, Report, Result};
+use crate::report::merged;
+use crate::{Clock, Context, Error, Place, Report, Result, section};
 
 /// What a check found: fields for the JSON, lines that are only facts, and things to mend.
 #[derive(Debug, Default)]

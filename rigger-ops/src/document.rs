@@ -6,8 +6,7 @@ use rigger_core::{Document, DocumentKind, Invalid, Timestamp, limits, slug};
 use rigger_store::{Reader, Writer};
 use serde_json::{Value, json};
 
-use crate::table::table;
-use crate::{Context, Error, Place, Report, Result};
+use crate::{Clock, Context, Error, Place, Report, Result, table};
 
 /// The service project whose rituals hold for every project.
 pub(crate) const LINE: &str = "line";

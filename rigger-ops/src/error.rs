@@ -28,6 +28,17 @@ pub enum Error {
     Git(#[from] rigger_git::Error),
 }
 
+impl From<rigger_domain::Error> for Error {
+    fn from(error: rigger_domain::Error) -> Self {
+        match error {
+            rigger_domain::Error::Missing { what, hint } => Self::Missing { what, hint },
+            rigger_domain::Error::Refused { why, hint } => Self::Refused { why, hint },
+            rigger_domain::Error::Invalid(invalid) => Self::Invalid(invalid),
+            rigger_domain::Error::Store(error) => Self::Store(error),
+        }
+    }
+}
+
 impl Error {
     /// Whether another process held the write lock for too long.
     pub fn is_busy(&self) -> bool {

@@ -8,9 +8,7 @@ use rigger_store::{Lane, Order};
 use serde::Serialize;
 
 use crate::event::answers;
-use crate::report::section;
-use crate::table::table;
-use crate::{Context, Place, Report, Result};
+use crate::{Clock, Context, Place, Report, Result, section, table};
 
 /// An open question or wish.
 #[derive(Debug, Clone, Serialize)]

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use rigger_core::text::{cut, one_line};
 use rigger_core::{Delivery, Event, EventId, Kind, ProjectKind, Task, Timestamp, VersionId, limits};
+use rigger_domain::Outlook;
 use rigger_packet::{self as packet, Allowance, Budget, Record, Unread};
 use rigger_store::search::{Class, Found, Query, Scope};
 use rigger_store::{ALWAYS, Lane, Order, Reader, Totals, up_to};
 
 use crate::event::{self, answers, files};
-use crate::stage::Outlook;
-use crate::{Context, Place, Report, Result, session, sync, task};
+use crate::{Clock, Context, Place, Report, Result, session, sync, task};
 
 pub use rigger_packet::{Packet, head, summary};
 

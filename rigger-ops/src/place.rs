@@ -1,76 +1,13 @@
 //! Which project a command is about, and which of its working directories.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rigger_core::text::{cut, one_line, shell_word};
-use rigger_core::{Event, Project, ProjectId, ProjectKind, Worktree};
+use rigger_core::text::{cut, one_line};
+use rigger_core::{Project, ProjectId, ProjectKind};
+use rigger_domain::projects;
 use rigger_git::{Checkout, Repository};
-use rigger_store::{Reader, Writer};
 
-use crate::{Context, Error, Result, project};
-
-/// A project, seen from one working directory.
-#[derive(Debug, Clone)]
-pub struct Place {
-    pub project: Project,
-    /// The top of the worktree that the command stands in, else the project's own directory.
-    pub root: PathBuf,
-    pub(crate) checkout: Option<Checkout>,
-    /// Whether the command stands in the project, as opposed to naming it from elsewhere.
-    pub(crate) is_inside: bool,
-}
-
-impl Place {
-    /// A project's own directory.
-    pub fn of(project: Project) -> Self {
-        let home = PathBuf::from(&project.path);
-        let git_dir = project.git_dir.as_deref().map(Path::new);
-        let checkout = match project.kind {
-            ProjectKind::Repo if home.join(".git/index").exists() => Checkout::at(&home),
-            ProjectKind::Repo => git_dir.and_then(Checkout::usual_of_bare).or_else(|| Checkout::at(&home)),
-            _ => None,
-        };
-        let root = checkout.as_ref().map_or(home, |checkout| checkout.root.clone());
-        Self { project, root, checkout, is_inside: false }
-    }
-
-    pub fn id(&self) -> ProjectId {
-        self.project.id
-    }
-
-    pub fn name(&self) -> &str {
-        &self.project.name
-    }
-
-    /// The name as a word of a command to suggest.
-    pub fn word(&self) -> String {
-        shell_word(self.name())
-    }
-
-    pub fn check_not_retired(&self, cx: &Context) -> Result<()> {
-        match cx.retirement(self)? {
-            None => Ok(()),
-            Some((what, undoing)) => Err(Error::refused(format!("{what} and takes no new entries"), undoing)),
-        }
-    }
-
-    /// The directory to run the project's commands in.
-    pub fn directory(&self) -> Result<&Path> {
-        if self.project.kind == ProjectKind::Service || !self.root.is_dir() {
-            let hint = format!("`rigger project set {} --path DIR` says where it is", self.word());
-            return Err(Error::missing(format!("{} has no directory at {}", self.name(), self.root.display()), hint));
-        }
-        Ok(&self.root)
-    }
-
-    pub(crate) fn known_worktree(&self, reader: &Reader) -> Result<Option<Worktree>> {
-        Ok(reader.worktree_at(self.id(), &self.root.to_string_lossy())?)
-    }
-
-    pub(crate) fn worktree(&self, writer: &Writer) -> Result<Worktree> {
-        Ok(writer.worktree(self.id(), &self.root.to_string_lossy())?)
-    }
-}
+use crate::{Clock, Context, Error, OnDisk, Place, Result};
 
 /// What lies at and above the working directory.
 struct Surroundings {
@@ -145,30 +82,22 @@ impl Context {
     /// The project to try a write on. A repository that is not recorded stands in as an empty project.
     pub(crate) fn place_to_rehearse(&self, name: Option<&str>) -> Result<Place> {
         match self.surroundings(&self.projects()?).unrecorded.filter(|_| name.is_none()) {
-            Some(checkout) => Ok(Place::of(project::at(&checkout.root, self.now()))),
+            Some(checkout) => Ok(Place::of(crate::on_disk::project_at(&checkout.root, self.now()))),
             None => self.place(name),
         }
     }
 
-    /// If the project is retired: who did that, and how to undo it.
-    pub(crate) fn retirement(&self, place: &Place) -> Result<Option<(String, String)>> {
+    pub fn check_not_retired(&self, place: &Place) -> Result<()> {
         if place.project.retired_at.is_none() {
-            return Ok(None);
+            return Ok(());
         }
-        let decision =
-            place.project.retired_by.map(|id| self.read(|reader| Ok(reader.get::<Event>(id)?))).transpose()?;
-        let what = match decision.flatten() {
-            Some(Event { id, writer: Some(teammate), .. }) => format!("is retired, by {teammate} in [{id}],"),
-            _ => "is retired".to_owned(),
-        };
-        let undoing = format!("`rigger project unretire {}` brings it back", place.word());
-        Ok(Some((format!("{} {what}", place.name()), undoing)))
+        self.read(|reader| Ok(projects::check_not_retired(reader, place)?))
     }
 
     /// The project that a new entry goes to.
     pub fn place_to_write(&self, name: Option<&str>) -> Result<Place> {
         let place = self.place_or_record(name)?;
-        place.check_not_retired(self).map(|()| place)
+        self.check_not_retired(&place).map(|()| place)
     }
 
     /// The project that holds a row found by its id, which must be the named one if there is a name.
@@ -204,8 +133,7 @@ impl Context {
                 let unrecorded = unrecorded.filter(|inner: &Checkout| {
                     !checkout.as_ref().is_some_and(|outer| inner.common_dir.starts_with(&outer.common_dir))
                 });
-                let checkout = checkout.filter(|_| project.kind == ProjectKind::Repo);
-                let place = Place { project: project.clone(), root: root.to_owned(), checkout, is_inside: true };
+                let place = Place { project: project.clone(), root: root.to_owned(), is_inside: true };
                 return Surroundings { nearest: Some(place), unrecorded };
             }
             unrecorded = unrecorded.or(checkout);
@@ -214,7 +142,7 @@ impl Context {
     }
 
     pub(crate) fn record(&self, checkout: &Checkout) -> Result<Place> {
-        let mut new = project::at(&checkout.root, self.now());
+        let mut new = crate::on_disk::project_at(&checkout.root, self.now());
         let moved = moved(&self.projects()?, checkout).cloned();
         let project = self.write(|writer| {
             let projects = writer.projects()?;
@@ -224,7 +152,7 @@ impl Context {
             }
             if let Some(mut project) = moved {
                 self.notice(format!("{} has moved from {} to {}", project.name, project.path, new.path));
-                project::relocate(writer, &mut project, new)?;
+                projects::relocate(writer, &mut project, new)?;
                 return Ok(project);
             }
             let names = [new.name.clone()].into_iter().chain((2..).map(|serial| format!("{}-{serial}", new.name)));
@@ -239,7 +167,7 @@ impl Context {
             }
             Ok(writer.add_project(new)?)
         })?;
-        Ok(Place { project, root: checkout.root.clone(), checkout: Some(checkout.clone()), is_inside: true })
+        Ok(Place { project, root: checkout.root.clone(), is_inside: true })
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use rigger_core::text::{counts, cut, one_line, tidy};
+use rigger_core::text::{counts, one_line, tidy};
 use rigger_core::{Event, Kind, Language, Project, ProjectId, ProjectKind, Tier, Timestamp, limits};
-use rigger_git::{Checkout, Repository};
+use rigger_git::Checkout;
 use rigger_store::{SCHEMA, Writer};
 use serde_json::json;
 
-use crate::table::table;
-use crate::{Context, Error, Place, Report, Result, event};
+use crate::{Clock, Context, Error, Place, Report, Result, event, table};
 
 const USUAL_TIME_LIMIT: u32 = 600;
 
@@ -42,23 +41,6 @@ pub(crate) fn without_directory(name: &str, now: Timestamp) -> Project {
     Project { name: name.to_owned(), kind, path, created_at: now, time_limit: USUAL_TIME_LIMIT, ..Project::default() }
 }
 
-/// The project that the directory `root` would be.
-pub(crate) fn at(root: &Path, now: Timestamp) -> Project {
-    let checkout = Checkout::at(root);
-    let repository = checkout.as_ref().and_then(|checkout| Repository::open(checkout).ok());
-    let root = checkout.as_ref().map_or(root, Checkout::home);
-    let name = one_line(&root.file_name().unwrap_or_default().to_string_lossy());
-    let name = Some(name.trim_end_matches(".git")).filter(|name| !name.is_empty());
-    Project {
-        kind: if checkout.is_some() { ProjectKind::Repo } else { ProjectKind::Folder },
-        path: root.to_string_lossy().into_owned(),
-        git_dir: checkout.as_ref().map(|checkout| checkout.common_dir.to_string_lossy().into_owned()),
-        root_commit: repository.as_ref().and_then(Repository::root),
-        remote: repository.as_ref().and_then(Repository::remote),
-        ..without_directory(&cut(name.unwrap_or("project"), 90), now)
-    }
-}
-
 /// Gives `project` the directory of `there`. Its sittings, next step and hub move with it.
 pub(crate) fn relocate(writer: &Writer, project: &mut Project, there: Project) -> Result<()> {
     if writer.worktree_at(project.id, &there.path)?.is_none()
@@ -85,7 +67,7 @@ fn directory(cx: &Context, typed: &Path) -> Result<Project> {
     // A folder of a linked worktree is recorded where it outlasts that worktree.
     let around = root.ancestors().find_map(Checkout::at).filter(|checkout| checkout.root != root);
     let lasting = around.and_then(|checkout| Some(checkout.home().join(root.strip_prefix(&checkout.root).ok()?)));
-    Ok(at(&lasting.filter(|dir| dir.is_dir()).unwrap_or(root), cx.now()))
+    Ok(crate::on_disk::project_at(&lasting.filter(|dir| dir.is_dir()).unwrap_or(root), cx.now()))
 }
 
 fn check_free(writer: &Writer, project: &Project) -> Result<()> {

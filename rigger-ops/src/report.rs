@@ -1,13 +1,19 @@
 //! What a use case hands back.
 
+use serde::Serialize;
 use serde_json::Value;
 
+use crate::{Screen, View};
+
 /// One result in both of its renderings.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(transparent)]
 pub struct Report<T = Value> {
     pub data: T,
+    #[serde(skip)]
     pub text: String,
     /// The work was done and its verdict is bad, as with a red gate.
+    #[serde(skip)]
     pub failed: bool,
 }
 
@@ -39,12 +45,12 @@ pub(crate) fn merged(mut first: Value, second: Value) -> Value {
     first
 }
 
-/// Adds `rows` under `heading`, unless there are none.
-pub(crate) fn section(lines: &mut Vec<String>, heading: &str, rows: impl IntoIterator<Item = String>) {
-    let rows: Vec<String> = rows.into_iter().map(|row| format!("  {row}")).collect();
-    if !rows.is_empty() {
-        lines.extend((!lines.is_empty()).then(String::new));
-        lines.push(heading.to_owned());
-        lines.extend(rows);
+impl<T: Serialize> View for Report<T> {
+    fn text(&self, _: &Screen) -> String {
+        self.text.clone()
+    }
+
+    fn has_failed(&self) -> bool {
+        self.failed
     }
 }

@@ -21,6 +21,8 @@ pub struct Settings {
     pub dir: PathBuf,
     /// A fixed clock.
     pub now: Option<Timestamp>,
+    /// A zone in place of the machine's own.
+    pub zone: Option<jiff::tz::TimeZone>,
     pub actor: Author,
     /// Tells apart the sittings of one worktree.
     pub key: Option<String>,
@@ -34,32 +36,64 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The settings that this process's environment gives. A variable that is empty counts as unset.
+    /// The owner's, standing in `dir`, with no variables.
+    pub fn new(data_dir: PathBuf, dir: PathBuf) -> Self {
+        Self {
+            data_dir,
+            dir,
+            now: None,
+            zone: None,
+            actor: Author::Owner,
+            key: None,
+            key_may_be_stale: false,
+            width: None,
+            keep_secrets: false,
+            variables: HashMap::new(),
+        }
+    }
+
+    /// These settings as `variables` change them. One that is empty counts as unset.
+    pub fn with_variables(mut self, variables: impl IntoIterator<Item = (String, String)>) -> Result<Self> {
+        self.variables = variables.into_iter().filter(|(_, value)| !value.is_empty()).collect();
+        if let Some(now) = self.variable("RIGGER_NOW") {
+            let unfit = |_| Invalid::form(now, "a moment for RIGGER_NOW", "RFC 3339, such as 2027-01-05T09:00:00Z");
+            self.now = Some(now.parse().map_err(unfit)?);
+        }
+        if ASSISTANT_SHELLS.iter().any(|name| self.variable(name).is_some()) {
+            self.actor = Author::Assistant;
+        }
+        let key = ["RIGGER_SESSION"].iter().chain(&ASSISTANT_IDS).find_map(|name| self.variable(name));
+        self.key = key.map(str::to_owned);
+        Ok(self)
+    }
+
+    /// The settings that this process's environment gives.
     pub fn from_environment() -> Result<Self> {
-        let unicode =
-            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        let variables: HashMap<_, _> = unicode.filter(|(_, value)| !value.is_empty()).collect();
         let dir = std::env::current_dir().unwrap_or_default();
         let data_dir = match std::env::var_os("RIGGER_DATA_DIR").filter(|given| !given.is_empty()) {
             Some(given) => Some(dir.join(given)),
             None => dirs::data_local_dir().map(|data| data.join("rigger")),
         };
-        let now = variables.get("RIGGER_NOW").map(|now| {
-            now.parse()
-                .map_err(|_| Invalid::form(now, "a moment for RIGGER_NOW", "RFC 3339, such as 2027-01-05T09:00:00Z"))
-        });
-        let is_assistant = ASSISTANT_SHELLS.iter().any(|name| variables.contains_key(*name));
-        Ok(Self {
-            data_dir: data_dir.ok_or_else(|| Error::missing("there is no home directory", "set RIGGER_DATA_DIR"))?,
-            dir,
-            now: now.transpose()?,
-            actor: if is_assistant { Author::Assistant } else { Author::Owner },
-            key: ["RIGGER_SESSION"].iter().chain(&ASSISTANT_IDS).find_map(|name| variables.get(*name)).cloned(),
-            key_may_be_stale: false,
-            width: None,
-            keep_secrets: false,
-            variables,
-        })
+        let data_dir = data_dir.ok_or_else(|| Error::missing("there is no home directory", "set RIGGER_DATA_DIR"))?;
+        let unicode =
+            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Self::new(data_dir, dir).with_variables(unicode)
+    }
+
+    /// Where rigger 0.33 keeps its database on this machine, if it has one.
+    pub(crate) fn old_database(&self) -> Option<PathBuf> {
+        let ours = &self.data_dir;
+        let elsewhere = ["lacodda.rigger", "lacodda/rigger/data"].map(|dir| ours.with_file_name(dir));
+        let dirs = [ours].into_iter().chain(elsewhere.iter().filter(|_| self.variable("RIGGER_DATA_DIR").is_none()));
+        let in_dir = |dir: &PathBuf| {
+            let config = std::fs::read_to_string(dir.join("config.toml"))
+                .ok()
+                .and_then(|text| text.parse::<toml_edit::DocumentMut>().ok());
+            let current = config.as_ref().and_then(|config| config.get("current")?.as_str());
+            let profile = self.variable("RIGGER_PROFILE").or(current).unwrap_or("line");
+            [dir.join("profiles").join(profile).join("rigger.db"), dir.join("rigger.db")]
+        };
+        dirs.flat_map(in_dir).find(|file| file.is_file())
     }
 
     /// The `rigger` binary: this one, or the one beside `rigger-mcp`.

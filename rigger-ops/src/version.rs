@@ -4,13 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use rigger_core::text::{count, one_line};
 use rigger_core::{Date, Delivery, Number, ProjectId, Task, TaskStatus, Version, VersionId, VersionStatus, Week};
+use rigger_domain::Outlook;
 use rigger_store::{Reader, Writer, derived_uid};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::stage::Outlook;
-use crate::table::table;
-use crate::{Context, Error, Place, Report, Result, task};
+use crate::{Clock, Context, Error, Place, Report, Result, table, task};
 
 /// The stored version that `name` spells, or one that is not stored yet.
 pub(crate) fn stored_or_new(reader: &Reader, project: ProjectId, name: &str) -> Result<Version> {

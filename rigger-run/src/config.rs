@@ -162,7 +162,7 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<rigger_ops::Report> {
     let rows = fields
         .iter()
         .map(|(name, value)| [name.replace('_', " "), value.as_str().map_or_else(|| value.to_string(), str::to_owned)]);
-    let rows: String = rigger_ops::table::table(rows, None).iter().map(|row| format!("\n  {row}")).collect();
+    let rows: String = rigger_ops::table(rows, None).iter().map(|row| format!("\n  {row}")).collect();
     let mut data = serde_json::json!(shown.data);
     data["runs"] = fields.into();
     Ok(rigger_ops::Report::new(

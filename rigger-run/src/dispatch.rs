@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rigger_core::{ProjectKind, Task, TaskStatus, slug};
 use rigger_git::Branch;
-use rigger_ops::{Context, Error, Place, Report, Result, packet, task};
+use rigger_ops::{Context, Error, OnDisk, Place, Report, Result, packet, task};
 use serde_json::json;
 
 use crate::config::{Config, Switch};
@@ -27,7 +27,7 @@ pub struct Options {
 
 /// Refuses what cannot run, and says whether it runs in a sandbox.
 fn check(cx: &Context, place: &Place, config: &Config, options: Options) -> Result<bool> {
-    place.check_not_retired(cx)?;
+    cx.check_not_retired(place)?;
     place.directory()?;
     if place.project.kind != ProjectKind::Repo {
         return Err(Error::refused(format!("{} is no git repository, and a run needs a branch", place.name()), ""));

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 use rigger_core::limits;
 use rigger_core::text::{printable, tidy};
 use rigger_ops::forget::OUTPUT_LOG;
-use rigger_ops::table::table;
-use rigger_ops::{Context, Error, Report, Result};
+use rigger_ops::{Clock, Context, Error, Report, Result, table};
 use serde_json::json;
 
 use crate::journal::{Journal, Line, Run, Status, Step};

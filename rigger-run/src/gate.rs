@@ -3,7 +3,7 @@
 use std::fmt;
 
 use rigger_core::words;
-use rigger_ops::{Context, Report, Result};
+use rigger_ops::{Context, OnDisk, Report, Result};
 use serde::Serialize;
 use serde_json::json;
 

@@ -10,7 +10,7 @@ use rigger_core::{ProjectId, TaskId, Timestamp, words};
 use rigger_git::Branch;
 use rigger_ops::forget::{JOURNAL, lock_run_files};
 use rigger_ops::session::supervised;
-use rigger_ops::{Context, Error, Result};
+use rigger_ops::{Clock, Context, Error, Result};
 use serde::{Deserialize, Serialize};
 
 words! {

@@ -9,7 +9,7 @@ use rigger_store::Writer;
 use serde::{Deserialize, Serialize};
 
 use crate::session::{self, FollowUp, Ritual};
-use crate::{Context, Error, Place, Result, Settings, sync};
+use crate::{Clock, Context, Error, Place, Result, Settings, sync};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

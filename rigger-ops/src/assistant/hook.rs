@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::deed::{self, Deed};
 use super::{Assistant, Moment};
 use crate::event::files;
-use crate::{Context, Place, Result, Settings, packet, session, sync};
+use crate::{Clock, Context, Place, Result, Settings, packet, session, sync};
 
 const FILE_TOKENS: usize = 300;
 /// Assistants give the hooks at the end of a session about a second.

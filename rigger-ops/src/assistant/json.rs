@@ -4,6 +4,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
+use crate::Result;
+
 /// Why a file cannot be edited.
 pub(super) type Unfit = String;
 

@@ -12,6 +12,7 @@ use super::home::{NAME, rigger_arguments};
 use super::json::{Settings, Unfit};
 use super::{Assistant, Moment, skill};
 use crate::{Context, Error, Report, Result};
+
 const SKILL_MARK: &str = "<!-- written by rigger setup -->";
 
 /// For a handler that runs `rigger session end`, what is left of it without that, if anything is.

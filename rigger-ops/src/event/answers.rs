@@ -4,7 +4,7 @@ use rigger_core::{Author, Event, Fate, Kind, Task, summary};
 use rigger_packet::Settled;
 use rigger_store::Reader;
 
-use crate::{Context, Place, Result};
+use crate::{Clock, Context, Place, Result};
 
 /// No chain of corrections is followed further, since shared rows could form a circle.
 const MOST_WORDINGS: usize = 100;

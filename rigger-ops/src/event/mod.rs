@@ -6,16 +6,17 @@ mod note;
 mod resolve;
 mod revise;
 
-pub use note::{Note, Shipment, note, ship};
-pub use resolve::{Resolution, resolve};
-pub use revise::{amend, pin, retract};
 use rigger_core::text::{joined, shell_word};
 use rigger_core::{Author, Event, EventId, Task, Uid};
 use rigger_store::{Lane, Order, Reader, Writer};
 use serde_json::{Value, json};
 
 use self::answers::is_relayed;
-use crate::{Context, Error, Place, Report, Result, session};
+use crate::{Clock, Context, Error, Place, Report, Result, session};
+
+pub use note::{Note, Shipment, note, ship};
+pub use resolve::{Resolution, resolve};
+pub use revise::{amend, pin, retract};
 
 /// Stores `event` as written here and now by the actor, in the sitting that it belongs to.
 pub fn record(cx: &Context, writer: &Writer, place: &Place, event: Event) -> Result<Event> {

@@ -7,7 +7,7 @@ use rigger_store::{Lane, Order, Writer};
 use serde_json::json;
 
 use super::{check_not_a_name, describe, files, find, next_step, record, revise};
-use crate::{Context, Error, Place, Report, Result, session, task, version};
+use crate::{Clock, Context, Error, Place, Report, Result, session, task, version};
 
 #[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Note {
@@ -114,7 +114,7 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Report> {
 
 fn neighbour(cx: &Context, place: &Place, name: &str) -> Result<String> {
     let asker = cx.place(Some(name))?;
-    asker.check_not_retired(cx)?;
+    cx.check_not_retired(&asker)?;
     if asker.id() == place.id() {
         return Err(Error::refused("a project cannot be its own neighbour", "leave out `--from`"));
     }

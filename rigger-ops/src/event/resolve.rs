@@ -47,7 +47,7 @@ struct Resolved {
 
 pub fn resolve(cx: &Context, project: Option<&str>, id: &str, resolution: Resolution) -> Result<Report<Outcome>> {
     let (place, found) = find(cx, project, id)?;
-    place.check_not_retired(cx)?;
+    cx.check_not_retired(&place)?;
     let resolved = cx.write(|writer| {
         let asked = writer.get(found.id)?.unwrap_or(found);
         check_asks(&asked)?;

@@ -92,7 +92,7 @@ fn change(
     change: impl FnOnce(&Writer, &Place, Event) -> Result<(Event, String)>,
 ) -> Result<Report> {
     let (place, found) = find(cx, project, id)?;
-    place.check_not_retired(cx)?;
+    cx.check_not_retired(&place)?;
     cx.write(|writer| {
         let old = live(writer, found)?;
         let (event, text) = change(writer, &place, old.clone())?;

@@ -8,7 +8,7 @@ use rigger_os::file;
 use rigger_store::{FILE_NAME, Store};
 
 use super::run_files;
-use crate::{Context, Error, Place, Result, hub};
+use crate::{Clock, Context, Error, Place, Result, hub};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sort {

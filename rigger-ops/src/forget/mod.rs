@@ -11,9 +11,9 @@ use rigger_store::{Holder, Reach, Reader};
 use serde::Serialize;
 
 use self::copies::Cleaner;
+use crate::{Clock, Context, Place, Report, Result, event, section, share};
+
 pub use self::run_files::{JOURNAL, OUTPUT_LOG, lock_run_files};
-use crate::report::section;
-use crate::{Context, Place, Report, Result, event, share};
 
 /// Set while erased bytes may still lie in the record's free space.
 const UNFINISHED: &str = "unfinished erasure";

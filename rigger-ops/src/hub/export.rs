@@ -18,7 +18,7 @@ use super::folder::{self, Folder, lasting_path};
 use super::intake::{Intake, Taking, remember};
 use super::items::filter;
 use super::render::{is_ours, put, render};
-use crate::{Context, Error, Place, Report, Result};
+use crate::{Clock, Context, Error, OnDisk, Place, Report, Result};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Export {

@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::base::base;
 use super::file::File;
-use crate::{Context, Error, Place, Result};
+use crate::{Context, Error, OnDisk, Place, Result};
 
 /// A hub's directory, and the names under which it has its parts.
 pub(crate) struct Folder {
@@ -79,8 +79,8 @@ impl Folder {
 
 /// Where the hub at `dir` lies within the project, if it does. Each worktree has its own copy there.
 fn within(place: &Place, dir: &Path) -> Option<PathBuf> {
-    let repository = place.checkout.as_ref().map(|checkout| &checkout.common_dir);
-    let worktree = dir.ancestors().find_map(Checkout::at).filter(|it| Some(&it.common_dir) == repository);
+    let repository = place.checkout().map(|checkout| checkout.common_dir);
+    let worktree = dir.ancestors().find_map(Checkout::at).filter(|it| Some(&it.common_dir) == repository.as_ref());
     let tops = worktree.map(|it| it.root).into_iter().chain([PathBuf::from(&place.project.path), place.root.clone()]);
     { tops }.find_map(|top| dir.strip_prefix(top).ok().map(Path::to_owned))
 }
@@ -106,7 +106,7 @@ pub(crate) fn own_dir(place: &Place) -> Option<PathBuf> {
 /// Every worktree's copy.
 pub(crate) fn all_dirs(place: &Place) -> BTreeSet<PathBuf> {
     let Some(usual) = place.project.hub_path.as_ref().map(PathBuf::from) else { return BTreeSet::new() };
-    let linked = place.checkout.iter().flat_map(|checkout| Checkout::linked_to(&checkout.common_dir));
+    let linked = place.checkout().into_iter().flat_map(|checkout| Checkout::linked_to(&checkout.common_dir));
     let inside = within(place, &usual);
     let copies = linked.filter_map(|worktree| Some(joined(&worktree.root, inside.as_ref()?)));
     copies.chain(own_dir(place)).chain([usual]).collect()

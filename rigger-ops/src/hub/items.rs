@@ -4,7 +4,7 @@ use rigger_core::{Date, Document, Event, Number, ProjectId, Task, TaskStatus, Ui
 use rigger_hub::{Clocks, Item, Part, Sort};
 use rigger_store::{Lane, Order, Reader, Writer, derived_uid};
 
-use crate::{Context, Result};
+use crate::{Clock, Context, Result};
 
 /// The uid of an event that came from a hub, so that every machine that reads that hub makes the same row.
 pub(crate) fn uid_of(sort: Sort, day: Option<Date>, body: &str) -> Uid {

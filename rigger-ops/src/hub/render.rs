@@ -10,7 +10,7 @@ use super::base::{Agreed, save_base};
 use super::file::File;
 use super::folder::Folder;
 use super::items::{event_clocks, filter, recorded, task_clocks};
-use crate::{Context, Place, Result};
+use crate::{Clock, Context, Place, Result};
 
 /// How many items that have left a file its state still names.
 const MOST_CLOSED: usize = 50;

@@ -7,8 +7,7 @@ use serde_json::json;
 
 use crate::hub::{self, Folder, Imported};
 use crate::report::merged;
-use crate::table::table;
-use crate::{Context, Error, Place, Report, Result, sync};
+use crate::{Context, Error, OnDisk, Place, Report, Result, sync, table};
 
 const DEEPEST: usize = 4;
 

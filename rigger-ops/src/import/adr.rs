@@ -10,7 +10,7 @@ use rigger_store::{Writer, derived_uid, secrets};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Taken, target};
-use crate::{Context, Error, Report, Result};
+use crate::{Clock, Context, Error, Report, Result};
 
 enum Step<'a> {
     Store(usize, Box<Event>, &'a str),

@@ -7,7 +7,7 @@ use rigger_hub::changelog::{self, Changelog};
 use rigger_os::file;
 
 use super::{Taken, target};
-use crate::{Context, Error, Report, Result, version};
+use crate::{Clock, Context, Error, Report, Result, version};
 
 pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) -> Result<Report<Taken>> {
     let path = cx.path(path);

@@ -17,7 +17,6 @@ pub use adr::adr;
 pub use beads::beads;
 pub use changelog::changelog;
 pub use old_database::from_rigger;
-pub(crate) use old_database::usual_file;
 
 /// What an import took and what it passed over.
 #[derive(Debug, Clone, Default, Serialize)]

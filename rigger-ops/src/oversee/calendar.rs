@@ -9,9 +9,8 @@ use rigger_core::{Date, Tier, Week, day};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{label, profiles, this_week};
-use crate::table::table;
-use crate::{Context, Report, Result};
+use super::{label, profiles};
+use crate::{Clock, Context, Report, Result, table};
 
 /// A calendar must hold a component, and a time zone is one that shows nothing. icalendar cannot write that.
 const EMPTY: &str = "\
@@ -58,7 +57,7 @@ pub fn sign(standing: Timing) -> char {
 }
 
 pub fn calendar(cx: &Context, from: Option<Week>, weeks: u32) -> Result<Report<Calendar>> {
-    let now = this_week(cx);
+    let now = cx.this_week();
     let weeks: Vec<Week> = (0..weeks).map(|offset| from.unwrap_or(now).plus(offset.into())).collect();
     let row = |profile: rigger_core::oversight::Profile| {
         let cell = |release: &rigger_core::oversight::Release| {

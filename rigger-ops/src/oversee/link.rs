@@ -6,8 +6,7 @@ use rigger_store::Reader;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::table::table;
-use crate::{Context, Error, Report, Result, version};
+use crate::{Context, Error, Report, Result, table, version};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct End {

@@ -8,10 +8,10 @@ pub mod show;
 pub mod week;
 
 use rigger_core::oversight::{Profile, Release};
-use rigger_core::{Version, VersionStatus, Week};
+use rigger_core::{Version, VersionStatus};
 use rigger_store::Reader;
 
-use crate::{Context, Place, Result};
+use crate::{Clock, Context, Place, Result};
 
 fn release(cx: &Context, version: Version) -> Release {
     Release {
@@ -43,10 +43,6 @@ fn profiles(cx: &Context, places: &[Place]) -> Result<Vec<Profile>> {
     } else {
         cx.read(|reader| places.iter().map(|place| profile(cx, reader, place)).collect())
     }
-}
-
-pub fn this_week(cx: &Context) -> Week {
-    Week::of(cx.today())
 }
 
 fn label(release: &Release) -> String {

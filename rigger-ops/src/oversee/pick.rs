@@ -3,15 +3,13 @@
 use rigger_core::oversight::{Behind, Claims, Lag, Profile, Reason};
 use rigger_core::text::{count, titled};
 use rigger_core::{Author, Date, Kind, Tier, Timestamp, Week};
+use rigger_domain::Outlook;
 use rigger_store::{Lane, Order, Reader};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{profile, this_week, weeks};
-use crate::report::section;
-use crate::stage::Outlook;
-use crate::table::table;
-use crate::{Context, Place, Report, Result, sync};
+use super::{profile, weeks};
+use crate::{Clock, Context, Place, Report, Result, section, sync, table};
 
 /// How many commits and events since the last sitting are looked at.
 const LOOK: usize = 50;
@@ -74,7 +72,7 @@ fn consider(
     place: &Place,
     profile: &Profile,
 ) -> Result<Result<(Candidate, Claims), &'static str>> {
-    let (project, week) = (place.id(), this_week(cx));
+    let (project, week) = (place.id(), cx.this_week());
     let standing = Outlook::read(reader, project, cx.today())?;
     let pressing = profile
         .releases
@@ -178,7 +176,7 @@ pub fn pick(cx: &Context) -> Result<Report> {
     section(&mut lines, "Git was not read", unread.clone());
     let left_out: Vec<_> = left_out.iter().map(|(project, why)| json!({"project": project, "why": why})).collect();
     Ok(Report::of_lines(
-        json!({"week": this_week(cx), "pick": candidates.first(), "then": then, "left_out": left_out, "unread": unread}),
+        json!({"week": cx.this_week(), "pick": candidates.first(), "then": then, "left_out": left_out, "unread": unread}),
         lines,
         "",
     ))

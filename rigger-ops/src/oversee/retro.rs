@@ -7,10 +7,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::week::tier;
-use super::{label, link, profiles, this_week, weeks};
-use crate::report::section;
-use crate::table::table;
-use crate::{Context, Report, Result, document, event, project};
+use super::{label, link, profiles, weeks};
+use crate::{Clock, Context, Report, Result, document, event, project, section, table};
 
 pub const CYCLE_WEEKS: u32 = 7;
 
@@ -94,7 +92,7 @@ impl Standing {
 }
 
 fn look_back(cx: &Context, length: u32, to: Option<Week>) -> Result<Retro> {
-    let (now, profiles) = (this_week(cx), profiles(cx, &cx.named_or_all(None)?)?);
+    let (now, profiles) = (cx.this_week(), profiles(cx, &cx.named_or_all(None)?)?);
     let period = period(to.unwrap_or(now), length);
     let (mut shipped, mut missed, mut standings) = (Vec::new(), Vec::new(), Vec::new());
     for profile @ Profile { name, tier, rhythm_weeks, .. } in &profiles {
@@ -199,7 +197,7 @@ fn keep(cx: &Context, summary: &str) -> Result<(EventId, bool)> {
 
 /// The tier that each project's last cycle speaks for. Nothing is changed.
 pub fn suggest(cx: &Context, project: Option<&str>) -> Result<Report> {
-    let period = period(this_week(cx), CYCLE_WEEKS);
+    let period = period(cx.this_week(), CYCLE_WEEKS);
     let suggest = |it: &Profile| {
         let shipped = it.shipped_in(&period).count();
         let (verdict, suggested) = it.suggestion(shipped, CYCLE_WEEKS);

@@ -2,15 +2,13 @@
 
 use rigger_core::text::{counts, one_line};
 use rigger_core::{Date, TaskStatus, Version, Week, day};
+use rigger_domain::Outlook;
 use rigger_store::Lane;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{link, pick, this_week, weeks};
-use crate::report::section;
-use crate::stage::Outlook;
-use crate::table::table;
-use crate::{Context, Place, Report, Result, event, inbox, sync, task, version};
+use super::{link, pick, weeks};
+use crate::{Clock, Context, Place, Report, Result, event, inbox, section, sync, table, task, version};
 
 const CHART_DAYS: usize = 14;
 const BEGIN: &str = "The record is empty. In a git repository:
@@ -101,7 +99,7 @@ pub struct Glance {
 
 pub fn glance(cx: &Context, place: &Place) -> Result<Glance> {
     cx.read(|reader| {
-        let (project, today, week) = (place.id(), cx.today(), this_week(cx));
+        let (project, today, week) = (place.id(), cx.today(), cx.this_week());
         let (standing, totals) = (Outlook::read(reader, project, today)?, reader.totals(project)?);
         let mut tasks =
             standing.usual().map(|stage| reader.tasks_of(project, Some(stage.id))).transpose()?.unwrap_or_default();

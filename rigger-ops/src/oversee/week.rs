@@ -6,10 +6,9 @@ use rigger_core::{Tier, Week};
 use rigger_store::Lane;
 use serde_json::{Value, json};
 
-use super::{label, link, pick, profiles, this_week, weeks};
-use crate::report::{merged, section};
-use crate::table::table;
-use crate::{Context, Report, Result, inbox};
+use super::{label, link, pick, profiles, weeks};
+use crate::report::merged;
+use crate::{Clock, Context, Report, Result, inbox, section, table};
 
 /// A screen as it is put together, in both renderings.
 struct Screen<'a> {
@@ -131,17 +130,17 @@ pub(super) fn tier(tier: Option<Tier>) -> String {
 const NOTHING_PLANNED: &str = "Nothing is planned. `rigger version plan VERSION --week WEEK` plans a release.";
 
 pub fn next(cx: &Context, week: Option<Week>) -> Result<Report> {
-    let week = week.unwrap_or_else(|| this_week(cx));
+    let week = week.unwrap_or_else(|| cx.this_week());
     let mut screen = Screen::new(cx, week);
     screen.plan(&profiles(cx, &cx.named_or_all(None)?)?, week)?;
     Ok(screen.report(NOTHING_PLANNED))
 }
 
 pub fn week(cx: &Context, week: Option<Week>) -> Result<Report> {
-    let (week, mut places) = (week.unwrap_or_else(|| this_week(cx)), cx.named_or_all(None)?);
+    let (week, mut places) = (week.unwrap_or_else(|| cx.this_week()), cx.named_or_all(None)?);
     let mut screen = Screen::new(cx, week);
     (screen.data["monday"], screen.data["pick"]) = (json!(week.monday()), Value::Null);
-    if week == this_week(cx) {
+    if week == cx.this_week() {
         pick::read_git(cx, &mut places)
             .into_iter()
             .for_each(|unread| cx.notice(format!("git was not read for {unread}")));
@@ -163,7 +162,7 @@ pub fn week(cx: &Context, week: Option<Week>) -> Result<Report> {
 
 /// Releases belong on Fridays, one in a week across all projects.
 pub fn release_day(cx: &Context, week: Option<Week>) -> Result<Report> {
-    let (week, profiles) = (week.unwrap_or_else(|| this_week(cx)), profiles(cx, &cx.named_or_all(None)?)?);
+    let (week, profiles) = (week.unwrap_or_else(|| cx.this_week()), profiles(cx, &cx.named_or_all(None)?)?);
     let mut screen = Screen::new(cx, week);
     let (shipped, early) = screen.shipped(&profiles, week);
     screen.list("queued", "Queued for Friday", due(&profiles, week));

@@ -9,10 +9,10 @@ use rigger_core::{Author, DocumentKind, Event, EventId, Invalid, Kind, ProjectId
 use rigger_store::search::{Class, Found, Hit, Query, Scope};
 use rigger_store::{Lane, Reader};
 use serde_json::{Value, json};
-pub use why::{principle, principles, why};
 
-use crate::table::table;
-use crate::{Context, Error, Place, Report, Result, event};
+use crate::{Clock, Context, Error, OnDisk, Place, Report, Result, event, table};
+
+pub use why::{principle, principles, why};
 
 pub const USUAL_LIMIT: usize = 20;
 

@@ -6,8 +6,7 @@ use rigger_store::{Lane, Order};
 use serde_json::json;
 
 use super::{describe, marked};
-use crate::table::table;
-use crate::{Context, Place, Report, Result, event, version};
+use crate::{Clock, Context, OnDisk, Place, Report, Result, event, table, version};
 
 /// What was recorded between the release before a version and the version itself.
 pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {

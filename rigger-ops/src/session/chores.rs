@@ -10,8 +10,8 @@ use rigger_os::process::Output;
 use super::Ritual;
 use super::summary::Summary;
 use crate::command::{self, Ran};
-use crate::hub::Upkeep;
-use crate::{Context, Place, Result, backup, hub};
+use crate::hub::{self, Upkeep};
+use crate::{Context, Place, Result, backup};
 
 #[derive(Default)]
 pub(crate) struct Done {

@@ -10,8 +10,7 @@ use serde_json::json;
 use super::entry::Entry;
 use super::summary::Summary;
 use super::{chores, kasl, others, own};
-use crate::report::section;
-use crate::{Context, Error, Place, Report, Result, document, hub, sync};
+use crate::{Clock, Context, Error, Place, Report, Result, document, hub, section, sync};
 
 #[derive(Debug, Default)]
 pub struct Closing {

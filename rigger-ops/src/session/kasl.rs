@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
+use rigger_domain::Outlook;
 use rigger_os::process::{self, Output};
 use serde_json::{Value, json};
 
-use crate::stage::Outlook;
-use crate::{Context, Place, Result};
+use crate::{Clock, Context, Place, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) fn start(cx: &Context, place: &Place) -> Result<Value> {
-    let standing = cx.read(|reader| Outlook::read(reader, place.id(), cx.today()))?;
+    let standing = cx.read(|reader| Ok(Outlook::read(reader, place.id(), cx.today())?))?;
     let stage = standing.usual().map(|version| format!(" {}", version.label())).unwrap_or_default();
     Ok(tell(cx, &["start", &format!("{}{stage}", place.name())]))
 }

@@ -8,18 +8,18 @@ mod kasl;
 mod summary;
 pub mod supervised;
 
-pub use chores::finish_owed;
-pub use close::{Closing, draft, end};
-pub(crate) use close::{Ritual, close};
-pub use follow_up::FollowUp;
 use jiff::SignedDuration;
 use rigger_core::text::joined;
 use rigger_core::{Author, ProjectId, Sitting, SittingId, TaskId, Version, Worktree, WorktreeId, limits};
 use rigger_store::{Reader, Writer};
 use serde_json::{Value, json};
 
-use crate::table::table;
-use crate::{Context, Place, Report, Result, sync};
+use crate::{Clock, Context, OnDisk, Place, Report, Result, sync, table};
+
+pub use chores::finish_owed;
+pub use close::{Closing, draft, end};
+pub(crate) use close::{Ritual, close};
+pub use follow_up::FollowUp;
 
 const IDLE: SignedDuration = SignedDuration::from_hours(12);
 
@@ -149,7 +149,7 @@ pub(crate) fn join(cx: &Context, writer: &Writer, place: &Place) -> Result<(Sitt
     let (project, key, started_at) = (place.id(), cx.settings.key.clone(), writer.now);
     let new =
         Sitting { project, worktree, key, started_at, first_event: newest, last_event: newest, ..Sitting::default() };
-    let branch = place.checkout.as_ref().and_then(|checkout| checkout.branch());
+    let branch = place.checkout().and_then(|checkout| checkout.branch());
     let mut sitting = Sitting { active_at: writer.now, branch, ..known.unwrap_or(new) };
     writer.save_sitting(&mut sitting)?;
     Ok((sitting, was_open))
@@ -209,7 +209,7 @@ fn nearest(cx: &Context, project: Option<&str>) -> Result<Place> {
 
 pub fn start(cx: &Context, project: Option<&str>) -> Result<Report> {
     let mut place = nearest(cx, project)?;
-    place.check_not_retired(cx)?;
+    cx.check_not_retired(&place)?;
     sync::catch_up(cx, &mut place);
     finish_owed(cx, &place)?;
     let (sitting, was_open) = cx.write(|writer| join(cx, writer, &place))?;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::receive::{self, Arrival, Origin, Tally, check_format, damaged};
 use super::{FORMAT, my_name, sharing};
-use crate::{Context, Error, Place, Report, Result, project};
+use crate::{Clock, Context, Error, OnDisk, Place, Report, Result, project};
 
 /// Room for the largest document with all of it escaped.
 const LONGEST_LINE: u64 = 4 * limits::DOCUMENT.bytes as u64;

@@ -10,7 +10,7 @@ use super::outgoing::Offer;
 use super::receive::{self, Arrival, Origin, Tally};
 use super::shards::{self, FORMAT_FILE, Tree};
 use super::{FORMAT, Sharing, cache_dir, consent};
-use crate::{Context, Error, Place, Result};
+use crate::{Clock, Context, Error, Place, Result};
 
 const ATTEMPTS: u32 = 12;
 

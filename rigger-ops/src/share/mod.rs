@@ -11,7 +11,6 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::PathBuf;
 
-pub use dump::{dump, import_dump};
 use rigger_core::text::{count, joined, one_line};
 use rigger_core::{EventId, Invalid, ProjectKind, slug};
 use rigger_git::{Mirror, without_credentials};
@@ -22,7 +21,9 @@ use serde_json::json;
 
 use self::exchange::Direction;
 use crate::doctor::Findings;
-use crate::{Context, Error, Place, Report, Result};
+use crate::{Context, Error, OnDisk, Place, Report, Result};
+
+pub use dump::{dump, import_dump};
 
 /// The version of the lines that this rigger writes. It reads the earlier ones too.
 const FORMAT: u64 = 2;
@@ -232,9 +233,9 @@ fn one(cx: &Context, place: &Place, request: &Request) -> Result<Report> {
         forks(cx, place)?.into_iter().for_each(|(fork, remedy)| cx.notice(format!("{fork}: {remedy}")));
     }
     if place.project.retired_at.is_none()
-        && let Some((what, undoing)) = cx.retirement(&cx.place(Some(name))?)?
+        && let Err(Error::Refused { why, hint }) = cx.check_not_retired(&cx.place(Some(name))?)
     {
-        text += &format!("\n{what} and takes no new entries; {undoing}");
+        text += &format!("\n{why}; {hint}");
     }
     if request.name.is_none() && !outcome.neighbours.is_empty() {
         let others = outcome.neighbours.join(", ");

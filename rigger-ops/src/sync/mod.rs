@@ -11,7 +11,7 @@ use rigger_core::{ProjectKind, Uid, Version, VersionStatus, Worktree};
 use rigger_git::{Checkout, Repository};
 use serde_json::{Value, json};
 
-use crate::{Context, Error, Place, Report, Result, project};
+use crate::{Clock, Context, Error, OnDisk, Place, Report, Result, project};
 
 pub(crate) use commits::commit_uid;
 
@@ -40,26 +40,26 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
         return Ok(News::default());
     }
     if place.project.kind == ProjectKind::Folder {
-        let Some(checkout) = Checkout::at(&place.root) else { return Ok(News::default()) };
-        let there = project::at(&place.root, cx.now());
+        if Checkout::at(&place.root).is_none() {
+            return Ok(News::default());
+        }
+        let there = crate::on_disk::project_at(&place.root, cx.now());
         place.project = project::change(cx, place, |writer, folder| project::relocate(writer, folder, there))?;
-        place.checkout = Some(checkout);
     }
     let checkout = place
-        .checkout
-        .clone()
+        .checkout()
         .ok_or_else(|| Error::missing(format!("there is no repository at {}", place.root.display()), ""))?;
     let fingerprint = checkout.fingerprint();
     let tags_part = format!(" {:x} {}", fingerprint.tags, place.project.tag_prefix.as_deref().unwrap_or_default());
     let fingerprint = Some(format!("{:x}{tags_part}", fingerprint.head));
-    let old = cx.read(|reader| place.known_worktree(reader))?;
+    let old = cx.read(|reader| Ok(place.known_worktree(reader)?))?;
     if old.as_ref().is_some_and(|old| old.fingerprint == fingerprint) {
         return Ok(News::default());
     }
 
     let repository = Repository::open(&checkout)?;
     repository.check_readable()?;
-    let old = old.map_or_else(|| cx.write(|writer| place.worktree(writer)), Ok)?;
+    let old = old.map_or_else(|| cx.write(|writer| Ok(place.worktree(writer)?)), Ok)?;
     let mut new = Worktree { fingerprint, head: repository.head()?, boundary: repository.boundary()?, ..old.clone() };
     let have_tags_moved = !old.fingerprint.as_ref().is_some_and(|old| old.ends_with(&tags_part));
     let releases = have_tags_moved.then(|| tags::releases(&repository, place)).transpose()?;
@@ -103,11 +103,11 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
 /// What another checkout lacks is no fact about this one. After an exchange, the tags that are here ship their versions
 /// again, and the commits that are here come back from among `set_aside`.
 pub(crate) fn reassert(cx: &Context, place: &Place, has_versions: bool, set_aside: Vec<Uid>) -> Result<()> {
-    let Some(checkout) = place.checkout.as_ref().filter(|_| has_versions || !set_aside.is_empty()) else {
+    let Some(checkout) = place.checkout().filter(|_| has_versions || !set_aside.is_empty()) else {
         return Ok(());
     };
     // A repository that cannot be read has nothing to say, and must not stop the exchange.
-    let Ok(repository) = Repository::open(checkout) else { return Ok(()) };
+    let Ok(repository) = Repository::open(&checkout) else { return Ok(()) };
     if has_versions && let Ok(releases) = tags::releases(&repository, place) {
         cx.write(|writer| tags::restore(writer, place, releases))?;
     }

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use rigger_core::day::Reach;
 use rigger_core::text::{one_line, tidy};
 use rigger_core::{Event, Kind, Sitting, SittingId, Task, TaskStatus, Timestamp, Uid, VersionId, limits};
+use rigger_domain::Outlook;
 use rigger_store::{Reader, Writer};
 use serde_json::json;
 
 use super::{blockers, describe_one, find, named, row};
-use crate::stage::Outlook;
-use crate::{Context, Error, Place, Report, Result, event, session, version};
+use crate::{Clock, Context, Error, Place, Report, Result, event, session, version};
 
 /// The name that stands for no version.
 const BACKLOG: &str = "none";
@@ -125,7 +125,7 @@ pub fn add(cx: &Context, project: Option<&str>, new: New) -> Result<Report> {
 
 pub fn change(cx: &Context, project: Option<&str>, name: &str, change: Change) -> Result<Report> {
     let (place, found) = find(cx, project, name)?;
-    place.check_not_retired(cx)?;
+    cx.check_not_retired(&place)?;
     cx.write(|writer| {
         let mut task = writer.get(found.id)?.unwrap_or(found);
         let sitting = session::touch(cx, writer, &place)?;
@@ -211,7 +211,7 @@ pub fn check_free(cx: &Context, task: &Task) -> Result<()> {
 /// Takes a task for this sitting, which is opened if there is none.
 pub fn claim(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
     let (place, found) = find(cx, project, name)?;
-    place.check_not_retired(cx)?;
+    cx.check_not_retired(&place)?;
     cx.write(|writer| {
         let (task, guess) = (writer.get(found.id)?.unwrap_or(found), session::likeliest(cx, writer, &place)?);
         let sitting = guess.clone().map_or_else(|| session::own_or_new(cx, writer, &place), Ok)?;

@@ -9,9 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Described, blockers, describe, describe_one, find, row};
-use crate::report::section;
-use crate::table::table;
-use crate::{Context, Place, Report, Result, event, session, version};
+use crate::{Clock, Context, Place, Report, Result, event, section, session, table, version};
 
 #[derive(Debug, Default)]
 pub struct Filter {

@@ -5,15 +5,16 @@ mod list;
 
 use std::collections::{HashMap, HashSet};
 
-pub use change::{Change, New, add, change, check_free, claim};
-pub(crate) use change::{append, set_status};
-pub use list::{Filter, list, ready, ready_tasks, show};
 use rigger_core::text::{cut, joined, one_line};
 use rigger_core::{Date, Task, TaskId, TaskStatus, Timestamp, Uid, Version};
 use rigger_store::Reader;
 use serde::Serialize;
 
-use crate::{Context, Error, Place, Result};
+use crate::{Clock, Context, Error, Place, Result};
+
+pub use change::{Change, New, add, change, check_free, claim};
+pub(crate) use change::{append, set_status};
+pub use list::{Filter, list, ready, ready_tasks, show};
 
 /// The task that `name` means, with its project. An id needs no project.
 pub fn find(cx: &Context, project: Option<&str>, name: &str) -> Result<(Place, Task)> {

@@ -4,20 +4,20 @@ mod bubblewrap;
 mod login;
 
 use std::ffi::OsString;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
 use rigger_git::Branch;
 use rigger_ops::{Context, Error, Result};
 use rigger_os::process;
 
-pub use self::bubblewrap::check_available;
 use self::bubblewrap::{Reach, programs};
 use crate::config::{Config, Switch};
 use crate::journal::Journal;
 use crate::mask::Mask;
+
+pub use self::bubblewrap::check_available;
 
 /// These say nothing of the user, and programs misbehave without them.
 const HARMLESS: [&str; 5] = ["LANG", "LC_ALL", "TZ", "SYSTEMROOT", "COMSPEC"];

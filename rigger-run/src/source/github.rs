@@ -2,7 +2,7 @@
 
 use rigger_core::TaskStatus;
 use rigger_ops::import::mirror::Issue;
-use rigger_ops::{Context, Place, Result};
+use rigger_ops::{Context, OnDisk, Place, Result};
 use serde_json::{Value, json};
 
 use super::{MOST_ISSUES, Phase, STICKY, dependencies, with_closed};

@@ -10,7 +10,7 @@ use std::str::FromStr;
 use rigger_core::{Invalid, Task, words};
 use rigger_ops::import::Taken;
 use rigger_ops::import::mirror::{Issue, mirror};
-use rigger_ops::{Context, Error, Place, Report, Result};
+use rigger_ops::{Context, Error, OnDisk, Place, Report, Result};
 
 use crate::config::{Config, Switch};
 

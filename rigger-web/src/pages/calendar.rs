@@ -3,9 +3,8 @@
 use maud::html;
 use rigger_core::Week;
 use rigger_core::oversight::Timing;
-use rigger_ops::Context;
 use rigger_ops::oversee::calendar::{calendar, sign};
-use rigger_ops::oversee::this_week;
+use rigger_ops::{Clock, Context};
 
 use super::{Page, Request};
 use crate::layout::{address, empty};
@@ -13,7 +12,7 @@ use crate::layout::{address, empty};
 const WEEKS: u32 = 8;
 
 pub fn page(cx: &Context, request: &Request) -> Page {
-    let from: Week = request.parsed("from").unwrap_or(this_week(cx).plus(-3));
+    let from: Week = request.parsed("from").unwrap_or(cx.this_week().plus(-3));
     let calendar = calendar(cx, Some(from), WEEKS)?.data;
     let content = html! {
         div.heading {

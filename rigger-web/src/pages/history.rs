@@ -3,7 +3,7 @@
 use maud::html;
 use rigger_core::{DocumentId, EventId, Kind, Timestamp};
 use rigger_ops::browse::{self, Happening};
-use rigger_ops::{Context, packet};
+use rigger_ops::{Clock, Context, packet};
 
 use super::{Page, Request, in_project};
 use crate::layout::{address, badge, empty, encoded, form};

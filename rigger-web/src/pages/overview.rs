@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 use rigger_core::text::{count, counts};
+use rigger_ops::oversee::pick;
 use rigger_ops::oversee::show::{Glance, glance};
-use rigger_ops::oversee::{pick, this_week};
-use rigger_ops::{Context, Result};
+use rigger_ops::{Clock, Context, Result};
 
 use super::{Page, Request};
 use crate::layout::{address, empty};
@@ -18,7 +18,7 @@ pub fn page(cx: &Context, _: &Request) -> Page {
     let late = glances.iter().filter(|it| it.weeks_late.is_some()).count();
     let busiest = glances.iter().flat_map(|it| it.activity).max().unwrap_or_default();
     let content = html! {
-        div.heading { h1 { "Overview" } span.muted { (this_week(cx)) " · " (cx.today()) } }
+        div.heading { h1 { "Overview" } span.muted { (cx.this_week()) " · " (cx.today()) } }
         @if glances.is_empty() {
             (empty("No projects yet", "Run `rigger context` in a git repository, or `rigger adopt DIR` for all of yours."))
         } @else {

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use rigger_core::{Task, TaskStatus};
 use rigger_ops::browse::{self, Plan};
-use rigger_ops::{Context, document, packet, version};
+use rigger_ops::{Clock, Context, document, packet, version};
 
 use super::{Page, Request, in_project};
 use crate::layout::{address, badge, empty, encoded};

@@ -1,7 +1,7 @@
 //! The fleet of supervised runs, and one run's timeline.
 
 use maud::html;
-use rigger_ops::Context;
+use rigger_ops::{Clock, Context};
 
 use super::{Page, Request};
 use crate::layout::{badge, empty};

@@ -6,7 +6,7 @@ use rigger_store::Writer;
 
 use super::{Line, Merger, backdate};
 use crate::hub::items;
-use crate::{Result, document};
+use crate::{Clock, Result, document};
 
 impl Merger<'_> {
     pub(super) fn entry(&mut self, writer: &Writer, line: Line) -> Result<Uid> {

@@ -6,9 +6,9 @@ use rigger_hub::{Known, Merged, Sort, digest};
 use rigger_store::Writer;
 
 use super::{Line, Merger, backdate, closing};
-use crate::Result;
 use crate::hub::file::File;
 use crate::hub::items::{event_clocks, uid_of};
+use crate::{Clock, Result};
 
 fn kind_of(sort: Sort) -> Kind {
     match sort {

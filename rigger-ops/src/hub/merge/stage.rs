@@ -7,7 +7,7 @@ use rigger_store::Writer;
 use super::{Line, Merger, backdate, closing, heard};
 use crate::hub::file::File;
 use crate::hub::items::stage_clocks;
-use crate::{Result, version};
+use crate::{Clock, Result, version};
 
 impl Merger<'_> {
     pub(super) fn stage(&mut self, writer: &Writer, line: Line) -> Result<Uid> {

@@ -9,7 +9,7 @@ use rigger_hub::Sort;
 use rigger_store::{OldDatabase, Writer, derived_uid};
 
 use super::{prose, rows};
-use crate::{Context, Error, Result, document, hub, project, sync, version};
+use crate::{Clock, Context, Error, Result, document, hub, sync, version};
 
 pub(super) enum Step {
     Project(Box<rows::Project>),
@@ -106,7 +106,7 @@ impl<'a> Importer<'a> {
                     (name != row.name)
                         .then(|| format!("the name {} is taken here, so that project is {name}", row.name)),
                 );
-                let on_disk = project::at(Path::new(&path), row.created_at);
+                let on_disk = crate::on_disk::project_at(Path::new(&path), row.created_at);
                 let id = if writer.project(ProjectId(row.id))?.is_none() { ProjectId(row.id) } else { ProjectId(0) };
                 let remote = row.remote.as_deref().and_then(rigger_git::without_credentials);
                 self.count("project");

@@ -4,7 +4,7 @@ mod importer;
 mod prose;
 mod rows;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use importer::{Importer, Step};
 use rigger_core::text::counts;
@@ -16,24 +16,8 @@ use crate::{Context, Error, Report, Result};
 /// Events are read in pages of this many, so that memory does not grow with the record.
 const PAGE: i64 = 20_000;
 
-/// Where rigger 0.33 keeps its database on this machine, if it has one.
-pub(crate) fn usual_file(cx: &Context) -> Option<PathBuf> {
-    let ours = &cx.settings.data_dir;
-    let elsewhere = ["lacodda.rigger", "lacodda/rigger/data"].map(|dir| ours.with_file_name(dir));
-    let dirs = [ours].into_iter().chain(elsewhere.iter().filter(|_| cx.settings.variable("RIGGER_DATA_DIR").is_none()));
-    let in_dir = |dir: &PathBuf| {
-        let config = std::fs::read_to_string(dir.join("config.toml"))
-            .ok()
-            .and_then(|text| text.parse::<toml_edit::DocumentMut>().ok());
-        let current = config.as_ref().and_then(|config| config.get("current")?.as_str());
-        let profile = cx.settings.variable("RIGGER_PROFILE").or(current).unwrap_or("line");
-        [dir.join("profiles").join(profile).join("rigger.db"), dir.join("rigger.db")]
-    };
-    dirs.flat_map(in_dir).find(|file| file.is_file())
-}
-
 pub fn from_rigger(cx: &Context, file: Option<&Path>, check: bool) -> Result<Report> {
-    let file = file.map(|file| cx.path(file)).or_else(|| usual_file(cx));
+    let file = file.map(|file| cx.path(file)).or_else(|| cx.settings.old_database());
     let file = file.ok_or_else(|| {
         Error::missing(
             "no database of rigger 0.33 is in its usual place",

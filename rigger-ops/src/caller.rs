@@ -1,0 +1,40 @@
+//! What the rules are told of this process and this machine.
+
+use rigger_core::{Author, RunId};
+use rigger_domain::sittings;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{Caller, Clock, Context, OnDisk, Place};
+
+impl Caller for Context {
+    fn author(&self) -> Author {
+        self.settings.actor
+    }
+
+    fn key(&self) -> Option<&str> {
+        self.settings.key.as_deref()
+    }
+
+    fn key_may_be_stale(&self) -> bool {
+        self.settings.key_may_be_stale
+    }
+
+    fn is_run_alive(&self, run: RunId) -> bool {
+        rigger_os::file::is_locked(&self.lock_path(&sittings::runs::key(run)))
+    }
+
+    fn branch_at(&self, place: &Place) -> Option<String> {
+        place.checkout()?.branch()
+    }
+
+    fn lacks_file(&self, place: &Place, path: &str) -> bool {
+        // Ties are kept composed, and some file systems keep names decomposed.
+        let names = [path.to_owned(), path.nfd().collect()];
+        names.iter().all(|name| place.root.join(name).symlink_metadata().is_err()) && place.root.is_dir()
+    }
+
+    fn is_backup_due(&self) -> bool {
+        let backups = rigger_store::backups(&self.settings.data_dir);
+        backups.iter().all(|backup| self.day(backup.taken_at) != self.today())
+    }
+}
