@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rigger_core::text::printable;
-use rigger_ops::{Context, assistant, packet};
+use rigger_ops::{Context, Result, assistant, packet};
 use rmcp::model::*;
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler};
@@ -35,7 +35,7 @@ impl Server {
 
     fn packet(&self, project: Option<&str>) -> Result<String, String> {
         packet::context(&self.context(), project, &packet::Request::default())
-            .map(|report| report.text)
+            .map(|packet| packet.text().to_owned())
             .map_err(|error| error.explained())
     }
 }

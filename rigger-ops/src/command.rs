@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use rigger_core::text::count;
 use rigger_core::{Author, Event, Kind};
+use rigger_domain::events;
 use rigger_os::process::{self, End, Output};
 use serde_json::json;
 
-use crate::{Context, Error, OnDisk, Place, Report, Result, event};
+use crate::{Context, Error, OnDisk, Place, Report, Result};
 
 /// How a command ended.
 #[derive(Debug, Clone)]
@@ -60,7 +61,7 @@ pub fn gate(cx: &Context, project: Option<&str>, only_check: bool, keep_stdout: 
     cx.check_not_retired(&place)?;
     let ran = run(&place, line, if keep_stdout { Output::ToStderr } else { Output::Inherit })?;
     let event = Event { kind: Kind::Gate, author: Author::Rigger, body: ran.account(), ..Event::default() };
-    let event = cx.write(|writer| event::record(cx, writer, &place, event))?;
+    let event = cx.write(|writer| Ok(events::record(cx, writer, &place, event)?))?;
     let data = json!({
         "project": place.name(), "command": line, "passed": ran.passed, "exit_code": ran.exit_code,
         "seconds": ran.seconds, "verdict": ran.verdict, "event": event.id,

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rigger_core::{Date, Event, EventId};
+use rigger_domain::answers;
 use rigger_packet::{Settled, head};
 use rigger_store::{Lane, Order};
 use serde::Serialize;
 
-use crate::event::answers;
 use crate::{Clock, Context, Place, Report, Result, section, table};
 
 /// An open question or wish.
@@ -88,7 +88,7 @@ pub fn inbox(cx: &Context, project: Option<&str>) -> Result<Report<Inbox>> {
     let waiting = queued(cx, &places, Lane::Question, usize::MAX)?;
     let asked_by_neighbours = queued(cx, &places, Lane::NeighbourWish, usize::MAX)?;
     let settled_by_neighbours = match (project, &places[..]) {
-        (Some(_), [asker]) => cx.read(|reader| answers::settled_for(cx, reader, asker))?,
+        (Some(_), [asker]) => cx.read(|reader| Ok(answers::settled_for(cx, reader, asker)?))?,
         _ => Vec::new(),
     };
     let inbox = Inbox { shared: shared(&waiting), waiting, asked_by_neighbours, settled_by_neighbours };

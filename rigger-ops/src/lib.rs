@@ -31,7 +31,9 @@ pub mod share;
 pub mod sync;
 mod table;
 pub mod task;
+mod typed;
 pub mod version;
+pub mod views;
 
 pub use context::{Context, Progress, token};
 pub use error::{Error, Result};

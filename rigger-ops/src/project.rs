@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use rigger_core::text::{counts, one_line, tidy};
 use rigger_core::{Event, Kind, Language, Project, ProjectId, ProjectKind, Tier, Timestamp, limits};
+use rigger_domain::events;
 use rigger_git::Checkout;
 use rigger_store::{SCHEMA, Writer};
 use serde_json::json;
 
-use crate::{Clock, Context, Error, Place, Report, Result, event, table};
+use crate::{Clock, Context, Error, Place, Report, Result, table};
 
 const USUAL_TIME_LIMIT: u32 = 600;
 
@@ -129,7 +130,7 @@ pub fn list(cx: &Context) -> Result<Report<Vec<Project>>> {
 
 pub fn show(cx: &Context, name: Option<&str>) -> Result<Report<Project>> {
     let place = cx.place(name)?;
-    let next = cx.read(|reader| event::next_step(reader, &place))?;
+    let next = cx.read(|reader| Ok(events::next_step(reader, &place)?))?;
     let (shared, project) = (crate::share::address(cx, &place)?, place.project);
     let fields = [
         ("kind", Some(project.kind.to_string())),
@@ -228,7 +229,7 @@ pub fn tier(cx: &Context, name: Option<&str>, tier: &str, rhythm: Option<u32>) -
 }
 
 fn decide(cx: &Context, writer: &Writer, place: &Place, body: String) -> Result<Event> {
-    event::record(cx, writer, place, Event { kind: Kind::Decision, body, ..Event::default() })
+    Ok(events::record(cx, writer, place, Event { kind: Kind::Decision, body, ..Event::default() })?)
 }
 
 pub fn retire(cx: &Context, name: Option<&str>, why: &str) -> Result<Report<Project>> {

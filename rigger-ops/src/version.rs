@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use rigger_core::text::{count, one_line};
 use rigger_core::{Date, Delivery, Number, ProjectId, Task, TaskStatus, Version, VersionId, VersionStatus, Week};
-use rigger_domain::Outlook;
+use rigger_domain::{Outlook, tasks};
 use rigger_store::{Reader, Writer, derived_uid};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{Clock, Context, Error, Place, Report, Result, table, task};
+use crate::{Clock, Context, Error, Place, Report, Result, table};
 
 /// The stored version that `name` spells, or one that is not stored yet.
 pub(crate) fn stored_or_new(reader: &Reader, project: ProjectId, name: &str) -> Result<Version> {
@@ -74,7 +74,7 @@ pub fn add(
         let mut titles: HashSet<String> = held.map(|task| task.title).collect();
         for title in tasks.iter().map(|title| one_line(title)).filter(|title| titles.insert(title.clone())) {
             check_unshipped(&version)?;
-            task::append(writer, Task { project: place.id(), version: Some(version.id), title, ..Task::default() })?;
+            tasks::append(writer, Task { project: place.id(), version: Some(version.id), title, ..Task::default() })?;
         }
         report(cx, writer, &place, version)
     })
@@ -139,7 +139,7 @@ pub fn remove(cx: &Context, project: Option<&str>, name: &str) -> Result<Report>
         writer.save(&mut version)?;
         let mut dropped = Vec::new();
         for mut task in writer.open_tasks_of(place.id(), Some(version.id))? {
-            task::set_status(writer, &mut task, TaskStatus::Dropped, None)?;
+            tasks::set_status(writer, &mut task, TaskStatus::Dropped, None)?;
             writer.save(&mut task)?;
             dropped.push(task.id);
         }
@@ -217,11 +217,11 @@ fn report(cx: &Context, reader: &Reader, place: &Place, version: Version) -> Res
     tasks.retain(|task| task.status != TaskStatus::Dropped);
     let delivery = version.delivery.map(|delivery| format!(", {delivery}")).unwrap_or_default();
     let mut lines = vec![format!("{} {} ({}{delivery})", place.name(), version.label(), timing(cx, &version))];
-    let rows = table(tasks.iter().map(|it| task::row(it, today)), cx.settings.width);
+    let rows = table(tasks.iter().map(|it| crate::views::task::row(&tasks::brief(it, today))), cx.settings.width);
     lines.extend(rows.into_iter().map(|row| ["  ", &row].concat()));
     lines.extend(version.notes.iter().map(|notes| format!("\n{notes}")));
     let (notes, open) = (version.notes.clone(), tasks.iter().filter(|task| task.status.is_open()).count());
     let (summary, tasks) =
-        (summary(cx, place, version, open).into(), tasks.iter().map(|it| task::brief(it, today)).collect());
+        (summary(cx, place, version, open).into(), tasks.iter().map(|it| tasks::brief(it, today)).collect());
     Ok(Report::of_lines(Shown::Version { summary, tasks, notes }, lines, ""))
 }

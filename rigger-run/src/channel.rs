@@ -7,9 +7,11 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::time::Duration;
 
 use rigger_core::{Kind, limits};
-use rigger_ops::{Context, Error, Place, RUN_CHANNEL, Report, Result, Settings, event, packet, search};
+use rigger_ops::{
+    Context, Error, EventRef, Place, RUN_CHANNEL, Report, Result, Screen, Settings, View, event, packet, search,
+};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::mask::Mask;
 
@@ -20,7 +22,7 @@ const MOST_NOTES: usize = 500;
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Call {
     Context(packet::Request),
-    Event(String),
+    Event(EventRef),
     Find(search::Find),
     Note(Box<event::Note>),
 }
@@ -32,38 +34,87 @@ struct Request {
     call: Call,
 }
 
-/// The text, the data and the notices; or the error and its hint.
-type Reply = std::result::Result<(String, Value, Vec<String>), (String, String)>;
+/// What a call comes back with.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    Packet(Box<packet::Packet>),
+    Event(Box<event::Shown>),
+    Found(Report),
+    Noted(Box<event::Noted>),
+    /// One of those, as the supervisor has rendered it.
+    Relayed(Relayed),
+}
+
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub struct Relayed {
+    data: Value,
+    #[serde(skip)]
+    text: String,
+}
+
+impl View for Answer {
+    fn text(&self, screen: &Screen) -> String {
+        match self {
+            Self::Packet(packet) => View::text(&**packet, screen),
+            Self::Event(shown) => shown.text(screen),
+            Self::Found(found) => found.text(screen),
+            Self::Noted(noted) => noted.text(screen),
+            Self::Relayed(relayed) => relayed.text.clone(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    Answered { text: String, data: Value, notices: Vec<String> },
+    Refused { why: String, hint: String },
+}
 
 pub fn is_inside(cx: &Context) -> bool {
     cx.settings.variable(RUN_CHANNEL).is_some()
 }
 
 impl Call {
-    pub fn make(self, cx: &Context, project: Option<&str>) -> Result<Report> {
-        let Some((address, token)) = cx.settings.variable(RUN_CHANNEL).and_then(|channel| channel.split_once('/'))
-        else {
-            return match self {
-                Self::Context(request) => {
-                    packet::context(cx, project, &request).map(|it| Report::new(it.data.to_json(), it.text))
-                }
-                Self::Event(id) => event::show(cx, project, &id),
-                Self::Find(find) => search::find(cx, &search::Find { project: project.map(str::to_owned), ..find }),
-                Self::Note(note) => event::note(cx, project, *note),
-            };
-        };
-        let request = Request { token: token.to_owned(), project: project.map(str::to_owned), call: self };
+    pub fn make(self, cx: &Context, project: Option<&str>) -> Result<Answer> {
+        match cx.settings.variable(RUN_CHANNEL).and_then(|channel| channel.split_once('/')) {
+            Some((address, token)) => {
+                let request = Request { token: token.to_owned(), project: project.map(str::to_owned), call: self };
+                request.send(cx, address)
+            }
+            None => self.make_here(cx, project),
+        }
+    }
+
+    fn make_here(self, cx: &Context, project: Option<&str>) -> Result<Answer> {
+        Ok(match self {
+            Self::Context(request) => Answer::Packet(packet::context(cx, project, &request)?.into()),
+            Self::Event(name) => Answer::Event(event::show(cx, project, &name)?.into()),
+            Self::Find(find) => {
+                let find = search::Find { project: project.map(str::to_owned), ..find };
+                Answer::Found(search::find(cx, &find)?)
+            }
+            Self::Note(note) => Answer::Noted(event::note(cx, project, *note)?.into()),
+        })
+    }
+}
+
+impl Request {
+    fn send(&self, cx: &Context, address: &str) -> Result<Answer> {
         let ask = || -> std::io::Result<Reply> {
             let mut stream = TcpStream::connect(address)?;
             stream.set_read_timeout(Some(PATIENCE))?;
-            stream.write_all(format!("{}\n", json!(request)).as_bytes())?;
+            stream.write_all(format!("{}\n", serde_json::to_string(self)?).as_bytes())?;
             Ok(serde_json::from_reader(BufReader::new(stream))?)
         };
-        let (text, data, notices) = ask()
-            .map_err(|error| Error::program("the run's supervisor", error))?
-            .map_err(|(why, hint)| Error::refused(why, hint))?;
-        notices.into_iter().for_each(|notice| cx.notice(notice));
-        Ok(Report::new(data, text))
+        match ask().map_err(|error| Error::program("the run's supervisor", error))? {
+            Reply::Refused { why, hint } => Err(Error::refused(why, hint)),
+            Reply::Answered { text, data, notices } => {
+                notices.into_iter().for_each(|notice| cx.notice(notice));
+                Ok(Answer::Relayed(Relayed { data, text }))
+            }
+        }
     }
 }
 
@@ -85,17 +136,21 @@ pub(crate) fn listen(settings: Settings, place: Place, mask: Mask) -> Result<(u1
             {
                 let cx = Context::new(settings.clone());
                 let reply: Reply = match answer(&cx, &place, &mask, request, &mut notes) {
-                    Ok(report) => Ok((report.text, report.data, cx.take_notices())),
-                    Err(error) => Err((error.to_string(), error.hint().unwrap_or_default())),
+                    Ok(answer) => Reply::Answered {
+                        text: answer.text(&cx.screen()),
+                        data: serde_json::to_value(answer).unwrap_or_default(),
+                        notices: cx.take_notices(),
+                    },
+                    Err(error) => Reply::Refused { why: error.to_string(), hint: error.hint().unwrap_or_default() },
                 };
-                let _ = stream.write_all(json!(reply).to_string().as_bytes());
+                let _ = stream.write_all(&serde_json::to_vec(&reply).unwrap_or_default());
             }
         }
     });
     Ok((address.port(), channel))
 }
 
-fn answer(cx: &Context, place: &Place, mask: &Mask, mut request: Request, notes: &mut usize) -> Result<Report> {
+fn answer(cx: &Context, place: &Place, mask: &Mask, mut request: Request, notes: &mut usize) -> Result<Answer> {
     if let Call::Note(note) = &mut request.call {
         for text in note.files.iter_mut().chain(&mut note.principle).chain([&mut note.text]) {
             *text = mask.without_credentials(text);
@@ -106,9 +161,7 @@ fn answer(cx: &Context, place: &Place, mask: &Mask, mut request: Request, notes:
     }
     match request.call {
         // Git is not read here: the run's commits are not the project's until they are merged.
-        Call::Context(request) => {
-            packet::as_recorded(cx, place, &request).map(|packet| Report::new(packet.to_json(), packet.text()))
-        }
+        Call::Context(request) => packet::as_recorded(cx, place, &request).map(|packet| Answer::Packet(packet.into())),
         Call::Note(note)
             if note.pin || note.supersedes.is_some() || note.from.is_some() || note.kind == Some(Kind::State) =>
         {

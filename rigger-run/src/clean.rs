@@ -7,7 +7,7 @@ use rigger_core::TaskStatus;
 use rigger_core::text::{count, joined};
 use rigger_git::Stage;
 use rigger_ops::forget::JOURNAL;
-use rigger_ops::{Context, Error, Report, Result, task};
+use rigger_ops::{Context, Error, Report, Result, TaskRef, task};
 use serde::Serialize;
 
 use crate::fleet;
@@ -60,7 +60,7 @@ fn clean_one(cx: &Context, run: &Run, discard: bool, outcome: &mut Cleaned) -> R
     if let Some(why) = evidence.reason_to_keep.filter(|_| !discard) {
         return Err(Error::refused(why, ""));
     }
-    let task = run.task.to_string();
+    let task = TaskRef::from(run.task);
     let is_waiting =
         run.status == Status::Completed && task::find(cx, None, &task)?.1.status == TaskStatus::WaitingHandoff;
     if is_waiting && evidence.is_merged {

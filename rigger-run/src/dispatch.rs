@@ -6,8 +6,9 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rigger_core::{ProjectKind, Task, TaskStatus, slug};
+use rigger_domain::tasks;
 use rigger_git::Branch;
-use rigger_ops::{Context, Error, OnDisk, Place, Report, Result, packet, task};
+use rigger_ops::{Context, Error, OnDisk, Place, Report, Result, TaskRef, packet, task};
 use serde_json::json;
 
 use crate::config::{Config, Switch};
@@ -103,7 +104,7 @@ fn rehearse(cx: &Context, place: &Place, config: &Config, task: &Task, id: u64, 
     Ok(Report::new(json!({"run": run}), text))
 }
 
-pub fn one(cx: &Context, project: Option<&str>, name: &str, options: Options) -> Result<Report> {
+pub fn one(cx: &Context, project: Option<&str>, name: &TaskRef, options: Options) -> Result<Report> {
     let (mut place, task) = task::find(cx, project, name)?;
     let config = Config::of(cx, &place)?;
     let is_sandboxed = check(cx, &place, &config, options)?;
@@ -129,7 +130,7 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
     rigger_ops::sync::catch_up(cx, &mut place);
     let (mut tried, mut runs, mut has_refused) = (HashSet::new(), Vec::<Run>::new(), false);
     let untried = |tried: &HashSet<_>| -> Result<Vec<Task>> {
-        let ready = cx.read(|reader| task::ready_tasks(cx, reader, &place))?;
+        let ready = cx.read(|reader| Ok(tasks::ready(cx, reader, &place)?))?;
         // A task that waits for a handoff has had its run, or is in somebody's hands.
         Ok(ready
             .into_iter()

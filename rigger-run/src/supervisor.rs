@@ -103,7 +103,7 @@ pub fn supervise(outer: &Context, id: u64) -> Result<()> {
 
 impl<'a> Supervisor<'a> {
     fn start(cx: &'a Context, journal: &'a Journal, run: &'a Run) -> Result<Self> {
-        let (place, task) = task::find(cx, Some(&run.project), &run.task.to_string())?;
+        let (place, task) = task::find(cx, Some(&run.project), &run.task.into())?;
         let config = Config::of(cx, &place)?;
         let mut sandbox = Sandbox::prepare(cx, journal, &run.git, &config, run.sandbox)?;
         let (port, channel) = channel::listen(cx.settings.clone(), place.clone(), sandbox.mask.clone())?;
@@ -191,11 +191,11 @@ impl<'a> Supervisor<'a> {
             event::note(
                 cx,
                 name,
-                event::Note { kind: Some(kind), text, task: Some(task.to_string()), ..Default::default() },
+                event::Note { kind: Some(kind), text, task: Some((*task).into()), ..Default::default() },
             )?;
             if status == Status::Completed {
                 let status = Some(if is_merged { TaskStatus::Done } else { TaskStatus::WaitingHandoff });
-                task::change(cx, name, &task.to_string(), task::Change { status, ..Default::default() })?;
+                task::change(cx, name, &(*task).into(), task::Change { status, ..Default::default() })?;
             }
             Ok(())
         };

@@ -2,7 +2,7 @@
 
 use rigger_core::Task;
 use rigger_core::text::{cut, joined};
-use rigger_ops::event::files::covers;
+use rigger_domain::ties::covers;
 use rigger_ops::{Error, Result};
 use rigger_os::process::End;
 use serde::Deserialize;

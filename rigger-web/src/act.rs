@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::Form;
 use axum::extract::State;
 use axum::response::{IntoResponse, Redirect, Response};
-use rigger_ops::event::{self, Resolution};
-use rigger_ops::{Context, Report};
+use rigger_ops::event::{self, Resolution, Revision};
+use rigger_ops::{Context, EventRef, Result};
 use serde::Deserialize;
 
 use crate::App;
@@ -31,27 +31,41 @@ pub struct Act {
     stage: Option<String>,
 }
 
+impl Act {
+    fn text(&self) -> Option<&str> {
+        self.text.as_deref().filter(|text| !text.trim().is_empty())
+    }
+
+    /// Gives the address to go on to.
+    fn carry_out(&self, cx: &Context) -> Result<String> {
+        let project = Some(self.project.as_str());
+        let name = EventRef::from(self.id.as_str());
+        let text = self.text().map(str::to_owned);
+        let revision = match self.action {
+            Action::Resolve => {
+                let resolution = match self.stage.as_deref() {
+                    Some("") => Resolution::Decline { why: self.text() },
+                    stage => Resolution::Accept { answer: self.text(), stage },
+                };
+                let settled = event::resolve(cx, project, &name, resolution)?;
+                return Ok(format!("/inbox?done={}", settled.resolved.id));
+            }
+            Action::Pin => Revision::Pin,
+            Action::Unpin => Revision::Unpin,
+            Action::Amend => Revision::Amend { text: text.unwrap_or_default() },
+            Action::Retract => Revision::Retract { why: text },
+        };
+        let event = event::revise(cx, project, &name, revision)?.event;
+        let retracted = event.replaces.filter(|_| matches!(self.action, Action::Retract));
+        Ok(address(&self.project, &format!("/event/{}", retracted.unwrap_or(event.id))))
+    }
+}
+
 pub async fn act(State(app): State<Arc<App>>, Form(act): Form<Act>) -> Response {
     layout::blocking(app, move |cx: &Context| {
-        let Act { action, project, id, text, stage } = &act;
-        let (name, given) = (Some(project.as_str()), text.as_deref().filter(|text| !text.trim().is_empty()));
-        let report = match action {
-            Action::Resolve => {
-                let resolution = match stage.as_deref() {
-                    Some("") => Resolution::Decline { why: given },
-                    stage => Resolution::Accept { answer: given, stage },
-                };
-                event::resolve(cx, name, id, resolution).map(Report::without_data)
-            }
-            Action::Pin | Action::Unpin => event::pin(cx, name, id, matches!(action, Action::Pin)),
-            Action::Amend => event::amend(cx, name, id, given.unwrap_or_default()),
-            Action::Retract => event::retract(cx, name, id, given),
-        };
-        let back = match (report, action) {
-            (Err(error), _) => return layout::failure(&error, given),
-            (Ok(_), Action::Resolve) => format!("/inbox?done={}", layout::encoded(id)),
-            (Ok(_), Action::Retract) => address(project, &format!("/event/{}", layout::encoded(id))),
-            (Ok(report), _) => address(project, &format!("/event/{}", report.data["event"]["id"])),
+        let back = match act.carry_out(cx) {
+            Ok(back) => back,
+            Err(error) => return layout::failure(&error, act.text()),
         };
         let redacted = if cx.take_notices().is_empty() {
             ""

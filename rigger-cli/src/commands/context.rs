@@ -3,7 +3,7 @@
 use clap::Args;
 use rigger_core::limits;
 use rigger_ops::{Context, Result, interactive, packet};
-use rigger_run::channel::{self, Call};
+use rigger_run::channel::Call;
 
 use crate::input::{self, Project};
 use crate::terminal::Terminal;
@@ -31,10 +31,7 @@ impl Packet {
         let about = input::optional_text(self.about, limits::QUERY)?;
         let request =
             packet::Request { budget: self.budget, chars: None, explain: self.explain, about, files: self.files };
-        if channel::is_inside(cx) {
-            return terminal.print(cx, Call::Context(request).make(cx, self.project.name()));
-        }
-        terminal.print(cx, packet::context(cx, self.project.name(), &request))
+        terminal.print(cx, Call::Context(request).make(cx, self.project.name()))
     }
 }
 

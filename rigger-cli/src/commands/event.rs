@@ -2,8 +2,9 @@
 
 use clap::Args;
 use rigger_core::limits;
+use rigger_ops::event::{self, Revision};
 use rigger_ops::forget::{self, Target};
-use rigger_ops::{Context, Result, event};
+use rigger_ops::{Context, Result};
 use rigger_run::channel::Call;
 
 use crate::input::{self, Words};
@@ -19,7 +20,7 @@ pub struct Show {
 impl Show {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [id]) = self.words.exactly(["ID"])?;
-        terminal.print(cx, Call::Event(id.to_owned()).make(cx, project))
+        terminal.print(cx, Call::Event(id.into()).make(cx, project))
     }
 }
 
@@ -33,7 +34,8 @@ pub struct Pin<const PINNED: bool> {
 impl<const PINNED: bool> Pin<PINNED> {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [id]) = self.words.exactly(["ID"])?;
-        terminal.print(cx, event::pin(cx, project, id, PINNED))
+        let revision = if PINNED { Revision::Pin } else { Revision::Unpin };
+        terminal.print(cx, event::revise(cx, project, &id.into(), revision))
     }
 }
 
@@ -47,7 +49,8 @@ pub struct Amend {
 impl Amend {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [id, text]) = self.words.exactly(["ID", "TEXT"])?;
-        terminal.print(cx, event::amend(cx, project, id, &input::text(text, limits::EVENT)?))
+        let text = input::text(text, limits::EVENT)?;
+        terminal.print(cx, event::revise(cx, project, &id.into(), Revision::Amend { text }))
     }
 }
 
@@ -64,7 +67,8 @@ pub struct Retract {
 impl Retract {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [id]) = self.words.exactly(["ID"])?;
-        terminal.print(cx, event::retract(cx, project, id, input::optional_text(self.why, limits::EVENT)?.as_deref()))
+        let why = input::optional_text(self.why, limits::EVENT)?;
+        terminal.print(cx, event::revise(cx, project, &id.into(), Revision::Retract { why }))
     }
 }
 
@@ -84,11 +88,11 @@ pub struct Forget {
 impl Forget {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let text = input::optional_text(self.text, limits::EVENT)?;
-        let (project, target) = match &text {
+        let (project, target) = match text {
             Some(text) => (self.words.exactly([])?.0, Target::Text(text)),
             None => {
                 let (project, [id]) = self.words.exactly(["ID"])?;
-                (project, Target::Event(id))
+                (project, Target::Event(id.into()))
             }
         };
         terminal.print(cx, forget::forget(cx, project, target, self.yes))

@@ -2,8 +2,8 @@
 
 use clap::Args;
 use rigger_core::{Kind, limits};
-use rigger_ops::event::Resolution;
-use rigger_ops::{Context, Error, Result, event};
+use rigger_ops::event::{self, Resolution};
+use rigger_ops::{Context, Error, EventRef, Result, TaskRef};
 use rigger_run::channel::Call;
 
 use crate::input::{self, Words};
@@ -22,13 +22,13 @@ pub struct Note {
     pin: bool,
     /// The event that this one replaces
     #[arg(long, value_name = "ID")]
-    supersedes: Option<String>,
+    supersedes: Option<EventRef>,
     /// A file, folder or glob that it is about (repeatable)
     #[arg(long = "file", value_name = "PATH")]
     files: Vec<String>,
     /// The task that it is about
     #[arg(long)]
-    task: Option<String>,
+    task: Option<TaskRef>,
     /// The principle that a decision follows
     #[arg(long, value_name = "NAME")]
     principle: Option<String>,
@@ -56,8 +56,8 @@ impl Note {
             }
             let (project, [], text) = words.and_maybe(cx, "[TEXT]")?;
             let note = with_text(input::optional_text(text, limits::EVENT)?.unwrap_or_default());
-            let shipment = event::Shipment { tag, has_release: release, registries, note };
-            return terminal.print(cx, event::ship(cx, project, shipment));
+            let shipment = event::Shipment { tag, has_release: release, registries };
+            return terminal.print(cx, event::ship(cx, project, shipment, note));
         }
         let (project, [text]) = words.exactly(["TEXT"])?;
         let note = with_text(input::text(text, limits::EVENT)?);
@@ -114,6 +114,6 @@ impl Resolve {
             why if self.decline => Resolution::Decline { why },
             answer => Resolution::Accept { answer, stage: self.into.as_deref() },
         };
-        terminal.print(cx, event::resolve(cx, project, id, resolution))
+        terminal.print(cx, event::resolve(cx, project, &id.into(), resolution))
     }
 }

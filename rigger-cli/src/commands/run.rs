@@ -97,9 +97,9 @@ impl Run {
                 let options = dispatch::Options { wait, dry_run, sandbox };
                 match ready {
                     true => dispatch::ready(cx, words.exactly([])?.0, jobs.into(), options),
-                    false => {
-                        words.exactly(["TASK"]).and_then(|(project, [task])| dispatch::one(cx, project, task, options))
-                    }
+                    false => words
+                        .exactly(["TASK"])
+                        .and_then(|(project, [task])| dispatch::one(cx, project, &task.into(), options)),
                 }
             }
             Action::List { project } => fleet::list(cx, project.as_deref()),

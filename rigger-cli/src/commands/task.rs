@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use rigger_core::{TaskStatus, limits};
 use rigger_ops::task::{self, Change};
-use rigger_ops::{Context, Error, Result};
+use rigger_ops::{Context, Error, Result, TaskRef};
 
 use crate::input::{self, Project, Words};
 use crate::terminal::Terminal;
@@ -19,7 +19,7 @@ pub struct Task {
 struct Details {
     /// A task that must be finished first (repeatable)
     #[arg(long, value_name = "TASK")]
-    after: Vec<String>,
+    after: Vec<TaskRef>,
     /// What it involves
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
@@ -132,22 +132,23 @@ enum Action {
         version: Option<String>,
         /// The task to put it in front of
         #[arg(long, value_name = "TASK")]
-        before: Option<String>,
+        before: Option<TaskRef>,
     },
 }
 
 impl Task {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let change = |words: Words, change| {
-            words.exactly(["TASK"]).and_then(|(project, [name])| task::change(cx, project, name, change))
+            words.exactly(["TASK"]).and_then(|(project, [name])| task::change(cx, project, &name.into(), change))
         };
         let unchanged = Change::default();
-        let report = match self.action {
+        let changed = match self.action {
             Action::Add { words, version, details: Details { after, description, labels } } => {
                 let (project, [title]) = words.exactly(["TITLE"])?;
                 let (title, description) =
                     (input::text(title, limits::TITLE)?, input::optional_text(description, limits::EVENT)?);
-                task::add(cx, project, task::New { title, version, after, description, labels, origin: None })
+                let new = task::New { title, version, after, description, labels, origin: None };
+                return terminal.print(cx, task::add(cx, project, new));
             }
             Action::List { project, status, version, snoozed } => {
                 let filter = task::Filter { status, version, only_snoozed: snoozed, limit: None };
@@ -157,13 +158,17 @@ impl Task {
                 return terminal.print(cx, rigger_run::source::pull(cx, project.name(), check));
             }
             Action::Ready(project) => return terminal.print(cx, task::ready(cx, project.name(), None)),
-            Action::Show(words) => words.exactly(["TASK"]).and_then(|(project, [name])| task::show(cx, project, name)),
+            Action::Show(words) => {
+                let (project, [name]) = words.exactly(["TASK"])?;
+                return terminal.print(cx, task::show(cx, project, &name.into()));
+            }
             Action::Claim(words) => {
-                words.exactly(["TASK"]).and_then(|(project, [name])| task::claim(cx, project, name))
+                let (project, [name]) = words.exactly(["TASK"])?;
+                return terminal.print(cx, task::claim(cx, project, &name.into()));
             }
             Action::Status(words) => {
                 let (project, [name, status]) = words.exactly(["TASK", "STATUS"])?;
-                task::change(cx, project, name, Change { status: Some(status.parse()?), ..unchanged })
+                task::change(cx, project, &name.into(), Change { status: Some(status.parse()?), ..unchanged })
             }
             Action::Close { words, status } => change(words, Change { status: Some(status), ..unchanged }),
             Action::Snooze { words, until } => change(words, Change { until: Some(Some(until)), ..unchanged }),
@@ -181,7 +186,7 @@ impl Task {
                     labels: (no_labels || !labels.is_empty()).then_some(labels),
                     ..unchanged
                 };
-                task::change(cx, project, name, edit)
+                task::change(cx, project, &name.into(), edit)
             }
             Action::Move { words, version, before } => {
                 let (project, [name], worded) = words.and_maybe(cx, "TASK [VERSION]")?;
@@ -192,9 +197,9 @@ impl Task {
                         "give a version, `none`, or `--before TASK`",
                     ));
                 }
-                task::change(cx, project, name, Change { version, before, ..unchanged })
+                task::change(cx, project, &name.into(), Change { version, before, ..unchanged })
             }
         };
-        terminal.print(cx, report)
+        terminal.print(cx, changed)
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use rigger_core::{Author, EventId, ProjectId, SittingId, Timestamp};
+use rigger_domain::sittings;
 use rigger_os::file;
 use rigger_store::Writer;
 use serde::{Deserialize, Serialize};
@@ -61,13 +62,13 @@ impl Deed {
     fn write(&self, cx: &Context, writer: &Writer, place: &Place) -> Result<Option<FollowUp>> {
         match self {
             Self::Join => {
-                let (sitting, was_open) = session::join(cx, writer, place)?;
+                let (sitting, was_open) = sittings::join(cx, writer, place)?;
                 // After a compaction the assistant no longer has what it was told.
                 forget_told(writer, place.id(), sitting.id)?;
                 Ok((!was_open).then_some(FollowUp::Started))
             }
             Self::KeepAlive { was_reminded } => {
-                if let Some(mut sitting) = session::own(cx, writer, place)? {
+                if let Some(mut sitting) = sittings::own(cx, writer, place)? {
                     sitting.active_at = sitting.active_at.max(writer.now);
                     sitting.reminded |= was_reminded;
                     writer.save_sitting(&mut sitting)?;
@@ -75,14 +76,14 @@ impl Deed {
                 Ok(None)
             }
             Self::Tell(events) => {
-                let setting = told(session::own_or_new(cx, writer, place)?.id);
+                let setting = told(sittings::own_or_new(cx, writer, place)?.id);
                 let mut known: Vec<EventId> = writer.setting(place.id(), &setting)?;
                 known.extend(events);
                 writer.set_setting(place.id(), &setting, &known)?;
                 Ok(None)
             }
             Self::Close => {
-                let Some(sitting) = session::own(cx, writer, place)? else { return Ok(None) };
+                let Some(sitting) = sittings::own(cx, writer, place)? else { return Ok(None) };
                 session::close(cx, writer, place, sitting, &Ritual::Hook)?;
                 Ok(Some(FollowUp::Ended))
             }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use rigger_core::text::{cut, joined, one_line};
 use rigger_core::{Author, Event, EventId, Kind};
+use rigger_domain::{sittings, ties};
 use rigger_packet::{EventLine, estimate};
 use rigger_store::Reader;
 use serde::Deserialize;
@@ -13,7 +14,6 @@ use serde_json::{Value, json};
 
 use super::deed::{self, Deed};
 use super::{Assistant, Moment};
-use crate::event::files;
 use crate::{Clock, Context, Place, Result, Settings, packet, session, sync};
 
 const FILE_TOKENS: usize = 300;
@@ -108,7 +108,7 @@ fn start(cx: &Context, mut place: Place, assistant: Assistant) -> Result<String>
 }
 
 fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {
-    let Some(sitting) = cx.read(|reader| session::own(cx, reader, &place))? else { return Ok(None) };
+    let Some(sitting) = cx.read(|reader| Ok(sittings::own(cx, reader, &place)?))? else { return Ok(None) };
     let mut missing = Vec::new();
     if !sitting.reminded && !deed::owed(cx).contains(&Deed::KeepAlive { was_reminded: true }) {
         sync::catch_up(cx, &mut place);
@@ -125,7 +125,7 @@ fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {
 }
 
 fn end(cx: &Context, place: &Place) -> Result<()> {
-    if cx.read(|reader| session::own(cx, reader, place))?.is_none() && deed::owed(cx).is_empty() {
+    if cx.read(|reader| Ok(sittings::own(cx, reader, place)?))?.is_none() && deed::owed(cx).is_empty() {
         return Ok(());
     }
     let (done, wait) = std::sync::mpsc::channel();
@@ -143,13 +143,13 @@ fn end(cx: &Context, place: &Place) -> Result<()> {
 fn untold(cx: &Context, reader: &Reader, place: &Place, paths: &[String]) -> Result<Vec<Event>> {
     let mut events = Vec::new();
     for path in paths {
-        events.extend(files::tied_to(reader, place, path, &[Kind::Pitfall, Kind::Decision])?);
+        events.extend(ties::tied_to(reader, place, path, &[Kind::Pitfall, Kind::Decision])?);
     }
     if events.is_empty() {
         return Ok(events);
     }
     let mut known = HashSet::new();
-    if let Some(sitting) = session::claimant(cx, reader, place)? {
+    if let Some(sitting) = sittings::claimant(cx, reader, place)? {
         known.extend(reader.setting::<Vec<EventId>>(place.id(), &deed::told(sitting.id))?);
     }
     for owed in deed::owed(cx) {
@@ -164,7 +164,7 @@ fn untold(cx: &Context, reader: &Reader, place: &Place, paths: &[String]) -> Res
 
 /// As many of those as there is room for. The first is cut to fit.
 fn warn(cx: &Context, place: &Place, paths: &[&str]) -> Result<Option<String>> {
-    let paths: Vec<String> = paths.iter().filter_map(|path| files::pattern(cx, place, path).ok()).collect();
+    let paths: Vec<String> = paths.iter().filter_map(|path| crate::typed::pattern(cx, place, path).ok()).collect();
     if place.project.retired_at.is_some() {
         return Ok(None);
     }
@@ -172,7 +172,7 @@ fn warn(cx: &Context, place: &Place, paths: &[&str]) -> Result<Option<String>> {
     let mut told = Vec::new();
     cx.read(|reader| {
         for event in untold(cx, reader, place, &paths)? {
-            let mut line = EventLine::from(&packet::line(cx, reader, place, event)?);
+            let mut line = EventLine::from(&rigger_domain::packet::line(cx, reader, place, event)?);
             let fits = |line: &EventLine| estimate(&format!("{text}{line}\n")) <= FILE_TOKENS;
             while told.is_empty() && !fits(&line) && line.body.chars().count() > 20 {
                 line.body = cut(&line.body, line.body.chars().count() * 3 / 4).into_owned();

@@ -7,11 +7,12 @@ mod run_files;
 use rigger_core::erasure::{Erasure, Needle};
 use rigger_core::text::{count, cut};
 use rigger_core::{Document, Event, EventId, ProjectId, summary};
+use rigger_domain::answers;
 use rigger_store::{Holder, Reach, Reader};
 use serde::Serialize;
 
 use self::copies::Cleaner;
-use crate::{Clock, Context, Place, Report, Result, event, section, share};
+use crate::{Clock, Context, EventRef, Place, Report, Result, event, section, share};
 
 pub use self::run_files::{JOURNAL, OUTPUT_LOG, lock_run_files};
 
@@ -19,10 +20,10 @@ pub use self::run_files::{JOURNAL, OUTPUT_LOG, lock_run_files};
 const UNFINISHED: &str = "unfinished erasure";
 
 /// What is to be erased.
-#[derive(Debug, Clone, Copy)]
-pub enum Target<'a> {
-    Event(&'a str),
-    Text(&'a str),
+#[derive(Debug, Clone)]
+pub enum Target {
+    Event(EventRef),
+    Text(String),
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -45,10 +46,10 @@ pub struct Forgotten {
 pub fn forget(cx: &Context, project: Option<&str>, target: Target, is_confirmed: bool) -> Result<Report<Forgotten>> {
     let mut outcome = Forgotten { erased: is_confirmed, what: "the string".to_owned(), ..Forgotten::default() };
     let (place, erasure) = match target {
-        Target::Text(text) => (cx.place(project)?, Erasure::Text(Needle::new(text)?)),
+        Target::Text(text) => (cx.place(project)?, Erasure::Text(Needle::new(&text)?)),
         Target::Event(id) => {
-            let (place, event) = event::find(cx, project, id)?;
-            let wordings = cx.read(|reader| event::answers::wordings(reader, &event))?;
+            let (place, event) = event::find(cx, project, &id)?;
+            let wordings = cx.read(|reader| Ok(answers::wordings(reader, &event)?))?;
             outcome.forgotten = wordings.iter().map(|event| event.id).collect();
             outcome.what = describe(cx, &wordings, is_confirmed);
             (place, Erasure::Events(wordings.iter().map(|event| event.uid).collect()))

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rigger_core::text::{cut, joined};
 use rigger_core::{Document, DocumentKind, Timestamp, Uid, limits, slug};
+use rigger_domain::documents;
 use rigger_hub::{Dated, Item, Known, Part, Sort, digest, is_generated, merge};
 use rigger_os::file::{self, Text};
 use rigger_store::{Reader, Writer, derived_uid};
@@ -14,7 +15,7 @@ use super::Imported;
 use super::base::{Agreed, base, known, save_base, text_digest};
 use super::file::committed_text;
 use super::folder::Folder;
-use crate::{Context, Place, Result, document};
+use crate::{Context, Place, Result};
 
 /// A file that is read when its turn comes, so that a large hub is never in memory at once.
 pub(super) struct Loose {
@@ -156,7 +157,7 @@ impl Loose {
                         _ => String::new(),
                     };
                     let wanted = if wanted.is_empty() { self.kind.as_str() } else { &wanted };
-                    let slug = document::free_slug(wanted, |slug| held.iter().any(|it| it.slug == slug));
+                    let slug = documents::free_slug(wanted, |slug| held.iter().any(|it| it.slug == slug));
                     let title = title.unwrap_or_else(|| {
                         if self.kind == DocumentKind::Other && !name.trim().is_empty() {
                             name.to_owned()
@@ -165,7 +166,7 @@ impl Loose {
                         }
                     });
                     imported.documents_added += 1;
-                    document::create(
+                    documents::create(
                         writer,
                         Document { uid, project: place.id(), kind: self.kind, slug, title, ..Document::default() },
                         &body,

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rigger_core::{Document, limits};
+use rigger_domain::documents;
 use rigger_hub::{Known, Part, Sheet, digest, state};
 use rigger_os::file::{self, Text};
 use serde::Serialize;
@@ -243,7 +244,7 @@ fn write_document(
 ) -> Result<Written> {
     let path = dir.join(relative);
     let (body, base) =
-        cx.read(|reader| Ok((crate::document::whole_text(reader, document)?, base(reader, place.id(), &path)?)))?;
+        cx.read(|reader| Ok((documents::whole_text(reader, document)?, base(reader, place.id(), &path)?)))?;
     let old = file::read_if_present(&path, limits::DOCUMENT)?;
     let is_record_as_based =
         base.as_ref().and_then(|base| known(&base.items).pop()).is_some_and(|known| known.body == digest(&body));

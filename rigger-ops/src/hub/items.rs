@@ -1,6 +1,7 @@
 //! The record's rows as the items of a hub.
 
 use rigger_core::{Date, Document, Event, Number, ProjectId, Task, TaskStatus, Uid, Version, VersionStatus};
+use rigger_domain::versions;
 use rigger_hub::{Clocks, Item, Part, Sort};
 use rigger_store::{Lane, Order, Reader, Writer, derived_uid};
 
@@ -69,7 +70,7 @@ fn stage(cx: &Context, reader: &Reader, version: Version) -> Result<Item> {
     item.uid = Some(version.uid);
     item.stage = Some(version.number);
     item.done = version.shipped_at().is_some();
-    item.day = crate::version::shipped_on(cx, &version);
+    item.day = versions::shipped_on(cx, &version);
     item.clocks = stage_clocks(reader, &version)?;
     item.name = version.name;
     item.title = version.title.unwrap_or_default();

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use rigger_core::{Version, limits};
+use rigger_domain::versions;
 use rigger_hub::changelog::{self, Changelog};
 use rigger_os::file;
 
 use super::{Taken, target};
-use crate::{Clock, Context, Error, Report, Result, version};
+use crate::{Clock, Context, Error, Report, Result};
 
 pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) -> Result<Report<Taken>> {
     let path = cx.path(path);
@@ -24,7 +25,7 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) 
     releases.sort_by_key(|release| release.number);
     let mut undated = Vec::new();
     cx.apply("importing", check, releases, |writer, release| {
-        let mut version = version::stored_or_new(writer, place.id(), &release.name)?;
+        let mut version = versions::stored_or_new(writer, place.id(), &release.name)?;
         let is_new = version.id.0 == 0;
         undated.extend((release.day.is_none() && version.shipped_at().is_none()).then(|| release.name.clone()));
         version.declared_at = match release.day {
@@ -33,7 +34,7 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) 
         };
         version.notes = Some(release.notes).filter(|notes| !notes.is_empty()).or(version.notes);
         version.title = version.title.or(release.is_yanked.then(|| "YANKED".to_owned()));
-        taken.count(is_new, version::put(writer, &mut version)?);
+        taken.count(is_new, versions::put(writer, &mut version)?);
         Ok(())
     })?;
     if !undated.is_empty() {

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use rigger_core::text::{cut, one_line, tidy};
 use rigger_core::{Task, TaskStatus, Timestamp, Uid, limits};
+use rigger_domain::tasks;
 use rigger_hub::long_digest as digest;
 use rigger_store::derived_uid;
 
 use super::Taken;
-use crate::{Context, Place, Result, task};
+use crate::{Context, Place, Result};
 
 #[derive(Debug, Clone, Default)]
 pub struct Issue {
@@ -42,7 +43,7 @@ pub fn mirror(
         let uid = uid_of(&issue.key);
         for key in &issue.after {
             let first = uid_of(key);
-            if first == uid || (awaited.contains(&uid) && task::reaches(&edges, first, uid)) {
+            if first == uid || (awaited.contains(&uid) && tasks::reaches(&edges, first, uid)) {
                 taken.warnings.push(format!("{} does not wait for {key}, since that would make a cycle", issue.key));
             } else {
                 edges.entry(uid).or_default().push(first);
@@ -74,12 +75,12 @@ pub fn mirror(
         let before = seen.insert(issue.key, now);
         let Some(mut ours) = writer.task_by_uid(project, uid)? else {
             taken.count(true, true);
-            return task::append(writer, theirs).map(drop);
+            return Ok(tasks::append(writer, theirs).map(drop)?);
         };
         let [title, description, status, after, labels] =
             std::array::from_fn(|at| before.is_some_and(|before| before[at] != now[at]));
         if status {
-            task::set_status(writer, &mut ours, theirs.status, None)?;
+            tasks::set_status(writer, &mut ours, theirs.status, None)?;
             ours.closed_at = theirs.closed_at;
         }
         let mut merged = Task {

@@ -2,11 +2,12 @@
 
 use rigger_core::oversight::{self, Release};
 use rigger_core::{Link, LinkKind, Project, ProjectId, Version, VersionId};
+use rigger_domain::versions;
 use rigger_store::Reader;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{Context, Error, Report, Result, table, version};
+use crate::{Context, Error, Report, Result, table};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct End {
@@ -91,7 +92,10 @@ pub fn add(cx: &Context, from: &str, to: &str, kind: LinkKind, note: Option<&str
         crate::sync::catch_up(cx, &mut place);
         Ok::<_, Error>((
             place.id(),
-            version.map(|name| cx.read(|reader| version::named(reader, &place, name))).transpose()?.map(|it| it.id),
+            version
+                .map(|name| cx.read(|reader| Ok(versions::named(reader, &place, name)?)))
+                .transpose()?
+                .map(|it| it.id),
         ))
     };
     let ((project, version), (other, other_version)) = (read(from)?, read(to)?);

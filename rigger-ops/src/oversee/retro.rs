@@ -3,12 +3,13 @@
 use rigger_core::oversight::{Profile, Release};
 use rigger_core::text::count;
 use rigger_core::{Event, EventId, Kind, Tier, Timestamp, Week};
+use rigger_domain::{events, projects};
 use serde::Serialize;
 use serde_json::json;
 
 use super::week::tier;
 use super::{label, link, profiles, weeks};
-use crate::{Clock, Context, Report, Result, document, event, project, section, table};
+use crate::{Clock, Context, Report, Result, project, section, table};
 
 pub const CYCLE_WEEKS: u32 = 7;
 
@@ -176,7 +177,7 @@ pub fn retro(cx: &Context, length: u32, to: Option<Week>, record: bool) -> Resul
     } else if record {
         let (event, is_new) = keep(cx, &retro.summary)?;
         let verb = if is_new { "Recorded" } else { "Already recorded as" };
-        lines.push(format!("\n{verb} change [{event}] in {}.", document::LINE));
+        lines.push(format!("\n{verb} change [{event}] in {}.", projects::LINE));
         retro.recorded = Some(event);
     }
     Ok(Report::of_lines(retro, lines, ""))
@@ -184,14 +185,14 @@ pub fn retro(cx: &Context, length: u32, to: Option<Week>, record: bool) -> Resul
 
 /// Records a retro's summary once, and says whether that was now.
 fn keep(cx: &Context, summary: &str) -> Result<(EventId, bool)> {
-    if !cx.is_project(document::LINE)? {
-        project::service(cx, document::LINE)?;
+    if !cx.is_project(projects::LINE)? {
+        project::service(cx, projects::LINE)?;
     }
-    let line = cx.place_to_write(Some(document::LINE))?;
+    let line = cx.place_to_write(Some(projects::LINE))?;
     let new = Event { project: line.id(), kind: Kind::Change, body: summary.to_owned(), ..Event::default() };
     cx.write(|writer| match writer.twin(&new, Timestamp::MIN)? {
         Some(twin) => Ok((twin.id, false)),
-        None => Ok((event::record(cx, writer, &line, new)?.id, true)),
+        None => Ok((events::record(cx, writer, &line, new)?.id, true)),
     })
 }
 

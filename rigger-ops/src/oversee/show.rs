@@ -2,13 +2,13 @@
 
 use rigger_core::text::{counts, one_line};
 use rigger_core::{Date, TaskStatus, Version, Week, day};
-use rigger_domain::Outlook;
+use rigger_domain::{Outlook, events, tasks, versions};
 use rigger_store::Lane;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{link, pick, weeks};
-use crate::{Clock, Context, Place, Report, Result, event, inbox, section, sync, table, task, version};
+use crate::{Clock, Context, Place, Report, Result, inbox, section, sync, table};
 
 const CHART_DAYS: usize = 14;
 const BEGIN: &str = "The record is empty. In a git repository:
@@ -24,7 +24,7 @@ pub struct Shipped(String, Option<Date>);
 
 impl Shipped {
     fn of(cx: &Context, release: &Version) -> Self {
-        Self(release.name.clone(), version::shipped_on(cx, release))
+        Self(release.name.clone(), versions::shipped_on(cx, release))
     }
 }
 
@@ -43,9 +43,9 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<Report> {
         let (standing, totals, shipped) = (Outlook::read(reader, project.id, today)?, reader.totals(project.id)?, reader.last_shipped(project.id)?);
         let last_shipped = shipped.as_ref().map(|it| Shipped::of(cx, it));
         let open = standing.usual().map(|stage| reader.open_tasks_of(project.id, Some(stage.id))).transpose()?.unwrap_or_default();
-        let (asleep, awake): (Vec<_>, Vec<_>) = open.iter().map(|it| task::brief(it, today)).partition(|it| it.snoozed_until.is_some());
+        let (asleep, awake): (Vec<_>, Vec<_>) = open.iter().map(|it| tasks::brief(it, today)).partition(|it| it.snoozed_until.is_some());
         let (documents, files, links) = (reader.documents(project.id)?, reader.attachments(project.id)?, link::of(reader, Some(project.id))?);
-        let next_step = event::next_step(reader, &place)?.map(|next| next.body);
+        let next_step = events::next_step(reader, &place)?.map(|next| next.body);
         let commits = place.known_worktree(reader)?.and_then(|worktree| worktree.commits_since_tag);
         let (questions, wishes) = (totals.lane(Lane::Question), totals.wishes());
 
@@ -63,7 +63,7 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<Report> {
         let facts = facts.into_iter().filter_map(|(label, fact)| Some([label.to_owned(), fact.filter(|it| !it.is_empty())?]));
         let width = cx.settings.width;
         lines.extend(table(facts, width).into_iter().map(|line| format!("  {line}")));
-        section(&mut lines, &table(standing.usual().map(|it| [it.label()]), width).concat(), table(open.iter().map(|it| task::row(it, today)), width));
+        section(&mut lines, &table(standing.usual().map(|it| [it.label()]), width).concat(), table(open.iter().map(|it| crate::views::task::row(&tasks::brief(it, today))), width));
         section(&mut lines, "Asked for by neighbours", inbox::lines(cx, &asked));
         section(&mut lines, "Written down", table(documents.iter().map(|it| [it.slug.clone(), it.title.clone()]), width));
         section(&mut lines, "Links", table(links.iter().map(link::Seen::row), width));

@@ -6,11 +6,12 @@ use std::collections::HashMap;
 
 use rigger_core::day::Reach;
 use rigger_core::{Author, DocumentKind, Event, EventId, Invalid, Kind, ProjectId, Timestamp, limits};
+use rigger_domain::events;
 use rigger_store::search::{Class, Found, Hit, Query, Scope};
 use rigger_store::{Lane, Reader};
 use serde_json::{Value, json};
 
-use crate::{Clock, Context, Error, OnDisk, Place, Report, Result, event, table};
+use crate::{Clock, Context, Error, OnDisk, Place, Report, Result, table};
 
 pub use why::{principle, principles, why};
 
@@ -136,12 +137,16 @@ fn describe(cx: &Context, reader: &Reader, place: &Place, event: &Event, body: &
     Ok(json!({
         "id": event.id, "project": place.name(), "kind": event.label(), "date": cx.day(event.at), "body": body,
         "from_git": event.author == Author::Git, "commit_hash": event.commit_hash, "fate": event.fate,
-        "replaced_by": event::successor(reader, event)?.map(|it| it.id), "marks": event::marks(reader, place, event)?,
+        "replaced_by": events::successor(reader, event)?.map(|it| it.id), "marks": events::marks(cx, reader, place, event)?,
     }))
 }
 
-fn marked(reader: &Reader, place: &Place, event: &Event, text: &str) -> Result<String> {
-    Ok(event::marks(reader, place, event)?.iter().map(|mark| format!("({mark}) ")).chain([text.to_owned()]).collect())
+fn marked(cx: &Context, reader: &Reader, place: &Place, event: &Event, text: &str) -> Result<String> {
+    Ok(events::marks(cx, reader, place, event)?
+        .iter()
+        .map(|mark| format!("({mark}) "))
+        .chain([text.to_owned()])
+        .collect())
 }
 
 /// The hits by sort, and under `hits` all of them in one order.
@@ -175,7 +180,7 @@ pub fn find(cx: &Context, find: &Find) -> Result<Report> {
             };
             (described["project"], described["snippet"]) = (json!(place.name()), json!(snippet));
             if let Found::Event(event) = &found {
-                snippet = marked(reader, place, event, &snippet)?;
+                snippet = marked(cx, reader, place, event, &snippet)?;
             }
             let hit = json!({"in": list, "id": id, "project": place.name(), "kind": kind, "date": date, "text": snippet});
             for (list, item) in [(list, described), ("hits", hit)] {

@@ -2,18 +2,19 @@
 
 use rigger_core::text::{count, one_line};
 use rigger_core::{Fate, Kind, Timestamp, Version};
+use rigger_domain::versions;
 use rigger_store::{Lane, Order};
 use serde_json::json;
 
 use super::{describe, marked};
-use crate::{Clock, Context, OnDisk, Place, Report, Result, event, table, version};
+use crate::{Clock, Context, OnDisk, Place, Report, Result, table, version};
 
 /// What was recorded between the release before a version and the version itself.
 pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
     let mut place = cx.place(project)?;
     crate::sync::catch_up(cx, &mut place);
     cx.read(|reader| {
-        let version = version::named(reader, &place, name)?;
+        let version = versions::named(reader, &place, name)?;
         let is_earlier = |it: &Version| it.number < version.number && it.shipped_at().is_some_and(|at| version.dated_at().is_none_or(|own| at <= own));
         let mut earlier: Vec<Version> = reader.versions(place.id())?.into_iter().filter(is_earlier).collect();
         let start = earlier.iter().rfind(|it| it.dated_at().is_some()).map_or(Timestamp::MIN, |it| end_of(cx, it));
@@ -27,11 +28,11 @@ pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
         let (mut described, mut rows) = (Vec::new(), Vec::new());
         for event in &events {
             described.push(describe(cx, reader, &place, event, &event.body)?);
-            let [id, date, kind, summary] = event::row(cx, event);
-            rows.push([id, date, kind, marked(reader, &place, event, &summary)?]);
+            let [id, date, kind, summary] = crate::views::event::row(cx, event);
+            rows.push([id, date, kind, marked(cx, reader, &place, event, &summary)?]);
         }
         let brief = |it: &Version| {
-            json!({"name": it.name, "title": it.title, "status": it.status(), "shipped_at": version::shipped_on(cx, it), "shipped_ts": it.dated_at()})
+            json!({"name": it.name, "title": it.title, "status": it.status(), "shipped_at": versions::shipped_on(cx, it), "shipped_ts": it.dated_at()})
         };
         let since = before.as_ref().map(|it| format!(" since {}", it.name)).unwrap_or_default();
         let mut lines = vec![format!("{} ({}): {}{since}", version.label(), version::timing(cx, &version), count(events.len(), "event"))];
@@ -63,13 +64,13 @@ pub fn principle(cx: &Context, project: Option<&str>, name: &str) -> Result<Repo
             };
             let version =
                 versions.iter().find(|it| it.shipped_at().is_some() && event.at < end_of(cx, it)).map(|it| &it.name);
-            let [id, date, _, summary] = event::row(cx, &event);
+            let [id, date, _, summary] = crate::views::event::row(cx, &event);
             rows.push([
                 id,
                 place.name().to_owned(),
                 date,
                 version.cloned().unwrap_or_default(),
-                marked(reader, place, &event, &summary)?,
+                marked(cx, reader, place, &event, &summary)?,
             ]);
             data.push(crate::report::merged(
                 describe(cx, reader, place, &event, &event.body)?,

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use rigger_core::text::{count, one_line};
 use rigger_core::{Document, DocumentKind, Sitting, day, limits};
+use rigger_domain::documents;
 use rigger_store::Writer;
 use serde_json::json;
 
 use super::entry::Entry;
 use super::summary::Summary;
 use super::{chores, kasl, others, own};
-use crate::{Clock, Context, Error, Place, Report, Result, document, hub, section, sync};
+use crate::{Clock, Context, Error, Place, Report, Result, hub, section, sync};
 
 #[derive(Debug, Default)]
 pub struct Closing {
@@ -57,7 +58,7 @@ pub(crate) fn close(
         let day = Some(day::first_in(&heading).map_or(today, |(day, _)| day));
         let entry =
             Document { project: place.id(), kind: DocumentKind::Diary, title: heading, day, ..Document::default() };
-        document::create_quoting(writer, entry, &body, at, summary.originals.clone())
+        documents::create_quoting(writer, entry, &body, at, summary.originals.clone())
     };
     let entry = entry.map(store).transpose()?;
     sitting.owed = chores::owed(cx, place, ritual, &summary);

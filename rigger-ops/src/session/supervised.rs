@@ -31,7 +31,7 @@ pub(super) fn run_of(sitting: &Sitting) -> Option<u64> {
 
 /// Opens the run's sitting and claims its task. `cx` has the run's key and stands in its worktree.
 pub fn begin(cx: &Context, place: &Place, task: TaskId) -> Result<()> {
-    task::claim(cx, Some(place.name()), &task.to_string()).map(drop)
+    task::claim(cx, Some(place.name()), &task.into()).map(drop)
 }
 
 /// Closes the run's sitting, and keeps `outcome` for the packet.

@@ -3,6 +3,7 @@
 use std::io::{BufRead, Read, Write};
 
 use rigger_core::limits;
+use rigger_domain::projects;
 use serde_json::{Value, json};
 
 use super::receive::{self, Arrival, Origin, Tally, check_format, damaged};
@@ -85,7 +86,7 @@ pub fn import_dump(cx: &Context, project: Option<&str>, source: &str, input: imp
         let place = match project {
             Some(_) => cx.place(project)?,
             None if cx.is_project(&its_name)? => cx.place(Some(&its_name))?,
-            None if check => Place::of(project::without_directory(&its_name, cx.now())),
+            None if check => Place::of(projects::without_directory(&its_name, cx.now())),
             None if cx.place_to_rehearse(None).is_ok_and(|here| here.name() == its_name) => cx.place_or_record(None)?,
             None => {
                 cx.notice(format!("made the project {its_name}; `rigger project set --path DIR` gives it a directory"));

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use rigger_core::text::{count, joined};
 use rigger_core::{ProjectKind, Uid, Version, VersionStatus, Worktree};
+use rigger_domain::projects;
 use rigger_git::{Checkout, Repository};
 use serde_json::{Value, json};
 
@@ -44,7 +45,7 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
             return Ok(News::default());
         }
         let there = crate::on_disk::project_at(&place.root, cx.now());
-        place.project = project::change(cx, place, |writer, folder| project::relocate(writer, folder, there))?;
+        place.project = project::change(cx, place, |writer, folder| Ok(projects::relocate(writer, folder, there)?))?;
     }
     let checkout = place
         .checkout()

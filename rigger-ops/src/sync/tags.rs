@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rigger_core::{Number, ReleaseTag, Timestamp, Version};
+use rigger_domain::{sittings, versions};
 use rigger_git::Repository;
 use rigger_store::Writer;
 
-use crate::{Context, Place, Result, session, version};
+use crate::{Context, Place, Result};
 
 /// The release tags that this machine's checkout had when it was last read.
 const SEEN: &str = "tags";
@@ -59,12 +60,12 @@ pub(super) fn store(
         if known.get(&number).is_some_and(|it| (it.tag.as_ref(), it.tagged_at) == (Some(&tag), Some(at))) {
             continue;
         }
-        let mut version = version::stored_or_new(writer, place.id(), &name)?;
+        let mut version = versions::stored_or_new(writer, place.id(), &name)?;
         let (is_new, is_newly_dated) = (version.shipped_at().is_none(), version.dated_at().is_none());
         (version.tag, version.tagged_at) = (Some(tag), Some(at));
-        version::put(writer, &mut version)?;
+        versions::put(writer, &mut version)?;
         if is_new {
-            session::note_shipped(cx, writer, place, &version)?;
+            sittings::note_shipped(cx, writer, place, &version)?;
         }
         shipped.extend(is_newly_dated.then_some(version));
     }

@@ -2,8 +2,8 @@
 
 use maud::html;
 use rigger_core::{DocumentId, EventId, Kind, Timestamp};
-use rigger_ops::browse::{self, Happening};
-use rigger_ops::{Clock, Context, packet};
+use rigger_ops::event::{self, Happening, Shown, Timeline};
+use rigger_ops::{Clock, Context, browse, packet};
 
 use super::{Page, Request, in_project};
 use crate::layout::{address, badge, empty, encoded, form};
@@ -16,7 +16,7 @@ const ENTRIES: usize = 10;
 pub fn timeline(cx: &Context, request: &Request) -> Page {
     let (place, only) = (request.place(cx)?, request.get("kind"));
     let before = request.parsed::<Timestamp>("at").zip(request.parsed("id").map(EventId));
-    let (happenings, next) = browse::timeline(cx, &place, only, before)?;
+    let Timeline { happenings, next } = event::timeline(cx, &place, only, before)?;
     let content = html! {
         nav.chips aria-label="Filter" {
             a href="?" aria-current=[only.is_none().then_some("true")] { "all" }
@@ -48,8 +48,9 @@ pub fn timeline(cx: &Context, request: &Request) -> Page {
 
 pub fn event(cx: &Context, request: &Request) -> Page {
     let place = request.place(cx)?;
-    let ((event, marks, successors), name) =
-        (browse::event(cx, &place, request.get("id").unwrap_or_default())?, place.name());
+    let name = place.name();
+    let id = request.get("id").unwrap_or_default().into();
+    let Shown { stored: event, marks, successors, .. } = event::show(cx, Some(name), &id)?;
     let link =
         |words: &str, id: EventId| html! { a href=(address(name, &format!("/event/{id}"))) { (words) " [" (id) "]" } };
     let can_be_pinned =
@@ -61,7 +62,7 @@ pub fn event(cx: &Context, request: &Request) -> Page {
             p.meta {
                 @for file in &event.files { code { (file) } }
                 @if let Some(target) = event.target { (link("follows", target)) }
-                @for successor in &successors { (link("followed by", successor.id)) }
+                @for successor in &successors { (link("followed by", *successor)) }
             }
         }
         @if !event.is_outdated() && event.kind != Kind::Retraction && place.project.retired_at.is_none() {

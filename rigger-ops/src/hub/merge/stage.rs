@@ -1,18 +1,19 @@
 //! Stages.
 
 use rigger_core::{Uid, Version, VersionStatus, day};
+use rigger_domain::versions;
 use rigger_hub::{Known, Merged, digest};
 use rigger_store::Writer;
 
 use super::{Line, Merger, backdate, closing, heard};
 use crate::hub::file::File;
 use crate::hub::items::stage_clocks;
-use crate::{Clock, Result, version};
+use crate::{Clock, Result};
 
 impl Merger<'_> {
     pub(super) fn stage(&mut self, writer: &Writer, line: Line) -> Result<Uid> {
         let Line { item, base, .. } = line;
-        let mut version = version::stored_or_new(writer, self.place.id(), &item.name)?;
+        let mut version = versions::stored_or_new(writer, self.place.id(), &item.name)?;
         let clocks = stage_clocks(writer, &version)?;
         let hearsay = line.hearsay().filter(|_| version.id.0 == 0);
         let is_new = version.status() == VersionStatus::Dropped;
@@ -50,7 +51,7 @@ impl Merger<'_> {
             |known: &&Known| hearsay.is_some() || (known.clocks.done > clocks.done && version.shipped_at().is_none());
         let ahead = base.filter(|known| known.done).filter(is_ahead);
         self.date(line, &mut version, base.filter(|_| ahead.is_none()), earlier.is_some());
-        if version::put(writer, &mut version)? {
+        if versions::put(writer, &mut version)? {
             *if is_new { &mut self.imported.versions_added } else { &mut self.imported.versions_updated } += 1;
         }
         let declared = ahead.map_or(Merged::Keep, |known| Merged::Follow(known.clocks.done));

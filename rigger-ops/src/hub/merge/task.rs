@@ -2,13 +2,14 @@
 
 use foldhash::HashMap;
 use rigger_core::{Number, Task, TaskStatus, Uid, Version, VersionId};
+use rigger_domain::{sittings, tasks};
 use rigger_hub::{Known, Merged, digest};
 use rigger_store::{Writer, derived_uid};
 
 use super::{Line, Merger, backdate, closing, heard};
+use crate::Result;
 use crate::hub::file::File;
 use crate::hub::items::task_clocks;
-use crate::{Result, session, task};
 
 fn stage_of(writer: &Writer, task: &Task) -> Result<Option<Number>> {
     Ok(task.version.map(|id| writer.get::<Version>(id)).transpose()?.flatten().map(|version| version.number))
@@ -54,7 +55,7 @@ impl Merger<'_> {
             closed_at: item.done.then_some(writer.now),
             ..Task::default()
         };
-        let mut task = task::append(writer, new)?;
+        let mut task = tasks::append(writer, new)?;
         if line.is_hearsay() {
             writer.mark_hearsay(&mut task)?;
         }
@@ -87,8 +88,8 @@ impl Merger<'_> {
         };
         if self.imported.takes(status, || format!("the status of task {} ({} in the record)", task.id, task.status)) {
             let sitting =
-                if let Merged::Follow(_) = status { None } else { session::touch(self.cx, writer, self.place)? };
-            task::set_status(writer, &mut task, if item.done { TaskStatus::Done } else { TaskStatus::New }, sitting)?;
+                if let Merged::Follow(_) = status { None } else { sittings::touch(self.cx, writer, self.place)? };
+            tasks::set_status(writer, &mut task, if item.done { TaskStatus::Done } else { TaskStatus::New }, sitting)?;
         }
         let stage = line.merge(|it| (it.stage, it.clocks.stage), item.stage, (stage_of(writer, &task)?, clocks.stage));
         if self.imported.takes(stage, || format!("the version of task {}", task.id)) {
@@ -112,7 +113,7 @@ impl Merger<'_> {
         let changed = task_clocks(writer, &task)?.done;
         let merged = closing(known, file, changed, task.created_at.as_millisecond());
         if merged.is_taken() {
-            task::set_status(writer, &mut task, TaskStatus::Dropped, None)?;
+            tasks::set_status(writer, &mut task, TaskStatus::Dropped, None)?;
             self.imported.tasks_dropped += usize::from(writer.save(&mut task)?);
             self.imported.dropped.push(format!("task [{}] {}", task.id, task.title));
             backdate(writer, &mut task, &[("status", merged), ("closed_at", merged)])?;

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use rigger_core::text::{joined, one_line};
 use rigger_core::*;
+use rigger_domain::{documents, versions};
 use rigger_hub::Sort;
 use rigger_store::{OldDatabase, Writer, derived_uid};
 
 use super::{prose, rows};
-use crate::{Clock, Context, Error, Result, document, hub, sync, version};
+use crate::{Clock, Context, Error, Result, hub, sync};
 
 pub(super) enum Step {
     Project(Box<rows::Project>),
@@ -101,7 +102,7 @@ impl<'a> Importer<'a> {
         let mut ours = match known {
             Some(known) => known,
             None => {
-                let name = document::free_slug(&row.name, |name| all.iter().any(|it| it.name == name));
+                let name = documents::free_slug(&row.name, |name| all.iter().any(|it| it.name == name));
                 self.warnings.extend(
                     (name != row.name)
                         .then(|| format!("the name {} is taken here, so that project is {name}", row.name)),
@@ -140,7 +141,7 @@ impl<'a> Importer<'a> {
     }
 
     fn add_version(&mut self, writer: &Writer, row: rows::Version) -> Result<()> {
-        let Ok(mut ours) = version::stored_or_new(writer, self.project(row.project_id)?, &row.name) else {
+        let Ok(mut ours) = versions::stored_or_new(writer, self.project(row.project_id)?, &row.name) else {
             self.warnings.push(format!("the version '{}' has no number, so its tasks belong to no version", row.name));
             return Ok(());
         };
@@ -167,7 +168,7 @@ impl<'a> Importer<'a> {
             ours.registries =
                 row.registries.iter().flat_map(|it| it.split(',')).map(one_line).filter(|it| !it.is_empty()).collect();
         }
-        version::put(writer, &mut ours)?;
+        versions::put(writer, &mut ours)?;
         if is_new {
             self.count("version");
         }
@@ -219,7 +220,7 @@ impl<'a> Importer<'a> {
             let entry =
                 Document { uid, project, kind: DocumentKind::Diary, title, day: Some(day), ..Document::default() };
             // Entries of one day keep the order that they are stored in.
-            document::create(writer, Document { created_at: self.cx.start_of(day), ..entry }, notes.trim(), at)?;
+            documents::create(writer, Document { created_at: self.cx.start_of(day), ..entry }, notes.trim(), at)?;
             self.count("diary entry");
         }
         let is_only_an_entry = row.ended_at == Some(row.started_at) && row.started_at.as_second() % 86_400 == 0;
@@ -293,7 +294,7 @@ impl<'a> Importer<'a> {
                     let (slug, title) = (format!("event-{}", row.id), format!("The whole of event {}", row.id));
                     self.warnings
                         .push(format!("event {} is over 256 KiB, so its whole text is the document {slug}", row.id));
-                    document::create(writer, Document { project, slug, title, ..Document::default() }, &body, at)?;
+                    documents::create(writer, Document { project, slug, title, ..Document::default() }, &body, at)?;
                     body.truncate(body.floor_char_boundary(limits::EVENT.bytes));
                 }
                 let is_free = EventId(row.id) > writer.newest_event()?;
@@ -332,7 +333,7 @@ impl<'a> Importer<'a> {
         let held = writer.documents(project)?;
         let is_there = |it: &Document| it.kind == row.kind && row.kind.is_single() && it.created_at == row.created_at;
         if writer.document_by_uid(project, uid)?.is_none() && !held.iter().any(is_there) {
-            let slug = document::free_slug(&row.slug, |slug| held.iter().any(|it| it.slug == slug));
+            let slug = documents::free_slug(&row.slug, |slug| held.iter().any(|it| it.slug == slug));
             let new = Document {
                 uid,
                 project,
@@ -342,7 +343,7 @@ impl<'a> Importer<'a> {
                 created_at: row.created_at,
                 ..Document::default()
             };
-            let new = document::create(writer, new, &row.body, row.updated_at)?;
+            let new = documents::create(writer, new, &row.body, row.updated_at)?;
             let hub = self.projects.get(&row.project_id).and_then(|(it, _)| it.hub_path.as_ref());
             if let Some((hub, file)) = hub.zip(row.source_file).filter(|_| row.kind != DocumentKind::Decisions) {
                 hub::save_document_base(writer, &new, &Path::new(hub).join(file), &row.body, &row.body)?;

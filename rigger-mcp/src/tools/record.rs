@@ -1,0 +1,202 @@
+//! The tools that write events.
+
+use rigger_core::Kind;
+use rigger_ops::event::{self, Resolution, Revision};
+use rigger_ops::{Context, Result};
+use rigger_run::channel::Call;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::{Arguments, Id, named, text};
+
+fn record(cx: &Context, project: Option<&str>, note: event::Note) -> Result<String> {
+    text(cx, Call::Note(note.into()).make(cx, project))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Decision {
+    project: Option<String>,
+    text: String,
+    files: Option<Vec<String>>,
+    supersedes: Option<Id>,
+    principle: Option<String>,
+}
+
+impl Arguments for Decision {
+    fn call(self, cx: &Context) -> Result<String> {
+        let project = named(&self.project);
+        let note = event::Note {
+            kind: Some(Kind::Decision),
+            text: self.text,
+            files: self.files.unwrap_or_default(),
+            supersedes: self.supersedes.map(Id::name),
+            principle: self.principle,
+            ..Default::default()
+        };
+        record(cx, project, note)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Finding {
+    project: Option<String>,
+    text: String,
+    files: Option<Vec<String>>,
+}
+
+impl Arguments for Finding {
+    fn call(self, cx: &Context) -> Result<String> {
+        let project = named(&self.project);
+        let note = event::Note {
+            kind: Some(Kind::Finding),
+            text: self.text,
+            files: self.files.unwrap_or_default(),
+            ..Default::default()
+        };
+        record(cx, project, note)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Pitfall {
+    project: Option<String>,
+    text: String,
+    files: Option<Vec<String>>,
+}
+
+impl Arguments for Pitfall {
+    fn call(self, cx: &Context) -> Result<String> {
+        let project = named(&self.project);
+        let note = event::Note {
+            kind: Some(Kind::Pitfall),
+            text: self.text,
+            files: self.files.unwrap_or_default(),
+            ..Default::default()
+        };
+        record(cx, project, note)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Change {
+    project: Option<String>,
+    text: String,
+}
+
+impl Arguments for Change {
+    fn call(self, cx: &Context) -> Result<String> {
+        let project = named(&self.project);
+        let note = event::Note { kind: Some(Kind::Change), text: self.text, ..Default::default() };
+        record(cx, project, note)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NextStep {
+    project: Option<String>,
+    text: String,
+}
+
+impl Arguments for NextStep {
+    fn call(self, cx: &Context) -> Result<String> {
+        let project = named(&self.project);
+        let note = event::Note { kind: Some(Kind::Next), text: self.text, ..Default::default() };
+        record(cx, project, note)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Question {
+    project: Option<String>,
+    text: String,
+    due: Option<String>,
+}
+
+impl Arguments for Question {
+    fn call(self, cx: &Context) -> Result<String> {
+        let project = named(&self.project);
+        let note = event::Note { kind: Some(Kind::Question), text: self.text, due: self.due, ..Default::default() };
+        record(cx, project, note)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Wish {
+    project: Option<String>,
+    text: String,
+}
+
+impl Arguments for Wish {
+    fn call(self, cx: &Context) -> Result<String> {
+        let project = named(&self.project);
+        let note = event::Note { kind: Some(Kind::Wish), text: self.text, ..Default::default() };
+        record(cx, project, note)
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Refusal {
+    Decline,
+    Reopen,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Resolve {
+    project: Option<String>,
+    id: Id,
+    answer: Option<String>,
+    action: Option<Refusal>,
+}
+
+impl Arguments for Resolve {
+    fn call(self, cx: &Context) -> Result<String> {
+        let project = named(&self.project);
+        let answer = self.answer.as_deref();
+        let resolution = match self.action {
+            None => Resolution::Accept { answer, stage: None },
+            Some(Refusal::Decline) => Resolution::Decline { why: answer },
+            Some(Refusal::Reopen) => Resolution::Reopen,
+        };
+        text(cx, event::resolve(cx, project, &self.id.name(), resolution))
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum ReviseAction {
+    Amend,
+    Retract,
+    Pin,
+    Unpin,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Revise {
+    project: Option<String>,
+    id: Id,
+    action: ReviseAction,
+    text: Option<String>,
+}
+
+impl Arguments for Revise {
+    fn call(self, cx: &Context) -> Result<String> {
+        let project = named(&self.project);
+        let revision = match self.action {
+            ReviseAction::Amend => Revision::Amend { text: self.text.unwrap_or_default() },
+            ReviseAction::Retract => Revision::Retract { why: self.text },
+            ReviseAction::Pin => Revision::Pin,
+            ReviseAction::Unpin => Revision::Unpin,
+        };
+        text(cx, event::revise(cx, project, &self.id.name(), revision))
+    }
+}

@@ -1,0 +1,5 @@
+//! The text of each outcome. A view reads no record and changes nothing.
+
+pub mod event;
+pub mod packet;
+pub mod task;
