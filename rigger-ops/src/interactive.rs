@@ -1,11 +1,12 @@
 //! Handing the terminal to an assistant or an editor.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Context, Error, Report, Result, packet};
+use crate::{Context, Error, Result, packet};
 
 /// An assistant, and the first message to start it with.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Launch {
     pub project: String,
     pub dir: String,
@@ -13,7 +14,7 @@ pub struct Launch {
     pub message: String,
 }
 
-pub fn launch(cx: &Context, project: Option<&str>, budget: Option<usize>) -> Result<Report<Launch>> {
+pub fn launch(cx: &Context, project: Option<&str>, budget: Option<usize>) -> Result<Launch> {
     let place = cx.place_or_record(project)?;
     let (project, dir) = (place.name().to_owned(), place.root.to_string_lossy().into_owned());
     let packet = packet::of(cx, place, &packet::Request { budget, ..packet::Request::default() })?;
@@ -23,7 +24,7 @@ pub fn launch(cx: &Context, project: Option<&str>, budget: Option<usize>) -> Res
         packet.text()
     );
     let program = cx.settings.variable("RIGGER_ASSISTANT").unwrap_or("claude").to_owned();
-    Ok(Report::new(Launch { project, dir, program, message: message.clone() }, message))
+    Ok(Launch { project, dir, program, message })
 }
 
 impl Launch {
@@ -44,7 +45,7 @@ fn interactive(line: &str, argument: &std::ffi::OsStr, dir: Option<&str>) -> Res
 }
 
 /// Lets the user edit `text`, and hands the result to `store`. If that fails, the edited file is kept and named.
-pub fn with_editor(cx: &Context, text: &str, store: impl FnOnce(String) -> Result<Report>) -> Result<Report> {
+pub fn with_editor<T>(cx: &Context, text: &str, store: impl FnOnce(String) -> Result<T>) -> Result<T> {
     let editor = ["RIGGER_EDITOR", "VISUAL", "EDITOR"].iter().find_map(|name| cx.settings.variable(name));
     let editor = editor.unwrap_or(if cfg!(windows) { "notepad" } else { "vi" });
     let draft =

@@ -54,6 +54,6 @@ impl Open {
             return terminal.print(cx, launch);
         }
         terminal.tell(cx);
-        launch?.data.run()
+        launch?.run()
     }
 }

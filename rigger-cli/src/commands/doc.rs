@@ -64,7 +64,7 @@ enum Action {
 
 impl Doc {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let report = match self.action {
+        let written = match self.action {
             Action::Add { words, kind, slug, body } => {
                 let (project, [title]) = words.exactly(["TITLE"])?;
                 let add =
@@ -79,21 +79,23 @@ impl Doc {
                 let edit = |body: Option<String>| document::edit(cx, project, slug, title.as_deref(), body.as_deref());
                 match input::optional_text(body, limits::DOCUMENT)? {
                     None if title.is_none() => {
-                        with_editor(cx, &document::show(cx, project, slug)?.text, |body| edit(Some(body)))
+                        with_editor(cx, &document::show(cx, project, slug)?.whole_text, |body| edit(Some(body)))
                     }
                     body => edit(body),
                 }
             }
             Action::Show(words) => {
-                words.exactly(["SLUG"]).and_then(|(project, [slug])| document::show(cx, project, slug))
+                let (project, [slug]) = words.exactly(["SLUG"])?;
+                return terminal.print(cx, document::show(cx, project, slug));
             }
-            Action::List { project, kind } => document::list(cx, project.name(), kind),
-            Action::Files(project) => document::attachments(cx, project.name()),
+            Action::List { project, kind } => return terminal.print(cx, document::list(cx, project.name(), kind)),
+            Action::Files(project) => return terminal.print(cx, document::attachments(cx, project.name())),
             Action::Remove(words) => {
-                words.exactly(["SLUG"]).and_then(|(project, [slug])| document::remove(cx, project, slug))
+                let (project, [slug]) = words.exactly(["SLUG"])?;
+                return terminal.print(cx, document::remove(cx, project, slug));
             }
         };
-        terminal.print(cx, report)
+        terminal.print(cx, written)
     }
 }
 

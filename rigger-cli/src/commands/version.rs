@@ -55,23 +55,25 @@ enum Action {
 
 impl Version {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let report = match self.action {
+        match self.action {
             Action::Add { words, title, tasks, week } => {
                 let (project, [name]) = words.exactly(["VERSION"])?;
-                version::add(cx, project, name, title.as_deref(), &tasks, week)
+                let new = version::New { name: name.to_owned(), title, tasks, week };
+                terminal.print(cx, version::add(cx, project, new))
             }
             Action::Plan { words, week, .. } => {
-                words.exactly(["VERSION"]).and_then(|(project, [name])| version::plan(cx, project, name, week))
+                let (project, [name]) = words.exactly(["VERSION"])?;
+                terminal.print(cx, version::plan(cx, project, name, week))
             }
             Action::Show(words) => {
-                words.and_maybe(cx, "[VERSION]").and_then(|(project, [], name)| version::show(cx, project, name))
+                let (project, [], name) = words.and_maybe(cx, "[VERSION]")?;
+                terminal.print(cx, version::show(cx, project, name))
             }
-            Action::List(project) => return terminal.print(cx, version::list(cx, project.name())),
+            Action::List(project) => terminal.print(cx, version::list(cx, project.name())),
             Action::Remove(words) => {
                 let (project, [name]) = words.exactly(["VERSION"])?;
-                return terminal.print(cx, version::remove(cx, project, name));
+                terminal.print(cx, version::remove(cx, project, name))
             }
-        };
-        terminal.print(cx, report)
+        }
     }
 }

@@ -65,7 +65,8 @@ impl Arguments for Plan {
             }
             Action::Claim => text(cx, task::claim(cx, project, &needed(task, "task")?)),
             Action::Stage => {
-                text(cx, version::add(cx, project, &needed(version, "version")?, title.as_deref(), &[], None))
+                let new = version::New { name: needed(version, "version")?, title, ..Default::default() };
+                text(cx, version::add(cx, project, new))
             }
             action @ (Action::Close | Action::Edit) => {
                 let closed = matches!(action, Action::Close).then_some(TaskStatus::Done);

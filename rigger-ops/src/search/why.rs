@@ -7,7 +7,7 @@ use rigger_store::{Lane, Order};
 use serde_json::json;
 
 use super::{describe, marked};
-use crate::{Clock, Context, OnDisk, Place, Report, Result, table, version};
+use crate::{Clock, Context, OnDisk, Place, Report, Result, table};
 
 /// What was recorded between the release before a version and the version itself.
 pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
@@ -35,7 +35,7 @@ pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Report> {
             json!({"name": it.name, "title": it.title, "status": it.status(), "shipped_at": versions::shipped_on(cx, it), "shipped_ts": it.dated_at()})
         };
         let since = before.as_ref().map(|it| format!(" since {}", it.name)).unwrap_or_default();
-        let mut lines = vec![format!("{} ({}): {}{since}", version.label(), version::timing(cx, &version), count(events.len(), "event"))];
+        let mut lines = vec![format!("{} ({}): {}{since}", version.label(), crate::views::version::timing(version.status(), versions::shipped_on(cx, &version), version.week), count(events.len(), "event"))];
         lines.extend(table(rows, cx.settings.width));
         lines.extend(version.notes.iter().map(|notes| format!("\n{notes}")));
         let data = json!({"project": place.name(), "version": brief(&version), "after": before.as_ref().map(brief), "events": described});

@@ -1,5 +1,7 @@
 //! The text of each outcome. A view reads no record and changes nothing.
 
+pub mod document;
 pub mod event;
 pub mod packet;
 pub mod task;
+pub mod version;

@@ -2,6 +2,7 @@
 
 use rigger_packet::Packet;
 
+use crate::interactive::Launch;
 use crate::{Screen, View};
 
 impl View for Packet {
@@ -10,5 +11,11 @@ impl View for Packet {
             Some(_) => format!("{}\n{}", self.text(), self.explanation()),
             None => self.text().to_owned(),
         }
+    }
+}
+
+impl View for Launch {
+    fn text(&self, _: &Screen) -> String {
+        self.message.clone()
     }
 }

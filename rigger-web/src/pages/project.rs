@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use rigger_core::{Task, TaskStatus};
 use rigger_ops::browse::{self, Plan};
-use rigger_ops::{Clock, Context, document, packet, version};
+use rigger_ops::{Clock, Context, document, packet, views};
 
 use super::{Page, Request, in_project};
 use crate::layout::{address, badge, empty, encoded};
@@ -22,7 +22,7 @@ pub fn plan(cx: &Context, request: &Request) -> Page {
                     section.card {
                         div.heading {
                             @match stage {
-                                Some(stage) => { h2 { (stage.label()) } span.muted { (version::timing(cx, stage)) } },
+                                Some(stage) => { h2 { (stage.label()) } span.muted { (views::version::timing(stage.status(), None, stage.week)) } },
                                 None => h2 { "Tasks of no version" },
                             }
                         }
@@ -78,6 +78,10 @@ fn task(cx: &Context, plan: &Plan, task: &Task) -> Markup {
 pub fn document(cx: &Context, request: &Request) -> Page {
     let place = request.place(cx)?;
     let shown = document::show(cx, Some(place.name()), request.get("slug").unwrap_or_default())?;
-    let title = shown.data["title"].as_str().unwrap_or_default();
-    in_project(&place, title, &html! { article.card.reading { p.label { (title) } (markdown::render(&shown.text)) } })
+    let title = &shown.document.title;
+    in_project(
+        &place,
+        title,
+        &html! { article.card.reading { p.label { (title) } (markdown::render(&shown.whole_text)) } },
+    )
 }
