@@ -1,51 +1,13 @@
 //! The record a page at a time, for a reader who looks around. Nothing here changes it.
 
-use std::collections::HashMap;
-
 use rigger_core::*;
-use rigger_domain::{documents, events, sittings};
+use rigger_domain::documents;
 use rigger_store::Lane;
 
 use crate::{Context, Place, Result};
 
-/// A project's plan and who is at work on it.
-#[derive(Debug, Default)]
-pub struct Plan {
-    /// The planned versions with their tasks, then the open tasks of no version.
-    pub stages: Vec<(Option<Version>, Vec<Task>)>,
-    pub claims: HashMap<TaskId, SittingId>,
-    pub sittings: Vec<Sitting>,
-    pub next_step: Option<String>,
-    pub pinned: Vec<Event>,
-    pub documents: Vec<Document>,
-}
-
 pub fn planned(cx: &Context, place: &Place) -> Result<Vec<Version>> {
     cx.read(|reader| Ok(reader.planned_versions(place.id())?))
-}
-
-pub fn plan(cx: &Context, place: &Place) -> Result<Plan> {
-    cx.read(|reader| {
-        let (project, mut stages) = (place.id(), Vec::new());
-        for version in reader.planned_versions(project)? {
-            let tasks = reader
-                .tasks_of(project, Some(version.id))?
-                .into_iter()
-                .filter(|task| task.status != TaskStatus::Dropped);
-            stages.push((Some(version), tasks.collect()));
-        }
-        stages.extend(
-            Some(reader.open_tasks_of(project, None)?).filter(|tasks| !tasks.is_empty()).map(|tasks| (None, tasks)),
-        );
-        Ok(Plan {
-            stages,
-            claims: sittings::claims(cx, reader, project)?.into_iter().collect(),
-            sittings: reader.open_sittings(project)?,
-            next_step: events::next_step(reader, place)?.map(|next| next.body),
-            pinned: reader.pinned(project)?,
-            documents: reader.documents(project)?,
-        })
-    })
 }
 
 /// Up to `limit` diary entries with their text, newest first, after the first `skip`.

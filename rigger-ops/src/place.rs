@@ -6,6 +6,7 @@ use rigger_core::text::{cut, one_line};
 use rigger_core::{Project, ProjectId, ProjectKind};
 use rigger_domain::projects;
 use rigger_git::{Checkout, Repository};
+use rigger_store::Writer;
 
 use crate::{Clock, Context, Error, OnDisk, Place, Result};
 
@@ -92,6 +93,20 @@ impl Context {
             return Ok(());
         }
         self.read(|reader| Ok(projects::check_not_retired(reader, place)?))
+    }
+
+    /// Changes a project as it is stored at this moment.
+    pub(crate) fn change_project(
+        &self,
+        place: &Place,
+        change: impl FnOnce(&Writer, &mut Project) -> Result<()>,
+    ) -> Result<Project> {
+        self.write(|writer| {
+            let mut project = projects::current(writer, place)?;
+            change(writer, &mut project)?;
+            writer.save_project(&mut project)?;
+            Ok(project)
+        })
     }
 
     /// The project that a new entry goes to.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use rigger_core::{Invalid, words};
 use rigger_ops::{Context, Place, Result, project};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::source::Source;
@@ -20,30 +21,46 @@ words! {
 }
 
 /// A field that is absent has its default, or in a change stays as it is.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Config {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     /// The variables that are passed into the sandbox.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_env: Option<Vec<String>>,
     /// The files and folders that can be read in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_files: Option<Vec<PathBuf>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub sandbox: Option<Switch>,
     /// The ports of this machine that are open to a run.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub allowed_ports: Option<Vec<u16>>,
     /// Whether a run is on this machine's own network, where nothing is closed to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub host_network: Option<Switch>,
     /// What is run before the work, and before each check of a clean checkout.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub prepare: Option<String>,
     /// Commands by their ids. An empty command removes one.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub validators: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub max_attempts: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub run_time_limit: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub pr: Option<Switch>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub merge: Option<Switch>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub merge_method: Option<MergeMethod>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub allowed_failures: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub write_back: Option<Switch>,
 }
 
@@ -85,15 +102,6 @@ impl Config {
         self.pr == Some(Switch::On) || self.merges()
     }
 
-    /// The fields that are set.
-    pub fn fields(&self) -> serde_json::Map<String, serde_json::Value> {
-        let mut fields = serde_json::json!(self).as_object().cloned().unwrap_or_default();
-        fields.retain(|_, value| !value.is_null() && value.as_object().is_none_or(|map| !map.is_empty()));
-        fields
-    }
-}
-
-impl Config {
     fn check(&self, cx: &Context) -> Result<()> {
         let commands = [&self.agent, &self.source, &self.prepare].into_iter().flatten();
         for line in commands.chain(self.validators.values()) {
@@ -143,7 +151,7 @@ impl Config {
 }
 
 /// Changes a project's own settings and those for its runs, all or none.
-pub fn set(cx: &Context, name: Option<&str>, own: project::Changes, mut change: Config) -> Result<rigger_ops::Report> {
+pub fn set(cx: &Context, name: Option<&str>, own: project::Changes, mut change: Config) -> Result<Configured> {
     change.check(cx)?;
     if let Some(files) = &mut change.agent_files {
         files.retain(|path| !path.as_os_str().is_empty());
@@ -157,16 +165,13 @@ pub fn set(cx: &Context, name: Option<&str>, own: project::Changes, mut change: 
 }
 
 /// A project's settings with those for runs after them.
-pub fn show(cx: &Context, project: Option<&str>) -> Result<rigger_ops::Report> {
-    let (shown, fields) = (project::show(cx, project)?, Config::of(cx, &cx.place(project)?)?.fields());
-    let rows = fields
-        .iter()
-        .map(|(name, value)| [name.replace('_', " "), value.as_str().map_or_else(|| value.to_string(), str::to_owned)]);
-    let rows: String = rigger_ops::table(rows, None).iter().map(|row| format!("\n  {row}")).collect();
-    let mut data = serde_json::json!(shown.data);
-    data["runs"] = fields.into();
-    Ok(rigger_ops::Report::new(
-        data,
-        if rows.is_empty() { shown.text } else { format!("{}\n\nRuns{rows}", shown.text) },
-    ))
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Configured {
+    #[serde(flatten)]
+    pub project: project::Shown,
+    pub runs: Config,
+}
+
+pub fn show(cx: &Context, project: Option<&str>) -> Result<Configured> {
+    Ok(Configured { project: project::show(cx, project)?, runs: Config::of(cx, &cx.place(project)?)? })
 }

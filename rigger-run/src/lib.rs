@@ -19,4 +19,5 @@ mod sandbox;
 pub mod source;
 pub mod supervisor;
 mod validate;
+mod views;
 mod work;

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, value_parser};
 use rigger_core::{Language, limits};
 use rigger_ops::oversee::retro;
-use rigger_ops::{Context, Result, project};
-
+use rigger_ops::{Context, Mode, Result, project};
 use rigger_run::config;
 
 use crate::input::{self, Words, set_or_clear};
@@ -128,11 +127,13 @@ struct Set {
 impl Project {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let text = |text| input::optional_text(text, limits::EVENT);
-        let report = match self.action {
+        let changed = match self.action {
             Action::List => return terminal.print(cx, project::list(cx)),
-            Action::Remove { project, yes } => return terminal.print(cx, project::remove(cx, &project, yes)),
-            Action::Add { path, name } => project::add(cx, &path, name.as_deref()),
-            Action::Service { name } => project::service(cx, &name),
+            Action::Remove { project, yes } => {
+                return terminal.print(cx, project::remove(cx, &project, Mode::dry_if(!yes)));
+            }
+            Action::Add { path, name } => return terminal.print(cx, project::add(cx, &path, name.as_deref())),
+            Action::Service { name } => return terminal.print(cx, project::service(cx, &name)),
             Action::Show(project) => return terminal.print(cx, config::show(cx, project.name())),
             Action::Set(set) => {
                 let changes = project::Changes {
@@ -158,6 +159,6 @@ impl Project {
                 words.exactly(["NAME"]).and_then(|(name, [new_name])| project::rename(cx, name, new_name))
             }
         };
-        terminal.print(cx, report)
+        terminal.print(cx, changed)
     }
 }

@@ -90,7 +90,7 @@ pub fn import_dump(cx: &Context, project: Option<&str>, source: &str, input: imp
             None if cx.place_to_rehearse(None).is_ok_and(|here| here.name() == its_name) => cx.place_or_record(None)?,
             None => {
                 cx.notice(format!("made the project {its_name}; `rigger project set --path DIR` gives it a directory"));
-                Place::of(project::service(cx, &its_name)?.data)
+                Place::of(project::service(cx, &its_name)?.0)
             }
         };
         let mut tally = Tally::default();

@@ -12,7 +12,7 @@ use rigger_domain::projects;
 use rigger_git::{Checkout, Repository};
 use serde_json::{Value, json};
 
-use crate::{Clock, Context, Error, OnDisk, Place, Report, Result, project};
+use crate::{Clock, Context, Error, OnDisk, Place, Report, Result};
 
 pub(crate) use commits::commit_uid;
 
@@ -45,7 +45,7 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
             return Ok(News::default());
         }
         let there = crate::on_disk::project_at(&place.root, cx.now());
-        place.project = project::change(cx, place, |writer, folder| Ok(projects::relocate(writer, folder, there)?))?;
+        place.project = cx.change_project(place, |writer, folder| Ok(projects::relocate(writer, folder, there)?))?;
     }
     let checkout = place
         .checkout()
@@ -74,7 +74,7 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
     new.last_commit_at = new.head.as_deref().and_then(|head| repository.moment_of(head));
 
     let mut shipped = Vec::new();
-    place.project = project::change(cx, place, |writer, project| {
+    place.project = cx.change_project(place, |writer, project| {
         if is_new_clone || (new.boundary.is_some() && new.boundary != old.boundary) {
             tags::forget_seen(writer, place)?;
         }

@@ -3,5 +3,6 @@
 pub mod document;
 pub mod event;
 pub mod packet;
+pub mod project;
 pub mod task;
 pub mod version;

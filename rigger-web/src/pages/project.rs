@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use rigger_core::{Task, TaskStatus};
-use rigger_ops::browse::{self, Plan};
+use rigger_ops::project::{self, Plan};
 use rigger_ops::{Clock, Context, document, packet, views};
 
 use super::{Page, Request, in_project};
@@ -13,7 +13,7 @@ const SHOWN_TASKS: usize = 200;
 
 pub fn plan(cx: &Context, request: &Request) -> Page {
     let place = request.place(cx)?;
-    let (plan, name) = (browse::plan(cx, &place)?, place.name());
+    let (plan, name) = (project::plan(cx, &place)?, place.name());
     let content = html! {
         div.columns {
             div {
