@@ -2,24 +2,30 @@
 
 use std::path::Path;
 
+use rigger_core::Timestamp;
 use rigger_store::backups;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::{Clock, Context, Error, Report, Result, share};
+use crate::{Clock, Context, Error, Result, share};
 
 pub const KEEP: usize = 10;
 
-pub fn take(cx: &Context, keep: usize) -> Result<Report> {
-    let store = cx.store()?;
-    let copy = store.backup(cx.now())?;
-    let removed: Vec<_> = store.prune_backups(&copy, keep)?.iter().map(|path| path.display().to_string()).collect();
-    let mut lines = vec![format!("Copied the record to {}", copy.display())];
-    lines.extend(removed.iter().map(|path| format!("removed {path}")));
-    Ok(Report::of_lines(json!({"backup": copy.to_string_lossy(), "removed": removed}), lines, ""))
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Taken {
+    pub backup: String,
+    /// The older copies that made room for it.
+    pub removed: Vec<String>,
 }
 
-pub(crate) fn has_todays(cx: &Context) -> bool {
-    backups(&cx.settings.data_dir).iter().any(|backup| cx.day(backup.taken_at) == cx.today())
+pub fn take(cx: &Context, keep: usize) -> Result<Taken> {
+    let store = cx.store()?;
+    let copy = store.backup(cx.now())?;
+    let removed = store.prune_backups(&copy, keep)?;
+    Ok(Taken {
+        backup: copy.display().to_string(),
+        removed: removed.iter().map(|path| path.display().to_string()).collect(),
+    })
 }
 
 /// Takes today's copy unless there is one.
@@ -30,16 +36,34 @@ pub(crate) fn daily(cx: &Context) -> Result<Option<String>> {
     Ok(Some(copy.display().to_string()))
 }
 
-pub fn list(cx: &Context) -> Result<Report> {
-    let backups = backups(&cx.settings.data_dir);
-    let lines = backups.iter().map(|backup| format!("{}  {}", backup.taken_at, backup.path.display())).collect();
-    let data: Vec<_> =
-        backups.iter().map(|it| json!({"path": it.path.to_string_lossy(), "taken_at": it.taken_at})).collect();
-    Ok(Report::of_lines(json!({"backups": data}), lines, "No backups yet. `rigger backup` takes one."))
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Listing {
+    pub backups: Vec<Backup>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Backup {
+    pub path: String,
+    #[schemars(with = "String")]
+    pub taken_at: Timestamp,
+}
+
+pub fn list(cx: &Context) -> Result<Listing> {
+    let copies = backups(&cx.settings.data_dir).into_iter();
+    Ok(Listing {
+        backups: copies.map(|it| Backup { path: it.path.display().to_string(), taken_at: it.taken_at }).collect(),
+    })
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Restored {
+    pub restored: String,
+    /// Where the file that it replaced is now.
+    pub set_aside: Option<String>,
 }
 
 /// Puts `file`, or else the newest backup that passes its check, in the record's place.
-pub fn restore(cx: &Context, file: Option<&Path>) -> Result<Report> {
+pub fn restore(cx: &Context, file: Option<&Path>) -> Result<Restored> {
     use rigger_store::Error::{Damaged, Foreign};
     let dir = &cx.settings.data_dir;
     let named = |file: &Path| {
@@ -51,14 +75,10 @@ pub fn restore(cx: &Context, file: Option<&Path>) -> Result<Report> {
         match rigger_store::restore(dir, &candidate, cx.now()) {
             Ok(restored) => {
                 share::after_restore(cx)?;
-                let aside = restored.set_aside.map(|path| path.display().to_string());
-                let mut lines = vec![format!("Restored the record from {}", candidate.display())];
-                lines.extend(aside.iter().map(|path| format!("The file that it replaced is now {path}")));
-                return Ok(Report::of_lines(
-                    json!({"restored": candidate.to_string_lossy(), "set_aside": aside}),
-                    lines,
-                    "",
-                ));
+                return Ok(Restored {
+                    restored: candidate.display().to_string(),
+                    set_aside: restored.set_aside.map(|path| path.display().to_string()),
+                });
             }
             Err(Damaged(_) | Foreign(_)) => {
                 cx.notice(format!("{} is damaged or is not a copy of a record", candidate.display()))

@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use rigger_core::text::count;
-use rigger_core::{Author, Event, Kind};
+use rigger_core::{Author, Event, EventId, Kind};
 use rigger_domain::events;
 use rigger_os::process::{self, End, Output};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::{Context, Error, OnDisk, Place, Report, Result};
+use crate::{Context, Error, Mode, OnDisk, Place, Result};
 
 /// How a command ended.
-#[derive(Debug, Clone)]
-pub(crate) struct Ran {
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Ran {
     pub command: String,
     pub passed: bool,
     pub exit_code: Option<i32>,
@@ -42,8 +43,24 @@ pub(crate) fn run(place: &Place, line: &str, output: Output) -> Result<Ran> {
     Ok(Ran { command: line.to_owned(), passed: outcome.succeeded(), exit_code, seconds, verdict })
 }
 
-/// Runs the project's gate and records how it ended. With `keep_stdout`, the gate's output goes to standard error.
-pub fn gate(cx: &Context, project: Option<&str>, only_check: bool, keep_stdout: bool) -> Result<Report> {
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Gate {
+    Ran {
+        project: String,
+        #[serde(flatten)]
+        ran: Ran,
+        event: EventId,
+    },
+    WouldRun {
+        project: String,
+        command: String,
+        dir: String,
+    },
+}
+
+/// Runs the project's gate, and records how it ended.
+pub fn gate(cx: &Context, project: Option<&str>, mode: Mode, output: Output) -> Result<Gate> {
     let place = cx.place(project)?;
     let line = place.project.gate.as_deref().ok_or_else(|| {
         Error::missing(
@@ -51,20 +68,14 @@ pub fn gate(cx: &Context, project: Option<&str>, only_check: bool, keep_stdout: 
             format!("`rigger project set {} --gate CMD` states one", place.word()),
         )
     })?;
-    if only_check {
-        let dir = place.directory()?.to_string_lossy();
-        return Ok(Report::new(
-            json!({"project": place.name(), "command": line, "dir": dir}),
-            format!("Would run in {dir}: {line}"),
-        ));
+    let project = place.name().to_owned();
+    if mode.is_dry() {
+        let dir = place.directory()?.to_string_lossy().into_owned();
+        return Ok(Gate::WouldRun { project, command: line.to_owned(), dir });
     }
     cx.check_not_retired(&place)?;
-    let ran = run(&place, line, if keep_stdout { Output::ToStderr } else { Output::Inherit })?;
+    let ran = run(&place, line, output)?;
     let event = Event { kind: Kind::Gate, author: Author::Rigger, body: ran.account(), ..Event::default() };
     let event = cx.write(|writer| Ok(events::record(cx, writer, &place, event)?))?;
-    let data = json!({
-        "project": place.name(), "command": line, "passed": ran.passed, "exit_code": ran.exit_code,
-        "seconds": ran.seconds, "verdict": ran.verdict, "event": event.id,
-    });
-    Ok(Report::new(data, format!("{} [{}]", ran.account(), event.id)).failing(!ran.passed))
+    Ok(Gate::Ran { project, ran, event: event.id })
 }

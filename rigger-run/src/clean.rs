@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use rigger_core::TaskStatus;
 use rigger_core::text::{count, joined};
+use rigger_core::{RunId, TaskStatus};
 use rigger_git::Stage;
 use rigger_ops::forget::JOURNAL;
 use rigger_ops::{Context, Error, Report, Result, TaskRef, task};
@@ -17,21 +17,21 @@ use crate::work::SCRATCH;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Cleaned {
-    cleaned: Vec<u64>,
+    cleaned: Vec<RunId>,
     kept: Vec<Kept>,
     /// The runs that were cleaned without their work having been merged, so that their tasks stay open.
-    unmerged: Vec<u64>,
+    unmerged: Vec<RunId>,
 }
 
 #[derive(Debug, Serialize)]
 struct Kept {
-    id: u64,
+    id: RunId,
     why: String,
 }
 
 /// Removes the worktree, home and branch of each ended run that holds no unmerged work, and closes the task of
 /// one that was merged. Journals stay.
-pub fn clean(cx: &Context, only: Option<u64>, discard: bool) -> Result<Report<Cleaned>> {
+pub fn clean(cx: &Context, only: Option<RunId>, discard: bool) -> Result<Report<Cleaned>> {
     let runs = only.map_or_else(|| fleet::each(cx, Journal::ids(cx)), |id| Ok(vec![fleet::find(cx, id)?]))?;
     let mut outcome = Cleaned::default();
     for run in runs.iter().filter(|run| !run.cleaned) {

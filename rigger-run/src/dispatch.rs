@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use rigger_core::{ProjectKind, Task, TaskStatus, slug};
+use rigger_core::{ProjectKind, RunId, Task, TaskStatus, slug};
 use rigger_domain::tasks;
 use rigger_git::Branch;
 use rigger_ops::{Context, Error, OnDisk, Place, Report, Result, TaskRef, packet, task};
@@ -50,12 +50,12 @@ fn check(cx: &Context, place: &Place, config: &Config, options: Options) -> Resu
     Ok(is_sandboxed)
 }
 
-fn branch_name(id: u64, task: &Task) -> String {
+fn branch_name(id: RunId, task: &Task) -> String {
     format!("rigger/{id}-{:.40}", slug(&task.title, char::is_ascii_alphanumeric)).trim_end_matches('-').to_owned()
 }
 
-fn next_id(cx: &Context) -> u64 {
-    Journal::ids(cx).first().map_or(1, |last| last + 1)
+fn next_id(cx: &Context) -> RunId {
+    Journal::ids(cx).first().map_or(RunId(1), |last| RunId(last.0 + 1))
 }
 
 /// Returns once the supervisor holds the task.
@@ -95,7 +95,14 @@ fn start(cx: &Context, place: &Place, task: &Task, is_sandboxed: bool) -> Result
     }
 }
 
-fn rehearse(cx: &Context, place: &Place, config: &Config, task: &Task, id: u64, is_sandboxed: bool) -> Result<Report> {
+fn rehearse(
+    cx: &Context,
+    place: &Place,
+    config: &Config,
+    task: &Task,
+    id: RunId,
+    is_sandboxed: bool,
+) -> Result<Report> {
     let (branch, agent) = (branch_name(id, task), config.agent_command(is_sandboxed));
     let brief = supervisor::brief(task, place, &packet::as_recorded(cx, place, &supervisor::about(task))?, &[], None);
     let sandbox = if is_sandboxed { "in the sandbox" } else { "with no sandbox" };
@@ -139,7 +146,8 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
     };
     if options.dry_run {
         let tasks = untried(&tried)?;
-        let rehearsed = (next_id(cx)..)
+        let rehearsed = (next_id(cx).0..)
+            .map(RunId)
             .zip(&tasks)
             .map(|(id, task)| Ok(rehearse(cx, &place, &config, task, id, is_sandboxed)?.data["run"].take()));
         let lines = tasks.iter().map(|task| format!("Would run task {}: {}", task.id, task.title)).collect();

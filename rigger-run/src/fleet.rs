@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::time::{Duration, Instant};
 
-use rigger_core::limits;
 use rigger_core::text::{printable, tidy};
+use rigger_core::{RunId, limits};
 use rigger_ops::forget::OUTPUT_LOG;
 use rigger_ops::{Clock, Context, Error, Report, Result, table};
 use serde_json::json;
@@ -17,13 +17,13 @@ const TIMELINE: usize = 40;
 /// The journals of cleaned runs stay, so the list looks only this far back.
 const LISTED: usize = 500;
 
-pub(crate) fn each(cx: &Context, ids: impl IntoIterator<Item = u64>) -> Result<Vec<Run>> {
+pub(crate) fn each(cx: &Context, ids: impl IntoIterator<Item = RunId>) -> Result<Vec<Run>> {
     let names: HashMap<_, _> = cx.projects()?.into_iter().map(|project| (project.id, project.name)).collect();
     let named = |run: Run| Some(Run { project: names.get(&run.project_id)?.clone(), ..run });
     Ok(ids.into_iter().filter_map(|id| named(Journal::of(cx, id).run(cx))).collect())
 }
 
-pub(crate) fn find(cx: &Context, id: u64) -> Result<Run> {
+pub(crate) fn find(cx: &Context, id: RunId) -> Result<Run> {
     each(cx, [id])?.pop().ok_or_else(|| Error::missing(format!("there is no run {id}"), "`rigger run list` shows them"))
 }
 
@@ -35,7 +35,7 @@ pub fn runs(cx: &Context, project: Option<&str>) -> Result<Vec<Run>> {
     Ok(runs)
 }
 
-pub fn with_timeline(cx: &Context, id: u64) -> Result<(Run, Vec<Line>)> {
+pub fn with_timeline(cx: &Context, id: RunId) -> Result<(Run, Vec<Line>)> {
     let (run, mut lines) = (find(cx, id)?, Journal::of(cx, id).lines());
     Ok((run, lines.split_off(lines.len().saturating_sub(TIMELINE))))
 }
@@ -61,7 +61,7 @@ pub fn list(cx: &Context, project: Option<&str>) -> Result<Report> {
     ))
 }
 
-pub fn show(cx: &Context, id: u64) -> Result<Report> {
+pub fn show(cx: &Context, id: RunId) -> Result<Report> {
     let (run, timeline) = with_timeline(cx, id)?;
     let mut lines = vec![summary(&run), String::new()];
     lines.extend(table(timeline.iter().map(|line| [cx.minute(line.at), line.step.to_string()]), cx.settings.width));
@@ -69,7 +69,7 @@ pub fn show(cx: &Context, id: u64) -> Result<Report> {
 }
 
 /// Copies the assistant's output to `out`, from its start until the run ends.
-pub fn attach(cx: &Context, id: u64, out: &mut dyn Write) -> Result<Report> {
+pub fn attach(cx: &Context, id: RunId, out: &mut dyn Write) -> Result<Report> {
     let (path, mut log, mut unread) = (Journal::of(cx, id).path(OUTPUT_LOG), None, Vec::new());
     loop {
         let run = find(cx, id)?;
@@ -98,7 +98,7 @@ pub fn attach(cx: &Context, id: u64, out: &mut dyn Write) -> Result<Report> {
     }
 }
 
-fn tell(cx: &Context, id: u64, step: Step) -> Result<()> {
+fn tell(cx: &Context, id: RunId, step: Step) -> Result<()> {
     find(cx, id)?;
     match Journal::of(cx, id).append_if(cx, step, |run| run.status == Status::Running)? {
         true => Ok(()),
@@ -107,7 +107,7 @@ fn tell(cx: &Context, id: u64, step: Step) -> Result<()> {
 }
 
 /// The assistant gets a direction in its next brief, and the run does not complete before that.
-pub fn direct(cx: &Context, id: u64, text: &str) -> Result<Report> {
+pub fn direct(cx: &Context, id: RunId, text: &str) -> Result<Report> {
     limits::EVENT.check(text)?;
     tell(cx, id, Step::Direction { text: tidy(text) })?;
     Ok(Report::new(
@@ -116,7 +116,7 @@ pub fn direct(cx: &Context, id: u64, text: &str) -> Result<Report> {
     ))
 }
 
-pub fn stop(cx: &Context, id: u64) -> Result<Report> {
+pub fn stop(cx: &Context, id: RunId) -> Result<Report> {
     tell(cx, id, Step::StopAsked)?;
     let started = Instant::now();
     while find(cx, id)?.status == Status::Running && started.elapsed() < Duration::from_secs(30) {

@@ -6,11 +6,10 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use rigger_core::text::one_line;
-use rigger_core::{ProjectId, TaskId, Timestamp, words};
+use rigger_core::{ProjectId, RunId, TaskId, Timestamp, words};
 use rigger_git::Branch;
 use rigger_ops::forget::{JOURNAL, lock_run_files};
-use rigger_ops::session::supervised;
-use rigger_ops::{Clock, Context, Error, Result};
+use rigger_ops::{Caller, Clock, Context, Error, Result};
 use serde::{Deserialize, Serialize};
 
 words! {
@@ -111,7 +110,7 @@ pub struct Line {
 /// A run, as its journal tells it.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Run {
-    pub id: u64,
+    pub id: RunId,
     pub status: Status,
     /// `complete-with-evidence`, `needs-attention` or `failed`, once it has ended.
     pub verdict: Option<&'static str>,
@@ -149,7 +148,7 @@ pub fn parse(bytes: &[u8]) -> Vec<Line> {
     bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
 }
 
-pub fn fold(id: u64, lines: &[Line], is_alive: bool) -> Run {
+pub fn fold(id: RunId, lines: &[Line], is_alive: bool) -> Run {
     let mut run = Run { id, status: if is_alive { Status::Running } else { Status::Died }, ..Run::default() };
     for Line { at, step } in lines.iter().cloned() {
         match step {
@@ -191,7 +190,7 @@ pub fn fold(id: u64, lines: &[Line], is_alive: bool) -> Run {
 /// A run's directory: its journal, output, home and worktree.
 #[derive(Debug, Clone)]
 pub(crate) struct Journal {
-    pub id: u64,
+    pub id: RunId,
     pub dir: PathBuf,
 }
 
@@ -200,14 +199,14 @@ impl Journal {
         cx.path(cx.settings.data_dir.join("runs"))
     }
 
-    pub fn of(cx: &Context, id: u64) -> Self {
+    pub fn of(cx: &Context, id: RunId) -> Self {
         Self { id, dir: Self::root(cx).join(id.to_string()) }
     }
 
     /// The ids of all runs, newest first.
-    pub fn ids(cx: &Context) -> Vec<u64> {
+    pub fn ids(cx: &Context) -> Vec<RunId> {
         let entries = fs::read_dir(Self::root(cx)).into_iter().flatten().flatten();
-        let mut ids: Vec<u64> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        let mut ids: Vec<RunId> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
         ids.sort_unstable_by_key(|id| std::cmp::Reverse(*id));
         ids
     }
@@ -222,7 +221,7 @@ impl Journal {
 
     pub fn run(&self, cx: &Context) -> Run {
         // In this order, a run that ends in between is seen as ended and not as dead.
-        let is_alive = supervised::is_alive(cx, self.id);
+        let is_alive = cx.is_run_alive(self.id);
         fold(self.id, &self.lines(), is_alive)
     }
 
@@ -238,7 +237,7 @@ impl Journal {
             let mut file = File::options().read(true).append(true).create(true).open(&path)?;
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
-            if !test(&fold(self.id, &parse(&bytes), supervised::is_alive(cx, self.id))) {
+            if !test(&fold(self.id, &parse(&bytes), cx.is_run_alive(self.id))) {
                 return Ok(false);
             }
             let mended = if bytes.last().is_some_and(|last| *last != b'\n') { "\n" } else { "" };
@@ -259,7 +258,7 @@ mod tests {
     fn a_torn_line_is_passed_over_and_no_end_means_death() {
         let journal = br#"{"at":"2027-01-04T09:00:00Z","type":"attempt","number":2,"directions":0}
 {"at":"2027-01-04T09:00:01Z","type":"finished","sta"#;
-        let fold = |is_alive| fold(1, &parse(journal), is_alive);
+        let fold = |is_alive| fold(RunId(1), &parse(journal), is_alive);
         assert_eq!((fold(true).status, fold(false).status, fold(false).attempts), (Status::Running, Status::Died, 2));
     }
 }

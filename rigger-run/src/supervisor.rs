@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::time::Instant;
 
 use rigger_core::text::{cut, joined};
-use rigger_core::{Author, Kind, Task, TaskStatus};
+use rigger_core::{Author, Kind, RunId, Task, TaskStatus};
 use rigger_ops::session::supervised;
 use rigger_ops::{Context, Error, Place, RUN_CHANNEL, Result, event, packet, task};
 
@@ -80,7 +80,7 @@ pub(crate) fn brief(
 }
 
 /// Supervises a run that has been dispatched.
-pub fn supervise(outer: &Context, id: u64) -> Result<()> {
+pub fn supervise(outer: &Context, id: RunId) -> Result<()> {
     let (journal, _alive) = (Journal::of(outer, id), supervised::hold(outer, id)?);
     let run = fleet::find(outer, id)?;
     if run.has_started || run.detail.is_some() {
@@ -119,7 +119,7 @@ impl<'a> Supervisor<'a> {
             ("RIG_TASK_SCOPE", joined(validate::labelled(&task, "scope:"), "\n")),
         ];
         sandbox.variables.extend(own.map(|(name, value)| (name.to_owned(), value.into())));
-        supervised::begin(cx, &place, task.id)?;
+        task::claim(cx, Some(place.name()), &task.id.into())?;
         journal.append(cx, Step::Started)?;
         Ok(Self {
             cx,

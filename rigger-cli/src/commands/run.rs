@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, value_parser};
-use rigger_core::limits;
+use rigger_core::{RunId, limits};
 use rigger_ops::{Context, Result};
 use rigger_run::config::{Config, MergeMethod, Switch};
 use rigger_run::network::relay;
@@ -21,7 +21,7 @@ pub struct Run {
 #[derive(Args)]
 struct Id {
     /// The run's id
-    run: u64,
+    run: RunId,
 }
 
 #[derive(Subcommand)]
@@ -71,7 +71,7 @@ enum Action {
     /// Remove the worktrees and branches of ended runs that hold no unmerged work
     Clean {
         /// Only this run
-        run: Option<u64>,
+        run: Option<RunId>,
         /// Throw its work away, merged or not
         #[arg(long, requires = "run")]
         discard: bool,

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use rigger_core::limits;
-use rigger_ops::{Context, Result, command, session};
+use rigger_ops::{Context, Mode, Result, command, session};
 use rigger_os::file;
+use rigger_os::process::Output;
 
 use crate::input::{self, Project};
 use crate::terminal::Terminal;
@@ -66,20 +67,22 @@ enum Action {
 
 impl Session {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let report = match self.action {
-            Action::Start(project) => session::start(cx, project.name()),
-            Action::Draft { project, heading } => session::draft(cx, project.name(), heading.as_deref()),
+        match self.action {
+            Action::Start(project) => terminal.print(cx, session::start(cx, project.name())),
+            Action::Draft { project, heading } => {
+                terminal.print(cx, session::draft(cx, project.name(), heading.as_deref()))
+            }
             Action::End { project, heading, entry, diary, remind } => {
                 let entry = match entry.as_deref() {
                     None | Some("-") => input::optional_text(entry, limits::DOCUMENT)?,
                     Some(path) => Some(file::read(path.as_ref(), limits::DOCUMENT)?.text),
                 };
-                session::end(cx, project.name(), &session::Closing { heading, entry, diary, remind })
+                terminal
+                    .print(cx, session::end(cx, project.name(), &session::Closing { heading, entry, diary, remind }))
             }
-            Action::Diary { project, limit } => session::diary(cx, project.name(), limit),
-            Action::List { project, limit } => session::list(cx, project.name(), limit),
-        };
-        terminal.print(cx, report)
+            Action::Diary { project, limit } => terminal.print(cx, session::diary(cx, project.name(), 0, limit)),
+            Action::List { project, limit } => terminal.print(cx, session::list(cx, project.name(), limit)),
+        }
     }
 }
 
@@ -94,6 +97,8 @@ pub struct Gate {
 
 impl Gate {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, command::gate(cx, self.project.name(), self.check, terminal.json))
+        // Standard output is for the JSON alone.
+        let output = if terminal.json { Output::ToStderr } else { Output::Inherit };
+        terminal.print(cx, command::gate(cx, self.project.name(), Mode::dry_if(self.check), output))
     }
 }

@@ -1,6 +1,6 @@
 //! Closing a sitting, with its diary entry.
 
-use rigger_core::{Chore, Document, DocumentKind, Sitting, day};
+use rigger_core::{Author, Chore, Document, DocumentKind, Event, Kind, Sitting, day};
 use rigger_store::Writer;
 
 use super::entry::Entry;
@@ -83,4 +83,20 @@ fn chores(caller: &dyn Caller, place: &Place, ritual: Ritual, summary: &Summary)
         chores.push(Chore::Command);
     }
     chores
+}
+
+/// Records how a sitting's closing command ended, as a part of that sitting.
+pub fn note_closing_command(writer: &Writer, sitting: &mut Sitting, account: &str) -> Result<()> {
+    let Some(at) = sitting.ended_at else { return Ok(()) };
+    writer.add(Event {
+        project: sitting.project,
+        kind: Kind::Change,
+        at,
+        author: Author::Rigger,
+        sitting: Some(sitting.id),
+        body: format!("end of session: {account}"),
+        ..Event::default()
+    })?;
+    // Ending it again puts that event inside the sitting, not among what has happened since.
+    Ok(writer.end_sitting(sitting, at)?)
 }

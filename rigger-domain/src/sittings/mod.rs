@@ -8,7 +8,7 @@ mod summary;
 pub mod told;
 mod whose;
 
-pub use close::{Closed, Ritual, close};
+pub use close::{Closed, Ritual, close, note_closing_command};
 pub use entry::Entry;
 pub use join::{bury_dead_runs, join, own_or_new};
 pub use summary::Summary;

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use rigger_core::{Author, EventId, ProjectId, SittingId, Timestamp};
-use rigger_domain::sittings;
+use rigger_core::{Author, EventId, Timestamp};
+use rigger_domain::sittings::{self, Ritual};
 use rigger_os::file;
 use rigger_store::Writer;
 use serde::{Deserialize, Serialize};
 
-use crate::session::{self, FollowUp, Ritual};
+use crate::session::FollowUp;
 use crate::{Clock, Context, Error, Place, Result, Settings, sync};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -64,7 +64,7 @@ impl Deed {
             Self::Join => {
                 let (sitting, was_open) = sittings::join(cx, writer, place)?;
                 // After a compaction the assistant no longer has what it was told.
-                forget_told(writer, place.id(), sitting.id)?;
+                sittings::told::clear(writer, &sitting)?;
                 Ok((!was_open).then_some(FollowUp::Started))
             }
             Self::KeepAlive { was_reminded } => {
@@ -76,28 +76,17 @@ impl Deed {
                 Ok(None)
             }
             Self::Tell(events) => {
-                let setting = told(sittings::own_or_new(cx, writer, place)?.id);
-                let mut known: Vec<EventId> = writer.setting(place.id(), &setting)?;
-                known.extend(events);
-                writer.set_setting(place.id(), &setting, &known)?;
+                let sitting = sittings::own_or_new(cx, writer, place)?;
+                sittings::told::add(writer, &sitting, events)?;
                 Ok(None)
             }
             Self::Close => {
                 let Some(sitting) = sittings::own(cx, writer, place)? else { return Ok(None) };
-                session::close(cx, writer, place, sitting, &Ritual::Hook)?;
+                sittings::close(cx, writer, place, sitting, Ritual::Hook)?;
                 Ok(Some(FollowUp::Ended))
             }
         }
     }
-}
-
-/// The name of the setting that lists what a sitting has been told.
-pub(super) fn told(sitting: SittingId) -> String {
-    format!("told {sitting}")
-}
-
-pub(crate) fn forget_told(writer: &Writer, project: ProjectId, sitting: SittingId) -> Result<()> {
-    Ok(writer.set_setting(project, &told(sitting), &Vec::<EventId>::new())?)
 }
 
 fn folder(cx: &Context) -> PathBuf {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use rigger_core::text::{cut, joined, one_line};
-use rigger_core::{Author, Event, EventId, Kind};
+use rigger_core::{Author, Event, Kind};
 use rigger_domain::{sittings, ties};
 use rigger_packet::{EventLine, estimate};
 use rigger_store::Reader;
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::deed::{self, Deed};
 use super::{Assistant, Moment};
-use crate::{Clock, Context, Place, Result, Settings, packet, session, sync};
+use crate::{Clock, Context, Place, Result, Settings, packet, sync};
 
 const FILE_TOKENS: usize = 300;
 /// Assistants give the hooks at the end of a session about a second.
@@ -112,7 +112,10 @@ fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {
     let mut missing = Vec::new();
     if !sitting.reminded && !deed::owed(cx).contains(&Deed::KeepAlive { was_reminded: true }) {
         sync::catch_up(cx, &mut place);
-        missing = cx.read(|reader| session::missing_after_work(cx, reader, &place, &sitting))?;
+        let summary = cx.read(|reader| Ok(sittings::Summary::read(reader, &place, &sitting, cx.now())?))?;
+        if summary.did_work() {
+            missing = summary.missing();
+        }
     }
     let reminds = !missing.is_empty();
     // A conversation that goes on keeps its sitting alive, without a write for every reply.
@@ -150,7 +153,7 @@ fn untold(cx: &Context, reader: &Reader, place: &Place, paths: &[String]) -> Res
     }
     let mut known = HashSet::new();
     if let Some(sitting) = sittings::claimant(cx, reader, place)? {
-        known.extend(reader.setting::<Vec<EventId>>(place.id(), &deed::told(sitting.id))?);
+        known.extend(sittings::told::events(reader, &sitting)?);
     }
     for owed in deed::owed(cx) {
         if let Deed::Tell(told) = owed {

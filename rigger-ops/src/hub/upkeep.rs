@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rigger_core::{Document, limits};
 use rigger_hub::{Part, Sheet, is_generated, state};
 use rigger_os::file;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::base::Agreed;
@@ -19,8 +20,8 @@ use crate::{Context, Place, Result};
 pub(crate) const DIARIES: &str = "diaries";
 
 /// What bringing a hub up to date did.
-#[derive(Debug, Clone, Default, Serialize)]
-pub(crate) struct Upkeep {
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct Upkeep {
     pub written: Vec<String>,
     pub edited: Vec<String>,
 }

@@ -3,21 +3,38 @@
 use std::fs::{self, File};
 use std::path::PathBuf;
 
-use rigger_core::{Author, Chore, Event, Kind, Sitting, SittingId};
+use rigger_core::{Chore, Sitting, SittingId};
+use rigger_domain::sittings;
 use rigger_os::file;
 use rigger_os::process::Output;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::Ritual;
-use super::summary::Summary;
 use crate::command::{self, Ran};
 use crate::hub::{self, Upkeep};
 use crate::{Context, Place, Result, backup};
 
-#[derive(Default)]
-pub(crate) struct Done {
-    pub backup: Option<String>,
+/// What the chores came to.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Done {
     pub hub: Upkeep,
-    pub command: Option<Ran>,
+    pub backup: Option<String>,
+    pub on_session_end: Option<ClosingCommand>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ClosingCommand {
+    pub command: String,
+    pub passed: bool,
+    pub verdict: String,
+    #[serde(skip)]
+    account: String,
+}
+
+impl From<Ran> for ClosingCommand {
+    fn from(ran: Ran) -> Self {
+        Self { account: ran.account(), command: ran.command, passed: ran.passed, verdict: ran.verdict }
+    }
 }
 
 impl Done {
@@ -27,7 +44,7 @@ impl Done {
             .then(|| format!("brought the hub up to date: {}", self.hub.written.join(", ")));
         hub.into_iter()
             .chain(backup)
-            .chain(self.command.iter().map(|ran| format!("{}: {}", ran.command, ran.verdict)))
+            .chain(self.on_session_end.iter().map(|ran| format!("{}: {}", ran.command, ran.verdict)))
             .collect()
     }
 
@@ -40,28 +57,12 @@ impl Done {
                 rigger_core::text::shell_word(&hub::own_dir(place).unwrap_or_default().to_string_lossy())
             )
         });
-        let red = self.command.iter().filter(|ran| !ran.passed);
+        let red = self.on_session_end.iter().filter(|ran| !ran.passed);
         edited
             .into_iter()
             .chain(red.map(|ran| format!("the closing command came back {}: {}", ran.verdict, ran.command)))
             .collect()
     }
-}
-
-pub(super) fn owed(cx: &Context, place: &Place, ritual: &Ritual, summary: &Summary) -> Vec<Chore> {
-    let chores = [
-        (Chore::Backup, !backup::has_todays(cx)),
-        (Chore::Hub, place.project.hub_path.is_some()),
-        (
-            Chore::Command,
-            place.project.on_session_end.is_some() && !(matches!(ritual, Ritual::Hook) && summary.is_empty()),
-        ),
-    ];
-    chores
-        .into_iter()
-        .filter(|(_, is_due)| *is_due && !matches!(ritual, Ritual::Unattended))
-        .map(|(chore, _)| chore)
-        .collect()
 }
 
 /// The right to do one sitting's chores. It passes to the next caller if this process dies.
@@ -85,23 +86,11 @@ impl Turn {
             let result = match chore {
                 Chore::Backup => backup::daily(cx).map(|path| done.backup = path),
                 Chore::Hub => hub::keep_up(cx, place).map(|upkeep| done.hub = upkeep),
-                Chore::Command => run_command(cx, place, &sitting).map(|ran| done.command = ran),
+                Chore::Command => run_command(cx, place, &sitting).map(|ran| done.on_session_end = ran.map(Into::into)),
             };
             let noted = cx.write(|writer| {
-                if let Some((ran, at)) = done.command.as_ref().zip(sitting.ended_at) {
-                    let body = format!("end of session: {}", ran.account());
-                    let (project, sitting_id) = (place.id(), Some(sitting.id));
-                    writer.add(Event {
-                        project,
-                        kind: Kind::Change,
-                        at,
-                        author: Author::Rigger,
-                        sitting: sitting_id,
-                        body,
-                        ..Event::default()
-                    })?;
-                    // Ending it again puts that event inside the sitting, not among what has happened since.
-                    writer.end_sitting(&mut sitting, at)?;
+                if let Some(ran) = &done.on_session_end {
+                    sittings::note_closing_command(writer, &mut sitting, &ran.account)?;
                 }
                 Ok(writer.save_sitting(&mut sitting)?)
             });
@@ -117,7 +106,8 @@ impl Turn {
 
 fn run_command(cx: &Context, place: &Place, sitting: &Sitting) -> Result<Option<Ran>> {
     let Some(line) = &place.project.on_session_end else { return Ok(None) };
-    let worktree = cx.read(|reader| super::path_of(reader, sitting))?.map(PathBuf::from).filter(|path| path.is_dir());
+    let worktree =
+        cx.read(|reader| Ok(sittings::path_of(reader, sitting)?))?.map(PathBuf::from).filter(|path| path.is_dir());
     let place = Place { root: worktree.unwrap_or_else(|| place.project.path.clone().into()), ..place.clone() };
     command::run(&place, line, Output::ToStderr).map(Some)
 }

@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use super::{finish_owed, kasl};
+use super::chores::finish_owed;
+use super::kasl;
 use crate::{Context, Place, Result, share};
 
 rigger_core::words! {

@@ -3,7 +3,7 @@
 use maud::html;
 use rigger_core::{DocumentId, EventId, Kind, Timestamp};
 use rigger_ops::event::{self, Happening, Shown, Timeline};
-use rigger_ops::{Clock, Context, browse, packet};
+use rigger_ops::{Clock, Context, packet, session};
 
 use super::{Page, Request, in_project};
 use crate::layout::{address, badge, empty, encoded, form};
@@ -87,12 +87,12 @@ pub fn event(cx: &Context, request: &Request) -> Page {
 pub fn diary(cx: &Context, request: &Request) -> Page {
     let (place, skip) = (request.place(cx)?, request.parsed::<u32>("skip").unwrap_or_default() as usize);
     let entries = match request.parsed("entry") {
-        Some(id) => Vec::from_iter(browse::entry(cx, &place, DocumentId(id))?),
-        None => browse::diary(cx, &place, skip, ENTRIES + 1)?,
+        Some(id) => Vec::from_iter(session::diary_entry(cx, &place, DocumentId(id))?),
+        None => session::diary(cx, Some(place.name()), skip, ENTRIES + 1)?,
     };
     let content = html! {
         @if entries.is_empty() { (empty("The diary is empty", "Each sitting leaves an entry: `rigger session start`, then `rigger session end`.")) }
-        @for (entry, text) in entries.iter().take(ENTRIES) { article.card.reading { h2 { (entry.title) } (markdown::render(text)) } }
+        @for entry in entries.iter().take(ENTRIES) { article.card.reading { h2 { (entry.heading) } (markdown::render(&entry.body)) } }
         @if entries.len() > ENTRIES { a.button href={ "?skip=" (skip + ENTRIES) } { "Older" } }
     };
     in_project(&place, "Diary", &content)
