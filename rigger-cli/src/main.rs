@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
-use rigger_ops::{Context, Settings};
+use rigger_ops::{Context, Result, Settings};
 
 use crate::commands::Command;
 use crate::terminal::Terminal;
@@ -63,7 +63,7 @@ fn main() -> ExitCode {
         let terminal = Terminal::attach(&mut cx, cli.json);
         let result = match cli.command {
             Some(command) => command.run(&cx, &terminal),
-            None => terminal.print(&cx, rigger_ops::oversee::show::front(&cx)),
+            None => commands::front(&cx, &terminal),
         };
         terminal.tell(&cx);
         cx.abandon();

@@ -11,6 +11,7 @@ pub mod events;
 pub mod importing;
 pub mod notes;
 mod outlook;
+pub mod oversight;
 pub mod packet;
 mod place;
 pub mod projects;

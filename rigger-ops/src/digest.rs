@@ -1,56 +1,117 @@
 //! What each project did over some days.
 
+use std::ops::Range;
 use std::path::Path;
 
 use rigger_core::day::Reach;
 use rigger_core::text::{count, counts, inert, joined, one_line};
-use rigger_core::{Kind, Timestamp, limits};
+use rigger_core::{Date, Kind, Timestamp, Version, limits};
 use rigger_domain::Outlook;
 use rigger_os::file;
-use rigger_store::Lane;
-use serde_json::json;
+use rigger_store::{Lane, Reader};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::{Clock, Context, Report, Result, section};
+use crate::{Clock, Context, Place, Result};
 
-const OPENS: &str = "<!-- rigger digest -->";
-const CLOSES: &str = "<!-- /rigger digest -->";
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Digest {
+    #[schemars(with = "String")]
+    pub since: Date,
+    pub projects: Vec<Doings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<Note>,
+}
 
-pub fn digest(cx: &Context, project: Option<&str>, since: &str, note: Option<&Path>) -> Result<Report> {
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Doings {
+    pub project: String,
+    pub facts: Facts,
+    pub next: Option<String>,
+    /// The facts in words.
+    pub lines: Vec<String>,
+    /// For the scripts of rigger 0.33's users.
+    pub signal: (),
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Facts {
+    pub shipped: Vec<String>,
+    pub decisions: usize,
+    pub findings: usize,
+    pub changes: usize,
+    pub waiting: usize,
+}
+
+/// The Markdown file that it was kept in.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Note {
+    pub path: String,
+    pub changed: bool,
+}
+
+impl Facts {
+    fn read(reader: &Reader, place: &Place, period: Range<Timestamp>) -> Result<Self> {
+        let shipped = reader.shipped_since(place.id(), period.start)?;
+        let activity = reader.activity(place.id(), period)?;
+        Ok(Self {
+            shipped: shipped.into_iter().map(|version| version.name).collect(),
+            decisions: activity.of(Kind::Decision),
+            findings: activity.of(Kind::Finding) + activity.of(Kind::Pitfall),
+            changes: activity.of(Kind::Change) + activity.commits(),
+            waiting: reader.totals(place.id())?.lane(Lane::Question),
+        })
+    }
+
+    fn lines(&self, next: Option<&str>) -> Vec<String> {
+        let recorded = counts(&[(self.decisions, "decision"), (self.findings, "finding"), (self.changes, "change")]);
+        let lines = [
+            (!self.shipped.is_empty()).then(|| format!("shipped {}", self.shipped.join(", "))),
+            Some(if recorded.is_empty() { "nothing was recorded".to_owned() } else { format!("recorded {recorded}") }),
+            (self.waiting > 0).then(|| format!("{} waiting for you", count(self.waiting, "question"))),
+            next.map(|next| format!("next: {}", one_line(next))),
+        ];
+        lines.into_iter().flatten().collect()
+    }
+}
+
+pub fn digest(cx: &Context, project: Option<&str>, since: &str, note: Option<&Path>) -> Result<Digest> {
     let since = cx.parse_day(since, Reach::Back)?;
-    let from = cx.start_of(since);
     let until = Timestamp::from_second(cx.now().as_second() + 1).unwrap_or(Timestamp::MAX);
-    let (mut projects, mut text, mut markdown) =
-        (Vec::new(), vec![format!("Since {since}")], format!("## Since {since}\n"));
+    let mut digest = Digest { since, projects: Vec::new(), note: None };
     for place in cx.named_or_all(project)? {
         cx.read(|reader| {
-            let activity = reader.activity(place.id(), from..until)?;
-            let shipped: Vec<_> = reader.shipped_since(place.id(), from)?.into_iter().map(|version| version.name).collect();
-            let (decisions, findings) = (activity.of(Kind::Decision), activity.of(Kind::Finding) + activity.of(Kind::Pitfall));
-            let (changes, waiting) = (activity.of(Kind::Change) + activity.commits(), reader.totals(place.id())?.lane(Lane::Question));
-            let next = Outlook::read(reader, place.id(), cx.today())?.usual().map(|version| version.label());
-            let recorded = counts(&[(decisions, "decision"), (findings, "finding"), (changes, "change")]);
-            let lines = [
-                (!shipped.is_empty()).then(|| format!("shipped {}", joined(&shipped, ", "))),
-                Some(if recorded.is_empty() { "nothing was recorded".to_owned() } else { format!("recorded {recorded}") }),
-                (waiting > 0).then(|| format!("{} waiting for you", count(waiting, "question"))),
-                next.as_ref().map(|next| format!("next: {}", one_line(next))),
-            ];
-            let lines: Vec<_> = lines.into_iter().flatten().collect();
-            section(&mut text, place.name(), lines.clone());
-            markdown += &format!("\n### {}\n\n{}\n", inert(place.name()), joined(lines.iter().map(|line| format!("- {line}")), "\n"));
-            let facts = json!({"shipped": shipped, "decisions": decisions, "findings": findings, "changes": changes, "waiting": waiting});
-            projects.push(json!({"project": place.name(), "facts": facts, "next": next, "lines": lines, "signal": null}));
+            let facts = Facts::read(reader, &place, cx.start_of(since)..until)?;
+            let next = Outlook::read(reader, place.id(), cx.today())?.usual().map(Version::label);
+            digest.projects.push(Doings {
+                project: place.name().to_owned(),
+                lines: facts.lines(next.as_deref()),
+                facts,
+                next,
+                signal: (),
+            });
             Ok(())
         })?;
     }
-    let mut data = json!({"since": since, "projects": projects});
     if let Some(path) = note.map(|path| cx.path(path)) {
-        let changed = write_block(&path, &markdown.replace("<!--", "&lt;!--"))?;
-        text.push(format!("\n{} {}", if changed { "Wrote it to" } else { "It is already in" }, path.display()));
-        data["note"] = json!({"path": path.to_string_lossy(), "changed": changed});
+        let changed = write_block(&path, &markdown(&digest))?;
+        digest.note = Some(Note { path: path.display().to_string(), changed });
     }
-    Ok(Report::of_lines(data, text, ""))
+    Ok(digest)
 }
+
+fn markdown(digest: &Digest) -> String {
+    let mut text = format!("## Since {}\n", digest.since);
+    for doings in &digest.projects {
+        let list = joined(doings.lines.iter().map(|line| format!("- {line}")), "\n");
+        text += &format!("\n### {}\n\n{list}\n", inert(&doings.project));
+    }
+    text.replace("<!--", "&lt;!--")
+}
+
+const OPENS: &str = "<!-- rigger digest -->";
+
+const CLOSES: &str = "<!-- /rigger digest -->";
 
 /// Replaces our block in a note that somebody else keeps, or appends it.
 fn write_block(path: &Path, markdown: &str) -> Result<bool> {

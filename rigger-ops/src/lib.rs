@@ -2,7 +2,6 @@
 
 pub mod assistant;
 pub mod backup;
-pub mod browse;
 mod caller;
 pub mod command;
 mod context;

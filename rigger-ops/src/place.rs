@@ -6,7 +6,7 @@ use rigger_core::text::{cut, one_line};
 use rigger_core::{Project, ProjectId, ProjectKind};
 use rigger_domain::projects;
 use rigger_git::{Checkout, Repository};
-use rigger_store::Writer;
+use rigger_store::{Reader, Writer};
 
 use crate::{Clock, Context, Error, OnDisk, Place, Result};
 
@@ -32,6 +32,15 @@ impl Context {
             Some(_) => Ok(vec![self.place(name)?]),
             None => Ok(self.projects()?.into_iter().filter(|it| it.retired_at.is_none()).map(Place::of).collect()),
         }
+    }
+
+    /// Reads something about `places`. With none there may be no record, and none is made.
+    pub(crate) fn read_about<T: Default>(
+        &self,
+        places: &[Place],
+        read: impl FnOnce(&Reader) -> rigger_domain::Result<T>,
+    ) -> Result<T> {
+        if places.is_empty() { Ok(T::default()) } else { self.read(|reader| Ok(read(reader)?)) }
     }
 
     pub fn is_project(&self, name: &str) -> Result<bool> {

@@ -23,6 +23,8 @@ use rigger_ops::{Context, Result};
 
 use crate::terminal::Terminal;
 
+pub use self::oversee::front;
+
 macro_rules! commands {
     ($($job:literal { $($(#[$about:meta])+ $name:ident($arguments:ty),)+ })+) => {
         #[derive(Subcommand)]

@@ -6,9 +6,18 @@ use clap::{Args, value_parser};
 use rigger_core::Week;
 use rigger_ops::oversee::{calendar, pick, retro, show, week};
 use rigger_ops::{Context, Result, digest, inbox};
+use serde::Serialize;
 
 use crate::input::Project;
 use crate::terminal::{self, Terminal};
+
+/// What bare `rigger` shows: the project that we stand in, else all of them.
+pub fn front(cx: &Context, terminal: &Terminal) -> Result<bool> {
+    match cx.here()? {
+        Some(_) => terminal.print(cx, show::show(cx, None)),
+        None => terminal.print(cx, show::overview(cx)),
+    }
+}
 
 #[derive(Args)]
 pub struct Show {
@@ -69,7 +78,7 @@ impl Calendar {
             None => terminal.print(cx, calendar::calendar(cx, self.from, self.weeks)),
             // The format's lines end in CRLF, which printing as text would not keep.
             Some(path) if path.as_os_str() == "-" && !terminal.json => {
-                terminal::write(&calendar::ics(cx, self.from, self.weeks, None)?.text).map(|()| true)
+                terminal::write(&calendar::ics(cx, self.from, self.weeks, None)?.ics.unwrap_or_default()).map(|()| true)
             }
             Some(path) => terminal.print(
                 cx,
@@ -97,8 +106,9 @@ pub struct Retro {
 
 impl Retro {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal
-            .print(cx, retro::retro(cx, if self.cycle { retro::CYCLE_WEEKS } else { self.weeks }, self.to, self.record))
+        let weeks = if self.cycle { retro::CYCLE_WEEKS } else { self.weeks };
+        let request = retro::Request { weeks, to: self.to, record: self.record };
+        terminal.print(cx, retro::retro(cx, request))
     }
 }
 
@@ -112,16 +122,24 @@ pub struct Serve {
     open: bool,
 }
 
+#[derive(Serialize)]
+struct Serving<'a> {
+    address: &'a str,
+}
+
 impl Serve {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let server = rigger_web::Server::bind(cx.settings.clone(), self.port)?;
         let address = server.address();
-        terminal::write(&if terminal.json {
-            serde_json::json!({"address": address}).to_string()
+        let line = if terminal.json {
+            serde_json::to_string(&Serving { address: &address }).unwrap_or_default()
         } else {
             address.clone()
-        })?;
-        if let Some(Err(error)) = self.open.then(|| open::that_detached(&address)) {
+        };
+        terminal::write(&line)?;
+        if self.open
+            && let Err(error) = open::that_detached(&address)
+        {
             cx.notice(format!("no browser could be opened: {error}"));
             terminal.tell(cx);
         }

@@ -8,6 +8,5 @@ mod relevant;
 mod state;
 
 pub use line::line;
-pub use plan::open_tasks;
-pub use record::record;
+pub use record::{document, record};
 pub use relevant::Focus;

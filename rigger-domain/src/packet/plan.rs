@@ -7,7 +7,7 @@ use rigger_store::Reader;
 use crate::{Outlook, Place, Result, tasks};
 
 /// The tasks of `version` that are asleep, and those that are awake.
-pub fn open_tasks(
+pub(super) fn open_tasks(
     reader: &Reader,
     place: &Place,
     version: Option<VersionId>,

@@ -51,7 +51,7 @@ pub fn record(caller: &dyn Caller, reader: &Reader, place: &Place, focus: &Focus
     })
 }
 
-fn document(clock: &dyn Clock, document: Document) -> packet::Document {
+pub fn document(clock: &dyn Clock, document: Document) -> packet::Document {
     packet::Document {
         kind: document.kind,
         slug: document.slug,

@@ -1,10 +1,17 @@
 //! The text of each outcome. A view reads no record and changes nothing.
 
 pub mod backup;
+pub mod calendar;
 pub mod document;
 pub mod event;
+pub mod inbox;
+pub mod link;
 pub mod packet;
+pub mod pick;
 pub mod project;
+pub mod retro;
 pub mod session;
+pub mod show;
 pub mod task;
 pub mod version;
+pub mod week;

@@ -3,7 +3,8 @@
 use maud::html;
 use rigger_core::Week;
 use rigger_core::oversight::Timing;
-use rigger_ops::oversee::calendar::{calendar, sign};
+use rigger_ops::oversee::calendar::calendar;
+use rigger_ops::views::calendar::sign;
 use rigger_ops::{Clock, Context};
 
 use super::{Page, Request};
@@ -13,7 +14,7 @@ const WEEKS: u32 = 8;
 
 pub fn page(cx: &Context, request: &Request) -> Page {
     let from: Week = request.parsed("from").unwrap_or(cx.this_week().plus(-3));
-    let calendar = calendar(cx, Some(from), WEEKS)?.data;
+    let calendar = calendar(cx, Some(from), WEEKS)?;
     let content = html! {
         div.heading {
             h1 { "Calendar" }

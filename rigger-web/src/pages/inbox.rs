@@ -1,10 +1,8 @@
 //! Questions to answer and wishes to sort, in place.
 
-use std::collections::HashMap;
-
 use maud::{Markup, html};
-use rigger_ops::inbox::Waiting;
-use rigger_ops::{Context, browse};
+use rigger_ops::Context;
+use rigger_ops::inbox::{self, ToSettle, Waiting};
 
 use super::{Page, Request};
 use crate::layout::{address, badge, empty, form};
@@ -13,11 +11,7 @@ use crate::markdown;
 const SHOWN: usize = 50;
 
 pub fn page(cx: &Context, request: &Request) -> Page {
-    let places = cx.named_or_all(request.get("project"))?;
-    let [questions, wishes] = browse::inbox(cx, &places, SHOWN + 1)?;
-    let has_wishes = |place: &&rigger_ops::Place| wishes.iter().take(SHOWN).any(|wish| wish.project == place.name());
-    let stages = places.iter().filter(has_wishes).map(|place| Ok((place.name(), browse::planned(cx, place)?)));
-    let stages: HashMap<_, _> = stages.collect::<rigger_ops::Result<_>>()?;
+    let ToSettle { questions, wishes, stages } = inbox::to_settle(cx, request.get("project"), SHOWN + 1)?;
     let more = |list: &[Waiting]| html! { @if list.len() > SHOWN { p.muted { "These are the oldest " (SHOWN) ". More follow as you settle them." } } };
     let content = html! {
         h1 { "Inbox" }

@@ -2,18 +2,16 @@
 
 use maud::{Markup, html};
 use rigger_core::text::{count, counts};
-use rigger_ops::oversee::pick;
-use rigger_ops::oversee::show::{Glance, glance};
-use rigger_ops::{Clock, Context, Result};
+use rigger_ops::oversee::show::{self, Glance, Overview};
+use rigger_ops::views::pick::{stage, why};
+use rigger_ops::{Clock, Context};
 
 use super::{Page, Request};
 use crate::layout::{address, empty};
 
 pub fn page(cx: &Context, _: &Request) -> Page {
-    let places = cx.named_or_all(None)?;
-    let mut glances = places.iter().map(|place| glance(cx, place)).collect::<Result<Vec<_>, _>>()?;
+    let Overview { projects: mut glances, pick } = show::overview(cx)?;
     glances.sort_by_key(|it| std::cmp::Reverse((it.weeks_late, it.activity.iter().rposition(|events| *events > 0))));
-    let ranking = pick::rank(cx, &places)?;
     let questions: usize = glances.iter().map(|it| it.questions).sum();
     let late = glances.iter().filter(|it| it.weeks_late.is_some()).count();
     let busiest = glances.iter().flat_map(|it| it.activity).max().unwrap_or_default();
@@ -23,11 +21,11 @@ pub fn page(cx: &Context, _: &Request) -> Page {
             (empty("No projects yet", "Run `rigger context` in a git repository, or `rigger adopt DIR` for all of yours."))
         } @else {
             div.summary {
-                @if let Some(pick) = ranking.candidates.first() {
+                @if let Some(pick) = &pick {
                     a.card.pick href=(address(&pick.project, "")) {
                         span.label { "Take up next" }
-                        strong { (pick.project) " " (pick.stage()) }
-                        span.muted { (pick.why()) }
+                        strong { (pick.project) " " (stage(pick)) }
+                        span.muted { (why(pick)) }
                     }
                 }
                 a.card href="/inbox" { span.label { "Waiting for you" } strong { (count(questions, "question")) } }
