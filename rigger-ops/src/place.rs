@@ -26,6 +26,11 @@ impl Context {
         }
     }
 
+    /// Every project, the retired ones too.
+    pub fn all_places(&self) -> Result<Vec<Place>> {
+        Ok(self.projects()?.into_iter().map(Place::of).collect())
+    }
+
     /// The named project, else every one that is in the work.
     pub fn named_or_all(&self, name: Option<&str>) -> Result<Vec<Place>> {
         match name {

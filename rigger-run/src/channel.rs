@@ -7,9 +7,7 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::time::Duration;
 
 use rigger_core::{Kind, limits};
-use rigger_ops::{
-    Context, Error, EventRef, Place, RUN_CHANNEL, Report, Result, Screen, Settings, View, event, packet, search,
-};
+use rigger_ops::{Context, Error, EventRef, Place, RUN_CHANNEL, Result, Screen, Settings, View, event, packet, search};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -40,7 +38,7 @@ struct Request {
 pub enum Answer {
     Packet(Box<packet::Packet>),
     Event(Box<event::Shown>),
-    Found(Report),
+    Found(search::Findings),
     Noted(Box<event::Noted>),
     /// One of those, as the supervisor has rendered it.
     Relayed(Relayed),

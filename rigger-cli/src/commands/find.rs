@@ -58,11 +58,13 @@ pub struct Why {
 
 impl Why {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let report = match &self.principle {
-            _ if self.principles => search::principles(cx),
-            Some(principle) => search::principle(cx, self.words.exactly([])?.0, principle),
-            None => self.words.exactly(["VERSION"]).and_then(|(project, [version])| search::why(cx, project, version)),
-        };
-        terminal.print(cx, report)
+        match &self.principle {
+            _ if self.principles => terminal.print(cx, search::principles(cx)),
+            Some(principle) => terminal.print(cx, search::principle(cx, self.words.exactly([])?.0, principle)),
+            None => {
+                let (project, [version]) = self.words.exactly(["VERSION"])?;
+                terminal.print(cx, search::why(cx, project, version))
+            }
+        }
     }
 }

@@ -21,7 +21,7 @@ use serde_json::json;
 
 use self::exchange::Direction;
 use crate::doctor::Findings;
-use crate::{Context, Error, OnDisk, Place, Report, Result};
+use crate::{Context, Error, Place, Report, Result};
 
 pub use dump::{dump, import_dump};
 
@@ -63,7 +63,7 @@ pub(crate) fn address(cx: &Context, place: &Place) -> Result<Option<String>> {
 
 /// Makes a restored record share where the user has since chosen to, or nowhere.
 pub(crate) fn after_restore(cx: &Context) -> Result<()> {
-    for place in cx.projects()?.into_iter().map(Place::of) {
+    for place in cx.all_places()? {
         if is_shared(cx, &place)? {
             continue;
         }
@@ -257,7 +257,7 @@ pub fn share(cx: &Context, project: Option<&str>, request: &Request) -> Result<R
 /// The same for every shared project. One that fails does not hold up the others.
 pub fn share_all(cx: &Context, check: bool) -> Result<Report> {
     let (mut data, mut lines, mut failed) = (Vec::new(), Vec::new(), false);
-    for place in cx.projects()?.into_iter().map(Place::of) {
+    for place in cx.all_places()? {
         match is_shared(cx, &place)?.then(|| one(cx, &place, &Request { check, ..Request::default() })) {
             Some(Ok(report)) => {
                 data.push(report.data);

@@ -10,6 +10,7 @@ pub mod packet;
 pub mod pick;
 pub mod project;
 pub mod retro;
+pub mod search;
 pub mod session;
 pub mod show;
 pub mod task;
