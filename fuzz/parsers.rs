@@ -102,8 +102,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     };
     match parser % 7 {
         0 => hub(text),
-        1 => drop(rigger_hub::changelog::read(text)),
-        2 => drop(rigger_hub::adr::read("0001-x.md", text)),
+        1 => drop(rigger_formats::changelog::read(text)),
+        2 => drop(rigger_formats::adr::read("0001-x.md", text)),
         3 => words(text),
         4 => with_record(text, query),
         5 => drop(rigger_run::journal::fold(rigger_core::RunId(1), &rigger_run::journal::parse(text.as_bytes()), false)),

@@ -6,8 +6,8 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 
 use crate::item::unmarked;
-use crate::lines::lines;
 use crate::{Part, state};
+use rigger_formats::markdown::lines;
 
 const OURS: &str = "<<<<<<< ";
 const ANCESTOR: &str = "||||||| ";

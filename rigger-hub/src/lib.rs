@@ -4,16 +4,13 @@
 //! are, and [`write()`] changes only the spans of items whose rows differ, so all else comes back byte for byte.
 //! A generated file also carries its own [`Base`], as its [`state`].
 
-pub mod adr;
 mod base;
 mod bind;
-pub mod changelog;
 mod conflict;
 mod erase;
 mod item;
 mod known;
 mod layout;
-mod lines;
 mod merge;
 mod read;
 pub mod state;

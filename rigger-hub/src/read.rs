@@ -5,11 +5,11 @@ use std::ops::Range;
 use rigger_core::text::one_line;
 use rigger_core::{Number, day};
 
-use crate::changelog::{date_in, is_unfinished};
 use crate::item::{Spans, unmarked};
 use crate::layout::Words;
-use crate::lines::{Bullet, Line, item_length, lines, prose};
 use crate::{Item, Part, Sort};
+use rigger_formats::changelog::{date_in, is_unfinished};
+use rigger_formats::markdown::{Bullet, Line, item_length, lines, prose};
 
 /// Makes a text what the record would hold, so that a file and the record compare equal.
 pub type Filter<'a> = &'a dyn Fn(&mut String);

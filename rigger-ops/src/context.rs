@@ -10,7 +10,7 @@ use rigger_core::{Timestamp, text};
 use rigger_os::file;
 use rigger_store::{FILE_NAME, Reader, Store, Writer};
 
-use crate::{Clock, Error, RUN_CHANNEL, Result, Screen, Settings};
+use crate::{Clock, Error, Mode, RUN_CHANNEL, Result, Screen, Settings};
 
 /// A secret that nobody can guess.
 pub fn token() -> Result<String> {
@@ -128,22 +128,22 @@ impl Context {
         }
     }
 
-    /// Writes many items in short transactions, showing progress. With `check`, all of it is taken back.
+    /// Writes many items in short transactions, showing progress. A dry run takes all of it back.
     pub(crate) fn apply<T>(
         &self,
         work: &'static str,
-        check: bool,
+        mode: Mode,
         items: Vec<T>,
         write: impl FnMut(&Writer, T) -> Result<()>,
     ) -> Result<()> {
         let total = items.len();
-        self.apply_each(work, check, items.into_iter(), total, write)
+        self.apply_each(work, mode, items.into_iter(), total, write)
     }
 
     pub(crate) fn apply_each<T>(
         &self,
         work: &'static str,
-        check: bool,
+        mode: Mode,
         items: impl Iterator<Item = T>,
         total: usize,
         mut write: impl FnMut(&Writer, T) -> Result<()>,
@@ -152,7 +152,7 @@ impl Context {
             self.progress(work, done, Some(total));
             write(writer, item)
         };
-        if check && total > 0 {
+        if mode.is_dry() && total > 0 {
             self.store()?.rehearse(self.now(), |writer| items.enumerate().try_for_each(|item| step(writer, item)))
         } else {
             self.store()?.write_each(self.now(), items.enumerate(), step)

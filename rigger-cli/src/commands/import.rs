@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rigger_ops::{Context, Error, Result, hub, import, share};
+use rigger_ops::{Context, Error, Mode, Result, hub, import, share};
 
 use crate::input::Project;
 use crate::terminal::Terminal;
@@ -44,13 +44,15 @@ struct Source {
 
 impl Import {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let (project, check) = (self.project.name(), self.check);
+        let project = self.project.name();
+        let check = self.check;
+        let mode = Mode::dry_if(self.check);
         match self.source {
-            Source { adr: Some(dir), .. } => terminal.print(cx, import::adr(cx, project, &dir, check)),
-            Source { changelog: Some(file), .. } => terminal.print(cx, import::changelog(cx, project, &file, check)),
-            Source { beads: Some(file), .. } => terminal.print(cx, import::beads(cx, project, &file, check)),
+            Source { adr: Some(dir), .. } => terminal.print(cx, import::adr(cx, project, &dir, mode)),
+            Source { changelog: Some(file), .. } => terminal.print(cx, import::changelog(cx, project, &file, mode)),
+            Source { beads: Some(file), .. } => terminal.print(cx, import::beads(cx, project, &file, mode)),
             Source { from_rigger: Some(file), .. } => {
-                terminal.print(cx, import::from_rigger(cx, file.as_deref(), check))
+                terminal.print(cx, import::from_rigger(cx, file.as_deref(), mode))
             }
             Source { dump: Some(file), .. } if file == "-" => {
                 terminal.print(cx, share::import_dump(cx, project, "standard input", std::io::stdin().lock(), check))
@@ -114,6 +116,6 @@ pub struct Adopt {
 
 impl Adopt {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, import::adopt(cx, &self.root, self.hubs.as_deref(), self.check))
+        terminal.print(cx, import::adopt(cx, &self.root, self.hubs.as_deref(), Mode::dry_if(self.check)))
     }
 }

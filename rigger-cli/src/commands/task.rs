@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use rigger_core::{TaskStatus, limits};
 use rigger_ops::task::{self, Change};
-use rigger_ops::{Context, Error, Result, TaskRef};
+use rigger_ops::{Context, Error, Mode, Result, TaskRef};
 
 use crate::input::{self, Project, Words};
 use crate::terminal::Terminal;
@@ -155,7 +155,7 @@ impl Task {
                 return terminal.print(cx, task::list(cx, project.name(), &filter));
             }
             Action::Pull { project, check } => {
-                return terminal.print(cx, rigger_run::source::pull(cx, project.name(), check));
+                return terminal.print(cx, rigger_run::source::pull(cx, project.name(), Mode::dry_if(check)));
             }
             Action::Ready(project) => return terminal.print(cx, task::ready(cx, project.name(), None)),
             Action::Show(words) => {

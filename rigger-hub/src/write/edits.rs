@@ -51,8 +51,12 @@ impl<'a> Edits<'a> {
             if self.text.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" };
         self.changes.sort_by_key(|change| (change.span.start, change.span.end));
         let (mut result, mut copied) = (String::with_capacity(self.text.len() + 1024), 0);
-        let mut unclosed =
-            self.changes.iter().any(|change| change.breaks > 0).then(|| crate::lines::unclosed(self.text)).flatten();
+        let mut unclosed = self
+            .changes
+            .iter()
+            .any(|change| change.breaks > 0)
+            .then(|| rigger_formats::markdown::unclosed(self.text))
+            .flatten();
         for Change { span, mut text, breaks } in self.changes {
             // What is put into a fence that never ends would be no item, and would be put there again every time.
             if let Some((_, closing)) = unclosed.take_if(|(start, _)| breaks > 0 && span.start > *start) {

@@ -5,9 +5,9 @@ use rigger_core::text::{inert, one_line};
 use super::View;
 use super::edits::Edits;
 use crate::item::{mark_of, marked, unmarked};
-use crate::lines::lines;
 use crate::read::{is_placeholder, list_section, listed};
 use crate::{Item, Part, Sort};
+use rigger_formats::markdown::lines;
 
 /// On one line, a text cannot open anything of its own.
 fn words(row: &Item) -> String {

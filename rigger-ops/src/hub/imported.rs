@@ -2,9 +2,10 @@
 
 use rigger_core::text::{counts, joined};
 use rigger_hub::Merged;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Imported {
     pub versions_added: usize,
     pub versions_updated: usize,

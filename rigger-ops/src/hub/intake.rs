@@ -15,7 +15,7 @@ use super::folder::{Folder, lasting_path};
 use super::items::{filter, recorded};
 use super::merge::Merger;
 use super::render::closed;
-use crate::{Context, Error, Place, Result};
+use crate::{Context, Error, Mode, Place, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Taking {
@@ -65,7 +65,7 @@ impl Intake<'_> {
 
         let mut merger = Merger::new(cx, place, &files, &base, imported);
         let mut order = HashMap::default();
-        cx.apply("importing", self.check, steps, |writer, step| match step {
+        cx.apply("importing", Mode::dry_if(self.check), steps, |writer, step| match step {
             Step::Item(at) => {
                 items[at].uid = merger.item(writer, &items[at])?;
                 order.insert(items[at].uid, at);

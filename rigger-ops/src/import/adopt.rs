@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use rigger_git::Checkout;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::hub::{self, Folder, Imported};
-use crate::report::merged;
-use crate::{Context, Error, OnDisk, Place, Report, Result, sync, table};
+use crate::{Context, Error, Mode, OnDisk, Place, Result, sync};
 
 const DEEPEST: usize = 4;
 
@@ -43,61 +43,86 @@ fn hub_of(root: &Path, name: &str, hubs: Option<&Path>) -> Option<PathBuf> {
     ["hub", "docs/hub", "notes", "docs"].iter().map(|dir| root.join(dir)).chain([root.to_owned()]).find(is_hub)
 }
 
-pub fn adopt(cx: &Context, root: &Path, hubs: Option<&Path>, check: bool) -> Result<Report> {
-    let (root, hubs) = (cx.path(root), hubs.map(|hubs| cx.path(hubs)));
+rigger_core::words! {
+    /// What became of a repository.
+    Adoption, "an adoption" { Known = "known", NoHub = "no-hub", Recorded = "recorded", Skipped = "skipped" }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Adopted {
+    pub name: String,
+    pub path: String,
+    pub status: Adoption,
+    /// Why it was skipped.
+    pub why: Option<String>,
+    pub hub: Option<String>,
+    pub shipped: usize,
+    pub changes_read: usize,
+    #[serde(flatten)]
+    pub imported: Imported,
+    #[serde(skip)]
+    pub mode: Mode,
+}
+
+pub fn adopt(cx: &Context, root: &Path, hubs: Option<&Path>, mode: Mode) -> Result<Vec<Adopted>> {
+    let root = cx.path(root);
+    let hubs = hubs.map(|hubs| cx.path(hubs));
     std::fs::read_dir(&root).map_err(Error::at(&root))?;
     let checkouts = repositories(&root);
-    let (mut data, mut rows) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
     for (done, checkout) in checkouts.iter().enumerate() {
         cx.progress("adopting", done, Some(checkouts.len()));
-        let known = cx.projects()?.into_iter().find(|it| Path::new(&it.path) == checkout.root);
-        let mut name = known.as_ref().map_or_else(
-            || checkout.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            |it| it.name.clone(),
-        );
-        let hub = hub_of(&checkout.root, &name, hubs.as_deref());
-        let mut status = if known.is_some() {
-            "known"
-        } else if hubs.is_some() && hub.is_none() {
-            "no-hub"
-        } else {
-            "recorded"
-        };
-        let (mut imported, mut news) = (Imported::default(), sync::News::default());
-        let take = || -> Result<()> {
-            let mut place = match known {
-                Some(project) => Place::of(project),
-                None if check || status == "no-hub" => return Ok(()),
-                None => cx.record(checkout)?,
-            };
-            name = place.name().to_owned();
-            if hub.is_some() {
-                imported = hub::import(cx, Some(&name), hub.as_deref(), check)?.data;
-            }
-            news = if check { sync::News::default() } else { sync::read(cx, &mut place)? };
-            Ok(())
-        };
-        let why = { take }().err().map(|error| error.to_string());
-        status = if why.is_some() { "skipped" } else { status };
-        let said = why
-            .clone()
-            .or_else(|| {
-                hub.as_ref().map(|_| {
-                    if check && status == "recorded" {
-                        "with a hub".to_owned()
-                    } else {
-                        format!("hub: {}", imported.summary())
-                    }
-                })
-            })
-            .unwrap_or_default();
-        let shown = if check && status == "recorded" { "would record" } else { status };
-        rows.push([name.clone(), shown.to_owned(), checkout.root.display().to_string(), said]);
-        let own = json!({
-            "name": name, "path": checkout.root.to_string_lossy(), "status": status, "why": why,
-            "hub": hub.as_ref().map(|hub| hub.to_string_lossy()), "shipped": news.shipped.len(), "changes_read": news.changes,
-        });
-        data.push(merged(own, json!(imported)));
+        all.push(adopt_one(cx, checkout, hubs.as_deref(), mode)?);
     }
-    Ok(Report::of_lines(data.into(), table(rows, cx.settings.width), "There is no git repository under it."))
+    Ok(all)
+}
+
+fn adopt_one(cx: &Context, checkout: &Checkout, hubs: Option<&Path>, mode: Mode) -> Result<Adopted> {
+    let known = cx.projects()?.into_iter().find(|it| Path::new(&it.path) == checkout.root);
+    let name = match &known {
+        Some(project) => project.name.clone(),
+        None => checkout.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+    };
+    let hub = hub_of(&checkout.root, &name, hubs);
+    let status = match known {
+        Some(_) => Adoption::Known,
+        None if hubs.is_some() && hub.is_none() => Adoption::NoHub,
+        None => Adoption::Recorded,
+    };
+    let mut adopted = Adopted {
+        name,
+        path: checkout.root.display().to_string(),
+        status,
+        why: None,
+        hub: hub.as_ref().map(|hub| hub.display().to_string()),
+        shipped: 0,
+        changes_read: 0,
+        imported: Imported::default(),
+        mode,
+    };
+    let place = match known {
+        Some(project) => Ok(Place::of(project)),
+        None if mode.is_dry() || status == Adoption::NoHub => return Ok(adopted),
+        None => cx.record(checkout),
+    };
+    if let Err(error) = place.and_then(|place| adopted.take_in(cx, place, hub.as_deref())) {
+        adopted.status = Adoption::Skipped;
+        adopted.why = Some(error.to_string());
+    }
+    Ok(adopted)
+}
+
+impl Adopted {
+    fn take_in(&mut self, cx: &Context, mut place: Place, hub: Option<&Path>) -> Result<()> {
+        self.name = place.name().to_owned();
+        if hub.is_some() {
+            self.imported = hub::import(cx, Some(place.name()), hub, self.mode.is_dry())?.data;
+        }
+        if !self.mode.is_dry() {
+            let news = sync::read(cx, &mut place)?;
+            self.shipped = news.shipped.len();
+            self.changes_read = news.changes;
+        }
+        Ok(())
+    }
 }

@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use rigger_core::{Version, limits};
+use rigger_domain::importing::Taken;
 use rigger_domain::versions;
-use rigger_hub::changelog::{self, Changelog};
+use rigger_formats::changelog::{self, Changelog};
 use rigger_os::file;
 
-use super::{Taken, target};
-use crate::{Clock, Context, Error, Report, Result};
+use super::outcome::{Import, target};
+use crate::{Clock, Context, Error, Mode, Result};
 
-pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) -> Result<Report<Taken>> {
+pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, mode: Mode) -> Result<Import> {
     let path = cx.path(path);
     let Changelog { mut releases, passed_over } = changelog::read(&file::read(&path, limits::DOCUMENT)?.text);
     if releases.is_empty() && passed_over.is_empty() {
@@ -19,12 +20,12 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) 
             "a release is a heading such as `## [1.2.0] - 2024-05-01`",
         ));
     }
-    let place = target(cx, project, check)?;
+    let place = target(cx, project, mode)?;
     let mut taken = Taken::default();
     passed_over.into_iter().for_each(|(heading, why)| taken.pass_over(heading, why));
     releases.sort_by_key(|release| release.number);
     let mut undated = Vec::new();
-    cx.apply("importing", check, releases, |writer, release| {
+    cx.apply("importing", mode, releases, |writer, release| {
         let mut version = versions::stored_or_new(writer, place.id(), &release.name)?;
         let is_new = version.id.0 == 0;
         undated.extend((release.day.is_none() && version.shipped_at().is_none()).then(|| release.name.clone()));
@@ -34,7 +35,12 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) 
         };
         version.notes = Some(release.notes).filter(|notes| !notes.is_empty()).or(version.notes);
         version.title = version.title.or(release.is_yanked.then(|| "YANKED".to_owned()));
-        taken.count(is_new, versions::put(writer, &mut version)?);
+        let changed = versions::put(writer, &mut version)?;
+        if is_new {
+            taken.added += 1;
+        } else {
+            taken.count_known(changed);
+        }
         Ok(())
     })?;
     if !undated.is_empty() {
@@ -45,5 +51,5 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, check: bool) 
             some.join(", ")
         ));
     }
-    Ok(taken.report(&place, "version", check))
+    Ok(Import { project: place.project.name, taken, noun: "version", mode })
 }

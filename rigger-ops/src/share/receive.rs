@@ -9,7 +9,7 @@ use rigger_core::text::counts;
 use rigger_store::exchange::{Entity, Line};
 use rigger_store::{Reader, Writer};
 
-use crate::{Context, Error, Place, Result, forget, sync};
+use crate::{Context, Error, Mode, Place, Result, forget, sync};
 
 /// How many rows of each sort came or went.
 #[derive(Debug, Default)]
@@ -95,7 +95,7 @@ pub(super) fn merge(
         }
     }
     let merge = |lines: Vec<&Line>, early: &mut Vec<Line>, tally: &mut Tally| {
-        cx.apply("merging", check, lines, |writer, line| {
+        cx.apply("merging", Mode::dry_if(check), lines, |writer, line| {
             let merged = writer.merge_line(place.id(), line, me, origin == Origin::Remote)?;
             if merged.is_early {
                 early.push(line.clone());
@@ -119,7 +119,7 @@ pub(super) fn merge(
         cx.write(|writer| Ok(writer.revive_documents(place.id())?))?;
         let entries = arrival.lines.iter().filter(|line| line.entity == Entity::Document && line.text("day").is_some());
         let remove_copy = |writer: &Writer, line: &Line| crate::hub::remove_copy_of(writer, place.id(), line.uid);
-        cx.apply("merging", false, entries.collect(), remove_copy)?;
+        cx.apply("merging", Mode::Apply, entries.collect(), remove_copy)?;
     }
     let is_set_aside = |line: &&Line| line.text("fate") == Some(Fate::Rewritten.as_str());
     let set_aside = arrival.lines.iter().filter(is_set_aside).map(|line| line.uid).collect();

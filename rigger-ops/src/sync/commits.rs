@@ -7,7 +7,7 @@ use rigger_core::{Author, Event, Fate, Kind, Uid, Worktree};
 use rigger_git::{Commit, Repository};
 use rigger_store::{Lane, Order, Reader, Writer, derived_uid};
 
-use crate::{Context, Place, Result};
+use crate::{Context, Mode, Place, Result};
 
 /// The tips of branches that were read and then left, so that a later rebase or deletion of them is noticed.
 pub(super) const SIDE_TIPS: &str = "side tips";
@@ -76,10 +76,10 @@ pub(super) fn read(
     gained.retain(|commit| commit.change.is_some() || may_be_told(commit));
     let mut recorded = 0;
     let ledger = Ledger { repository, place, head, worktree: old, has_commits };
-    cx.apply("recording commits", false, gained, |writer, commit| {
+    cx.apply("recording commits", Mode::Apply, gained, |writer, commit| {
         ledger.gain(writer, commit).map(|is_new| recorded += usize::from(is_new))
     })?;
-    cx.apply("recording commits", false, lost, |writer, commit| ledger.lose(writer, &commit))?;
+    cx.apply("recording commits", Mode::Apply, lost, |writer, commit| ledger.lose(writer, &commit))?;
     Ok(History { recorded, side_tips, whole, removed })
 }
 
@@ -98,7 +98,7 @@ fn collected(reader: &Reader, repository: &Repository, place: &Place) -> Result<
 pub(super) fn keep_held(cx: &Context, repository: &Repository, place: &Place, events: Vec<Uid>) -> Result<()> {
     let tips = repository.local_tips()?;
     let tips: Vec<&str> = tips.iter().map(String::as_str).collect();
-    cx.apply("recording commits", false, events, |writer, uid| {
+    cx.apply("recording commits", Mode::Apply, events, |writer, uid| {
         let Some(mut event) = writer.event_by_uid(place.id(), uid)? else { return Ok(()) };
         let hash = event.commit_hash.as_deref().unwrap_or_default();
         let is_held = repository.has(hash) && repository.count(hash, &tips)? == 0;

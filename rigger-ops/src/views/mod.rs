@@ -4,6 +4,7 @@ pub mod backup;
 pub mod calendar;
 pub mod document;
 pub mod event;
+pub mod import;
 pub mod inbox;
 pub mod link;
 pub mod packet;

@@ -1,7 +1,6 @@
 //! GitHub issues. Issue 12 is the task with the alias `GH-12`.
 
-use rigger_core::TaskStatus;
-use rigger_ops::import::mirror::Issue;
+use rigger_core::{Issue, TaskStatus};
 use rigger_ops::{Context, OnDisk, Place, Result};
 use serde_json::{Value, json};
 

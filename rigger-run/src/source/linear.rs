@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use rigger_core::TaskStatus;
-use rigger_ops::import::mirror::Issue;
+use rigger_core::{Issue, TaskStatus};
 use rigger_ops::{Context, Error, Result};
 use serde_json::{Value, json};
 

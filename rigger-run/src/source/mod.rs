@@ -7,10 +7,9 @@ mod linear;
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use rigger_core::{Invalid, Task, words};
-use rigger_ops::import::Taken;
-use rigger_ops::import::mirror::{Issue, mirror};
-use rigger_ops::{Context, Error, OnDisk, Place, Report, Result};
+use rigger_core::{Invalid, Issue, Task, words};
+use rigger_ops::import::{Import, mirror};
+use rigger_ops::{Context, Error, Mode, OnDisk, Place, Result};
 
 use crate::config::{Config, Switch};
 
@@ -94,7 +93,7 @@ fn with_closed(cx: &Context, mut open: Vec<Issue>, known: &[&str], read: impl Fn
     open
 }
 
-pub fn pull(cx: &Context, project: Option<&str>, check: bool) -> Result<Report<Taken>> {
+pub fn pull(cx: &Context, project: Option<&str>, mode: Mode) -> Result<Import> {
     let mut place = cx.place_to_write(project)?;
     // The remote says whose issues these are.
     rigger_ops::sync::catch_up(cx, &mut place);
@@ -116,9 +115,7 @@ pub fn pull(cx: &Context, project: Option<&str>, check: bool) -> Result<Report<T
             "narrow it: one team, or `exec:` with a filter",
         ));
     }
-    let mut taken = Taken::default();
-    mirror(cx, &place, &source.name(), issues, check, &mut taken)?;
-    Ok(taken.report(&place, "task", check))
+    mirror(cx, &place, &source.name(), issues, mode)
 }
 
 pub(crate) fn write_back(

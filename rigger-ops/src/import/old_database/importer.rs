@@ -5,11 +5,13 @@ use std::path::Path;
 
 use rigger_core::text::{joined, one_line};
 use rigger_core::*;
+use rigger_domain::importing::{self, Admitted, Earlier};
 use rigger_domain::{documents, versions};
+use rigger_formats::old_database as rows;
 use rigger_hub::Sort;
 use rigger_store::{OldDatabase, Writer, derived_uid};
 
-use super::{prose, rows};
+use super::prose;
 use crate::{Clock, Context, Error, Result, hub, sync};
 
 pub(super) enum Step {
@@ -270,7 +272,6 @@ impl<'a> Importer<'a> {
             .map(sync::commit_uid)
             .or(as_in_hub)
             .unwrap_or_else(|| Self::uid("events", row.id, row.created_at));
-        let mut body = row.body;
         let mut event = Event {
             uid,
             project,
@@ -286,24 +287,21 @@ impl<'a> Importer<'a> {
             commit_hash: row.commit_hash,
             ..Event::default()
         };
-        let id = match writer.event_by_uid(project, uid)? {
-            Some(known) => known.id,
-            None if writer.was_erased(&event)? => return Ok(()),
-            None => {
-                if body.len() > limits::EVENT.bytes {
-                    let (slug, title) = (format!("event-{}", row.id), format!("The whole of event {}", row.id));
-                    self.warnings
-                        .push(format!("event {} is over 256 KiB, so its whole text is the document {slug}", row.id));
-                    documents::create(writer, Document { project, slug, title, ..Document::default() }, &body, at)?;
-                    body.truncate(body.floor_char_boundary(limits::EVENT.bytes));
-                }
-                let is_free = EventId(row.id) > writer.newest_event()?;
-                (event.id, event.body) = (EventId(if is_free { row.id } else { 0 }), body);
-                let id = writer.add(event)?.id;
-                self.count("event");
-                id
+        let is_free = EventId(row.id) > writer.newest_event()?;
+        event.id = EventId(if is_free { row.id } else { 0 });
+        event.body = row.body[..row.body.floor_char_boundary(limits::EVENT.bytes)].to_owned();
+        let admitted = importing::admit(writer, event, Earlier::Nothing)?;
+        let Some(id) = admitted.id() else { return Ok(()) };
+        if let Admitted::Added(_) = admitted {
+            self.count("event");
+            if row.body.len() > limits::EVENT.bytes {
+                let slug = format!("event-{}", row.id);
+                let title = format!("The whole of event {}", row.id);
+                self.warnings
+                    .push(format!("event {} is over 256 KiB, so its whole text is the document {slug}", row.id));
+                documents::create(writer, Document { project, slug, title, ..Document::default() }, &row.body, at)?;
             }
-        };
+        }
         if self.projects.get(&row.project_id).is_some_and(|(_, theirs)| theirs.retired_by == Some(row.id)) {
             self.retirements.insert(row.project_id, id);
         }
@@ -317,8 +315,7 @@ impl<'a> Importer<'a> {
         let undated = self.projects.get(&row.project_id).map_or(writer.now, |(it, _)| it.created_at);
         let at = day.map_or(undated, |day| self.cx.start_of(day));
         let event = Event { uid, project, kind: Kind::State, at, body: row.body, ..Event::default() };
-        if writer.event_by_uid(project, uid)?.is_none() && !writer.was_erased(&event)? {
-            writer.add(event)?;
+        if let Admitted::Added(_) = importing::admit(writer, event, Earlier::Nothing)? {
             self.count("state line");
         }
         Ok(())

@@ -2,21 +2,32 @@
 
 mod importer;
 mod prose;
-mod rows;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use importer::{Importer, Step};
-use rigger_core::text::counts;
+use rigger_formats::old_database as rows;
 use rigger_store::OldDatabase;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::{Context, Error, Report, Result};
+use crate::{Context, Error, Mode, Result};
 
 /// Events are read in pages of this many, so that memory does not grow with the record.
 const PAGE: i64 = 20_000;
 
-pub fn from_rigger(cx: &Context, file: Option<&Path>, check: bool) -> Result<Report> {
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct TakenOver {
+    pub from: String,
+    /// How many rows of each sort were new.
+    pub added: BTreeMap<&'static str, usize>,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub mode: Mode,
+}
+
+pub fn from_rigger(cx: &Context, file: Option<&Path>, mode: Mode) -> Result<TakenOver> {
     let file = file.map(|file| cx.path(file)).or_else(|| cx.settings.old_database());
     let file = file.ok_or_else(|| {
         Error::missing(
@@ -47,14 +58,8 @@ pub fn from_rigger(cx: &Context, file: Option<&Path>, check: bool) -> Result<Rep
     rest.extend(database.all("links")?.into_iter().map(Step::Link).chain([Step::Finish]));
     let total = steps.len() + database.count("events")? + rest.len();
     let steps = steps.into_iter().chain(pages.flatten().map(Step::Event)).chain(rest);
-    cx.apply_each("importing", check, steps, total, |writer, step| importer.step(writer, step))?;
+    cx.apply_each("importing", mode, steps, total, |writer, step| importer.step(writer, step))?;
     failure.map_or(Ok(()), Err)?;
 
-    let Importer { added, warnings, .. } = importer;
-    let what = counts(&added.iter().map(|(noun, number)| (*number, *noun)).collect::<Vec<_>>());
-    let verb = if check { "Would take" } else { "Took" };
-    let mut lines =
-        vec![format!("{verb} {} from {}", if what.is_empty() { "nothing new" } else { &what }, file.display())];
-    lines.extend(warnings.iter().map(|warning| format!("warning: {warning}")));
-    Ok(Report::of_lines(json!({"from": file.to_string_lossy(), "added": added, "warnings": warnings}), lines, ""))
+    Ok(TakenOver { from: file.display().to_string(), added: importer.added, warnings: importer.warnings, mode })
 }

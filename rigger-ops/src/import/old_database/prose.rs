@@ -5,11 +5,11 @@ use std::path::Path;
 
 use rigger_core::text::joined;
 use rigger_core::{Project, VersionStatus};
+use rigger_formats::old_database as rows;
 use rigger_hub::Part;
 use rigger_store::{OldDatabase, Writer};
 use serde_json::{Map, Value};
 
-use super::rows;
 use crate::{Result, hub};
 
 type Projects = HashMap<i64, (Project, rows::Project)>;

@@ -1,15 +1,10 @@
 //! The `issues.jsonl` of Beads.
 
-use std::path::Path;
+use std::collections::HashSet;
 
 use rigger_core::text::joined;
-use rigger_core::{TaskStatus, limits};
-use rigger_os::file;
+use rigger_core::{Issue, TaskStatus};
 use serde::Deserialize;
-
-use super::mirror::{Issue, mirror};
-use super::{Taken, target};
-use crate::{Context, Error, Report, Result};
 
 #[derive(Deserialize)]
 struct Bead {
@@ -80,24 +75,26 @@ impl From<Bead> for Issue {
     }
 }
 
-pub fn beads(cx: &Context, project: Option<&str>, path: &Path, check: bool) -> Result<Report<Taken>> {
-    let text = file::read(&cx.path(path), limits::DOCUMENT)?.text;
-    let (mut taken, mut issues) = (Taken::default(), Vec::new());
-    for bead in serde_json::Deserializer::from_str(&text).into_iter::<Bead>() {
-        let bead = bead.map_err(|error| {
-            Error::refused(format!("{} is not an export of Beads: {error}", path.display()), "nothing was imported")
-        })?;
+#[derive(Debug, Default)]
+pub struct Export {
+    pub issues: Vec<Issue>,
+    /// The keys of the issues that were deleted.
+    pub deleted: Vec<String>,
+}
+
+pub fn read(text: &str) -> serde_json::Result<Export> {
+    let mut export = Export::default();
+    for bead in serde_json::Deserializer::from_str(text).into_iter::<Bead>() {
+        let bead = bead?;
         match bead.status.as_deref() {
-            Some("tombstone") => taken.pass_over(bead.id, "it was deleted"),
-            _ => issues.push(Issue::from(bead)),
+            Some("tombstone") => export.deleted.push(bead.id),
+            _ => export.issues.push(bead.into()),
         }
     }
     // A merge can leave an issue twice, and the later line is the newer.
-    let mut keys = std::collections::HashSet::new();
-    issues.reverse();
-    issues.retain(|issue| keys.insert(issue.key.clone()));
-    issues.reverse();
-    let place = target(cx, project, check)?;
-    mirror(cx, &place, "beads", issues, check, &mut taken)?;
-    Ok(taken.report(&place, "task", check))
+    let mut keys = HashSet::new();
+    export.issues.reverse();
+    export.issues.retain(|issue| keys.insert(issue.key.clone()));
+    export.issues.reverse();
+    Ok(export)
 }

@@ -4,7 +4,7 @@ use rigger_core::Date;
 use rigger_core::text::{joined, one_line};
 
 use crate::changelog::{date_in, headings};
-use crate::lines::{front_matter, lines, prose};
+use crate::markdown::{front_matter, lines, prose};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Record {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 #[derive(Debug, Clone)]
-pub(crate) struct Line<'a> {
+pub struct Line<'a> {
     pub start: usize,
     /// The length of the colour codes that stand before its text.
     colour: usize,
@@ -17,7 +17,7 @@ pub(crate) struct Line<'a> {
     pub is_quoted: bool,
 }
 
-pub(crate) struct Bullet<'a> {
+pub struct Bullet<'a> {
     pub indent: usize,
     /// `-`, `*`, `+` or `3.`.
     pub marker: &'a str,
@@ -27,7 +27,7 @@ pub(crate) struct Bullet<'a> {
     pub rest: Range<usize>,
 }
 
-pub(crate) fn parser(text: &str) -> Parser<'_> {
+pub fn parser(text: &str) -> Parser<'_> {
     // pulldown-cmark would also take a block between two rules further down for front matter.
     let options =
         if front_matter(text).is_some() { Options::ENABLE_YAML_STYLE_METADATA_BLOCKS } else { Options::empty() };
@@ -35,7 +35,7 @@ pub(crate) fn parser(text: &str) -> Parser<'_> {
 }
 
 /// Where the YAML at the top of `text` ends.
-pub(crate) fn front_matter(text: &str) -> Option<usize> {
+pub fn front_matter(text: &str) -> Option<usize> {
     let (first, range) = text
         .starts_with("---")
         .then(|| Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter().next())??;
@@ -78,7 +78,7 @@ fn within_colours(line: &str) -> (usize, &str) {
     (colour, text)
 }
 
-pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {
+pub fn lines(text: &str) -> Vec<Line<'_>> {
     let mut quoted = quoted(text).into_iter().peekable();
     let (mut lines, mut start) = (Vec::new(), 0);
     while start < text.len() {
@@ -100,7 +100,7 @@ pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {
 }
 
 /// Where a fence or a comment that is never closed starts, and the line that would close it.
-pub(crate) fn unclosed(text: &str) -> Option<(usize, String)> {
+pub fn unclosed(text: &str) -> Option<(usize, String)> {
     let start = quoted(&format!("{text}\n\nprose")).pop().filter(|last| last.end > text.len() + 2)?.start;
     let opening = text.get(start..)?.trim_start();
     let fence = &opening[..opening.len() - opening.trim_start_matches(['`', '~']).len()];
@@ -108,7 +108,7 @@ pub(crate) fn unclosed(text: &str) -> Option<(usize, String)> {
 }
 
 /// The lines as stored text: LF endings, no colour codes, and no blank lines around them.
-pub(crate) fn prose<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
+pub fn prose<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
     let text: String = lines.into_iter().flat_map(|line| [line.text, "\n"]).collect();
     rigger_core::text::uncoloured(text.trim_matches('\n')).into_owned()
 }
@@ -164,7 +164,7 @@ impl<'a> Line<'a> {
 }
 
 /// How many of `lines` belong to the list item that the first one opens.
-pub(crate) fn item_length(lines: &[Line]) -> usize {
+pub fn item_length(lines: &[Line]) -> usize {
     let mut length = 1;
     for (at, line) in lines.iter().enumerate().skip(1).filter(|(_, line)| !line.is_blank()) {
         let is_wrapped = at == length && !line.is_quoted && line.bullet().is_none() && !line.is_rule();

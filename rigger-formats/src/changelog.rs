@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use rigger_core::text::one_line;
 use rigger_core::{Date, Number, ReleaseTag, day};
 
-use crate::lines::{lines, parser, prose};
+use crate::markdown::{lines, parser, prose};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Release {
@@ -22,14 +22,14 @@ pub struct Changelog {
     pub passed_over: Vec<(String, &'static str)>,
 }
 
-pub(crate) struct Heading {
+pub struct Heading {
     pub level: usize,
     /// On one line, without emphasis and the targets of links.
     pub words: String,
     pub span: std::ops::Range<usize>,
 }
 
-pub(crate) fn headings(text: &str) -> Vec<Heading> {
+pub fn headings(text: &str) -> Vec<Heading> {
     let (mut headings, mut open) = (Vec::new(), None);
     // A no-break space after `#` is a common slip of the keyboard. Two spaces keep every offset.
     for (event, span) in parser(&text.replace("#\u{a0}", "#  ")).into_offset_iter() {
@@ -49,7 +49,7 @@ pub(crate) fn headings(text: &str) -> Vec<Heading> {
 }
 
 /// The first date in `text`, as `2024-05-01`, `01.05.2024`, `2024/05/01`, `May 1st, 2024` or `1 May 2024`.
-pub(crate) fn date_in(text: &str) -> Option<Date> {
+pub fn date_in(text: &str) -> Option<Date> {
     let words: Vec<&str> =
         text.split(|c: char| !c.is_alphanumeric() && c != '/').filter(|word| !word.is_empty()).collect();
     let spelled = |window: &[&str]| {
@@ -88,7 +88,7 @@ fn version_word(heading: &str) -> Option<&str> {
         .find(is_version)
 }
 
-pub(crate) fn is_unfinished(heading: &str) -> bool {
+pub fn is_unfinished(heading: &str) -> bool {
     let heading = heading.to_lowercase();
     ["unreleased", "in development", "in progress", "upcoming"].iter().any(|words| heading.contains(words))
         || heading.split(|c: char| !c.is_alphabetic()).any(|word| word == "tbd" || word == "tba")

@@ -1,0 +1,7 @@
+//! Readers of other tools' files. Text goes in and plain structs come out, with no I/O and no record.
+
+pub mod adr;
+pub mod beads;
+pub mod changelog;
+pub mod markdown;
+pub mod old_database;
