@@ -107,6 +107,11 @@ impl Context {
         resolved.unwrap_or(path)
     }
 
+    /// The folder that a variable names.
+    pub(crate) fn folder_in(&self, variable: &str) -> Option<PathBuf> {
+        self.settings.variable(variable).map(|dir| self.path(dir))
+    }
+
     /// Says something beside the result, for standard error.
     pub fn notice(&self, notice: impl Into<String>) {
         self.notices.borrow_mut().push(notice.into());

@@ -62,7 +62,19 @@ pub fn doctor(cx: &Context, with_hubs: bool, is_deep: bool) -> Result<Report> {
     } else {
         findings.fact(format!("There is no record at {database} yet. `rigger context` in a repository starts it."));
     }
-    crate::assistant::check(cx, &mut findings);
+    let connections = crate::assistant::check(cx);
+    for crate::assistant::Connection { assistant, command, starts, hooks } in &connections {
+        let hooks = if hooks.is_empty() { "no hooks".to_owned() } else { format!("hooks on {}", hooks.join(", ")) };
+        let state = if *starts { "starts" } else { "is registered" };
+        findings.fact(format!("{assistant}: the server {state}, with {hooks}."));
+        if !starts {
+            findings.fault(
+                format!("{assistant} cannot start {command}"),
+                format!("`rigger setup {assistant}` registers this binary"),
+            );
+        }
+    }
+    findings.set("assistants", json!(connections));
     let Findings { mut data, facts: mut lines, faults } = findings;
     data.insert("findings".into(), json!(faults));
     lines.extend(faults.is_empty().then(|| "\nNothing needs mending.".to_owned()));

@@ -39,6 +39,17 @@ impl From<rigger_domain::Error> for Error {
     }
 }
 
+impl From<rigger_assistants::Error> for Error {
+    fn from(error: rigger_assistants::Error) -> Self {
+        let hint = "mend it, then run this again; nothing of that assistant was changed";
+        match error {
+            rigger_assistants::Error::NoHome => Self::missing(error.to_string(), "set HOME"),
+            rigger_assistants::Error::Unfit { .. } => Self::refused(error.to_string(), hint),
+            rigger_assistants::Error::File(error) => Self::File(error),
+        }
+    }
+}
+
 impl Error {
     /// Whether another process held the write lock for too long.
     pub fn is_busy(&self) -> bool {

@@ -3,13 +3,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use rigger_assistants::ASSISTANTS;
 use rigger_core::{Author, Invalid, Timestamp};
 
 use crate::{Error, Result};
-
-const ASSISTANT_SHELLS: [&str; 4] = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "CURSOR_AGENT"];
-
-const ASSISTANT_IDS: [&str; 3] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"];
 
 /// The variable that leads from inside a supervised run to its supervisor.
 pub const RUN_CHANNEL: &str = "RIGGER_RUN_CHANNEL";
@@ -59,10 +56,11 @@ impl Settings {
             let unfit = |_| Invalid::form(now, "a moment for RIGGER_NOW", "RFC 3339, such as 2027-01-05T09:00:00Z");
             self.now = Some(now.parse().map_err(unfit)?);
         }
-        if ASSISTANT_SHELLS.iter().any(|name| self.variable(name).is_some()) {
+        if ASSISTANTS.iter().any(|it| it.shell_variable.is_some_and(|name| self.variable(name).is_some())) {
             self.actor = Author::Assistant;
         }
-        let key = ["RIGGER_SESSION"].iter().chain(&ASSISTANT_IDS).find_map(|name| self.variable(name));
+        let conversation = ASSISTANTS.iter().find_map(|it| self.variable(it.id_variable?));
+        let key = self.variable("RIGGER_SESSION").or(conversation);
         self.key = key.map(str::to_owned);
         Ok(self)
     }

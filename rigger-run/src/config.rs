@@ -71,18 +71,12 @@ impl Config {
 
     /// The command that reads a brief on its standard input.
     pub fn agent_command(&self, is_sandboxed: bool) -> Option<&str> {
-        // With our sandbox off, the assistant's own permission checks stay on, and must let rigger reach the supervisor.
-        // Gemini trusts no folder in a new home, and refuses to work headless in one that it does not trust.
-        Some(match (self.agent.as_deref()?, is_sandboxed) {
-            ("claude", true) => "IS_SANDBOX=1 claude -p --permission-mode bypassPermissions",
-            ("claude", false) => "claude -p --permission-mode acceptEdits --allowedTools 'Bash(rigger:*)'",
-            ("codex", true) => "codex exec --sandbox danger-full-access -",
-            ("codex", false) => "codex exec --sandbox workspace-write -c sandbox_workspace_write.network_access=true -",
-            ("gemini", true) => "gemini --skip-trust --approval-mode yolo",
-            ("gemini", false) => {
-                "gemini --skip-trust --approval-mode auto_edit --allowed-tools 'run_shell_command(rigger)'"
-            }
-            (command, _) => command,
+        let agent = self.agent.as_deref()?;
+        let known = rigger_assistants::ASSISTANTS.into_iter().find(|it| it.name == agent);
+        Some(match known.and_then(|it| it.headless.as_ref()) {
+            Some(headless) if is_sandboxed => headless.in_sandbox,
+            Some(headless) => headless.outside,
+            None => agent,
         })
     }
 

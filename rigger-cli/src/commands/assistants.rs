@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use rigger_core::limits;
 use rigger_ops::assistant::{self, Assistant, Moment, hook, setup};
-use rigger_ops::{Context, Error, Report, Result, session};
+use rigger_ops::{Context, Error, Mode, Result, session};
 
 use crate::terminal::{self, Terminal};
 
@@ -16,7 +16,8 @@ const INPUT_WAIT: Duration = Duration::from_millis(700);
 #[derive(Args)]
 pub struct Setup {
     /// claude, codex, gemini, cursor or vscode [default: those that are installed]
-    assistants: Vec<Assistant>,
+    #[arg(value_parser = assistant::named)]
+    assistants: Vec<&'static Assistant>,
     /// Say what would change, and change nothing
     #[arg(long)]
     check: bool,
@@ -27,7 +28,9 @@ pub struct Setup {
 
 impl Setup {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, setup::setup(cx, &self.assistants, self.check, self.remove))
+        let request =
+            setup::Request { assistants: self.assistants, remove: self.remove, mode: Mode::dry_if(self.check) };
+        terminal.print(cx, setup::setup(cx, request))
     }
 }
 
@@ -36,8 +39,7 @@ pub struct Skill {}
 
 impl Skill {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let text = assistant::skill();
-        terminal.print(cx, Ok(Report::new(serde_json::json!({"path": null, "action": "printed", "text": text}), text)))
+        terminal.print(cx, Ok(setup::skill()))
     }
 }
 
@@ -55,25 +57,25 @@ pub struct Hook {
     /// session-start, stop, session-end or file
     moment: Moment,
     /// Whose form of reply to give
-    #[arg(long, default_value = "claude")]
-    assistant: Assistant,
+    #[arg(long, default_value = "claude", value_parser = assistant::named)]
+    assistant: &'static Assistant,
 }
 
 impl Hook {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let input = read_input()?;
-        let cx = Context::new(input.settings(cx.settings.clone()));
+        let cx = Context::new(hook::settings_of(&input, cx.settings.clone()));
         let reply = hook::fire(&cx, self.moment, self.assistant, &input);
         terminal.tell(&cx);
         cx.abandon();
-        reply?.map_or(Ok(()), |reply| terminal::write(&reply.to_string())).map(|()| true)
+        reply?.map_or(Ok(()), |reply| terminal::write(&reply)).map(|()| true)
     }
 }
 
 /// The first JSON value of standard input, whether or not the stream is then closed.
-fn read_input() -> Result<hook::Input> {
+fn read_input() -> Result<assistant::Input> {
     if io::stdin().is_terminal() {
-        return Ok(hook::Input::default());
+        return Ok(assistant::Input::default());
     }
     let mut stdin = rigger_os::process::stdin_within(INPUT_WAIT).take(limits::MESSAGE.bytes as u64);
     let first = serde_json::Deserializer::from_reader(rigger_os::file::decoding(&mut stdin)).into_iter().next();

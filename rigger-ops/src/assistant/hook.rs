@@ -1,19 +1,18 @@
 //! What rigger does when an assistant's hook fires.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::Duration;
 
+use rigger_assistants::protocol::Input;
+use rigger_assistants::{ASSISTANTS, Assistant, Moment};
 use rigger_core::text::{cut, joined, one_line};
 use rigger_core::{Author, Event, Kind};
 use rigger_domain::{sittings, ties};
 use rigger_packet::{EventLine, estimate};
 use rigger_store::Reader;
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::deed::{self, Deed};
-use super::{Assistant, Moment};
 use crate::{Clock, Context, Place, Result, Settings, packet, sync};
 
 const FILE_TOKENS: usize = 300;
@@ -22,50 +21,21 @@ const LAST_READ: Duration = Duration::from_millis(400);
 /// How long a hook waits for the lock. Bulk work lets go of it sooner.
 const PATIENCE: Duration = Duration::from_millis(450);
 
-/// What the assistants send. Each sends only some of it.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Input {
-    cwd: Option<PathBuf>,
-    workspace_roots: Option<Vec<PathBuf>>,
-    session_id: Option<String>,
-    conversation_id: Option<String>,
-    cursor_version: Option<String>,
-    stop_hook_active: Option<bool>,
-    tool_input: Value,
-}
-
-impl Input {
-    /// The settings of the conversation that it comes from.
-    pub fn settings(&self, mut settings: Settings) -> Settings {
-        let root = self.workspace_roots.iter().flatten().next().cloned();
-        let named = ["CURSOR_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"]
-            .iter()
-            .find_map(|name| settings.variable(name));
-        let dir = self.cwd.clone().filter(|cwd| !cwd.as_os_str().is_empty()).or(root).or(named.map(PathBuf::from));
-        settings.dir = dir.map_or(settings.dir.clone(), |dir| settings.dir.join(dir));
-        let own = self.conversation_id.clone().or(self.session_id.clone()).filter(|id| !id.is_empty());
-        settings.key = settings.variable("RIGGER_SESSION").map(str::to_owned).or(own).or(settings.key);
-        settings.actor = Author::Assistant;
-        settings
+/// The settings of the conversation that `input` comes from.
+pub fn settings_of(input: &Input, mut settings: Settings) -> Settings {
+    // Others also set the variable of Claude Code, which is the first.
+    let named = ASSISTANTS.iter().rev().find_map(|it| settings.variable(it.dir_variable?));
+    if let Some(dir) = input.dir().or(named.map(Path::new)) {
+        settings.dir = settings.dir.join(dir);
     }
-
-    fn files(&self) -> Vec<&str> {
-        let named = ["file_path", "notebook_path", "absolute_path", "path"]
-            .iter()
-            .filter_map(|field| self.tool_input[field].as_str());
-        // Codex edits through a patch, which names its files.
-        let patch = ["command", "input", "patch"]
-            .iter()
-            .filter_map(|field| self.tool_input[field].as_str())
-            .flat_map(str::lines);
-        let patched = patch.filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.trim()));
-        named.chain(patched).take(50).collect()
-    }
+    let key = settings.variable("RIGGER_SESSION").or(input.conversation());
+    settings.key = key.map(str::to_owned).or(settings.key);
+    settings.actor = Author::Assistant;
+    settings
 }
 
 /// The hook's reply, if it has anything to say. Outside a recorded project it has not, and creates nothing.
-pub fn fire(cx: &Context, moment: Moment, assistant: Assistant, input: &Input) -> Result<Option<Value>> {
+pub fn fire(cx: &Context, moment: Moment, assistant: &'static Assistant, input: &Input) -> Result<Option<String>> {
     match rigger_store::waiting_at_most(PATIENCE, || reply(cx, moment, assistant, input)) {
         // Another process is migrating or restoring the record.
         Err(error) if error.is_busy() => Ok(None),
@@ -73,37 +43,35 @@ pub fn fire(cx: &Context, moment: Moment, assistant: Assistant, input: &Input) -
     }
 }
 
-fn reply(cx: &Context, moment: Moment, assistant: Assistant, input: &Input) -> Result<Option<Value>> {
+fn reply(cx: &Context, moment: Moment, assistant: &'static Assistant, input: &Input) -> Result<Option<String>> {
     let Some(place) = cx.here()? else { return Ok(None) };
     deed::start_catching_up(cx)?;
-    // Cursor also runs the hooks that are registered for Claude Code.
-    let assistant = if input.cursor_version.is_some() { Assistant::Cursor } else { assistant };
-    let Some(event) = assistant.event(moment) else { return Ok(None) };
+    let assistant = input.sender(assistant);
+    if assistant.event(moment).is_none() {
+        return Ok(None);
+    }
     let said = match moment {
         Moment::SessionStart => Some(start(cx, place, assistant)?),
-        Moment::Stop if input.stop_hook_active == Some(true) => None,
+        Moment::Stop if input.follows_a_stop() => None,
         Moment::Stop => stop(cx, place)?,
         Moment::SessionEnd => end(cx, &place).map(|()| None)?,
         Moment::File => warn(cx, &place, &input.files())?,
     };
-    Ok(said.map(|text| match (assistant, moment) {
-        (Assistant::Cursor, _) => json!({"additional_context": text}),
-        (Assistant::Codex, Moment::Stop) => json!({"decision": "block", "reason": text}),
-        (Assistant::Gemini, Moment::Stop) => json!({"decision": "deny", "reason": text}),
-        _ => json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}),
-    }))
+    Ok(said.and_then(|text| assistant.reply(moment, &text)))
 }
 
-fn start(cx: &Context, mut place: Place, assistant: Assistant) -> Result<String> {
+fn start(cx: &Context, mut place: Place, assistant: &'static Assistant) -> Result<String> {
     sync::catch_up(cx, &mut place);
     if place.project.retired_at.is_none()
         && let Err(error) = Deed::Join.ensure(cx, &place)
     {
         cx.notice(format!("no sitting was opened: {error}"));
     }
-    // Codex counts four bytes to a token, which the limit in characters covers for Latin text and the estimate for the rest.
-    let (budget, chars) = if assistant == Assistant::Codex { (Some(2300), 9000) } else { (None, 9500) };
-    let request = packet::Request { budget, chars: Some(chars), ..packet::Request::default() };
+    let request = packet::Request {
+        budget: assistant.packet_tokens,
+        chars: Some(assistant.packet_chars),
+        ..packet::Request::default()
+    };
     Ok(packet::as_recorded(cx, &place, &request)?.text().to_owned())
 }
 

@@ -1,5 +1,6 @@
 //! The text of each outcome. A view reads no record and changes nothing.
 
+pub mod assistant;
 pub mod backup;
 pub mod calendar;
 pub mod document;

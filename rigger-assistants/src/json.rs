@@ -1,15 +1,13 @@
 //! Editing another program's JSON settings, with their order, spacing and comments kept.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use crate::Result;
-
 /// Why a file cannot be edited.
-pub(super) type Unfit = String;
+pub(crate) type Unfit = String;
 
-pub(super) struct Settings {
+pub(crate) struct Settings {
     root: CstRootNode,
     top: CstObject,
 }
@@ -82,17 +80,23 @@ impl Settings {
     pub fn remove_entry(&self, group: &str, name: &str) {
         if let Some(entries) = self.top.object_value(group).filter(|entries| entries.get(name).is_some()) {
             remove(&entries, name);
-            is_bare(&entries).then(|| remove(&self.top, group));
+            if is_bare(&entries) {
+                remove(&self.top, group);
+            }
         }
     }
 
     pub fn set_if_absent(&self, name: &str, value: &Value) {
-        self.top.get(name).is_none().then(|| set(&self.top, name, value));
+        if self.top.get(name).is_none() {
+            set(&self.top, name, value);
+        }
     }
 
     /// Takes out `name` if it is all that is left.
     pub fn remove_if_alone(&self, name: &str) {
-        (self.top.properties().len() == 1).then(|| remove(&self.top, name));
+        if self.top.properties().len() == 1 {
+            remove(&self.top, name);
+        }
     }
 
     pub fn add_hook(&self, event: &str, entry: &Value) -> Result<(), Unfit> {
@@ -109,25 +113,37 @@ impl Settings {
         let Some(events) = self.top.object_value("hooks") else { return };
         let mut has_removed = false;
         for event in events.properties() {
-            let (name, Some(entries)) = (event.decoded_name().unwrap_or_default(), event.array_value()) else {
-                continue;
-            };
-            let mut take = |handler: CstNode| {
-                is_unwanted(&name, &handler.to_serde_value().unwrap_or_default()).then(|| handler.remove()).is_some()
-            };
-            let mut taken = 0;
-            for entry in entries.elements() {
-                let Some(handlers) = entry.as_object().and_then(|group| group.array_value("hooks")) else {
-                    taken += usize::from(take(entry));
-                    continue;
-                };
-                let here = handlers.elements().into_iter().map(&mut take).filter(|is_taken| *is_taken).count();
-                (here > 0 && handlers.elements().is_empty()).then(|| entry.remove());
-                taken += here;
+            let Some(entries) = event.array_value() else { continue };
+            let name = event.decoded_name().unwrap_or_default();
+            if remove_handlers(&entries, &mut |handler| is_unwanted(&name, handler)) {
+                has_removed = true;
+                if entries.elements().is_empty() {
+                    event.remove();
+                }
             }
-            (taken > 0 && entries.elements().is_empty()).then(|| event.remove());
-            has_removed |= taken > 0;
         }
-        (has_removed && is_bare(&events)).then(|| remove(&self.top, "hooks"));
+        if has_removed && is_bare(&events) {
+            remove(&self.top, "hooks");
+        }
     }
+}
+
+/// An entry is a handler, or a group of them. Says whether any went.
+fn remove_handlers(entries: &CstArray, is_unwanted: &mut dyn FnMut(&Value) -> bool) -> bool {
+    let mut has_removed = false;
+    for entry in entries.elements() {
+        let goes = match entry.as_object().and_then(|group| group.array_value("hooks")) {
+            Some(handlers) => {
+                let has_lost = remove_handlers(&handlers, is_unwanted);
+                has_removed |= has_lost;
+                has_lost && handlers.elements().is_empty()
+            }
+            None => is_unwanted(&entry.to_serde_value().unwrap_or_default()),
+        };
+        if goes {
+            entry.remove();
+            has_removed = true;
+        }
+    }
+    has_removed
 }

@@ -1,0 +1,134 @@
+//! What a hook is sent and what it answers, and how one is written into the settings.
+
+use std::path::{Path, PathBuf};
+
+use rigger_core::text::shell_word;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::assistant::{Assistant, HookForm, Moment, NAME};
+use crate::table::CURSOR;
+
+/// What the assistants send. Each sends only some of it.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Input {
+    cwd: Option<PathBuf>,
+    workspace_roots: Option<Vec<PathBuf>>,
+    session_id: Option<String>,
+    conversation_id: Option<String>,
+    cursor_version: Option<String>,
+    stop_hook_active: Option<bool>,
+    tool_input: Value,
+}
+
+impl Input {
+    /// The conversation's working directory.
+    pub fn dir(&self) -> Option<&Path> {
+        let cwd = self.cwd.as_ref().filter(|cwd| !cwd.as_os_str().is_empty());
+        cwd.or(self.workspace_roots.iter().flatten().next()).map(PathBuf::as_path)
+    }
+
+    pub fn conversation(&self) -> Option<&str> {
+        self.conversation_id.as_deref().or(self.session_id.as_deref()).filter(|id| !id.is_empty())
+    }
+
+    /// Who sent it to a hook that is registered for `assistant`. Cursor also runs those of Claude Code.
+    pub fn sender(&self, assistant: &'static Assistant) -> &'static Assistant {
+        if self.cursor_version.is_some() { &CURSOR } else { assistant }
+    }
+
+    /// Whether the assistant is only going on because a stop hook told it to.
+    pub fn follows_a_stop(&self) -> bool {
+        self.stop_hook_active == Some(true)
+    }
+
+    /// The files that a tool has read or edited.
+    pub fn files(&self) -> Vec<&str> {
+        let named = ["file_path", "notebook_path", "absolute_path", "path"]
+            .iter()
+            .filter_map(|field| self.tool_input[field].as_str());
+        // Codex edits through a patch, which names its files.
+        let patch = ["command", "input", "patch"]
+            .iter()
+            .filter_map(|field| self.tool_input[field].as_str())
+            .flat_map(str::lines);
+        let patched = patch.filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.trim()));
+        named.chain(patched).take(50).collect()
+    }
+}
+
+impl Assistant {
+    /// The reply that puts `text` before it.
+    pub fn reply(&self, moment: Moment, text: &str) -> Option<String> {
+        let event = self.event(moment)?;
+        let reply = match self.hooks.as_ref()?.form {
+            HookForm::Listed => json!({"additional_context": text}),
+            HookForm::Grouped { stop_decision: Some(decision), .. } if moment == Moment::Stop => {
+                json!({"decision": decision, "reason": text})
+            }
+            HookForm::Grouped { .. } => {
+                json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
+            }
+        };
+        Some(reply.to_string())
+    }
+
+    pub(crate) fn hook(&self, moment: Moment, program: &str) -> Option<Hook> {
+        // Every assistant gives the command to a shell, and on Windows too that may be a POSIX one.
+        let program = if cfg!(windows) { program.replace('\\', "/") } else { program.to_owned() };
+        let command = format!("{} hook {moment} --assistant {}", shell_word(&program), self.name);
+        let seconds = if moment == Moment::SessionEnd { 3 } else { 30 };
+        let entry = match self.hooks.as_ref()?.form {
+            HookForm::Listed => json!({"command": command, "timeout": seconds}),
+            HookForm::Grouped { file_tools, ticks_per_second, .. } => {
+                let timeout = seconds * ticks_per_second;
+                let handler = json!({"type": "command", "command": command, "timeout": timeout});
+                if moment == Moment::File {
+                    json!({"matcher": file_tools, "hooks": [handler]})
+                } else {
+                    group_of(handler)
+                }
+            }
+        };
+        Some(Hook { event: self.event(moment)?, entry, command })
+    }
+}
+
+/// One of rigger's hooks, as the settings have it.
+pub(crate) struct Hook {
+    pub event: &'static str,
+    pub entry: Value,
+    pub command: String,
+}
+
+pub(crate) fn group_of(handler: Value) -> Value {
+    json!({"hooks": [handler]})
+}
+
+pub(crate) fn handler_of(command: &str) -> Value {
+    json!({"command": command})
+}
+
+pub(crate) fn server_entry(program: &str, states_type: bool) -> Value {
+    if states_type {
+        json!({"type": "stdio", "command": program, "args": ["mcp"]})
+    } else {
+        json!({"command": program, "args": ["mcp"]})
+    }
+}
+
+/// The first message of MCP.
+pub(crate) fn greeting() -> Value {
+    let client = json!({"name": "doctor", "version": "1"});
+    let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params})
+}
+
+/// The arguments that a handler gives to rigger, if rigger is the program that it runs.
+pub(crate) fn rigger_arguments(handler: &Value) -> Option<Vec<String>> {
+    let mut words = shlex::split(&handler["command"].as_str()?.replace('\\', "/"))?;
+    words.extend(handler["args"].as_array().into_iter().flatten().filter_map(|word| Some(word.as_str()?.to_owned())));
+    let is_alone = !words.iter().any(|word| ["&&", "||", "|"].contains(&word.as_str()) || word.ends_with(';'));
+    (is_alone && Path::new(words.first()?).file_stem()? == NAME).then(|| words.split_off(1))
+}
