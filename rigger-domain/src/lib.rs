@@ -8,6 +8,7 @@ mod caller;
 pub mod documents;
 mod error;
 pub mod events;
+pub mod hub;
 pub mod importing;
 pub mod notes;
 mod outlook;

@@ -5,6 +5,7 @@ mod stdio;
 mod tools;
 
 use rigger_core::Author;
+use rigger_ops::doctor::Server;
 use rigger_ops::{Context, Error, Result, Settings};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
@@ -26,7 +27,11 @@ pub fn serve(mut settings: Settings) -> Result<()> {
 }
 
 /// What the server offers.
-pub fn description() -> serde_json::Value {
-    let (protocol, version) = (rmcp::model::ProtocolVersion::LATEST, env!("CARGO_PKG_VERSION"));
-    serde_json::json!({"protocol": protocol, "version": version, "tools": tools::list().len(), "prompts": server::prompts().len()})
+pub fn description() -> Server {
+    Server {
+        protocol: rmcp::model::ProtocolVersion::LATEST.to_string(),
+        version: env!("CARGO_PKG_VERSION"),
+        tools: tools::list().len(),
+        prompts: server::prompts().len(),
+    }
 }

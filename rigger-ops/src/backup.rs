@@ -7,7 +7,7 @@ use rigger_store::backups;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Clock, Context, Error, Result, share};
+use crate::{Clock, Context, Error, Result, sharing};
 
 pub const KEEP: usize = 10;
 
@@ -74,7 +74,7 @@ pub fn restore(cx: &Context, file: Option<&Path>) -> Result<Restored> {
     for candidate in candidates {
         match rigger_store::restore(dir, &candidate, cx.now()) {
             Ok(restored) => {
-                share::after_restore(cx)?;
+                sharing::after_restore(cx)?;
                 return Ok(Restored {
                     restored: candidate.display().to_string(),
                     set_aside: restored.set_aside.map(|path| path.display().to_string()),

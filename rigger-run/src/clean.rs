@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use rigger_core::text::{count, joined};
 use rigger_core::{RunId, TaskStatus};
 use rigger_git::Stage;
-use rigger_ops::forget::JOURNAL;
+use rigger_ops::erase::JOURNAL;
 use rigger_ops::{Context, Error, Report, Result, TaskRef, task};
 use serde::Serialize;
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use rigger_core::text::{printable, tidy};
 use rigger_core::{RunId, limits};
-use rigger_ops::forget::OUTPUT_LOG;
+use rigger_ops::erase::OUTPUT_LOG;
 use rigger_ops::{Clock, Context, Error, Report, Result, table};
 use serde_json::json;
 

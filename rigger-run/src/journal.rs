@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rigger_core::text::one_line;
 use rigger_core::{ProjectId, RunId, TaskId, Timestamp, words};
 use rigger_git::Branch;
-use rigger_ops::forget::{JOURNAL, lock_run_files};
+use rigger_ops::erase::{JOURNAL, lock_run_files};
 use rigger_ops::{Caller, Clock, Context, Error, Result};
 use serde::{Deserialize, Serialize};
 

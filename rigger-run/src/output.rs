@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use rigger_core::text::uncoloured;
-use rigger_ops::forget::{OUTPUT_LOG, lock_run_files};
+use rigger_ops::erase::{OUTPUT_LOG, lock_run_files};
 use rigger_os::process::{Stream, Watcher};
 
 use crate::mask::Mask;

@@ -1,12 +1,11 @@
 //! Checking that the file is sound and that the derived tables agree with the rows.
 
 use rusqlite::Connection;
-use serde::Serialize;
 
 use crate::{Error, Reader, Result};
 
 /// How many rows of each sort the record holds.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Counts {
     pub projects: usize,
     pub retired: usize,

@@ -4,7 +4,7 @@ use clap::Args;
 use rigger_core::limits;
 use rigger_ops::event::{self, Revision};
 use rigger_ops::forget::{self, Target};
-use rigger_ops::{Context, Result};
+use rigger_ops::{Context, Mode, Result};
 use rigger_run::channel::Call;
 
 use crate::input::{self, Words};
@@ -95,6 +95,6 @@ impl Forget {
                 (project, Target::Event(id.into()))
             }
         };
-        terminal.print(cx, forget::forget(cx, project, target, self.yes))
+        terminal.print(cx, forget::forget(cx, project, target, Mode::dry_if(!self.yes)))
     }
 }

@@ -45,7 +45,6 @@ struct Source {
 impl Import {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let project = self.project.name();
-        let check = self.check;
         let mode = Mode::dry_if(self.check);
         match self.source {
             Source { adr: Some(dir), .. } => terminal.print(cx, import::adr(cx, project, &dir, mode)),
@@ -55,13 +54,13 @@ impl Import {
                 terminal.print(cx, import::from_rigger(cx, file.as_deref(), mode))
             }
             Source { dump: Some(file), .. } if file == "-" => {
-                terminal.print(cx, share::import_dump(cx, project, "standard input", std::io::stdin().lock(), check))
+                terminal.print(cx, share::import_dump(cx, project, "standard input", std::io::stdin().lock(), mode))
             }
             Source { dump: Some(file), .. } => terminal.print(
                 cx,
-                share::import_dump(cx, project, &file, std::fs::File::open(&file).map_err(Error::at(&file))?, check),
+                share::import_dump(cx, project, &file, std::fs::File::open(&file).map_err(Error::at(&file))?, mode),
             ),
-            Source { hub, .. } => terminal.print(cx, hub::import(cx, project, hub.as_deref(), check)),
+            Source { hub, .. } => terminal.print(cx, hub::import(cx, project, hub.as_deref(), mode)),
         }
     }
 }
@@ -89,15 +88,12 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let how = hub::Export { check: self.check, adopt: self.adopt, docs: self.docs };
-        terminal.print(
-            cx,
-            if self.all {
-                hub::export_all(cx, how)
-            } else {
-                hub::export(cx, self.project.name(), self.hub.as_deref(), how)
-            },
-        )
+        let how = hub::Export { mode: Mode::dry_if(self.check), adopt: self.adopt, docs: self.docs };
+        if self.all {
+            terminal.print(cx, hub::export_all(cx, how))
+        } else {
+            terminal.print(cx, hub::export(cx, self.project.name(), self.hub.as_deref(), how))
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 
 use clap::Args;
-use rigger_ops::{Context, Error, Result, share};
+use rigger_ops::{Context, Error, Mode, Result, share};
 use rigger_os::file;
 
 use crate::input::Project;
@@ -33,12 +33,12 @@ pub struct Share {
 impl Share {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let Self { project, remote, name, all, check, off } = self;
-        let report = match (off, all) {
-            (true, _) => share::stop(cx, project.name()),
-            (_, true) => share::share_all(cx, check),
-            _ => share::share(cx, project.name(), &share::Request { remote, name, check }),
-        };
-        terminal.print(cx, report)
+        let mode = Mode::dry_if(check);
+        match (off, all) {
+            (true, _) => terminal.print(cx, share::stop(cx, project.name())),
+            (_, true) => terminal.print(cx, share::share_all(cx, mode)),
+            _ => terminal.print(cx, share::share(cx, project.name(), &share::Request { remote, name, mode })),
+        }
     }
 }
 

@@ -41,11 +41,9 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let mut report = doctor::doctor(cx, self.hubs, self.deep)?;
-        if terminal.json && cx.has_record() {
-            report.data["mcp"] = rigger_mcp::description();
-        }
-        terminal.print(cx, Ok(report))
+        let mut diagnosis = doctor::doctor(cx, doctor::Request { hubs: self.hubs, deep: self.deep })?;
+        diagnosis.mcp = diagnosis.initialised.then(rigger_mcp::description);
+        terminal.print(cx, Ok(diagnosis))
     }
 }
 

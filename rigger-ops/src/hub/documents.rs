@@ -6,14 +6,14 @@ use std::path::{Component, Path, PathBuf};
 use rigger_core::text::{cut, joined};
 use rigger_core::{Document, DocumentKind, Timestamp, Uid, limits, slug};
 use rigger_domain::documents;
+use rigger_domain::hub::Imported;
 use rigger_hub::{Dated, Item, Known, Part, Sort, digest, is_generated, merge};
 use rigger_os::file::{self, Text};
 use rigger_store::{Reader, Writer, derived_uid};
 use unicode_normalization::UnicodeNormalization;
 
-use super::Imported;
 use super::base::{Agreed, base, known, save_base, text_digest};
-use super::file::committed_text;
+use super::file::{committed_text, filter};
 use super::folder::Folder;
 use crate::{Context, Place, Result};
 
@@ -114,7 +114,7 @@ impl Loose {
         imported: &mut Imported,
     ) -> Result<()> {
         let mut body = text.replace("\r\n", "\n");
-        super::items::filter(cx)(&mut body);
+        filter(cx)(&mut body);
         // The decisions file has a base of its own, for its entries.
         let key = if self.kind == DocumentKind::Decisions { self.path.join("preamble") } else { self.path.clone() };
         let known = base(writer, place.id(), &key)?.and_then(|base| known(&base.items).pop());

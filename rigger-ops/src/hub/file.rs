@@ -6,12 +6,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use rigger_core::{ProjectId, Timestamp, Uid, limits};
+use rigger_domain::hub::Source;
 use rigger_hub::{Base, Filter, Known, Part, Sheet, is_generated, state};
 use rigger_os::file::{self, Text};
 use rigger_store::{HubFile, Reader, secrets};
 
 use super::base::{known, text_digest};
-use crate::{Error, Result};
+use crate::{Context, Error, Result};
 
 /// Tells that a base has a stand-in for a uid, without parsing it.
 const END_OF_STAND_IN: &str = "000000000000000000000000";
@@ -104,15 +105,6 @@ impl File {
         })
     }
 
-    pub fn has_state(&self) -> bool {
-        self.state.is_some()
-    }
-
-    /// Whether its base may be that of another branch, as for a file of the first release.
-    pub fn is_base_guessed(&self) -> bool {
-        self.is_generated() && !self.has_state() && !self.is_as_based
-    }
-
     /// What its edits are measured from.
     pub fn base(&self) -> Vec<Known> {
         match (&self.state, &self.remembered) {
@@ -151,28 +143,8 @@ impl File {
         both.is_some_and(|(committed, present)| text_digest(committed) == text_digest(&present.text))
     }
 
-    /// Whether any of `lines` was typed at `clock` or later. One that is not committed counts as typed now.
-    pub fn is_edited_since<'a>(&self, lines: impl Iterator<Item = &'a str>, clock: i64) -> bool {
-        let written_at = self.written_at.get_or_init(|| rigger_git::file::written_at(&self.path));
-        let mut worded = lines.map(str::trim).filter(|line| !line.is_empty());
-        worded.any(|line| written_at.get(line).is_none_or(|at| self.is_since(*at, clock)))
-    }
-
     fn is_since(&self, committed_at: Timestamp, clock: i64) -> bool {
         !self.is_left_over && committed_at.as_second() >= clock / 1000
-    }
-
-    /// The same for the removal of the line of the item `uid`.
-    pub fn is_cut_since(&self, uid: Uid, clock: i64) -> bool {
-        let listed_in_head = |committed: &str| {
-            let sheet = Sheet { part: self.part, text: state::split(self.part, committed).0, is_writable: false };
-            let mut items = rigger_hub::read(&[sheet], &|text| drop(secrets::redact(text)));
-            Base::from_iter(self.base()).bind(&mut items);
-            items.iter().filter_map(|item| item.uid).collect()
-        };
-        let listed = self.listed_in_head.get_or_init(|| self.committed().map(listed_in_head));
-        listed.as_ref().is_none_or(|listed| listed.contains(&uid))
-            || rigger_git::file::last_committed_at(&self.path).is_none_or(|at| self.is_since(at, clock))
     }
 
     /// Writes `text` in the file's own encoding, unless somebody has saved it meanwhile.
@@ -186,6 +158,47 @@ impl File {
         }
         Ok(file::replace(&self.path, &self.text.as_ref().unwrap_or(&Text::default()).encode(text))?)
     }
+}
+
+impl Source for File {
+    fn part(&self) -> Part {
+        self.part
+    }
+
+    fn text(&self) -> &str {
+        &self.own
+    }
+
+    fn has_state(&self) -> bool {
+        self.state.is_some()
+    }
+
+    fn is_base_guessed(&self) -> bool {
+        self.is_generated() && !self.has_state() && !self.is_as_based
+    }
+
+    fn is_edited_since(&self, lines: &[&str], clock: i64) -> bool {
+        let written_at = self.written_at.get_or_init(|| rigger_git::file::written_at(&self.path));
+        let mut worded = lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty());
+        worded.any(|line| written_at.get(line).is_none_or(|at| self.is_since(*at, clock)))
+    }
+
+    fn is_cut_since(&self, uid: Uid, clock: i64) -> bool {
+        let listed_in_head = |committed: &str| {
+            let sheet = Sheet { part: self.part, text: state::split(self.part, committed).0, is_writable: false };
+            let mut items = rigger_hub::read(&[sheet], &|text| drop(secrets::redact(text)));
+            Base::from_iter(self.base()).bind(&mut items);
+            items.iter().filter_map(|item| item.uid).collect()
+        };
+        let listed = self.listed_in_head.get_or_init(|| self.committed().map(listed_in_head));
+        listed.as_ref().is_none_or(|listed| listed.contains(&uid))
+            || rigger_git::file::last_committed_at(&self.path).is_none_or(|at| self.is_since(at, clock))
+    }
+}
+
+/// Makes a file's text what the record would hold.
+pub(super) fn filter(cx: &Context) -> impl Fn(&mut String) {
+    |text| cx.store().into_iter().for_each(|store| store.filter(text))
 }
 
 pub(super) fn committed_text(path: &std::path::Path) -> Option<String> {

@@ -1,21 +1,41 @@
 //! `import`: taking a hub in.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rigger_core::Language;
 use rigger_core::text::joined;
+use rigger_domain::hub::Imported;
 use rigger_hub::Part;
+use schemars::JsonSchema;
+use serde::Serialize;
 
+use super::documents;
 use super::file::File;
 use super::folder::{self, Folder};
 use super::intake::{Intake, Taking};
-use super::{Imported, documents};
-use crate::{Context, Error, Report, Result};
+use crate::{Context, Error, Mode, Result};
 
 const LISTS: [Part; 6] = [Part::Plan, Part::Changelog, Part::Diary, Part::Decisions, Part::Wishes, Part::Readme];
 
-pub fn import(cx: &Context, project: Option<&str>, dir: Option<&Path>, check: bool) -> Result<Report<Imported>> {
-    let place = if check { cx.place_to_rehearse(project)? } else { cx.place_or_record(project)? };
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct HubImport {
+    pub imported: Imported,
+    #[serde(skip)]
+    pub project: String,
+    #[serde(skip)]
+    pub dir: PathBuf,
+    /// The warnings that are no conflicts.
+    #[serde(skip)]
+    pub plain_warnings: Vec<String>,
+    #[serde(skip)]
+    pub has_unreadable_files: bool,
+    #[serde(skip)]
+    pub mode: Mode,
+}
+
+pub fn import(cx: &Context, project: Option<&str>, dir: Option<&Path>, mode: Mode) -> Result<HubImport> {
+    let place = if mode.is_dry() { cx.place_to_rehearse(project)? } else { cx.place_or_record(project)? };
     let folder = Folder::of(cx, &place, dir)?;
     if !folder.is_hub() {
         let names =
@@ -30,7 +50,7 @@ pub fn import(cx: &Context, project: Option<&str>, dir: Option<&Path>, check: bo
         return Err(Error::missing(why, "`rigger export --hub DIR` starts one"));
     }
     let texts_only = place.project.retired_at.is_some();
-    let _turn = (!check).then(|| folder::lock(cx, &place)).transpose()?;
+    let _turn = if mode.is_dry() { None } else { Some(folder::lock(cx, &place)?) };
     let (files, unreadable) = folder.files(cx, &place, if texts_only { &[] } else { &LISTS })?;
     let mut imported = Imported { texts_only, ..Imported::default() };
     // A hub that rigger keeps up is whole without the files that only people write.
@@ -43,15 +63,17 @@ pub fn import(cx: &Context, project: Option<&str>, dir: Option<&Path>, check: bo
     imported.warnings.extend(emptied.map(|file| format!("{} is empty; `rigger export` writes it again", file.name)));
     imported.warnings.extend(unreadable.iter().map(|error| format!("{error}; it was passed over")));
     let loose = documents::loose(cx, &place, &folder, &mut imported)?;
-    let intake = Intake { cx, place: &place, folder: &folder, taking: Taking::All, check };
+    let intake = Intake { cx, place: &place, folder: &folder, taking: Taking::All, mode };
     intake.run(&Vec::from_iter(&files), loose, &mut imported)?;
 
-    let verb = if check { "Would import" } else { "Imported" };
-    let mut lines = vec![format!("{verb} {} into {}: {}.", folder.dir.display(), place.name(), imported.summary())];
-    lines.extend(imported.dropped.iter().map(|what| format!("dropped {what}")));
-    lines.extend(imported.conflicts.iter().map(|conflict| format!("conflict: {conflict}")));
-    lines.extend(imported.passed_over.iter().map(|what| format!("passed over {what}")));
-    lines.extend(imported.warnings.iter().map(|warning| format!("warning: {warning}")));
+    let plain_warnings = imported.warnings.clone();
     imported.warnings.extend(imported.conflicts.iter().map(|conflict| format!("conflict: {conflict}")));
-    Ok(Report::of_lines(imported, lines, "").failing(!unreadable.is_empty()))
+    Ok(HubImport {
+        imported,
+        project: place.project.name,
+        dir: folder.dir,
+        plain_warnings,
+        has_unreadable_files: !unreadable.is_empty(),
+        mode,
+    })
 }

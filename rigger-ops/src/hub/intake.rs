@@ -4,17 +4,14 @@ use std::collections::HashSet;
 
 use foldhash::HashMap;
 use rigger_core::{Language, Number, Uid};
+use rigger_domain::hub::{Imported, Merger, Source, closed, recorded};
 use rigger_hub::{Base, Item, Known, Part, Sheet, Sort, bind, state};
 use rigger_store::{Reader, Writer};
 
-use super::Imported;
 use super::base::{Agreed, save_base};
 use super::documents::Loose;
-use super::file::File;
+use super::file::{File, filter};
 use super::folder::{Folder, lasting_path};
-use super::items::{filter, recorded};
-use super::merge::Merger;
-use super::render::closed;
 use crate::{Context, Error, Mode, Place, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +28,7 @@ pub(super) struct Intake<'a> {
     pub place: &'a Place,
     pub folder: &'a Folder,
     pub taking: Taking,
-    pub check: bool,
+    pub mode: Mode,
 }
 
 enum Step<'a> {
@@ -63,19 +60,20 @@ impl Intake<'_> {
         let mut steps = self.steps(&items, &base);
         steps.extend(loose.into_iter().map(Step::Loose));
 
-        let mut merger = Merger::new(cx, place, &files, &base, imported);
+        let sources = files.iter().map(|file| *file as &dyn Source).collect();
+        let mut merger = Merger::new(cx, place, sources, &base, imported);
         let mut order = HashMap::default();
-        cx.apply("importing", Mode::dry_if(self.check), steps, |writer, step| match step {
+        cx.apply("importing", self.mode, steps, |writer, step| match step {
             Step::Item(at) => {
                 items[at].uid = merger.item(writer, &items[at])?;
                 order.insert(items[at].uid, at);
                 Ok(())
             }
-            Step::Missing(known) => merger.missing(writer, known),
-            Step::Order(stage) => merger.order(writer, stage, &order),
+            Step::Missing(known) => Ok(merger.missing(writer, known)?),
+            Step::Order(stage) => Ok(merger.order(writer, stage, &order)?),
             Step::Loose(loose) => loose.take_in(cx, writer, place, merger.imported),
         })?;
-        if self.taking == Taking::All && !self.check {
+        if self.taking == Taking::All && !self.mode.is_dry() {
             self.rebase(&files, &items, &base, merger.gone)?;
         }
         Ok(())
@@ -92,7 +90,7 @@ impl Intake<'_> {
         let mut items = rigger_hub::read(&sheets, &filter(cx));
         base.bind(&mut items);
         if items.iter().any(|item| item.uid.is_none() && !matches!(item.sort, Sort::Decision | Sort::Wish)) {
-            let rows = cx.read(|reader| recorded(cx, reader, place.id(), &parts(files)))?;
+            let rows = cx.read(|reader| Ok(recorded(cx, reader, place.id(), &parts(files))?))?;
             bind(&mut items, &rows.iter().filter_map(Known::of).collect::<Vec<_>>());
         }
         if files.iter().any(|file| file.has_state()) {

@@ -1,19 +1,13 @@
 //! The record as the text of a hub's files.
 
-use std::collections::HashSet;
-
-use rigger_core::TaskStatus;
-use rigger_hub::{Base, Known, Part, Sheet, Sort, Wanted, state};
-use rigger_store::{Reader, secrets};
+use rigger_domain::hub::{closed, recorded};
+use rigger_hub::{Base, Known, Part, Sheet, Wanted, state};
+use rigger_store::secrets;
 
 use super::base::{Agreed, save_base};
-use super::file::File;
+use super::file::{File, filter};
 use super::folder::Folder;
-use super::items::{event_clocks, filter, recorded, task_clocks};
 use crate::{Clock, Context, Place, Result};
-
-/// How many items that have left a file its state still names.
-const MOST_CLOSED: usize = 50;
 
 /// Whether the record has anything to say in this file. A README is ours only under its state heading.
 pub(super) fn is_ours(file: &File) -> bool {
@@ -29,7 +23,7 @@ pub(super) fn render(
     base: &Base,
 ) -> Result<Vec<Known>> {
     let parts: Vec<Part> = sheets.iter().map(|sheet| sheet.part).collect();
-    let record = cx.read(|reader| recorded(cx, reader, place.id(), &parts))?;
+    let record = cx.read(|reader| Ok(recorded(cx, reader, place.id(), &parts)?))?;
     let language = folder.language.unwrap_or(place.project.lang);
     // Nothing is stored here, so nobody needs telling of a secret. The record may hold one that was let in.
     let texts = record.iter().flat_map(|row| [row.title.as_str(), &row.body]);
@@ -37,43 +31,11 @@ pub(super) fn render(
     let filter = |text: &mut String| drop((!held.contains(&**text)).then(|| secrets::redact(text)));
     let mut known =
         rigger_hub::write(sheets, &Wanted { record: &record, base, language, today: cx.today(), filter: &filter });
-    known.extend(cx.read(|reader| closed(reader, place, base, &known))?);
+    known.extend(cx.read(|reader| Ok(closed(reader, place, base, &known)?))?);
     for sheet in sheets.iter_mut().filter(|sheet| sheet.is_writable) {
         sheet.text = state::join(&sheet.text, known.iter().filter(|it| it.part == sheet.part));
     }
     Ok(known)
-}
-
-/// The items of `base` that are not among `listed` because the record has dropped or settled them. A record that gets
-/// only the file learns it from these.
-pub(super) fn closed(reader: &Reader, place: &Place, base: &Base, listed: &[Known]) -> Result<Vec<Known>> {
-    let mut seen: HashSet<_> = listed.iter().map(|known| known.uid).collect();
-    let mut closed = Vec::new();
-    for known in base.all().iter().filter(|known| seen.insert(known.uid)) {
-        let clocks = match known.sort {
-            Sort::Task => {
-                let task = reader.task_by_uid(place.id(), known.uid)?.filter(|task| task.status == TaskStatus::Dropped);
-                task.map(|task| task_clocks(reader, &task)).transpose()?
-            }
-            Sort::Question | Sort::State => {
-                let event = reader.event_by_uid(place.id(), known.uid)?.filter(|event| event.fate.is_some());
-                event.map(|event| event_clocks(reader, &event)).transpose()?
-            }
-            _ => None,
-        };
-        let bare = Known {
-            title: 0,
-            body: 0,
-            done: false,
-            is_gone: false,
-            is_closed: true,
-            meant: Vec::new(),
-            ..known.clone()
-        };
-        closed.extend(clocks.map(|clocks| Known { clocks, ..bare }));
-    }
-    closed.sort_by_key(|known| (known.clocks.done, known.uid));
-    Ok(closed.split_off(closed.len().saturating_sub(MOST_CLOSED)))
 }
 
 /// The files of a hub as session end may treat them: a generated one that holds no edits is writable.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rigger_core::{Document, limits};
+use rigger_domain::hub::{Imported, Source, entry_item};
 use rigger_hub::{Part, Sheet, is_generated, state};
 use rigger_os::file;
 use schemars::JsonSchema;
@@ -13,8 +14,7 @@ use super::file::File;
 use super::folder::{self, Folder};
 use super::intake::{Intake, Taking};
 use super::render::{as_they_stand, put, render};
-use super::{Imported, items};
-use crate::{Context, Place, Result};
+use crate::{Context, Mode, Place, Result};
 
 /// The files outside the hub that diary entries were written to, which `forget` must find again.
 pub(crate) const DIARIES: &str = "diaries";
@@ -41,7 +41,7 @@ pub(crate) fn keep_up(cx: &Context, place: &Place) -> Result<Upkeep> {
     if writable.is_empty() {
         return Ok(upkeep);
     }
-    let intake = Intake { cx, place, folder: &folder, taking: Taking::News, check: false };
+    let intake = Intake { cx, place, folder: &folder, taking: Taking::News, mode: Mode::Apply };
     intake.run(&writable, Vec::new(), &mut Imported::default())?;
     let known = render(cx, place, &folder, &mut sheets, &files.iter().flat_map(File::base).collect())?;
     // The changelog first, so that a stage that is moving is never in neither file.
@@ -60,7 +60,7 @@ pub(crate) fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Docum
     let old = file::read_if_present(path, limits::DOCUMENT)?.unwrap_or_default();
     let hub = folder::own_dir(place).map(Folder::open);
     let text = if !is_generated(&old.text) {
-        rigger_hub::with_entry(&old.text, &cx.read(|reader| items::entry(reader, entry))?)
+        rigger_hub::with_entry(&old.text, &cx.read(|reader| Ok(entry_item(reader, entry)?))?)
     } else if hub.is_some_and(|hub| hub.dir.join(hub.name(Part::Diary, place.project.lang)) == path) {
         return Ok(());
     } else {

@@ -116,7 +116,7 @@ impl Adopted {
     fn take_in(&mut self, cx: &Context, mut place: Place, hub: Option<&Path>) -> Result<()> {
         self.name = place.name().to_owned();
         if hub.is_some() {
-            self.imported = hub::import(cx, Some(place.name()), hub, self.mode.is_dry())?.data;
+            self.imported = hub::import(cx, Some(place.name()), hub, self.mode)?.imported;
         }
         if !self.mode.is_dry() {
             let news = sync::read(cx, &mut place)?;

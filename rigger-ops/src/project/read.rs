@@ -7,7 +7,7 @@ use rigger_domain::{events, sittings, stages};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Context, Place, Result, share};
+use crate::{Context, Place, Result, sharing};
 
 pub fn list(cx: &Context) -> Result<Vec<Project>> {
     cx.projects()
@@ -28,7 +28,7 @@ pub fn show(cx: &Context, name: Option<&str>) -> Result<Shown> {
     let place = cx.place(name)?;
     let next_step = cx.read(|reader| Ok(events::next_step(reader, &place)?))?;
     Ok(Shown {
-        shared: share::address(cx, &place)?,
+        shared: sharing::address(cx, &place)?,
         next_step: next_step.map(|next| next.body),
         project: place.project,
     })

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use super::chores::finish_owed;
 use super::kasl;
-use crate::{Context, Place, Result, share};
+use crate::{Context, Place, Result, share, sharing};
 
 rigger_core::words! {
     /// What a detached process is started for.
@@ -23,7 +23,7 @@ impl FollowUp {
     pub(crate) fn spawn(self, cx: &Context, place: &Place) {
         let owes = || cx.read(|reader| Ok(reader.sittings_owing(place.id())?)).is_ok_and(|owing| !owing.is_empty());
         let has_work = self != Self::Exchange && (cx.helper("RIGGER_KASL", "kasl").is_some() || owes());
-        if has_work || share::is_shared(cx, place).unwrap_or_default() {
+        if has_work || sharing::is_shared(cx, place).unwrap_or_default() {
             let mut command = Command::new(cx.settings.program());
             if let Err(error) = cx.detach(command.args(["follow-up", self.as_str(), "--", place.name()])) {
                 cx.notice(format!("the rest is left for the next sitting: {error}"));
@@ -41,7 +41,7 @@ impl FollowUp {
         if self != Self::Exchange {
             finish_owed(cx, &place)?;
         }
-        if share::is_shared(cx, &place)? {
+        if sharing::is_shared(cx, &place)? {
             share::share(cx, Some(project), &share::Request::default())?;
         }
         Ok(())

@@ -4,29 +4,40 @@ use std::io::{BufRead, Read, Write};
 
 use rigger_core::limits;
 use rigger_domain::projects;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
 
-use super::receive::{self, Arrival, Origin, Tally, check_format, damaged};
-use super::{FORMAT, my_name, sharing};
-use crate::{Clock, Context, Error, OnDisk, Place, Report, Result, project};
+use super::format::{FORMAT, check_format, damaged};
+use super::receive::{self, Arrival, Origin, Tally};
+use crate::sharing::{self, my_name};
+use crate::{Clock, Context, Error, Mode, OnDisk, Place, Result, project};
 
 /// Room for the largest document with all of it escaped.
 const LONGEST_LINE: u64 = 4 * limits::DOCUMENT.bytes as u64;
 
+#[derive(Serialize)]
+struct Header<'a> {
+    #[serde(rename = "type")]
+    sort: &'a str,
+    format: u64,
+    project: &'a str,
+}
+
 fn name(cx: &Context, place: &Place) -> Result<String> {
-    Ok(sharing(cx, place)?.map_or_else(|| my_name(cx, place), |sharing| sharing.me))
+    Ok(sharing::of(cx, place)?.map_or_else(|| my_name(cx, place), |sharing| sharing.me))
 }
 
 /// Writes the named project, else the one that we stand in, else all of them.
 pub fn dump(cx: &Context, project: Option<&str>, all: bool, out: &mut dyn Write) -> Result<()> {
     let one = if project.is_some() { Some(cx.place(project)?) } else { cx.here()?.filter(|_| !all) };
-    let places =
-        one.map_or_else(|| cx.projects().map(|all| all.into_iter().map(Place::of).collect()), |one| Ok(vec![one]))?;
+    let places = one.map_or_else(|| cx.all_places(), |one| Ok(vec![one]))?;
     let mut write =
         |line: Vec<u8>| out.write_all(&line).and_then(|()| out.write_all(b"\n")).map_err(Error::at("standard output"));
     for place in places {
         let me = name(cx, &place)?;
-        write(json!({"type": "rigger", "format": FORMAT, "project": place.name()}).to_string().into())?;
+        let header = Header { sort: "rigger", format: FORMAT, project: place.name() };
+        write(serde_json::to_vec(&header).unwrap_or_default())?;
         cx.read(|reader| {
             for line in reader.tombstones(place.id())? {
                 write(line.encode())?;
@@ -70,8 +81,23 @@ fn sections(cx: &Context, source: &str, mut input: impl BufRead) -> Result<Vec<(
     Ok(sections)
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Merged {
+    pub project: String,
+    #[schemars(with = "usize")]
+    pub merged: Tally,
+    #[serde(skip)]
+    pub mode: Mode,
+}
+
 /// Merges each project of a dump into the project of its name, which is made if need be, or all into `project`.
-pub fn import_dump(cx: &Context, project: Option<&str>, source: &str, input: impl Read, check: bool) -> Result<Report> {
+pub fn import_dump(
+    cx: &Context,
+    project: Option<&str>,
+    source: &str,
+    input: impl Read,
+    mode: Mode,
+) -> Result<Vec<Merged>> {
     let sections = sections(cx, source, rigger_os::file::decoding(input))?;
     if sections.is_empty() {
         return Err(damaged(source, "it is empty"));
@@ -81,12 +107,12 @@ pub fn import_dump(cx: &Context, project: Option<&str>, source: &str, input: imp
             "leave the project out, and each keeps its name",
         ));
     }
-    let (mut data, mut text) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
     for (its_name, arrival) in sections {
         let place = match project {
             Some(_) => cx.place(project)?,
             None if cx.is_project(&its_name)? => cx.place(Some(&its_name))?,
-            None if check => Place::of(projects::without_directory(&its_name, cx.now())),
+            None if mode.is_dry() => Place::of(projects::without_directory(&its_name, cx.now())),
             None if cx.place_to_rehearse(None).is_ok_and(|here| here.name() == its_name) => cx.place_or_record(None)?,
             None => {
                 cx.notice(format!("made the project {its_name}; `rigger project set --path DIR` gives it a directory"));
@@ -97,11 +123,9 @@ pub fn import_dump(cx: &Context, project: Option<&str>, source: &str, input: imp
         if place.id().0 == 0 {
             arrival.lines.iter().for_each(|line| tally.add(line.entity));
         } else {
-            receive::merge(cx, &place, arrival, &name(cx, &place)?, Origin::Dump { check }, &mut tally)?;
+            receive::merge(cx, &place, arrival, &name(cx, &place)?, Origin::Dump(mode), &mut tally)?;
         }
-        let what = if tally.total() == 0 { "nothing new".to_owned() } else { tally.to_string() };
-        text.push(format!("{} {what} into {}.", if check { "Would merge" } else { "Merged" }, place.name()));
-        data.push(json!({"project": place.name(), "merged": tally.total()}));
+        all.push(Merged { project: place.project.name, merged: tally, mode });
     }
-    Ok(Report::of_lines(data.into(), text, ""))
+    Ok(all)
 }

@@ -6,10 +6,11 @@ use std::time::Duration;
 use rigger_git::Mirror;
 use rigger_store::exchange::{Entity, Line, Unsent};
 
+use super::format::FORMAT;
 use super::outgoing::Offer;
 use super::receive::{self, Arrival, Origin, Tally};
 use super::shards::{self, FORMAT_FILE, Tree};
-use super::{FORMAT, Sharing, cache_dir, consent};
+use crate::sharing::{self, Sharing, cache_dir};
 use crate::{Clock, Context, Error, Place, Result};
 
 const ATTEMPTS: u32 = 12;
@@ -26,6 +27,20 @@ pub(super) struct Outcome {
     pub sent: Tally,
     /// The other projects on a remote where this one was new.
     pub neighbours: Vec<String>,
+}
+
+/// Takes in what the remote has, if the project is shared. The caller holds the [`sharing::lock`].
+pub(crate) fn receive(cx: &Context, place: &Place) -> Result<()> {
+    exchange_if_shared(cx, place, Direction::In)
+}
+
+/// The same, and then sends.
+pub(crate) fn receive_and_send(cx: &Context, place: &Place) -> Result<()> {
+    exchange_if_shared(cx, place, Direction::Both)
+}
+
+fn exchange_if_shared(cx: &Context, place: &Place, direction: Direction) -> Result<()> {
+    sharing::of(cx, place)?.map_or(Ok(()), |sharing| run(cx, place, sharing, direction).map(drop))
 }
 
 pub(super) fn run(cx: &Context, place: &Place, mut sharing: Sharing, direction: Direction) -> Result<Outcome> {
@@ -94,9 +109,9 @@ impl Exchange<'_> {
     }
 
     fn save(&self, sent: i64) -> Result<()> {
-        consent::give(self.cx, self.place, Some(self.sharing))?;
+        sharing::consent(self.cx, self.place, Some(self.sharing))?;
         self.cx.write(|writer| {
-            super::store(writer, self.place, Some(self.sharing))?;
+            sharing::store(writer, self.place, Some(self.sharing))?;
             Ok(writer.mark_sent(self.place.id(), sent)?)
         })
     }

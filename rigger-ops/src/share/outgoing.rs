@@ -6,8 +6,8 @@ use rigger_core::Uid;
 use rigger_store::Reader;
 use rigger_store::exchange::{Entity, Line, Unsent};
 
-use super::Sharing;
 use super::shards::Tree;
+use crate::sharing::Sharing;
 use crate::{Context, Place, Result};
 
 type Row = (Entity, i64);
@@ -78,7 +78,7 @@ impl Offer<'_> {
 }
 
 /// What the next exchange would offer.
-pub(super) fn unsent(cx: &Context, place: &Place, sharing: &Sharing) -> Result<Vec<Line>> {
+pub(crate) fn unsent(cx: &Context, place: &Place, sharing: &Sharing) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
     cx.read(|reader| {
         let offer = Offer { place, sharing, unsent: &reader.unsent(place.id())?, is_whole: !sharing.is_seeded };

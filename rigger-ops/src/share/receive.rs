@@ -8,12 +8,14 @@ use rigger_core::erasure::{Erasure, Needle, Traces};
 use rigger_core::text::counts;
 use rigger_store::exchange::{Entity, Line};
 use rigger_store::{Reader, Writer};
+use serde::Serialize;
 
-use crate::{Context, Error, Mode, Place, Result, forget, sync};
+use super::format::damaged;
+use crate::{Context, Mode, Place, Result, erase, sync};
 
 /// How many rows of each sort came or went.
 #[derive(Debug, Default)]
-pub(super) struct Tally(BTreeMap<Entity, usize>);
+pub struct Tally(BTreeMap<Entity, usize>);
 
 impl Tally {
     pub fn add(&mut self, entity: Entity) {
@@ -29,6 +31,13 @@ impl Tally {
     }
 }
 
+/// In JSON it is the total.
+impl Serialize for Tally {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.total().serialize(serializer)
+    }
+}
+
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let noun = |entity: Entity| match entity {
@@ -37,21 +46,6 @@ impl fmt::Display for Tally {
             entity => entity.as_str(),
         };
         f.write_str(&counts(&self.0.iter().map(|(entity, number)| (*number, noun(*entity))).collect::<Vec<_>>()))
-    }
-}
-
-pub(super) fn damaged(source: &str, why: impl fmt::Display) -> Error {
-    Error::refused(format!("{source} is damaged: {why}"), "nothing was changed")
-}
-
-pub(super) fn check_format(source: &str, format: Option<u64>) -> Result<u64> {
-    match format {
-        Some(format @ 1..=super::FORMAT) => Ok(format),
-        Some(format) if format > 0 => Err(Error::refused(
-            format!("{source} has format {format}, which is newer than this rigger reads"),
-            "install a newer rigger; nothing was changed",
-        )),
-        _ => Err(damaged(source, "it does not state its format")),
     }
 }
 
@@ -66,7 +60,7 @@ pub(super) fn parse(reader: &Reader, source: &str, text: &[u8]) -> Result<Line> 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
     Remote,
-    Dump { check: bool },
+    Dump(Mode),
 }
 
 /// One project's lines from elsewhere.
@@ -86,16 +80,16 @@ pub(super) fn merge(
     origin: Origin,
     tally: &mut Tally,
 ) -> Result<()> {
-    let check = origin == Origin::Dump { check: true };
+    let mode = if let Origin::Dump(mode) = origin { mode } else { Mode::Apply };
     arrival.lines.sort_by_cached_key(Line::order);
-    if !check {
+    if !mode.is_dry() {
         follow_erasures(cx, place, &arrival, me, tally)?;
         if cx.read(|reader| erases_from_our_rows(reader, place, &arrival, me))? {
-            forget::begin(cx)?;
+            erase::begin(cx)?;
         }
     }
     let merge = |lines: Vec<&Line>, early: &mut Vec<Line>, tally: &mut Tally| {
-        cx.apply("merging", Mode::dry_if(check), lines, |writer, line| {
+        cx.apply("merging", mode, lines, |writer, line| {
             let merged = writer.merge_line(place.id(), line, me, origin == Origin::Remote)?;
             if merged.is_early {
                 early.push(line.clone());
@@ -109,22 +103,23 @@ pub(super) fn merge(
     let mut early = Vec::new();
     merge(arrival.lines.iter().collect(), &mut early, tally)?;
     merge(early.iter().collect(), &mut Vec::new(), &mut Tally::default())?;
-    if arrival.format == 1 && !check {
+    if arrival.format == 1 && !mode.is_dry() {
         cx.write(|writer| Ok(writer.infer_provenance(place.id())?))?;
     }
-    if check {
+    if mode.is_dry() {
         return Ok(());
     }
     if tally.has(Entity::Document) || tally.has(Entity::Revision) {
         cx.write(|writer| Ok(writer.revive_documents(place.id())?))?;
         let entries = arrival.lines.iter().filter(|line| line.entity == Entity::Document && line.text("day").is_some());
-        let remove_copy = |writer: &Writer, line: &Line| crate::hub::remove_copy_of(writer, place.id(), line.uid);
+        let remove_copy =
+            |writer: &Writer, line: &Line| Ok(rigger_domain::hub::remove_copy_of(writer, place.id(), line.uid)?);
         cx.apply("merging", Mode::Apply, entries.collect(), remove_copy)?;
     }
     let is_set_aside = |line: &&Line| line.text("fate") == Some(Fate::Rewritten.as_str());
     let set_aside = arrival.lines.iter().filter(is_set_aside).map(|line| line.uid).collect();
     sync::reassert(cx, place, tally.has(Entity::Version), set_aside)?;
-    forget::finish(cx)
+    erase::finish(cx)
 }
 
 /// Whether the merge itself will take erased text out of a row, which then lies in free space.
@@ -153,9 +148,9 @@ fn follow_erasures(cx: &Context, place: &Place, arrival: &Arrival, me: &str, tal
     }
     let traces = cx.read(|reader| Ok(reader.reach(place.id(), &Erasure::Events(graves.clone()))?))?.traces;
     for needle in cx.read(|reader| scrubbed_strings(reader, place, arrival, me, &traces))? {
-        forget::follow(cx, place, &Erasure::Text(needle))?;
+        erase::follow(cx, place, &Erasure::Text(needle))?;
     }
-    if forget::follow(cx, place, &Erasure::Events(graves.clone()))? {
+    if erase::follow(cx, place, &Erasure::Events(graves.clone()))? {
         graves.iter().for_each(|_| tally.add(Entity::Tombstone));
     }
     Ok(())

@@ -6,7 +6,7 @@ use rigger_core::{Uid, limits};
 use rigger_git::{Blob, Mirror};
 use rigger_store::exchange::Line;
 
-use super::receive::{check_format, damaged};
+use super::format::{FORMAT, check_format, damaged};
 use crate::Result;
 
 pub(super) const FORMAT_FILE: &str = "format";
@@ -55,7 +55,7 @@ impl Tree<'_> {
     /// Its format, which must be one that this rigger reads.
     pub fn format(&self) -> Result<u64> {
         if self.commit.is_none() {
-            return Ok(super::FORMAT);
+            return Ok(FORMAT);
         }
         check_format(self.reference, String::from_utf8_lossy(&self.file(FORMAT_FILE)?).trim().parse().ok())
     }

@@ -7,7 +7,7 @@ use rigger_core::{Author, Event, Fate, Kind, Uid, Worktree};
 use rigger_git::{Commit, Repository};
 use rigger_store::{Lane, Order, Reader, Writer, derived_uid};
 
-use crate::{Context, Mode, Place, Result};
+use crate::{Context, Mode, Place, Result, sharing};
 
 /// The tips of branches that were read and then left, so that a later rebase or deletion of them is noticed.
 pub(super) const SIDE_TIPS: &str = "side tips";
@@ -217,7 +217,7 @@ impl Ledger<'_> {
         writer.remove_minor_commit(self.place.id(), hash)?;
         let Some(event) = writer.event_by_uid(self.place.id(), commit_uid(hash))? else { return Ok(()) };
         // One that a teammate recorded is theirs to lose. This checkout only had a look at it.
-        if event.worktree.is_none() && crate::share::is_shared_in(writer, self.place)? {
+        if event.worktree.is_none() && sharing::is_shared_in(writer, self.place)? {
             return Ok(());
         }
         let twins = twins(writer, &event)?;

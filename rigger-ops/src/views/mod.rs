@@ -3,8 +3,10 @@
 pub mod assistant;
 pub mod backup;
 pub mod calendar;
+pub mod doctor;
 pub mod document;
 pub mod event;
+pub mod hub;
 pub mod import;
 pub mod inbox;
 pub mod link;
@@ -14,6 +16,7 @@ pub mod project;
 pub mod retro;
 pub mod search;
 pub mod session;
+pub mod share;
 pub mod show;
 pub mod task;
 pub mod version;

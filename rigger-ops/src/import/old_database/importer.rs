@@ -264,7 +264,7 @@ impl<'a> Importer<'a> {
         let sort =
             sort.filter(|(it, _)| *it == kind && (kind != Kind::Decision || is_from_hub)).map(|(_, sort)| sort).next();
         let as_in_hub = sort
-            .map(|sort| hub::uid_of(sort, Some(self.cx.day(at)), &row.body))
+            .map(|sort| rigger_domain::hub::uid_of(sort, Some(self.cx.day(at)), &row.body))
             .filter(|uid| self.hub_uids.insert((project, *uid)));
         let uid = row
             .commit_hash
@@ -311,7 +311,7 @@ impl<'a> Importer<'a> {
     fn add_state(&mut self, writer: &Writer, row: rows::StateLine) -> Result<()> {
         let project = self.project(row.project_id)?;
         let day = row.stamp.as_deref().and_then(day::first_in).map(|(day, _)| day);
-        let uid = hub::uid_of(Sort::State, day, &row.body);
+        let uid = rigger_domain::hub::uid_of(Sort::State, day, &row.body);
         let undated = self.projects.get(&row.project_id).map_or(writer.now, |(it, _)| it.created_at);
         let at = day.map_or(undated, |day| self.cx.start_of(day));
         let event = Event { uid, project, kind: Kind::State, at, body: row.body, ..Event::default() };

@@ -38,7 +38,7 @@ pub struct Imported {
 }
 
 impl Imported {
-    pub(crate) fn summary(&self) -> String {
+    pub fn summary(&self) -> String {
         let added = [
             (self.versions_added, "version"),
             (self.tasks_added, "task"),
@@ -67,7 +67,7 @@ impl Imported {
     }
 
     /// Whether the file's value is taken. A conflict is noted with what the record had.
-    pub(super) fn takes(&mut self, merged: Merged, what: impl FnOnce() -> String) -> bool {
+    pub fn takes(&mut self, merged: Merged, what: impl FnOnce() -> String) -> bool {
         if let Merged::Conflict { is_taken } = merged {
             let stays = if is_taken { "the file's text stays" } else { "the record's is later, and stays" };
             self.conflicts.push(format!("{} changed in both the file and the record; {stays}", what()));

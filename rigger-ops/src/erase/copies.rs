@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use rigger_core::erasure::{Erasure, Traces};
+use rigger_core::erasure::Erasure;
 use rigger_core::limits;
 use rigger_os::file;
 use rigger_store::{FILE_NAME, Store};
 
+use super::cleaner::Cleaner;
 use super::run_files;
-use crate::{Clock, Context, Error, Place, Result, hub};
+use crate::{Clock, Error, Result, hub};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sort {
@@ -26,14 +27,6 @@ pub(super) enum Sort {
 pub(super) struct Copy {
     pub path: PathBuf,
     pub sort: Sort,
-}
-
-/// One erasure in one project.
-pub(super) struct Cleaner<'a> {
-    pub cx: &'a Context,
-    pub place: &'a Place,
-    pub erasure: &'a Erasure,
-    pub traces: &'a Traces,
 }
 
 fn sort_beside_the_record(path: &Path) -> Option<Sort> {
@@ -82,13 +75,6 @@ impl Cleaner<'_> {
             Erasure::Events(_) => rigger_hub::erase_events(text, self.traces),
             Erasure::Text(needle) => rigger_hub::erase_string(text, needle),
         }
-    }
-
-    /// A name as it may be printed.
-    pub fn without_the_string(&self, name: &str) -> String {
-        let Erasure::Text(needle) = self.erasure else { return name.to_owned() };
-        let name = needle.erased_from(name);
-        needle.as_slug().map_or(name.clone(), |slug| slug.erased_from(&name))
     }
 
     /// Cleans each of `copies`, and names those where that failed.

@@ -6,14 +6,14 @@ use std::path::Path;
 use rigger_core::erasure::Erasure;
 use rigger_core::quote::DISTINCT_BYTES;
 use rigger_core::text::{joined, one_line};
-use rigger_core::{Event, Number, limits};
+use rigger_core::{Document, Event, Number, limits};
 use rigger_os::file;
 use rigger_store::search::{Found, Query, Scope};
 use rigger_store::{Holder, Reach, Reader};
 
-use super::copies::Cleaner;
+use super::cleaner::Cleaner;
 use super::run_files;
-use crate::{Result, hub, share};
+use crate::{Result, hub, sharing};
 
 /// How many of an event's lines and words are looked for elsewhere.
 const MOST_CLUES: usize = 20;
@@ -49,7 +49,7 @@ pub(super) fn named(cleaner: &Cleaner, reach: &Reach) -> Result<Vec<String>> {
     if commands.into_iter().flatten().any(|command| has_clue(command)) {
         left.push("the project's shell commands, which `rigger project set` changes".to_owned());
     }
-    for address in share::former_addresses(cx, place)? {
+    for address in sharing::former_addresses(cx, place)? {
         left.push(format!("{address}, until the project is shared there again"));
     }
     cx.read(|reader| {
@@ -106,9 +106,23 @@ fn other_rows(reader: &Reader, cleaner: &Cleaner, reach: &Reach, clues: &[String
                 Found::Document(document) => Holder::Document(document.id),
             };
             if !reach.holders.contains(&holder) {
-                names.insert(super::name(reader, &holder)?);
+                names.insert(name(reader, &holder)?);
             }
         }
     }
     Ok(names)
+}
+
+pub(super) fn name(reader: &Reader, holder: &Holder) -> Result<String> {
+    let document = |id| Ok::<_, crate::Error>(reader.get::<Document>(id)?.unwrap_or_default());
+    Ok(match holder {
+        Holder::Event(id) => format!("event {id}"),
+        Holder::Task(id) => format!("task {id}"),
+        Holder::Version(name) => format!("version {name}"),
+        Holder::Document(id) => format!("document {}", document(*id)?.slug),
+        Holder::DiaryEntry(id) => format!("the diary entry of {}", document(*id)?.day.unwrap_or_default()),
+        Holder::Settings => "the project's settings".to_owned(),
+        Holder::Local("hub_files") => "the record's copy of the hub".to_owned(),
+        Holder::Local(table) => format!("the project's {table}"),
+    })
 }

@@ -1,14 +1,13 @@
 //! Stages.
 
 use rigger_core::{Uid, Version, VersionStatus, day};
-use rigger_domain::versions;
 use rigger_hub::{Known, Merged, digest};
 use rigger_store::Writer;
 
-use super::{Line, Merger, backdate, closing, heard};
-use crate::hub::file::File;
-use crate::hub::items::stage_clocks;
-use crate::{Clock, Result};
+use super::items::stage_clocks;
+use super::line::{Line, Source, backdate, closing, heard};
+use super::merger::Merger;
+use crate::{Result, versions};
 
 impl Merger<'_> {
     pub(super) fn stage(&mut self, writer: &Writer, line: Line) -> Result<Uid> {
@@ -67,14 +66,14 @@ impl Merger<'_> {
         let was_done = base.is_some_and(|base| base.done);
         match item.day {
             // A day's grace, for a writer in another zone.
-            Some(day) if day::between(self.cx.today(), day) > 1 => {
+            Some(day) if day::between(self.caller.today(), day) > 1 => {
                 let warning = format!("{} is dated {day}, which is still ahead, so it stays planned", item.name);
                 self.imported.warnings.push(warning);
             }
             Some(day) => {
                 let is_redated = base.is_none_or(|base| base.day != Some(day));
-                if is_redated && version.declared_at.is_none_or(|at| self.cx.day(at) != day) {
-                    version.declared_at = Some(self.cx.start_of(day));
+                if is_redated && version.declared_at.is_none_or(|at| self.caller.day(at) != day) {
+                    version.declared_at = Some(self.caller.start_of(day));
                 }
             }
             None if item.done && !was_done && version.shipped_at().is_none() => {
@@ -86,7 +85,7 @@ impl Merger<'_> {
     }
 
     /// Says whether it is history.
-    pub(super) fn missing_stage(&mut self, writer: &Writer, known: &Known, file: &File) -> Result<bool> {
+    pub(super) fn missing_stage(&mut self, writer: &Writer, known: &Known, file: &dyn Source) -> Result<bool> {
         let version = writer.version(self.place.id(), known.stage.unwrap_or_default())?;
         let Some(mut version) = version.filter(|it| it.status() == VersionStatus::Planned) else { return Ok(true) };
         let planned_at = stage_clocks(writer, &version)?.stage;

@@ -2,14 +2,13 @@
 
 use foldhash::HashMap;
 use rigger_core::{Number, Task, TaskStatus, Uid, Version, VersionId};
-use rigger_domain::{sittings, tasks};
 use rigger_hub::{Known, Merged, digest};
 use rigger_store::{Writer, derived_uid};
 
-use super::{Line, Merger, backdate, closing, heard};
-use crate::Result;
-use crate::hub::file::File;
-use crate::hub::items::task_clocks;
+use super::items::task_clocks;
+use super::line::{Line, Source, backdate, closing, heard};
+use super::merger::Merger;
+use crate::{Result, sittings, tasks};
 
 fn stage_of(writer: &Writer, task: &Task) -> Result<Option<Number>> {
     Ok(task.version.map(|id| writer.get::<Version>(id)).transpose()?.flatten().map(|version| version.number))
@@ -88,7 +87,7 @@ impl Merger<'_> {
         };
         if self.imported.takes(status, || format!("the status of task {} ({} in the record)", task.id, task.status)) {
             let sitting =
-                if let Merged::Follow(_) = status { None } else { sittings::touch(self.cx, writer, self.place)? };
+                if let Merged::Follow(_) = status { None } else { sittings::touch(self.caller, writer, self.place)? };
             tasks::set_status(writer, &mut task, if item.done { TaskStatus::Done } else { TaskStatus::New }, sitting)?;
         }
         let stage = line.merge(|it| (it.stage, it.clocks.stage), item.stage, (stage_of(writer, &task)?, clocks.stage));
@@ -105,7 +104,7 @@ impl Merger<'_> {
     }
 
     /// Says whether it is history.
-    pub(super) fn missing_task(&mut self, writer: &Writer, known: &Known, file: &File) -> Result<bool> {
+    pub(super) fn missing_task(&mut self, writer: &Writer, known: &Known, file: &dyn Source) -> Result<bool> {
         let Some(mut task) = writer.task_by_uid(self.place.id(), known.uid)? else { return Ok(false) };
         if !task.status.is_open() || stage_of(writer, &task)? != known.stage {
             return Ok(task.status == TaskStatus::Done);

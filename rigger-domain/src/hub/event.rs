@@ -5,10 +5,11 @@ use rigger_core::{Event, Fate, Kind, Timestamp, Uid, summary};
 use rigger_hub::{Known, Merged, Sort, digest};
 use rigger_store::Writer;
 
-use super::{Line, Merger, backdate, closing};
-use crate::hub::file::File;
-use crate::hub::items::{event_clocks, uid_of};
-use crate::{Clock, Result};
+use super::items::{event_clocks, uid_of};
+use super::line::{Line, Source, backdate, closing};
+use super::merger::Merger;
+use crate::Result;
+use crate::importing::{self, Admitted, Earlier};
 
 fn kind_of(sort: Sort) -> Kind {
     match sort {
@@ -32,11 +33,11 @@ impl Merger<'_> {
     pub(super) fn event(&mut self, writer: &Writer, line: Line) -> Result<Uid> {
         let item = line.item;
         let project = self.place.id();
-        let new = Event {
+        let mut new = Event {
             uid: uid_of(item.sort, item.day, &item.body),
             project,
             kind: kind_of(item.sort),
-            at: item.day.map_or(writer.now, |day| self.cx.start_of(day)),
+            at: item.day.map_or(writer.now, |day| self.caller.start_of(day)),
             body: item.body.clone(),
             ..Event::default()
         };
@@ -58,25 +59,41 @@ impl Merger<'_> {
         }
         if let Some(old) = old.as_mut().filter(|old| is_as_based || old.body == item.body) {
             return self.follow_reopening(writer, line, old).map(|()| old.uid);
-        } else if writer.was_erased(&new)? {
-            return Ok(new.uid);
         }
         let twin = self.twin(writer, line, &new, old.is_none())?;
-        match (twin, old.filter(|old| old.fate.is_none())) {
-            (Some(twin), None) => self.bring_back(writer, line, twin),
+        let old = old.filter(|old| old.fate.is_none());
+        if let Some(old) = old.as_ref().filter(|_| item.day.is_none()) {
+            new.at = old.at;
+        }
+        let earlier = || old.clone().map_or(Earlier::Nothing, |old| Earlier::This(old.into()));
+        let mut admitted = match twin {
+            Some(twin) => Admitted::Known(twin),
+            None => importing::admit(writer, new.clone(), earlier())?,
+        };
+        if let Some(old) = &old
+            && let Admitted::Known(twin) = &admitted
+        {
             // It is the wording from before an edit, unless it was typed again.
-            (Some(twin), Some(old)) if !line.is_edited_since(event_clocks(writer, &twin)?.done) => Ok(old.uid),
-            (Some(_), Some(old)) => self.amend(writer, line, old, Event { uid: Uid::default(), ..new }),
-            (None, Some(old)) => self.amend(writer, line, old, new),
-            (None, None) => {
-                let added = writer.add(new)?;
+            if !line.is_edited_since(event_clocks(writer, twin)?.done) {
+                return Ok(old.uid);
+            }
+            admitted = importing::admit(writer, Event { uid: Uid::default(), ..new.clone() }, earlier())?;
+        }
+        match admitted {
+            Admitted::Erased => Ok(new.uid),
+            Admitted::Known(twin) => self.bring_back(writer, line, twin),
+            Admitted::Added(added) => {
                 self.count_added(item.sort);
                 Ok(added.uid)
+            }
+            Admitted::Amended(amended) => {
+                self.imported.events_amended += 1;
+                Ok(amended.uid)
             }
         }
     }
 
-    /// The event that `new` would be a second time.
+    /// The event that `new` would be a second time, under another uid.
     fn twin(&self, writer: &Writer, line: Line, new: &Event, is_unbound: bool) -> Result<Option<Event>> {
         // A line that comes back with its mark is the event that it was.
         if let Some(range) = line.item.mark.as_deref().and_then(Uid::starting_with).filter(|_| is_unbound) {
@@ -86,10 +103,11 @@ impl Merger<'_> {
                 return Ok(Some(same));
             }
         }
-        match writer.event_by_uid(new.project, new.uid)? {
-            None if new.kind == Kind::Wish && line.item.day.is_none() => Ok(writer.twin(new, Timestamp::MIN)?),
-            twin => Ok(twin),
+        let is_undated_wish = new.kind == Kind::Wish && line.item.day.is_none();
+        if is_undated_wish && writer.event_by_uid(new.project, new.uid)?.is_none() {
+            return Ok(writer.twin(new, Timestamp::MIN)?);
         }
+        Ok(None)
     }
 
     fn bring_back(&mut self, writer: &Writer, line: Line, mut event: Event) -> Result<Uid> {
@@ -113,25 +131,7 @@ impl Merger<'_> {
         Ok(())
     }
 
-    fn amend(&mut self, writer: &Writer, line: Line, old: Event, new: Event) -> Result<Uid> {
-        let mut old = writer.get::<Event>(old.id)?.unwrap_or(old);
-        let new = Event {
-            at: if line.item.day.is_some() { new.at } else { old.at },
-            target: Some(old.id),
-            pinned: old.pinned,
-            due: old.due,
-            task: old.task,
-            files: old.files.clone(),
-            ..new
-        };
-        let new = writer.add(new)?;
-        old.fate = Some(Fate::Amended);
-        old.pinned = false;
-        self.imported.events_amended += usize::from(writer.save(&mut old)?);
-        Ok(new.uid)
-    }
-
-    pub(super) fn missing_event(&mut self, writer: &Writer, known: &Known, file: &File) -> Result<()> {
+    pub(super) fn missing_event(&mut self, writer: &Writer, known: &Known, file: &dyn Source) -> Result<()> {
         let event = writer.event_by_uid(self.place.id(), known.uid)?;
         let Some(mut event) = event.filter(|event| event.fate.is_none()) else { return Ok(()) };
         let changed = event_clocks(writer, &event)?.done;

@@ -12,7 +12,7 @@ use rigger_os::file;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::copies::Cleaner;
+use super::cleaner::Cleaner;
 use crate::Context;
 
 pub const JOURNAL: &str = "journal.jsonl";

@@ -1,13 +1,13 @@
 //! Diary entries.
 
 use rigger_core::{Document, DocumentKind, Timestamp, Uid};
-use rigger_domain::documents;
 use rigger_hub::{Merged, digest};
 use rigger_store::Writer;
 
-use super::{Line, Merger, backdate};
-use crate::hub::items;
-use crate::{Clock, Result};
+use super::items;
+use super::line::{Line, backdate};
+use super::merger::Merger;
+use crate::{Result, documents};
 
 impl Merger<'_> {
     pub(super) fn entry(&mut self, writer: &Writer, line: Line) -> Result<Uid> {
@@ -33,7 +33,7 @@ impl Merger<'_> {
             ..Document::default()
         };
         let is_edited = line.hearsay().is_some_and(|known| known.body != digest(&item.body));
-        let at = item.day.filter(|_| !is_edited).map_or(writer.now, |day| self.cx.start_of(day));
+        let at = item.day.filter(|_| !is_edited).map_or(writer.now, |day| self.caller.start_of(day));
         let mut entry = documents::create(writer, new, &item.body, at)?;
         if line.hearsay().is_some() {
             writer.mark_hearsay(&mut entry)?;
