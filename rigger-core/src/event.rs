@@ -125,3 +125,16 @@ pub fn glob_stem(pattern: &str) -> &str {
         None => pattern,
     }
 }
+
+/// A commit, as far as the record cares.
+#[derive(Debug, Clone, Default)]
+pub struct Commit {
+    pub id: String,
+    pub at: Timestamp,
+    /// The author and the moment of authorship, which an amend or a rebase keeps.
+    pub authorship: String,
+    /// The line that it leaves in the record. Merges, fixups and minor commits leave none.
+    pub change: Option<String>,
+    /// The subject of a minor commit, such as `docs:`, which only a sitting tells of.
+    pub minor: Option<String>,
+}

@@ -5,6 +5,7 @@
 
 pub mod answers;
 mod caller;
+pub mod commits;
 pub mod documents;
 mod error;
 pub mod events;
@@ -18,6 +19,7 @@ mod place;
 pub mod projects;
 pub mod questions;
 mod references;
+pub mod releases;
 pub mod search;
 pub mod sittings;
 pub mod stages;

@@ -14,7 +14,7 @@ pub use branch::Branch;
 pub use checkout::{Checkout, Fingerprint};
 pub use mirror::{Blob, Difference, Mirror};
 pub use program::user_name;
-pub use repository::{Commit, Repository, Tag};
+pub use repository::{Repository, Tag};
 pub use stage::{Confine, Snapshot, Stage};
 pub use url::{hosted_name, without_credentials};
 

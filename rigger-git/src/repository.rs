@@ -7,37 +7,23 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::revision::Walk;
 use gix::revision::walk::Info;
-use rigger_core::{Timestamp, subject};
+use rigger_core::{Commit, Timestamp, subject};
 
 use crate::{Checkout, Error, Result, without_credentials};
 
 pub struct Repository(gix::Repository);
 
-#[derive(Debug, Clone, Default)]
-pub struct Commit {
-    pub id: String,
-    pub at: Timestamp,
-    /// The author and the moment of authorship, which an amend or a rebase keeps.
-    pub authorship: String,
-    /// The line that it leaves in the record. Merges, fixups and minor commits leave none.
-    pub change: Option<String>,
-    /// The subject of a minor commit, such as `docs:`, which only a sitting tells of.
-    pub minor: Option<String>,
-}
-
-impl Commit {
-    fn of(commit: &gix::objs::CommitRef) -> Self {
-        let encoding = commit.encoding.and_then(|label| encoding_named(label)).unwrap_or(UTF_8);
-        let authorship = commit.author().map(|author| format!("{} {}", author.email, author.seconds()));
-        let message = (commit.parents.len() < 2).then(|| encoding.decode(commit.message).0);
-        let change = message.as_deref().and_then(subject::change);
-        Self {
-            id: String::new(),
-            at: moment(commit.committer().map(|committer| committer.seconds()).unwrap_or_default()),
-            authorship: authorship.unwrap_or_default(),
-            minor: message.as_deref().filter(|_| change.is_none()).and_then(subject::of),
-            change,
-        }
+fn commit_of(commit: &gix::objs::CommitRef) -> Commit {
+    let encoding = commit.encoding.and_then(|label| encoding_named(label)).unwrap_or(UTF_8);
+    let authorship = commit.author().map(|author| format!("{} {}", author.email, author.seconds()));
+    let message = (commit.parents.len() < 2).then(|| encoding.decode(commit.message).0);
+    let change = message.as_deref().and_then(subject::change);
+    Commit {
+        id: String::new(),
+        at: moment(commit.committer().map(|committer| committer.seconds()).unwrap_or_default()),
+        authorship: authorship.unwrap_or_default(),
+        minor: message.as_deref().filter(|_| change.is_none()).and_then(subject::of),
+        change,
     }
 }
 
@@ -180,7 +166,7 @@ impl Repository {
         let mut commits = self.walk(tip, known, |step| {
             on_each();
             // A commit that git reads and gix does not still counts, and leaves no line.
-            let read = step.object()?.decode().map(|commit| Commit::of(&commit)).unwrap_or_default();
+            let read = step.object()?.decode().map(|commit| commit_of(&commit)).unwrap_or_default();
             Ok(Commit { id: step.id.to_string(), ..read })
         })?;
         commits.reverse();

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use rigger_core::{Author, Event, Fate, Kind, Uid, Worktree};
-use rigger_git::{Commit, Repository};
-use rigger_store::{Lane, Order, Reader, Writer, derived_uid};
+use rigger_core::{Commit, Uid, Worktree};
+use rigger_domain::commits::{Ledger, keep};
+use rigger_git::Repository;
+use rigger_store::{Lane, Order, Reader};
 
 use crate::{Context, Mode, Place, Result, sharing};
 
@@ -23,15 +24,6 @@ pub(super) struct History {
     pub whole: Option<usize>,
     /// The worktrees that are gone. Their heads are among the side tips now, or were lost.
     pub removed: Vec<Worktree>,
-}
-
-pub(crate) fn commit_uid(hash: &str) -> Uid {
-    derived_uid(&["commit", hash])
-}
-
-/// What stays the same when a commit is rebased or cherry-picked.
-fn identity(commit: &Commit, change: &str) -> String {
-    format!("{:.16}", derived_uid(&[&commit.authorship, change]))
 }
 
 pub(super) fn read(
@@ -75,11 +67,14 @@ pub(super) fn read(
         |commit: &Commit| commit.minor.is_some() && sittings_start.is_some_and(|start| commit.at >= start);
     gained.retain(|commit| commit.change.is_some() || may_be_told(commit));
     let mut recorded = 0;
-    let ledger = Ledger { repository, place, head, worktree: old, has_commits };
+    let is_shared = !lost.is_empty() && cx.read(|reader| sharing::is_shared_in(reader, place))?;
+    let is_in_head = &|hash: &str| repository.is_ancestor(hash, head);
+    let ledger = Ledger { place, worktree: old, is_in_head, has_commits, is_shared };
     cx.apply("recording commits", Mode::Apply, gained, |writer, commit| {
-        ledger.gain(writer, commit).map(|is_new| recorded += usize::from(is_new))
+        recorded += usize::from(ledger.gain(writer, commit)?);
+        Ok(())
     })?;
-    cx.apply("recording commits", Mode::Apply, lost, |writer, commit| ledger.lose(writer, &commit))?;
+    cx.apply("recording commits", Mode::Apply, lost, |writer, commit| Ok(ledger.lose(writer, &commit)?))?;
     Ok(History { recorded, side_tips, whole, removed })
 }
 
@@ -99,23 +94,14 @@ pub(super) fn keep_held(cx: &Context, repository: &Repository, place: &Place, ev
     let tips = repository.local_tips()?;
     let tips: Vec<&str> = tips.iter().map(String::as_str).collect();
     cx.apply("recording commits", Mode::Apply, events, |writer, uid| {
-        let Some(mut event) = writer.event_by_uid(place.id(), uid)? else { return Ok(()) };
+        let Some(event) = writer.event_by_uid(place.id(), uid)? else { return Ok(()) };
         let hash = event.commit_hash.as_deref().unwrap_or_default();
         let is_held = repository.has(hash) && repository.count(hash, &tips)? == 0;
-        if is_held && !twins(writer, &event)?.iter().any(|twin| twin.fate.is_none()) {
-            event.worktree.get_or_insert(place.worktree(writer)?.id);
-            Ledger::set_rewritten(writer, event, false)?;
+        if is_held {
+            keep(writer, place, event)?;
         }
         Ok(())
     })
-}
-
-/// The other forms of a commit, before and after a rebase.
-fn twins(reader: &Reader, event: &Event) -> Result<Vec<Event>> {
-    let Some(source) = &event.source else { return Ok(Vec::new()) };
-    let mut twins = reader.events_by_source(event.project, source)?;
-    twins.retain(|twin| twin.id != event.id);
-    Ok(twins)
 }
 
 /// The commits that were read under `tips` and that nothing here holds any more. Leaves in `tips` those still worth watching.
@@ -146,86 +132,6 @@ fn lost(repository: &Repository, head: &str, tips: &mut Vec<String>, gained: &[C
     }
     *tips = watched.split_off(watched.len().saturating_sub(MOST_SIDE_TIPS));
     Ok(lost)
-}
-
-struct Ledger<'a> {
-    repository: &'a Repository,
-    place: &'a Place,
-    head: &'a str,
-    worktree: &'a Worktree,
-    has_commits: bool,
-}
-
-impl Ledger<'_> {
-    fn is_in_head(&self, event: &Event) -> bool {
-        event.commit_hash.as_ref().is_some_and(|hash| self.repository.is_ancestor(hash, self.head))
-    }
-
-    /// Moves a commit's event in or out of sight, unless a person has amended or retracted it.
-    fn set_rewritten(writer: &Writer, mut event: Event, is_rewritten: bool) -> Result<()> {
-        if matches!(event.fate, None | Some(Fate::Rewritten)) {
-            event.fate = is_rewritten.then_some(Fate::Rewritten);
-            writer.save(&mut event)?;
-        }
-        Ok(())
-    }
-
-    fn gain(&self, writer: &Writer, commit: Commit) -> Result<bool> {
-        let Some(change) = &commit.change else {
-            writer.add_minor_commit(self.worktree, &commit.id, commit.at, commit.minor.unwrap_or_default())?;
-            return Ok(false);
-        };
-        let (project, uid, source) = (self.place.id(), commit_uid(&commit.id), identity(&commit, change));
-        if self.has_commits {
-            for twin in writer
-                .events_by_source(project, &source)?
-                .into_iter()
-                .filter(|twin| twin.uid != uid && twin.fate.is_none())
-            {
-                if !self.is_in_head(&twin) {
-                    Self::set_rewritten(writer, twin, true)?;
-                }
-            }
-        }
-        if let Some(mut known) = writer.event_by_uid(project, uid)? {
-            if known.body.contains(char::REPLACEMENT_CHARACTER) {
-                known.body = change.clone();
-                writer.save(&mut known)?;
-            }
-            return Self::set_rewritten(writer, known, false).map(|()| false);
-        }
-        let event = Event {
-            uid,
-            project,
-            kind: Kind::Change,
-            at: commit.at,
-            author: Author::Git,
-            worktree: Some(self.worktree.id),
-            commit_hash: Some(commit.id),
-            source: Some(source),
-            body: commit.change.unwrap_or_default(),
-            ..Event::default()
-        };
-        if writer.was_erased(&event)? {
-            return Ok(false);
-        }
-        writer.add(event)?;
-        Ok(true)
-    }
-
-    fn lose(&self, writer: &Writer, hash: &str) -> Result<()> {
-        writer.remove_minor_commit(self.place.id(), hash)?;
-        let Some(event) = writer.event_by_uid(self.place.id(), commit_uid(hash))? else { return Ok(()) };
-        // One that a teammate recorded is theirs to lose. This checkout only had a look at it.
-        if event.worktree.is_none() && sharing::is_shared_in(writer, self.place)? {
-            return Ok(());
-        }
-        let twins = twins(writer, &event)?;
-        Self::set_rewritten(writer, event, true)?;
-        // It may have displaced a twin that HEAD still has.
-        let mut displaced = twins.into_iter().filter(|twin| twin.fate.is_some() && self.is_in_head(twin));
-        displaced.try_for_each(|twin| Self::set_rewritten(writer, twin, false))
-    }
 }
 
 /// How many commits HEAD has that the highest release has not. Where it can, it counts only what has changed.

@@ -5,13 +5,22 @@ use std::time::Duration;
 
 use rigger_core::Delivery;
 use rigger_os::process::{self, Output};
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
 
 use crate::{Context, Error, Place, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
-pub(super) fn ask(cx: &Context, place: &Place) -> Result<Option<Value>> {
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Reached {
+    pub version: String,
+    pub state: Delivery,
+    pub newly: bool,
+}
+
+pub(super) fn ask(cx: &Context, place: &Place) -> Result<Option<Reached>> {
     let hosted = place.project.remote.as_deref().and_then(rigger_git::hosted_name).unwrap_or_default();
     let Some(repository) = hosted.strip_prefix("github.com/") else { return Ok(None) };
     let newest = cx.read(|reader| Ok(reader.last_shipped(place.id())?))?;
@@ -49,7 +58,7 @@ pub(super) fn ask(cx: &Context, place: &Place) -> Result<Option<Value>> {
         version.delivery = Some(delivery);
         Ok(writer.save(&mut version)?)
     })?;
-    Ok(Some(json!({"version": version.name, "state": delivery, "newly": newly})))
+    Ok(Some(Reached { version: version.name, state: delivery, newly }))
 }
 
 /// `runs` are the tag's workflow runs, newest first.

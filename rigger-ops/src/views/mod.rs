@@ -18,6 +18,7 @@ pub mod search;
 pub mod session;
 pub mod share;
 pub mod show;
+pub mod sync;
 pub mod task;
 pub mod version;
 pub mod week;

@@ -12,7 +12,7 @@ use rigger_hub::Sort;
 use rigger_store::{OldDatabase, Writer, derived_uid};
 
 use super::prose;
-use crate::{Clock, Context, Error, Result, hub, sync};
+use crate::{Clock, Context, Error, Result, hub};
 
 pub(super) enum Step {
     Project(Box<rows::Project>),
@@ -269,7 +269,7 @@ impl<'a> Importer<'a> {
         let uid = row
             .commit_hash
             .as_deref()
-            .map(sync::commit_uid)
+            .map(rigger_domain::commits::commit_uid)
             .or(as_in_hub)
             .unwrap_or_else(|| Self::uid("events", row.id, row.created_at));
         let mut event = Event {

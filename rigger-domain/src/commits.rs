@@ -1,0 +1,116 @@
+//! Changes, from commits: each is recorded once, and those that git has rewritten are set aside.
+
+use rigger_core::{Author, Commit, Event, Fate, Kind, Uid, Worktree};
+use rigger_store::{Reader, Writer, derived_uid};
+
+use crate::importing::{self, Admitted, Earlier};
+use crate::{Place, Result};
+
+pub fn commit_uid(hash: &str) -> Uid {
+    derived_uid(&["commit", hash])
+}
+
+/// What stays the same when a commit is rebased or cherry-picked.
+fn identity(commit: &Commit, change: &str) -> String {
+    format!("{:.16}", derived_uid(&[&commit.authorship, change]))
+}
+
+/// The other forms of a commit, before and after a rebase.
+fn twins(reader: &Reader, event: &Event) -> Result<Vec<Event>> {
+    let Some(source) = &event.source else { return Ok(Vec::new()) };
+    let mut twins = reader.events_by_source(event.project, source)?;
+    twins.retain(|twin| twin.id != event.id);
+    Ok(twins)
+}
+
+/// Books the commits that one worktree has gained and lost.
+pub struct Ledger<'a> {
+    pub place: &'a Place,
+    pub worktree: &'a Worktree,
+    /// Whether HEAD has the commit with this hash.
+    pub is_in_head: &'a dyn Fn(&str) -> bool,
+    /// Whether the record had any commit before.
+    pub has_commits: bool,
+    pub is_shared: bool,
+}
+
+impl Ledger<'_> {
+    fn is_in_head(&self, event: &Event) -> bool {
+        event.commit_hash.as_deref().is_some_and(self.is_in_head)
+    }
+
+    /// Says whether it made a new event.
+    pub fn gain(&self, writer: &Writer, commit: Commit) -> Result<bool> {
+        let Some(change) = &commit.change else {
+            writer.add_minor_commit(self.worktree, &commit.id, commit.at, commit.minor.unwrap_or_default())?;
+            return Ok(false);
+        };
+        let (project, uid, source) = (self.place.id(), commit_uid(&commit.id), identity(&commit, change));
+        if self.has_commits {
+            for twin in writer
+                .events_by_source(project, &source)?
+                .into_iter()
+                .filter(|twin| twin.uid != uid && twin.fate.is_none())
+            {
+                if !self.is_in_head(&twin) {
+                    set_rewritten(writer, twin, true)?;
+                }
+            }
+        }
+        let event = Event {
+            uid,
+            project,
+            kind: Kind::Change,
+            at: commit.at,
+            author: Author::Git,
+            worktree: Some(self.worktree.id),
+            commit_hash: Some(commit.id),
+            source: Some(source),
+            body: change.clone(),
+            ..Event::default()
+        };
+        match importing::admit(writer, event, Earlier::Nothing)? {
+            Admitted::Known(mut known) => {
+                if known.body.contains(char::REPLACEMENT_CHARACTER) {
+                    known.body = change.clone();
+                    writer.save(&mut known)?;
+                }
+                set_rewritten(writer, known, false)?;
+                Ok(false)
+            }
+            admitted => Ok(admitted != Admitted::Erased),
+        }
+    }
+
+    pub fn lose(&self, writer: &Writer, hash: &str) -> Result<()> {
+        writer.remove_minor_commit(self.place.id(), hash)?;
+        let Some(event) = writer.event_by_uid(self.place.id(), commit_uid(hash))? else { return Ok(()) };
+        // One that a teammate recorded is theirs to lose. This checkout only had a look at it.
+        if event.worktree.is_none() && self.is_shared {
+            return Ok(());
+        }
+        let twins = twins(writer, &event)?;
+        set_rewritten(writer, event, true)?;
+        // It may have displaced a twin that HEAD still has.
+        let mut displaced = twins.into_iter().filter(|twin| twin.fate.is_some() && self.is_in_head(twin));
+        displaced.try_for_each(|twin| set_rewritten(writer, twin, false))
+    }
+}
+
+/// Moves a commit's event in or out of sight, unless a person has amended or retracted it.
+fn set_rewritten(writer: &Writer, mut event: Event, is_rewritten: bool) -> Result<()> {
+    if matches!(event.fate, None | Some(Fate::Rewritten)) {
+        event.fate = is_rewritten.then_some(Fate::Rewritten);
+        writer.save(&mut event)?;
+    }
+    Ok(())
+}
+
+/// Brings back a commit that another machine has set aside and that a branch here holds, unless it has a newer form.
+pub fn keep(writer: &Writer, place: &Place, mut event: Event) -> Result<()> {
+    if twins(writer, &event)?.iter().any(|twin| twin.fate.is_none()) {
+        return Ok(());
+    }
+    event.worktree.get_or_insert(place.worktree(writer)?.id);
+    set_rewritten(writer, event, false)
+}
