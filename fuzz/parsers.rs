@@ -106,7 +106,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         2 => drop(rigger_formats::adr::read("0001-x.md", text)),
         3 => words(text),
         4 => with_record(text, query),
-        5 => drop(rigger_run::journal::fold(rigger_core::RunId(1), &rigger_run::journal::parse(text.as_bytes()), false)),
+        5 => {
+            drop(rigger_run::journal::fold(rigger_core::RunId(1), &rigger_run::journal::parse(text.as_bytes()), false))
+        }
         _ => with_record(text, shared),
     }
 });

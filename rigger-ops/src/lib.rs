@@ -1,4 +1,7 @@
-//! The use cases of rigger. Each takes a [`Context`] and a request, returns a [`Report`], and never prints.
+//! The use cases of rigger.
+//!
+//! Each takes a [`Context`] and a request, opens the transactions, calls git and other programs, and returns a typed
+//! outcome. The rules are in [`rigger_domain`], and the text of each outcome is in [`views`]. Nothing here prints.
 
 pub mod assistant;
 pub mod backup;
@@ -22,7 +25,6 @@ pub mod oversee;
 pub mod packet;
 mod place;
 pub mod project;
-mod report;
 mod screen;
 pub mod search;
 pub mod session;
@@ -40,7 +42,6 @@ pub use context::{Context, Progress, token};
 pub use error::{Error, Result};
 pub use mode::Mode;
 pub use on_disk::OnDisk;
-pub use report::Report;
 pub use rigger_domain::{Caller, Clock, EventRef, Place, TaskRef};
 pub use screen::{Screen, View, lines_or, section};
 pub use settings::{RUN_CHANNEL, Settings};

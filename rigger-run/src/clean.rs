@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use rigger_core::text::{count, joined};
+use rigger_core::text::joined;
 use rigger_core::{RunId, TaskStatus};
 use rigger_git::Stage;
 use rigger_ops::erase::JOURNAL;
-use rigger_ops::{Context, Error, Report, Result, TaskRef, task};
+use rigger_ops::{Context, Error, Result, TaskRef, task};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::fleet;
@@ -15,37 +16,33 @@ use crate::journal::{Journal, Run, Status, Step};
 use crate::sandbox::Walls;
 use crate::work::SCRATCH;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Cleaned {
-    cleaned: Vec<RunId>,
-    kept: Vec<Kept>,
+    pub cleaned: Vec<RunId>,
+    pub kept: Vec<Kept>,
     /// The runs that were cleaned without their work having been merged, so that their tasks stay open.
-    unmerged: Vec<RunId>,
+    pub unmerged: Vec<RunId>,
 }
 
-#[derive(Debug, Serialize)]
-struct Kept {
-    id: RunId,
-    why: String,
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Kept {
+    pub id: RunId,
+    pub why: String,
+    #[serde(skip)]
+    pub has_ended: bool,
 }
 
 /// Removes the worktree, home and branch of each ended run that holds no unmerged work, and closes the task of
 /// one that was merged. Journals stay.
-pub fn clean(cx: &Context, only: Option<RunId>, discard: bool) -> Result<Report<Cleaned>> {
+pub fn clean(cx: &Context, only: Option<RunId>, discard: bool) -> Result<Cleaned> {
     let runs = only.map_or_else(|| fleet::each(cx, Journal::ids(cx)), |id| Ok(vec![fleet::find(cx, id)?]))?;
     let mut outcome = Cleaned::default();
     for run in runs.iter().filter(|run| !run.cleaned) {
         if let Err(why) = clean_one(cx, run, discard, &mut outcome) {
-            outcome.kept.push(Kept { id: run.id, why: why.to_string() });
+            outcome.kept.push(Kept { id: run.id, why: why.to_string(), has_ended: run.status != Status::Running });
         }
     }
-    let mut lines = vec![format!("Cleaned {}.", count(outcome.cleaned.len(), "run"))];
-    lines.extend(outcome.unmerged.iter().map(|id| format!("run {id} was not merged, so its task stays open")));
-    lines.extend(outcome.kept.iter().map(|Kept { id, why }| format!("kept run {id}: {why}")));
-    if runs.iter().any(|run| run.status != Status::Running && outcome.kept.iter().any(|kept| kept.id == run.id)) {
-        lines.push("`rigger run clean ID --discard` throws a run's work away.".to_owned());
-    }
-    Ok(Report::of_lines(outcome, lines, ""))
+    Ok(outcome)
 }
 
 fn clean_one(cx: &Context, run: &Run, discard: bool, outcome: &mut Cleaned) -> Result<()> {

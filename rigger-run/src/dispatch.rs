@@ -5,15 +5,17 @@ use std::io::ErrorKind;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use rigger_core::{ProjectKind, RunId, Task, TaskStatus, slug};
+use rigger_core::{ProjectKind, RunId, Task, TaskId, TaskStatus, slug};
 use rigger_domain::tasks;
 use rigger_git::Branch;
-use rigger_ops::{Context, Error, OnDisk, Place, Report, Result, TaskRef, packet, task};
-use serde_json::json;
+use rigger_ops::{Context, Error, Mode, OnDisk, Place, Result, TaskRef, packet, task};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::config::{Config, Switch};
+use crate::fleet::{self, Seen};
 use crate::journal::{Journal, Run, Status, Step};
-use crate::{fleet, sandbox, supervisor, validate};
+use crate::{brief, sandbox, validate};
 
 const POLL: Duration = Duration::from_millis(25);
 const START_LIMIT: Duration = Duration::from_secs(90);
@@ -21,7 +23,7 @@ const START_LIMIT: Duration = Duration::from_secs(90);
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
     pub wait: bool,
-    pub dry_run: bool,
+    pub mode: Mode,
     /// For these runs, whatever the project says.
     pub sandbox: Option<Switch>,
 }
@@ -46,7 +48,9 @@ fn check(cx: &Context, place: &Place, config: &Config, options: Options) -> Resu
         crate::github::program(cx)?;
     }
     let is_sandboxed = options.sandbox.or(config.sandbox) != Some(Switch::Off);
-    (is_sandboxed && !options.dry_run).then(sandbox::check_available).transpose()?;
+    if is_sandboxed && !options.mode.is_dry() {
+        sandbox::check_available()?;
+    }
     Ok(is_sandboxed)
 }
 
@@ -95,6 +99,21 @@ fn start(cx: &Context, place: &Place, task: &Task, is_sandboxed: bool) -> Result
     }
 }
 
+/// A run that is not started.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Rehearsal {
+    pub id: (),
+    pub status: &'static str,
+    pub verdict: (),
+    pub branch: String,
+    pub task: TaskId,
+    pub agent: Option<String>,
+    pub sandbox: bool,
+    pub brief: String,
+    #[serde(skip)]
+    pub title: String,
+}
+
 fn rehearse(
     cx: &Context,
     place: &Place,
@@ -102,35 +121,62 @@ fn rehearse(
     task: &Task,
     id: RunId,
     is_sandboxed: bool,
-) -> Result<Report> {
-    let (branch, agent) = (branch_name(id, task), config.agent_command(is_sandboxed));
-    let brief = supervisor::brief(task, place, &packet::as_recorded(cx, place, &supervisor::about(task))?, &[], None);
-    let sandbox = if is_sandboxed { "in the sandbox" } else { "with no sandbox" };
-    let text = format!("Would run `{}` {sandbox} on {branch}, with this brief:\n\n{brief}", agent.unwrap_or_default());
-    let run = json!({"id": null, "status": "dry-run", "verdict": null, "branch": branch, "task": task.id, "agent": agent, "sandbox": is_sandboxed, "brief": brief});
-    Ok(Report::new(json!({"run": run}), text))
+) -> Result<Rehearsal> {
+    let packet = packet::as_recorded(cx, place, &brief::about(task))?;
+    Ok(Rehearsal {
+        id: (),
+        status: "dry-run",
+        verdict: (),
+        branch: branch_name(id, task),
+        task: task.id,
+        agent: config.agent_command(is_sandboxed).map(str::to_owned),
+        sandbox: is_sandboxed,
+        brief: brief::brief(task, place, &packet, &[], None),
+        title: task.title.clone(),
+    })
 }
 
-pub fn one(cx: &Context, project: Option<&str>, name: &TaskRef, options: Options) -> Result<Report> {
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Dispatched {
+    Started(Box<Seen>),
+    Rehearsed { run: Rehearsal },
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Queue {
+    Worked {
+        runs: Vec<Run>,
+        #[serde(skip)]
+        has_refused: bool,
+    },
+    Rehearsed {
+        runs: Vec<Rehearsal>,
+    },
+}
+
+pub fn one(cx: &Context, project: Option<&str>, name: &TaskRef, options: Options) -> Result<Dispatched> {
     let (mut place, task) = task::find(cx, project, name)?;
     let config = Config::of(cx, &place)?;
     let is_sandboxed = check(cx, &place, &config, options)?;
     validate::chosen(&config, &task)?;
     task::check_free(cx, &task)?;
     rigger_ops::sync::catch_up(cx, &mut place);
-    if options.dry_run {
-        return rehearse(cx, &place, &config, &task, next_id(cx), is_sandboxed);
+    if options.mode.is_dry() {
+        let run = rehearse(cx, &place, &config, &task, next_id(cx), is_sandboxed)?;
+        return Ok(Dispatched::Rehearsed { run });
     }
     let mut run = start(cx, &place, &task, is_sandboxed)?;
     while options.wait && run.status == Status::Running {
         std::thread::sleep(POLL);
         run = fleet::find(cx, run.id)?;
     }
-    Ok(Report::new(json!({"run": run}), fleet::summary(&run)).failing(options.wait && run.status != Status::Completed))
+    Ok(Dispatched::Started(Box::new(Seen { run, was_awaited: options.wait })))
 }
 
 /// Runs each task that is or becomes ready, `jobs` at a time, and returns when the last has ended.
-pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options) -> Result<Report> {
+pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options) -> Result<Queue> {
     let mut place = cx.place(project)?;
     let config = Config::of(cx, &place)?;
     let is_sandboxed = check(cx, &place, &config, options)?;
@@ -144,18 +190,11 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
             .filter(|task| task.status != TaskStatus::WaitingHandoff && !tried.contains(&task.id))
             .collect())
     };
-    if options.dry_run {
+    if options.mode.is_dry() {
         let tasks = untried(&tried)?;
-        let rehearsed = (next_id(cx).0..)
-            .map(RunId)
-            .zip(&tasks)
-            .map(|(id, task)| Ok(rehearse(cx, &place, &config, task, id, is_sandboxed)?.data["run"].take()));
-        let lines = tasks.iter().map(|task| format!("Would run task {}: {}", task.id, task.title)).collect();
-        return Ok(Report::of_lines(
-            json!({"runs": rehearsed.collect::<Result<Vec<_>>>()?}),
-            lines,
-            "No task is ready.",
-        ));
+        let ids = (next_id(cx).0..).map(RunId);
+        let runs = ids.zip(&tasks).map(|(id, task)| rehearse(cx, &place, &config, task, id, is_sandboxed));
+        return Ok(Queue::Rehearsed { runs: runs.collect::<Result<_>>()? });
     }
     loop {
         runs.iter_mut()
@@ -163,7 +202,8 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
             .try_for_each(|run| fleet::find(cx, run.id).map(|now| *run = now))?;
         let running = runs.iter().filter(|run| run.status == Status::Running).count();
         cx.progress("runs ended", runs.len() - running, None);
-        match (running < jobs).then(|| untried(&tried)).transpose()?.unwrap_or_default().first() {
+        let waiting = if running < jobs { untried(&tried)? } else { Vec::new() };
+        match waiting.first() {
             Some(task) => {
                 tried.insert(task.id);
                 match validate::chosen(&config, task).and_then(|_| start(cx, &place, task, is_sandboxed)) {
@@ -178,11 +218,5 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
             None => std::thread::sleep(4 * POLL),
         }
     }
-    let failed = has_refused || runs.iter().any(|run| run.status != Status::Completed);
-    Ok(Report::of_lines(
-        json!({"runs": runs}),
-        runs.iter().map(fleet::summary).collect(),
-        "No task was run: none is ready, apart from any that wait for a handoff.",
-    )
-    .failing(failed))
+    Ok(Queue::Worked { runs, has_refused })
 }

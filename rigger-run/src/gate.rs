@@ -3,12 +3,8 @@
 use std::fmt;
 
 use rigger_core::words;
-use rigger_ops::{Context, OnDisk, Report, Result};
+use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
-
-use crate::config::Config;
-use crate::github::Gh;
 
 #[derive(Debug, Clone, Default)]
 pub struct Evidence {
@@ -54,7 +50,7 @@ words! {
     Action, "an action" { Wait = "wait", Fix = "fix", NeedsAttention = "needs_attention" }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Reason {
     pub code: Code,
@@ -107,26 +103,6 @@ pub fn evaluate(evidence: &Evidence, allowed_failures: &[String]) -> Vec<Reason>
     }
     evidence.open_threads.iter().for_each(|thread| hold(Code::ReviewThreadUnresolved, Action::Fix, thread));
     reasons
-}
-
-/// The gate's verdict on any pull request, by number, URL or branch.
-pub fn judge(cx: &Context, project: Option<&str>, pr: &str) -> Result<Report> {
-    crate::github::program(cx)?;
-    let place = if project.is_some() { Some(cx.place(project)?) } else { cx.here()? };
-    let config = place.as_ref().map(|place| Config::of(cx, place)).transpose()?.unwrap_or_default();
-    let evidence = Gh {
-        cx,
-        dir: place.as_ref().and_then(|place| place.directory().ok()).unwrap_or(&cx.settings.dir),
-        origin: None,
-    }
-    .evidence(pr);
-    let reasons = evaluate(&evidence, &config.allowed_failures.unwrap_or_default());
-    let verdict = reasons.iter().map(|reason| reason.reason_class).max().map_or("approved", Class::as_str);
-    let lines = [format!("{pr}: {verdict}")]
-        .into_iter()
-        .chain(reasons.iter().map(|reason| format!("  {}", rigger_core::text::one_line(&reason.to_string()))));
-    let data = json!({"pr": pr, "approved": reasons.is_empty(), "verdict": verdict, "state": evidence.state, "headSha": evidence.head, "reasonDetails": reasons});
-    Ok(Report::of_lines(data, lines.collect(), "").failing(!reasons.is_empty()))
 }
 
 #[cfg(test)]

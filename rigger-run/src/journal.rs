@@ -1,5 +1,6 @@
 //! A run's append-only journal, which is the authority on it, and the status that is folded from it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{Read, Write};
@@ -10,6 +11,7 @@ use rigger_core::{ProjectId, RunId, TaskId, Timestamp, words};
 use rigger_git::Branch;
 use rigger_ops::erase::{JOURNAL, lock_run_files};
 use rigger_ops::{Caller, Clock, Context, Error, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 words! {
@@ -26,13 +28,14 @@ words! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Step {
     Dispatched {
         project: ProjectId,
         task: TaskId,
         title: String,
+        #[schemars(with = "BTreeMap<String, Option<String>>")]
         branch: Branch,
         sandbox: bool,
     },
@@ -100,15 +103,16 @@ impl fmt::Display for Step {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Line {
+    #[schemars(with = "String")]
     pub at: Timestamp,
     #[serde(flatten)]
     pub step: Step,
 }
 
 /// A run, as its journal tells it.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Run {
     pub id: RunId,
     pub status: Status,
@@ -127,6 +131,7 @@ pub struct Run {
     pub worktree: PathBuf,
     pub sandbox: bool,
     pub cleaned: bool,
+    #[schemars(with = "String")]
     pub started_at: Timestamp,
     #[serde(skip)]
     pub(crate) project_id: ProjectId,

@@ -3,6 +3,7 @@
 //! [`dispatch`] starts a detached supervisor. It runs the user's assistant in a sandbox, validates and commits the
 //! work, and writes each step to the run's journal, from which [`fleet`] folds the status.
 
+mod brief;
 pub mod channel;
 pub mod clean;
 pub mod config;
@@ -17,7 +18,11 @@ pub mod network;
 mod output;
 mod sandbox;
 pub mod source;
-pub mod supervisor;
+mod supervise;
+mod supervisor;
 mod validate;
+pub mod verdict;
 mod views;
 mod work;
+
+pub use supervise::supervise;

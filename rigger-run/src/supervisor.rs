@@ -1,19 +1,19 @@
-//! The detached process that carries one run from its brief to its verdict.
+//! What a run's supervisor holds, and how it begins and ends the run.
 
 use std::cell::Cell;
 use std::time::Instant;
 
-use rigger_core::text::{cut, joined};
-use rigger_core::{Author, Kind, RunId, Task, TaskStatus};
+use rigger_core::text::joined;
+use rigger_core::{Kind, Task, TaskStatus};
 use rigger_ops::session::supervised;
-use rigger_ops::{Context, Error, Place, RUN_CHANNEL, Result, event, packet, task};
+use rigger_ops::{Context, Error, Place, RUN_CHANNEL, Result, event, task};
 
 use crate::config::Config;
 use crate::journal::{Journal, Run, Status, Step};
 use crate::network::proxy;
 use crate::sandbox::Sandbox;
 use crate::source::{self, Phase};
-use crate::{channel, fleet, landing, validate};
+use crate::{channel, validate};
 
 /// How a run ends.
 #[derive(Debug, Clone)]
@@ -47,62 +47,8 @@ pub(crate) struct Supervisor<'a> {
     pub attempts: Cell<u32>,
 }
 
-pub(crate) fn about(task: &Task) -> packet::Request {
-    let about = format!("{} {}", task.title, task.description.as_deref().unwrap_or_default()).replace('"', " ");
-    packet::Request { about: Some(cut(&about, 900).into_owned()), ..Default::default() }
-}
-
-/// What the assistant is given. Each attempt is a new conversation, so it holds all that the attempt needs.
-pub(crate) fn brief(
-    task: &Task,
-    place: &Place,
-    packet: &packet::Packet,
-    directions: &[String],
-    feedback: Option<&str>,
-) -> String {
-    let scope = joined(validate::labelled(task, "scope:"), ", ");
-    let parts = [
-        Some(format!("# Task {}: {}", task.id, task.title)),
-        task.description.clone(),
-        Some(
-            "Do this task in the working directory, and do not commit: your changes are validated and committed for you. \
-             Record what you learn with `rigger note --kind decision|finding|pitfall TEXT`, ask the owner with \
-             `rigger note --kind question TEXT`, and read the record with `rigger find WORDS` and `rigger event ID`."
-                .to_owned(),
-        ),
-        (!scope.is_empty()).then(|| format!("Change only files in: {scope}")),
-        place.project.gate.as_ref().map(|gate| format!("This must pass: {gate}")),
-        (!directions.is_empty()).then(|| format!("## Directions from the owner\n\n{}", directions.join("\n\n"))),
-        feedback.map(|feedback| format!("## Your earlier changes are in place, and were sent back\n\n{feedback}")),
-        Some(packet.text().to_owned()),
-    ];
-    joined(parts.into_iter().flatten(), "\n\n")
-}
-
-/// Supervises a run that has been dispatched.
-pub fn supervise(outer: &Context, id: RunId) -> Result<()> {
-    let (journal, _alive) = (Journal::of(outer, id), supervised::hold(outer, id)?);
-    let run = fleet::find(outer, id)?;
-    if run.has_started || run.detail.is_some() {
-        return Err(Error::refused(format!("run {id} has been supervised already"), ""));
-    }
-    let mut settings = outer.settings.clone();
-    (settings.dir, settings.key, settings.actor) = (run.worktree.clone(), Some(supervised::key(id)), Author::Assistant);
-    let cx = Context::new(settings);
-    let supervisor = match Supervisor::start(&cx, &journal, &run) {
-        Ok(supervisor) => supervisor,
-        Err(error) => return journal.append(&cx, Step::Finished { status: Status::Failed, detail: error.to_string() }),
-    };
-    let mut ending = supervisor.carry();
-    // A direction that was acknowledged while the work ended must still be followed.
-    while ending.status == Status::Completed && supervisor.has_directions() && journal.run(&cx).merged.is_none() {
-        ending = supervisor.carry();
-    }
-    supervisor.finish(ending)
-}
-
 impl<'a> Supervisor<'a> {
-    fn start(cx: &'a Context, journal: &'a Journal, run: &'a Run) -> Result<Self> {
+    pub fn start(cx: &'a Context, journal: &'a Journal, run: &'a Run) -> Result<Self> {
         let (place, task) = task::find(cx, Some(&run.project), &run.task.into())?;
         let config = Config::of(cx, &place)?;
         let mut sandbox = Sandbox::prepare(cx, journal, &run.git, &config, run.sandbox)?;
@@ -138,18 +84,6 @@ impl<'a> Supervisor<'a> {
         self.journal.append(self.cx, step)
     }
 
-    fn carry(&self) -> Ending {
-        let carried = || {
-            self.write_back(Phase::Running, "The run has started.");
-            match self.work(None)? {
-                Err(ending) => Ok(ending),
-                Ok(_) if self.config.opens_pr() => landing::land(self),
-                Ok(_) => Ok(Ending::new(Status::Completed, format!("the validated work is on {}", self.run.branch))),
-            }
-        };
-        carried().unwrap_or_else(|error: Error| Ending::new(Status::Failed, "it met an error").because(error))
-    }
-
     pub fn has_directions(&self) -> bool {
         let run = self.journal.run(self.cx);
         run.directions.len() > run.delivered
@@ -173,7 +107,7 @@ impl<'a> Supervisor<'a> {
         }
     }
 
-    fn finish(&self, Ending { status, why, local }: Ending) -> Result<()> {
+    pub fn finish(&self, Ending { status, why, local }: Ending) -> Result<()> {
         let (cx, name, Run { id, task, .. }) = (self.cx, Some(self.place.name()), self.run);
         let is_merged = self.journal.run(cx).merged.is_some();
         let record = || {

@@ -9,10 +9,11 @@ use rigger_ops::{Error, Result, packet};
 use rigger_os::file;
 use rigger_os::process::{self, End, Watcher};
 
+use crate::brief::{about, brief};
 use crate::journal::{Status, Step};
 use crate::output::{self, Capture, Log};
 use crate::sandbox::Room;
-use crate::supervisor::{Ending, Supervisor, about, brief};
+use crate::supervisor::{Ending, Supervisor};
 use crate::validate::{self, Check, Judgement};
 
 /// The folder in a run's directory that holds the clean checkout and its home while they are judged.

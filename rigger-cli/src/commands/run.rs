@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, value_parser};
 use rigger_core::{RunId, limits};
-use rigger_ops::{Context, Result};
+use rigger_ops::{Context, Mode, Result};
 use rigger_run::config::{Config, MergeMethod, Switch};
 use rigger_run::network::relay;
-use rigger_run::{clean, dispatch, fleet, gate, supervisor};
+use rigger_run::{clean, dispatch, fleet, verdict};
 
 use crate::input::{self, Words};
 use crate::terminal::Terminal;
@@ -92,29 +92,35 @@ enum Action {
 
 impl Run {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let report = match self.action {
+        match self.action {
             Action::Dispatch { words, ready, jobs, wait, dry_run, sandbox } => {
-                let options = dispatch::Options { wait, dry_run, sandbox };
+                let options = dispatch::Options { wait, mode: Mode::dry_if(dry_run), sandbox };
                 match ready {
-                    true => dispatch::ready(cx, words.exactly([])?.0, jobs.into(), options),
-                    false => words
-                        .exactly(["TASK"])
-                        .and_then(|(project, [task])| dispatch::one(cx, project, &task.into(), options)),
+                    true => terminal.print(cx, dispatch::ready(cx, words.exactly([])?.0, jobs.into(), options)),
+                    false => words.exactly(["TASK"]).and_then(|(project, [task])| {
+                        terminal.print(cx, dispatch::one(cx, project, &task.into(), options))
+                    }),
                 }
             }
-            Action::List { project } => fleet::list(cx, project.as_deref()),
-            Action::Show(id) => fleet::show(cx, id.run),
-            Action::Attach(id) if terminal.json => fleet::attach(cx, id.run, &mut std::io::stderr()),
-            Action::Attach(id) => fleet::attach(cx, id.run, &mut std::io::stdout()),
-            Action::Direct { id, text } => fleet::direct(cx, id.run, &input::text(&text, limits::EVENT)?),
-            Action::Stop(id) => fleet::stop(cx, id.run),
-            Action::Clean { run, discard } => return terminal.print(cx, clean::clean(cx, run, discard)),
-            Action::Gate(words) => words.exactly(["PR"]).and_then(|(project, [pr])| gate::judge(cx, project, pr)),
+            Action::List { project } => terminal.print(cx, fleet::list(cx, project.as_deref())),
+            Action::Show(id) => terminal.print(cx, fleet::show(cx, id.run)),
+            Action::Attach(id) if terminal.json => {
+                terminal.print(cx, fleet::attach(cx, id.run, &mut std::io::stderr()))
+            }
+            Action::Attach(id) => terminal.print(cx, fleet::attach(cx, id.run, &mut std::io::stdout())),
+            Action::Direct { id, text } => {
+                terminal.print(cx, fleet::direct(cx, id.run, &input::text(&text, limits::EVENT)?))
+            }
+            Action::Stop(id) => terminal.print(cx, fleet::stop(cx, id.run)),
+            Action::Clean { run, discard } => terminal.print(cx, clean::clean(cx, run, discard)),
+            Action::Gate(words) => {
+                let (project, [pr]) = words.exactly(["PR"])?;
+                terminal.print(cx, verdict::judge(cx, project, pr))
+            }
             // A validator's exit code is its verdict, so it is passed on as it is.
             Action::Relay { way_out, ports, line } => std::process::exit(relay::run(&way_out, &ports, &line)?),
-            Action::Supervise(id) => return supervisor::supervise(cx, id.run).map(|()| true),
-        };
-        terminal.print(cx, report)
+            Action::Supervise(id) => rigger_run::supervise(cx, id.run).map(|()| true),
+        }
     }
 }
 

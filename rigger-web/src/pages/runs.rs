@@ -2,12 +2,13 @@
 
 use maud::html;
 use rigger_ops::{Clock, Context};
+use rigger_run::fleet::{self, Shown};
 
 use super::{Page, Request};
 use crate::layout::{badge, empty};
 
 pub fn fleet(cx: &Context, _: &Request) -> Page {
-    let runs = rigger_run::fleet::runs(cx, None)?;
+    let runs = fleet::list(cx, None)?.runs;
     let content = html! {
         h1 { "Runs" }
         @if runs.is_empty() { (empty("No runs yet", "`rigger project set --agent claude`, then `rigger run dispatch TASK`.")) } @else {
@@ -26,7 +27,7 @@ pub fn fleet(cx: &Context, _: &Request) -> Page {
 }
 
 pub fn one(cx: &Context, request: &Request) -> Page {
-    let (run, timeline) = rigger_run::fleet::with_timeline(cx, request.parsed("id").unwrap_or_default())?;
+    let Shown { run, timeline } = fleet::show(cx, request.parsed("id").unwrap_or_default())?;
     let content = html! {
         div.heading { h1 { "Run " (run.id) ": " (run.title) } (badge(run.status.as_str())) }
         p.muted { (run.project) " · " code { (run.branch) } @if let Some(url) = &run.pr { " · " (url) } }
