@@ -42,7 +42,7 @@ fn hub(text: &str) {
     };
     let numbered = |text| -> Vec<Item> {
         let mut items = rigger_hub::read(&sheets(text), &|_| ());
-        (1..).zip(&mut items).for_each(|(serial, item)| item.uid = Some(Uid::default().with_serial(serial)));
+        for (serial, item) in 1..).zip(&mut items { item.uid = Some(Uid::default().with_serial(serial)); }
         items
     };
     let base: rigger_hub::Base = numbered(files).iter().filter_map(Known::of).collect();

@@ -34,7 +34,9 @@ fn set(object: &CstObject, name: &str, value: &Value) {
 }
 
 fn remove(object: &CstObject, name: &str) {
-    object.get(name).into_iter().for_each(|field| field.remove());
+    if let Some(field) = object.get(name) {
+        field.remove();
+    }
 }
 
 /// Whether nothing would be lost with `object`, not even a comment.
@@ -73,7 +75,9 @@ impl Settings {
     /// Sets `fields` in the entry `name` under `group`, and leaves the entry's other fields.
     pub fn set_entry(&self, group: &str, name: &str, fields: &Value) -> Result<(), Unfit> {
         let entry = self.object(group)?.object_value_or_set(name);
-        fields.as_object().into_iter().flatten().for_each(|(field, value)| set(&entry, field, value));
+        for (field, value) in fields.as_object().into_iter().flatten() {
+            set(&entry, field, value);
+        }
         Ok(())
     }
 

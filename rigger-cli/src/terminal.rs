@@ -25,7 +25,8 @@ impl Terminal {
             cx.settings.width = terminal_size::terminal_size().map(|(width, _)| width.0.into());
         }
         if io::stderr().is_terminal() {
-            let (shared, started) = (terminal.bar.clone(), Instant::now());
+            let shared = terminal.bar.clone();
+            let started = Instant::now();
             cx.on_progress = Some(Box::new(move |work, done, total| {
                 if started.elapsed() >= PATIENCE
                     && let Ok(mut bar) = shared.lock()
@@ -42,7 +43,9 @@ impl Terminal {
         if let Some(bar) = self.bar.lock().ok().and_then(|mut bar| bar.take()) {
             bar.finish_and_clear();
         }
-        cx.take_notices().iter().for_each(|notice| complain(notice));
+        for notice in &cx.take_notices() {
+            complain(notice);
+        }
     }
 
     /// Prints an outcome, and says whether its verdict is good.

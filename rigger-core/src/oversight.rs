@@ -98,7 +98,8 @@ impl Profile {
     }
 
     pub fn behind(&self, week: Week) -> Option<Behind> {
-        let (rhythm_weeks, quiet) = (self.rhythm(), self.quiet_weeks(week));
+        let rhythm_weeks = self.rhythm();
+        let quiet = self.quiet_weeks(week);
         let (lag, weeks) = match (self.tier?, self.lapsed(week)) {
             (Tier::A, Some(weeks)) if weeks > 2 * i64::from(rhythm_weeks?) => (Lag::MissedCycle, weeks),
             (Tier::B, _) if quiet > QUIET_WEEKS => (Lag::WithoutFocus, quiet),
@@ -204,7 +205,8 @@ mod tests {
     }
 
     fn profile(tier: Tier, shipped: i64, active: i64) -> Profile {
-        let (created, active) = (week(-50).monday(), Some(week(active).monday()));
+        let created = week(-50).monday();
+        let active = Some(week(active).monday());
         Profile {
             name: String::new(),
             tier: Some(tier),
@@ -253,7 +255,8 @@ mod tests {
 
     #[test]
     fn a_pair_parts_when_one_ships_alone_or_runs_two_ahead() {
-        let (open, shipped) = (release(None, None), release(None, Some(0)));
+        let open = release(None, None);
+        let shipped = release(None, Some(0));
         let ahead = [open.clone(), shipped.clone(), shipped.clone()];
         assert_eq!(drift([(&ahead[..1], 0), (&ahead, 1)]), Some((false, None)));
         assert_eq!(drift([(&ahead, 0), (&ahead[..1], 0)]), Some((true, Some(2))));

@@ -115,7 +115,9 @@ pub fn locate(text: &str, originals: &[Original]) -> Vec<Quote> {
     for span in worded_lines(text) {
         lines.entry(&text[span.clone()]).or_default().push(span);
     }
-    lines.values_mut().for_each(|spans| spans.reverse());
+    for spans in lines.values_mut() {
+        spans.reverse();
+    }
     let forms: Vec<Vec<String>> = originals.iter().map(|original| spellings(&original.text)).collect();
     let mut quotes = Vec::new();
     let mut taken = Vec::new();

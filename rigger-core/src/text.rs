@@ -25,7 +25,8 @@ pub fn one_line(text: &str) -> String {
     if !has(text, is_gap) && !text.contains("  ") {
         return text.trim_matches(' ').to_owned();
     }
-    let (text, mut line) = (uncoloured(text), String::with_capacity(text.len()));
+    let mut line = String::with_capacity(text.len());
+    let text = uncoloured(text);
     for word in text.split(is_gap).filter(|word| !word.is_empty()) {
         if !line.is_empty() {
             line.push(' ');

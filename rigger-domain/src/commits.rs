@@ -45,7 +45,9 @@ impl Ledger<'_> {
             writer.add_minor_commit(self.worktree, &commit.id, commit.at, commit.minor.unwrap_or_default())?;
             return Ok(false);
         };
-        let (project, uid, source) = (self.place.id(), commit_uid(&commit.id), identity(&commit, change));
+        let project = self.place.id();
+        let uid = commit_uid(&commit.id);
+        let source = identity(&commit, change);
         if self.has_commits {
             for twin in writer
                 .events_by_source(project, &source)?

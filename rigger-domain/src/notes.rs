@@ -80,7 +80,8 @@ fn repeated(writer: &Writer, place: &Place, new: &Event) -> Result<Option<Event>
     let twin = match new.kind {
         Kind::Question | Kind::Wish => writer.twin(new, Timestamp::MIN)?,
         Kind::Next => {
-            let (current, here) = (events::next_step(writer, place)?, place.worktree(writer)?.id);
+            let current = events::next_step(writer, place)?;
+            let here = place.worktree(writer)?.id;
             writer.twin(new, writer.now)?.filter(|twin| Some(twin) == current.as_ref() && twin.worktree == Some(here))
         }
         _ => writer.twin(new, writer.now)?.filter(|twin| twin.at == writer.now),

@@ -27,7 +27,8 @@ impl Outlook {
                 break;
             } else if !open.is_empty() {
                 let frozen = open.iter().filter(|task| task.status == TaskStatus::Frozen).count();
-                let (version, title) = (version.name.clone(), version.title.clone());
+                let title = version.title.clone();
+                let version = version.name.clone();
                 outlook.set_aside.push(SetAside { version, title, frozen, asleep: open.len() - frozen });
             }
         }

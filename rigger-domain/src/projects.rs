@@ -14,7 +14,8 @@ const USUAL_TIME_LIMIT: u32 = 600;
 
 /// A project that has no directory.
 pub fn without_directory(name: &str, now: Timestamp) -> Project {
-    let (kind, path) = (ProjectKind::Service, format!("service:{name}"));
+    let kind = ProjectKind::Service;
+    let path = format!("service:{name}");
     Project { name: name.to_owned(), kind, path, created_at: now, time_limit: USUAL_TIME_LIMIT, ..Project::default() }
 }
 
@@ -23,7 +24,8 @@ pub fn relocate(writer: &Writer, project: &mut Project, there: Project) -> Resul
     if writer.worktree_at(project.id, &there.path)?.is_none()
         && let Some(mut worktree) = writer.worktree_at(project.id, &project.path)?
     {
-        (worktree.path, worktree.fingerprint) = (there.path.clone(), None);
+        worktree.path = there.path.clone();
+        worktree.fingerprint = None;
         writer.save_worktree(&mut worktree)?;
     }
     if let Some(inside) = project.hub_path.as_ref().and_then(|hub| Path::new(hub).strip_prefix(&project.path).ok()) {

@@ -32,7 +32,8 @@ pub fn store(
     for mut version in writer.versions(place.id())? {
         // A tag that only a teammate has fetched was never ours to lose.
         if !releases.contains_key(&version.number) && version.tag.as_ref().is_some_and(|tag| seen.contains(tag)) {
-            (version.tag, version.tagged_at) = (None, None);
+            version.tag = None;
+            version.tagged_at = None;
             version.delivery = version.delivery.filter(|_| version.delivery_declared);
             writer.save(&mut version)?;
             untagged.push(version.clone());
@@ -46,8 +47,10 @@ pub fn store(
             continue;
         }
         let mut version = versions::stored_or_new(writer, place.id(), &name)?;
-        let (is_new, is_newly_dated) = (version.shipped_at().is_none(), version.dated_at().is_none());
-        (version.tag, version.tagged_at) = (Some(tag), Some(at));
+        let is_new = version.shipped_at().is_none();
+        let is_newly_dated = version.dated_at().is_none();
+        version.tag = Some(tag);
+        version.tagged_at = Some(at);
         versions::put(writer, &mut version)?;
         if is_new {
             sittings::note_shipped(caller, writer, place, &version)?;

@@ -22,7 +22,10 @@ pub fn stored_or_new(reader: &Reader, project: ProjectId, name: &str) -> Result<
 /// Stores a version that may be new, and says whether that changed anything.
 pub fn put(writer: &Writer, version: &mut Version) -> Result<bool> {
     if version.id.0 == 0 {
-        let (uid, project, number, name) = (version.uid, version.project, version.number, version.name.clone());
+        let uid = version.uid;
+        let project = version.project;
+        let number = version.number;
+        let name = version.name.clone();
         // Added bare and then saved, so that its fields are stamped and beat those of a bare twin elsewhere.
         version.id = writer.add(Version { uid, project, number, name, ..Version::default() })?.id;
     }

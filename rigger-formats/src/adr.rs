@@ -52,7 +52,10 @@ pub fn read(name: &str, text: &str) -> Result<Record, &'static str> {
     };
     let opening = part(own_title.map_or(0, |it| it.span.end), 0);
     let stated = |name| matter.lines().chain(opening.lines()).find_map(|line| field(line, name)).map(str::to_owned);
-    let (mut status, mut date, mut decided, mut others) = (stated("status"), stated("date"), None, Vec::new());
+    let mut status = stated("status");
+    let mut date = stated("date");
+    let mut decided = None;
+    let mut others = Vec::new();
     for (at, section) in sections.iter().enumerate() {
         let text = part(section.span.end, at + 1);
         match section.words.trim_end_matches(':').to_lowercase().as_str() {

@@ -30,7 +30,8 @@ pub struct Heading {
 }
 
 pub fn headings(text: &str) -> Vec<Heading> {
-    let (mut headings, mut open) = (Vec::new(), None);
+    let mut headings = Vec::new();
+    let mut open = None;
     // A no-break space after `#` is a common slip of the keyboard. Two spaces keep every offset.
     for (event, span) in parser(&text.replace("#\u{a0}", "#  ")).into_offset_iter() {
         match (event, &mut open) {

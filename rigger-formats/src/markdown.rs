@@ -80,7 +80,8 @@ fn within_colours(line: &str) -> (usize, &str) {
 
 pub fn lines(text: &str) -> Vec<Line<'_>> {
     let mut quoted = quoted(text).into_iter().peekable();
-    let (mut lines, mut start) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut start = 0;
     while start < text.len() {
         let end = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..]).map_or(text.len(), |length| start + length);
         let next = (end + if text[end..].starts_with("\r\n") { 2 } else { 1 }).min(text.len());

@@ -179,7 +179,8 @@ impl Mirror {
         let mut found = Vec::new();
         let mut folders = vec![(String::new(), self.root(old)?, self.root(new)?)];
         while let Some((folder, old, new)) = folders.pop() {
-            let (old, new) = (self.entries(old)?, self.entries(new)?);
+            let old = self.entries(old)?;
+            let new = self.entries(new)?;
             for name in new
                 .keys()
                 .chain(old.keys().filter(|name| !new.contains_key(*name)))

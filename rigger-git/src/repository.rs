@@ -147,7 +147,8 @@ impl Repository {
 
     /// What `read` makes of each commit that `tip` has and none of `known` has.
     fn walk<T>(&self, tip: &str, known: &[&str], mut read: impl FnMut(Info) -> Result<T>) -> Result<Vec<T>> {
-        let (from, known) = (|| self.0.rev_walk(self.find(tip)), || known.iter().filter_map(|id| self.find(id)));
+        let from = || self.0.rev_walk(self.find(tip));
+        let known = || known.iter().filter_map(|id| self.find(id));
         let mut along = |walk: Walk| walk.map(|step| read(step?)).collect::<Result<Vec<T>>>();
         from().with_hidden(known()).all().map_err(Error::from).and_then(&mut along).or_else(|_| {
             // Hiding goes by dates, which some old commits lack. The long way round needs only parents.

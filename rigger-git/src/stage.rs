@@ -210,7 +210,8 @@ impl<'a> Stage<'a> {
         for line in self.branch.main_lines()? {
             if self.branch.is_ancestor(commit, &line)? {
                 // `git merge -s ours` and a revert keep the commit, and none of its changes.
-                let (own, landed) = (self.branch.changed_in(commit)?, self.branch.changed_in(&line)?);
+                let own = self.branch.changed_in(commit)?;
+                let landed = self.branch.changed_in(&line)?;
                 if own.is_empty() || own.iter().any(|path| landed.contains(path)) {
                     return Ok(true);
                 }

@@ -20,7 +20,8 @@ pub fn without_credentials(url: &str) -> Option<String> {
 /// The repository at `url` as `gh` names it: `HOST/OWNER/NAME`, or `OWNER/NAME` behind an alias that ssh resolves.
 pub fn hosted_name(url: &str) -> Option<String> {
     let url = gix::url::parse(url).ok()?;
-    let (host, path) = (url.host()?, url.path.to_string());
+    let host = url.host()?;
+    let path = url.path.to_string();
     let path = path.trim_matches('/').trim_end_matches(".git");
     (path.matches('/').count() == 1).then(|| match host {
         _ if host == "ssh.github.com" || host.starts_with("github.com-") => format!("github.com/{path}"),

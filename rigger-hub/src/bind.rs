@@ -32,7 +32,9 @@ pub fn bind<'a>(items: &mut [Item], rows: impl IntoIterator<Item = &'a Known>) {
     let mut taken: HashSet<Uid> = items.iter().filter_map(|item| item.uid).collect();
     if items.iter().any(|item| item.mark.is_some() && item.uid.is_none()) {
         let mut marks = HashMap::<_, Vec<&Known>>::new();
-        rows.iter().for_each(|row| marks.entry((row.sort, mark_of(row.uid))).or_default().push(row));
+        for row in &rows {
+            marks.entry((row.sort, mark_of(row.uid))).or_default().push(row);
+        }
         // A line that was copied has its original's mark; the one whose title is unchanged is the original.
         for must_agree in [true, false] {
             for item in items.iter_mut().filter(|item| item.uid.is_none()) {
@@ -60,7 +62,9 @@ pub fn bind<'a>(items: &mut [Item], rows: impl IntoIterator<Item = &'a Known>) {
             .filter(|row| !groups.is_empty() && (row.sort == Sort::Stage || !taken.contains(&row.uid)))
             .collect::<Vec<_>>()
         {
-            key(row).and_then(|key| groups.get_mut(&key)).into_iter().for_each(|group| group.1.push_back(row.uid));
+            if let Some(group) = key(row).and_then(|key| groups.get_mut(&key)) {
+                group.1.push_back(row.uid);
+            }
         }
         unbound.retain(|(at, item)| {
             let group = key(item)

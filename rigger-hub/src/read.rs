@@ -161,7 +161,8 @@ fn stages(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
         };
         let length = lines[at + 1..].iter().position(ends).map_or(lines.len() - at, |length| length + 1);
         let block = without_closing_rule(&lines[at..at + length]);
-        let (mut tasks, mut notes) = (Vec::new(), Vec::new());
+        let mut tasks = Vec::new();
+        let mut notes = Vec::new();
         for (index, line) in block.iter().enumerate().skip(1) {
             let bullet = line.bullet().filter(|bullet| bullet.checkbox.is_some());
             match bullet
@@ -184,7 +185,8 @@ fn stages(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
                 None => notes.push(line),
             }
         }
-        (found.body, found.at) = (prose(notes), spans(block, line.text_start()..line.end(), level));
+        found.body = prose(notes);
+        found.at = spans(block, line.text_start()..line.end(), level);
         // Many changelogs give no dates.
         let is_to_come = tasks.iter().any(|task| !task.done) || line.heading().is_some_and(|(_, it)| is_unfinished(it));
         found.done = found.day.is_some() || (part == Part::Changelog && !is_to_come);
@@ -224,7 +226,8 @@ pub fn has_list(part: Part, text: &str) -> bool {
 
 /// The items of that section, placeholders too.
 pub(crate) fn listed(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
-    let (mut items, mut rest) = (Vec::new(), list_section(part, lines).unwrap_or_default());
+    let mut items = Vec::new();
+    let mut rest = list_section(part, lines).unwrap_or_default();
     while let Some(line) = rest.first() {
         let Some(bullet) = line.bullet() else {
             rest = &rest[1..];
@@ -274,8 +277,8 @@ fn dated<'a>(lines: &'a [Line<'a>], deepest: usize) -> impl Iterator<Item = &'a 
 
 fn entry(block: &[Line]) -> Item {
     let (level, heading) = block[0].heading().unwrap_or_default();
-    let (day, at) =
-        (day::first_in(heading).map(|(day, _)| day), spans(block, block[0].text_start()..block[0].end(), level));
+    let day = day::first_in(heading).map(|(day, _)| day);
+    let at = spans(block, block[0].text_start()..block[0].end(), level);
     Item { title: one_line(heading), body: prose(&block[1..]), day, at, ..Item::new(Sort::Entry, Part::Diary) }
 }
 

@@ -65,8 +65,9 @@ fn items(part: Part, text: &str) -> Vec<Item> {
 
 fn row(sort: Sort, serial: u8, title: &str, body: &str) -> Item {
     let mut row = Item::new(sort, Part::Plan);
-    (row.uid, row.title, row.body) =
-        (Some(Uid([serial; 16])), rigger_core::text::one_line(title), body.trim().to_owned());
+    row.uid = Some(Uid([serial; 16]));
+    row.title = rigger_core::text::one_line(title);
+    row.body = body.trim().to_owned();
     row.stage = matches!(sort, Sort::Stage | Sort::Task).then_some(Number([9, 0, 0]));
     row.day = (sort == Sort::Entry).then(|| "2027-01-04".parse().unwrap());
     row
@@ -110,7 +111,7 @@ proptest! {
     #[test]
     fn a_state_comes_back_and_hides_nothing_that_is_typed_after_it(text in text(), more in text()) {
         let mut items = items(Part::Plan, &text);
-        (0..).zip(&mut items).for_each(|(serial, item)| item.uid = Some(Uid([serial; 16])));
+        for (serial, item) in (0..).zip(&mut items) { item.uid = Some(Uid([serial; 16])); }
         let known: Vec<Known> = items.iter().filter_map(Known::of).collect();
         let text = format!("# Plan\n{text}");
         prop_assert_eq!(state::split(Part::Plan, &(state::join(&text, &known) + &more)), (text + &more, Some(known)));
@@ -139,7 +140,7 @@ proptest! {
     fn a_line_put_in_anywhere_moves_no_identity(place in 0..4usize) {
         let mut lines = vec!["- [ ] a", "- [x] b", "- [ ] a"];
         let mut old = items(Part::Plan, &format!("## v0.1.0\n{}", lines.join("\n")));
-        (0..).zip(&mut old).for_each(|(serial, item)| item.uid = Some(Uid([serial; 16])));
+        for (serial, item) in (0..).zip(&mut old) { item.uid = Some(Uid([serial; 16])); }
         lines.insert(place, "- [ ] new");
         let mut new = items(Part::Plan, &format!("## v0.1.0\n{}", lines.join("\n")));
         bind(&mut new, &old.iter().filter_map(Known::of).collect::<Vec<_>>());

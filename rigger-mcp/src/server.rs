@@ -63,7 +63,9 @@ impl ServerHandler for Server {
         let mut notices = cx.take_notices();
         // The packet is exactly what the command line prints, which puts notices on standard error.
         if request.name == "context" {
-            notices.drain(..).for_each(|notice| eprintln!("{notice}"));
+            for notice in notices.drain(..) {
+                eprintln!("{notice}");
+            }
         }
         let content = |text: String| vec![ContentBlock::text(printable(&[vec![text], notices].concat().join("\n")))];
         Ok(match result {

@@ -67,7 +67,8 @@ struct Envelope {
 fn read() -> io::Result<Option<RxJsonRpcMessage<RoleServer>>> {
     let mut input = io::stdin().lock();
     while !input.fill_buf()?.is_empty() {
-        let (mut line, mut start) = (Line { input: &mut input, has_ended: false }, Vec::new());
+        let mut line = Line { input: &mut input, has_ended: false };
+        let mut start = Vec::new();
         line.by_ref().take(limits::MESSAGE.bytes as u64 + 1).read_to_end(&mut start)?;
         let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
         let why = match serde_json::from_slice(text) {

@@ -38,7 +38,9 @@ impl Context {
 
     /// For a process that is about to end.
     pub fn abandon(mut self) {
-        self.store.take().into_iter().for_each(Store::abandon);
+        if let Some(store) = self.store.take() {
+            store.abandon();
+        }
     }
 
     /// For a server that keeps its context: lets go of a record that a restore has replaced.

@@ -16,7 +16,8 @@ pub struct Launch {
 
 pub fn launch(cx: &Context, project: Option<&str>, budget: Option<usize>) -> Result<Launch> {
     let place = cx.place_or_record(project)?;
-    let (project, dir) = (place.name().to_owned(), place.root.to_string_lossy().into_owned());
+    let project = place.name().to_owned();
+    let dir = place.root.to_string_lossy().into_owned();
     let packet = packet::of(cx, place, &packet::Request { budget, ..packet::Request::default() })?;
     let message = format!(
         "This is where {project} stands, from its record. Start from the next step, and record decisions, findings \

@@ -27,7 +27,9 @@ pub fn table<Row: IntoIterator<Item = String>>(
     }
     let line = |row: &Vec<String>| {
         let mut line = String::with_capacity(taken(&widths));
-        row.iter().zip(&widths).filter(|(_, width)| **width > 0).for_each(|(cell, width)| fit(&mut line, cell, *width));
+        for (cell, width) in row.iter().zip(&widths).filter(|(_, width)| **width > 0) {
+            fit(&mut line, cell, *width);
+        }
         line.truncate(line.trim_end().len());
         line
     };

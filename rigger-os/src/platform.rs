@@ -89,7 +89,8 @@ mod unix {
         struct Patient(Instant);
         impl io::Read for Patient {
             fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-                let (stdin, left) = (io::stdin(), self.0.saturating_duration_since(Instant::now()));
+                let stdin = io::stdin();
+                let left = self.0.saturating_duration_since(Instant::now());
                 match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&left.try_into().unwrap_or_default()))? {
                     0 => Ok(0),
                     _ => Ok(rustix::io::read(&stdin, buffer)?),

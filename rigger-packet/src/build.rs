@@ -60,7 +60,8 @@ impl<'a> Builder<'a> {
                 packet.dropped = self.budget.explain.then(|| self.candidates.dropped(&selection, fixed.standing.len()));
                 return Some(Packet { tokens: size.tokens, budget: limit.tokens, ..packet });
             }
-            let (used, excess) = (selection.size(), size - limit);
+            let used = selection.size();
+            let excess = size - limit;
             let less =
                 |room: usize, used: usize, excess: usize| if excess > 0 { used.saturating_sub(excess) } else { room };
             let smaller = Size {
@@ -112,7 +113,8 @@ fn text(sections: &[(&str, String)]) -> String {
 
 /// The greatest number up to `most` that `holds`, by bisection; zero is taken to hold.
 fn greatest(most: usize, holds: impl Fn(usize) -> bool) -> usize {
-    let (mut low, mut high) = (0, most);
+    let mut low = 0;
+    let mut high = most;
     while low < high {
         let middle = low + (high - low).div_ceil(2);
         if holds(middle) { low = middle } else { high = middle - 1 }

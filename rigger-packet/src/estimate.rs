@@ -91,7 +91,8 @@ const fn step(previous: u8, c: u8) -> Step {
 
 /// Looked up, because a processor cannot guess its way through those branches on prose.
 static STEPS: [[Step; 128]; 128] = {
-    let (mut steps, mut at) = ([[step(0, 0); 128]; 128], 0);
+    let mut steps = [[step(0, 0); 128]; 128];
+    let mut at = 0;
     while at < 128 * 128 {
         steps[at / 128][at % 128] = step((at / 128) as u8, (at % 128) as u8);
         at += 1;
@@ -102,15 +103,19 @@ static STEPS: [[Step; 128]; 128] = {
 /// How many tokens `text` takes at most, near enough to budget by.
 pub fn estimate(text: &str) -> usize {
     // `run` is the length of the word, or of the group of digits, that ends with the previous character.
-    let (mut total, mut after, mut run) = (0, &STEPS[0], 0);
+    let mut total = 0;
+    let mut after = &STEPS[0];
+    let mut run = 0;
     for c in text.chars() {
         let Some(step) = after.get(c as usize) else {
-            (total, after) = (total + beyond_ascii(c), &STEPS[0]);
+            total += beyond_ascii(c);
+            after = &STEPS[0];
             continue;
         };
         total += usize::from(step.weight) + usize::from(step.extra) * usize::from(run >= usize::from(step.long));
         let ends_group = c.is_ascii_digit() & (run == 3);
-        (after, run) = (&STEPS[c as usize], run * usize::from(step.carries_on & !ends_group) + 1);
+        after = &STEPS[c as usize];
+        run = run * usize::from(step.carries_on & !ends_group) + 1;
     }
     total.div_ceil(TOKEN)
 }

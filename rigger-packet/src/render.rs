@@ -162,7 +162,8 @@ pub(crate) fn task(task: &Task) -> String {
 
 fn asleep(tasks: &[Task]) -> Option<String> {
     let days = || tasks.iter().filter_map(|task| task.snoozed_until);
-    let (first, last) = (days().min()?, days().max()?);
+    let first = days().min()?;
+    let last = days().max()?;
     let until = if first == last { format!("until {first}") } else { format!("until {first} or later") };
     Some(format!("({} asleep {until})", count(tasks.len(), "task")))
 }

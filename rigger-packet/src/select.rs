@@ -238,7 +238,8 @@ impl<'a> Candidates<'a> {
     /// Names what `selection` leaves out, in the order that it was refused.
     pub fn dropped(&self, selection: &Selection, pinned: usize) -> Vec<Dropped> {
         let queue = self.queue[selection.queue.lines.len()..].iter().map(|&at| {
-            let ((line, size), (queued, kind)) = (self.queue_line(at), self.queued(at));
+            let (line, size) = self.queue_line(at);
+            let (queued, kind) = self.queued(at);
             let why = "the queue's share of the budget is spent";
             Dropped {
                 id: line.id,
@@ -250,7 +251,8 @@ impl<'a> Candidates<'a> {
             }
         });
         let events = self.omitted(selection, pinned).into_iter().map(|at| {
-            let ((line, size), head) = (self.event_line(at), head(&self.record.events[at].body));
+            let (line, size) = self.event_line(at);
+            let head = head(&self.record.events[at].body);
             Dropped { id: line.id, kind: line.kind, date: line.date, head, tokens: size.tokens, why: "over the budget" }
         });
         queue.chain(events).collect()

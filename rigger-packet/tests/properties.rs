@@ -140,7 +140,7 @@ proptest! {
 
     #[test]
     fn events_keep_their_half(mut record in record(), tokens in 1500..6000usize) {
-        record.events.iter_mut().for_each(|event| event.pinned = false);
+        for event in record.events.iter_mut() { event.pinned = false; }
         let (packet, tokens) = build(&record, tokens);
         let queue: usize = packet.questions.iter().chain(&packet.wishes).map(|line| estimate(&format!("{line}\n"))).sum();
         let is_fixed = |cost: &&Cost| ["state", "current stage", "documents", "next step"].contains(&cost.section);

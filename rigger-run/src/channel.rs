@@ -109,7 +109,9 @@ impl Request {
         match ask().map_err(|error| Error::program("the run's supervisor", error))? {
             Reply::Refused { why, hint } => Err(Error::refused(why, hint)),
             Reply::Answered { text, data, notices } => {
-                notices.into_iter().for_each(|notice| cx.notice(notice));
+                for notice in notices {
+                    cx.notice(notice);
+                }
                 Ok(Answer::Relayed(Relayed { data, text }))
             }
         }
@@ -119,7 +121,8 @@ impl Request {
 /// Answers a run's calls until the process ends. Returns its port, and the value of the variable that leads here.
 pub(crate) fn listen(settings: Settings, place: Place, mask: Mask) -> Result<(u16, String)> {
     let failed = |error| Error::program("the run's channel", error);
-    let (listener, token) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(failed)?, rigger_ops::token()?);
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(failed)?;
+    let token = rigger_ops::token()?;
     let address = listener.local_addr().map_err(failed)?;
     let channel = format!("{address}/{token}");
     std::thread::spawn(move || {

@@ -149,7 +149,9 @@ pub fn set(cx: &Context, name: Option<&str>, own: project::Changes, mut change: 
     change.check(cx)?;
     if let Some(files) = &mut change.agent_files {
         files.retain(|path| !path.as_os_str().is_empty());
-        files.iter_mut().for_each(|path| *path = cx.settings.dir.join(&path));
+        for path in files.iter_mut() {
+            *path = cx.settings.dir.join(&path);
+        }
     }
     let project = project::set(cx, name, own, |writer, project| {
         let old: Config = writer.setting(project, SETTING)?;

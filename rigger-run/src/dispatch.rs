@@ -181,7 +181,9 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
     let config = Config::of(cx, &place)?;
     let is_sandboxed = check(cx, &place, &config, options)?;
     rigger_ops::sync::catch_up(cx, &mut place);
-    let (mut tried, mut runs, mut has_refused) = (HashSet::new(), Vec::<Run>::new(), false);
+    let mut tried = HashSet::new();
+    let mut runs = Vec::<Run>::new();
+    let mut has_refused = false;
     let untried = |tried: &HashSet<_>| -> Result<Vec<Task>> {
         let ready = cx.read(|reader| Ok(tasks::ready(cx, reader, &place)?))?;
         // A task that waits for a handoff has had its run, or is in somebody's hands.

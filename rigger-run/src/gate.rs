@@ -72,7 +72,9 @@ pub fn evaluate(evidence: &Evidence, allowed_failures: &[String]) -> Vec<Reason>
         let reason_class = if code == Code::CheckPending { Class::Pending } else { Class::Reject };
         reasons.push(Reason { code, reason_class, suggested_action, message: message.to_owned() });
     };
-    evidence.read_errors.iter().for_each(|error| hold(Code::ReadError, Action::NeedsAttention, error));
+    for error in &evidence.read_errors {
+        hold(Code::ReadError, Action::NeedsAttention, error);
+    }
     let head = evidence.head.as_ref().filter(|head| !head.is_empty());
     if head.is_none() {
         hold(Code::MissingHeadSha, Action::NeedsAttention, "the head commit could not be read");
@@ -101,7 +103,9 @@ pub fn evaluate(evidence: &Evidence, allowed_failures: &[String]) -> Vec<Reason>
         ),
         _ => hold(Code::ReviewDecisionBlocking, Action::NeedsAttention, "it has no approval"),
     }
-    evidence.open_threads.iter().for_each(|thread| hold(Code::ReviewThreadUnresolved, Action::Fix, thread));
+    for thread in &evidence.open_threads {
+        hold(Code::ReviewThreadUnresolved, Action::Fix, thread);
+    }
     reasons
 }
 

@@ -106,7 +106,8 @@ impl Gh<'_> {
             Err(error) => return Evidence { read_errors: vec![error.to_string()], ..Evidence::default() },
         };
         let reviews = |state| standing_reviews(&view["reviews"], state).into_iter();
-        let (threads, lacks_checks) = (self.open_threads(&view), view.get("statusCheckRollup").is_none());
+        let threads = self.open_threads(&view);
+        let lacks_checks = view.get("statusCheckRollup").is_none();
         Evidence {
             read_errors: threads
                 .as_ref()

@@ -158,7 +158,8 @@ pub fn fold(id: RunId, lines: &[Line], is_alive: bool) -> Run {
     for Line { at, step } in lines.iter().cloned() {
         match step {
             Step::Dispatched { project, task, title, branch, sandbox } => {
-                let (name, worktree) = (branch.name.clone(), branch.worktree.clone());
+                let name = branch.name.clone();
+                let worktree = branch.worktree.clone();
                 run = Run {
                     project_id: project,
                     task,
@@ -172,13 +173,19 @@ pub fn fold(id: RunId, lines: &[Line], is_alive: bool) -> Run {
                 };
             }
             Step::Started => run.has_started = true,
-            Step::Attempt { number, directions } => (run.attempts, run.delivered) = (number, directions),
+            Step::Attempt { number, directions } => {
+                run.attempts = number;
+                run.delivered = directions;
+            }
             Step::Committed { commit } => run.commit = Some(commit),
             Step::Direction { text } => run.directions.push(text),
             Step::StopAsked => run.is_asked_to_stop = true,
             Step::PrOpened { url } => run.pr = Some(url),
             Step::Merged { head } => run.merged = Some(head),
-            Step::Finished { status, detail } => (run.status, run.detail) = (status, Some(detail)),
+            Step::Finished { status, detail } => {
+                run.status = status;
+                run.detail = Some(detail);
+            }
             Step::Cleaned => run.cleaned = true,
             Step::Validated { .. } | Step::Gated { .. } | Step::Remark { .. } => {}
         }

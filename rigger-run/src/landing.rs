@@ -45,8 +45,11 @@ pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
     supervisor.write_back(Phase::InReview, &url);
 
     let attention = |why: &str| Ok(Ending::new(Status::NeedsAttention, format!("{url} {why}")));
-    let (mut last, mut sent_back, mut asked_to_merge) = (None, HashSet::new(), None);
-    let (mut poll, mut failures) = (FIRST_POLL, 0);
+    let mut last = None;
+    let mut sent_back = HashSet::new();
+    let mut asked_to_merge = None;
+    let mut poll = FIRST_POLL;
+    let mut failures = 0;
     loop {
         let evidence = gh.evidence(&url);
         match (evidence.state.as_str(), evidence.head.clone()) {

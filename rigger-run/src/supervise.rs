@@ -11,13 +11,16 @@ use crate::{fleet, landing};
 
 /// Supervises a run that has been dispatched.
 pub fn supervise(outer: &Context, id: RunId) -> Result<()> {
-    let (journal, _alive) = (Journal::of(outer, id), supervised::hold(outer, id)?);
+    let journal = Journal::of(outer, id);
+    let _alive = supervised::hold(outer, id)?;
     let run = fleet::find(outer, id)?;
     if run.has_started || run.detail.is_some() {
         return Err(Error::refused(format!("run {id} has been supervised already"), ""));
     }
     let mut settings = outer.settings.clone();
-    (settings.dir, settings.key, settings.actor) = (run.worktree.clone(), Some(supervised::key(id)), Author::Assistant);
+    settings.dir = run.worktree.clone();
+    settings.key = Some(supervised::key(id));
+    settings.actor = Author::Assistant;
     let cx = Context::new(settings);
     let supervisor = match Supervisor::start(&cx, &journal, &run) {
         Ok(supervisor) => supervisor,

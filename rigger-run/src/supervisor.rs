@@ -108,7 +108,9 @@ impl<'a> Supervisor<'a> {
     }
 
     pub fn finish(&self, Ending { status, why, local }: Ending) -> Result<()> {
-        let (cx, name, Run { id, task, .. }) = (self.cx, Some(self.place.name()), self.run);
+        let cx = self.cx;
+        let name = Some(self.place.name());
+        let Run { id, task, .. } = self.run;
         let is_merged = self.journal.run(cx).merged.is_some();
         let record = || {
             let (kind, text) = match status {

@@ -62,7 +62,10 @@ impl Store {
             return Ok(None);
         }
         let _lock = lock(&self.dir)?;
-        (!is_covered()).then(|| self.take_backup(now)).transpose()
+        if is_covered() {
+            return Ok(None);
+        }
+        self.take_backup(now).map(Some)
     }
 
     fn take_backup(&self, now: Timestamp) -> Result<PathBuf> {

@@ -92,7 +92,8 @@ impl Writer<'_> {
 
     pub(crate) fn tally_event(&self, event: &Event, sign: i64) -> Result<()> {
         let mut pending = self.counters.borrow_mut();
-        let (project, lane) = (event.project, Lane::of(event));
+        let project = event.project;
+        let lane = Lane::of(event);
         let last_end = *match pending.last_ends.entry(project) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => unknown.insert(self.last_end(project)?),
@@ -148,7 +149,8 @@ impl Reader<'_> {
 
     /// Whole hours come from the counters, and only the ragged ends of `period` from the events.
     pub fn activity(&self, project: ProjectId, period: Range<Timestamp>) -> Result<Activity> {
-        let (from, to) = (period.start.as_second(), period.end.as_second());
+        let from = period.start.as_second();
+        let to = period.end.as_second();
         let first = (from + HOUR - 1).div_euclid(HOUR);
         let last = to.div_euclid(HOUR).max(first);
         let sql = "SELECT name, sum(count) FROM tallies WHERE project = ? AND hour >= ? AND hour < ? GROUP BY name";

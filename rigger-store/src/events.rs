@@ -133,7 +133,8 @@ impl Reader<'_> {
 
     /// The newest event in the lane of `event`, from `since` on, that has its kind and text.
     pub fn twin(&self, event: &Event, since: Timestamp) -> Result<Option<Event>> {
-        let (lane, body) = (Lane::of(event), crate::secrets::redacted(&event.body));
+        let lane = Lane::of(event);
+        let body = crate::secrets::redacted(&event.body);
         // The queue is searched whole, and by length only the likely rows are read.
         let among = match lane {
             Lane::Question | Lane::Wish | Lane::NeighbourWish => {

@@ -15,7 +15,8 @@ impl Writer<'_> {
     /// Stores a link unless the same tie is there, seen from either end. Says whether anything changed.
     pub fn link(&self, mut link: Link) -> Result<(Link, bool)> {
         link.note.as_mut().map(|note| self.admit(Field::new(note, limits::TITLE))).transpose()?;
-        let (near, far) = ((link.project, link.version), (link.other, link.other_version));
+        let near = (link.project, link.version);
+        let far = (link.other, link.other_version);
         let is_same = |old: &Link| {
             let tie = (old.kind, (old.project, old.version), (old.other, old.other_version));
             tie == (link.kind, near, far) || tie == (link.kind.reversed(), far, near)

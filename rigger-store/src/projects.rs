@@ -86,7 +86,8 @@ impl Writer<'_> {
                 self.save(&mut wish)?;
             }
         }
-        let ((old_shared, old_local), (shared, local)) = (split(&old), split(project));
+        let (old_shared, old_local) = split(&old);
+        let (shared, local) = split(project);
         self.update("homes", &project.id, &old_local, local)?;
         self.update(Project::TABLE, &project.id, &old_shared, shared)
     }

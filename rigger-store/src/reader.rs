@@ -54,8 +54,8 @@ impl Reader<'_> {
     ) -> Result<Vec<R>> {
         let mut statement =
             self.connection.prepare_cached(&format!("SELECT {} FROM {} {clause}", R::COLUMNS, R::TABLE))?;
-        let (mut rows, mut selected) =
-            (statement.query(params_from_iter(args.iter().map(|arg| arg.bind())))?, Vec::new());
+        let mut rows = statement.query(params_from_iter(args.iter().map(|arg| arg.bind())))?;
+        let mut selected = Vec::new();
         while selected.last().is_none_or(&mut wants_more)
             && let Some(row) = rows.next()?
         {

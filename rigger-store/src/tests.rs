@@ -72,7 +72,8 @@ fn counters_follow_an_event_through_its_fates() {
         let mut question = writer.add(event(project, Kind::Question, 0))?;
         let mut pitfall = writer.add(event(project, Kind::Pitfall, 10))?;
         writer.add(event(project, Kind::Pitfall, 7200))?;
-        (question.fate, pitfall.fate) = (Some(Fate::Answered), Some(Fate::Retracted));
+        question.fate = Some(Fate::Answered);
+        pitfall.fate = Some(Fate::Retracted);
         writer.save(&mut question)?;
         writer.save(&mut pitfall).map(drop)
     };
@@ -94,7 +95,8 @@ fn only_the_fields_that_change_are_stamped() {
     let (_dir, store, project) = record();
     let stamps = store.write(NOW, |writer| {
         let mut task = writer.add(Task { project, title: "prune".into(), ..Task::default() })?;
-        (task.status, task.closed_in) = (TaskStatus::Done, Some(SittingId(1)));
+        task.status = TaskStatus::Done;
+        task.closed_in = Some(SittingId(1));
         writer.save(&mut task)?;
         writer.values::<String>("SELECT field FROM stamps", &[])
     });

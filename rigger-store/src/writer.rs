@@ -109,7 +109,8 @@ impl<'a> Writer<'a> {
         if self.is_merging.get() || self.is_erasing.get() || row.is_from_elsewhere() {
             return Ok(());
         }
-        let (project, uid) = (row.project(), *row.uid());
+        let project = row.project();
+        let uid = *row.uid();
         let mut written = row.texts().into_iter().filter(|field| kept.iter().all(|old| old.text != field.text));
         written.try_for_each(|field| self.note_mentions(project, uid, field.text))
     }

@@ -24,7 +24,8 @@ fn questions_find_the_notes_that_answer_them() {
         hits.iter().position(|hit| matches!(&hit.found, Found::Event(event) if event.body == line[0]))
     };
     let ranks: Vec<Option<usize>> = set.iter().filter(|line| line.len() > 1).map(rank).collect();
-    let (first, found) = (ranks.iter().filter(|rank| **rank == Some(0)).count(), ranks.iter().flatten().count());
+    let first = ranks.iter().filter(|rank| **rank == Some(0)).count();
+    let found = ranks.iter().flatten().count();
     assert!(
         ranks.len() == 24 && first >= 19 && found >= 21,
         "{first} first and {found} in the top three of {}",

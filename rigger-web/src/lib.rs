@@ -39,7 +39,9 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(taken)?;
         let port = listener.local_addr().map_err(failed)?.port();
         // Whoever started the server, it is the owner who reads the page, and in no project's directory.
-        (settings.actor, settings.key, settings.dir) = (Author::Owner, None, settings.data_dir.clone());
+        settings.actor = Author::Owner;
+        settings.key = None;
+        settings.dir = settings.data_dir.clone();
         Ok(Self { listener, app: Arc::new(App { settings, token: rigger_ops::token()?, port }) })
     }
 

@@ -298,7 +298,9 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 /// Has every machine exchange until all have the same record.
 #[track_caller]
 pub fn settle(team: &[Shell]) {
-    team.iter().chain(team).for_each(|machine| drop(machine.ok("share")));
+    for machine in team.iter().chain(team) {
+        machine.ok("share");
+    }
     // How a machine's own commands ended stays on it.
     let travelling = |machine: &Shell| {
         let dump = machine.ok("dump");

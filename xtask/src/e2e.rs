@@ -34,7 +34,8 @@ pub fn install(packages: &[(&str, &str)]) -> Result<()> {
 }
 
 pub fn run_all(options: &Options) -> Result<()> {
-    let (dir, venv) = (workspace().join("xtask/e2e"), target().join("e2e-venv"));
+    let dir = workspace().join("xtask/e2e");
+    let venv = target().join("e2e-venv");
     install(&[
         ("bwrap", "bubblewrap"),
         ("chromium", "chromium"),

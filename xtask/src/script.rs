@@ -55,7 +55,8 @@ impl Script<'_> {
     ) -> Result<T> {
         let script = self.0.replace("{text}", &text("{n}")).replace("{n}", number);
         let script = script.replace("{home}", &shlex::try_quote(&scratch.home.to_string_lossy())?);
-        let (mut id, mut outcome) = (String::new(), T::default());
+        let mut id = String::new();
+        let mut outcome = T::default();
         for (at, step) in script.split("; ").enumerate() {
             let step = step.trim_start_matches('*').replace("{id}", &id);
             if let Some(line) = step.strip_prefix("$ ") {

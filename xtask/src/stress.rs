@@ -159,15 +159,20 @@ fn crowd(trial: &mut Trial) -> Result<()> {
 
 fn kills(trial: &mut Trial, options: &Options) -> Result<()> {
     trial.rigger.run("share --remote ../remote.git")?;
-    let (mut rng, mut killed, mut serial) = (Rng::with_seed(options.seed), 0, 0);
+    let mut rng = Rng::with_seed(options.seed);
+    let mut killed = 0;
+    let mut serial = 0;
     let mut usual = vec![Duration::from_millis(8); WRITES.len()];
     while killed < options.kills {
         serial += 1;
-        let (at, number) = (rng.usize(..WRITES.len()), serial.to_string());
+        let at = rng.usize(..WRITES.len());
+        let number = serial.to_string();
         // Each command is killed somewhere within the time that it usually takes.
-        let (line, patience) = (WRITES[at], usual[at].mul_f64(rng.f64() * 1.3));
+        let line = WRITES[at];
+        let patience = usual[at].mul_f64(rng.f64() * 1.3);
         let killed_in_time = |command| {
-            let (mut child, started) = (spawn(command)?, Instant::now());
+            let mut child = spawn(command)?;
+            let started = Instant::now();
             while started.elapsed() < patience && child.try_wait()?.is_none() {
                 std::thread::sleep(Duration::from_micros(50));
             }
@@ -177,7 +182,10 @@ fn kills(trial: &mut Trial, options: &Options) -> Result<()> {
         let (ended, took) =
             Script(line).play(&trial.rigger, &number, killed_in_time)?.context("a script has no command")?;
         match ended.status.code() {
-            None => (killed, usual[at]) = (killed + 1, usual[at].mul_f64(1.1)),
+            None => {
+                killed += 1;
+                usual[at] = usual[at].mul_f64(1.1);
+            }
             Some(0) => usual[at] = took,
             Some(_) => anyhow::bail!("after a kill, `{line}` failed: {}", String::from_utf8_lossy(&ended.stderr)),
         }

@@ -145,8 +145,8 @@ impl Task {
         let changed = match self.action {
             Action::Add { words, version, details: Details { after, description, labels } } => {
                 let (project, [title]) = words.exactly(["TITLE"])?;
-                let (title, description) =
-                    (input::text(title, limits::TITLE)?, input::optional_text(description, limits::EVENT)?);
+                let title = input::text(title, limits::TITLE)?;
+                let description = input::optional_text(description, limits::EVENT)?;
                 let new = task::New { title, version, after, description, labels, origin: None };
                 return terminal.print(cx, task::add(cx, project, new));
             }

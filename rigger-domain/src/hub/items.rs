@@ -98,7 +98,8 @@ pub fn recorded(clock: &dyn Clock, reader: &Reader, project: ProjectId, parts: &
     let mut items = Vec::new();
     if parts.contains(&Part::Plan) || parts.contains(&Part::Changelog) {
         for version in reader.versions(project)? {
-            let (number, tasks) = (version.number, reader.tasks_of(project, Some(version.id))?);
+            let number = version.number;
+            let tasks = reader.tasks_of(project, Some(version.id))?;
             let is_only_a_tag = !version.planned && version.declared_at.is_none();
             if version.status() != VersionStatus::Dropped && !is_only_a_tag {
                 items.push(stage(clock, reader, version)?);

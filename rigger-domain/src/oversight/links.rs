@@ -46,7 +46,8 @@ fn end(reader: &Reader, project: ProjectId, version: Option<VersionId>) -> Resul
 }
 
 pub fn seen(reader: &Reader, link: Link, from: Option<ProjectId>) -> Result<Seen> {
-    let (near, far) = (end(reader, link.project, link.version)?, end(reader, link.other, link.other_version)?);
+    let near = end(reader, link.project, link.version)?;
+    let far = end(reader, link.other, link.other_version)?;
     let (kind, near, far) =
         if from == Some(link.other) { (link.kind.reversed(), far, near) } else { (link.kind, near, far) };
     Ok(Seen { id: link.id, kind, near, far, note: link.note })

@@ -39,7 +39,8 @@ fn consider(
     place: &Place,
     profile: &Profile,
 ) -> Result<Result<(Candidate, Claims), &'static str>> {
-    let (project, week) = (place.id(), clock.this_week());
+    let project = place.id();
+    let week = clock.this_week();
     let outlook = Outlook::read(reader, project, clock.today())?;
     let pressing = profile
         .releases
@@ -54,7 +55,8 @@ fn consider(
         _ if outlook.current.is_none() && outlook.idle().is_none() => return Ok(Err("put-down")),
         (None, Some(version)) => release(clock, version.clone()),
     };
-    let (ended, totals) = (reader.last_ended(project)?.and_then(|it| it.ended_at), reader.totals(project)?);
+    let ended = reader.last_ended(project)?.and_then(|it| it.ended_at);
+    let totals = reader.totals(project)?;
     let after = |moment: Option<Timestamp>| {
         moment.and_then(|at| Timestamp::from_second(at.as_second() + 1).ok()).unwrap_or(Timestamp::MIN)..Timestamp::MAX
     };

@@ -52,9 +52,12 @@ pub fn append(writer: &Writer, task: Task) -> Result<Task> {
 /// Gives a task its status and what follows from it. The caller saves it.
 pub fn set_status(writer: &Writer, task: &mut Task, status: TaskStatus, sitting: Option<SittingId>) -> Result<()> {
     if status.is_open() {
-        (task.closed_at, task.closed_in) = (None, None);
+        task.closed_at = None;
+        task.closed_in = None;
     } else if status != task.status {
-        (task.closed_at, task.closed_in, task.snoozed_until) = (Some(writer.now), sitting, None);
+        task.closed_at = Some(writer.now);
+        task.closed_in = sitting;
+        task.snoozed_until = None;
         writer.release(task.id)?;
     }
     task.status = status;
@@ -73,7 +76,8 @@ fn set_after(writer: &Writer, place: &Place, task: &mut Task, names: &[TaskRef])
     task.after.clear();
     for name in names {
         let first = named(writer, place, name)?;
-        let (mut unvisited, mut seen) = (vec![first.clone()], HashSet::new());
+        let mut unvisited = vec![first.clone()];
+        let mut seen = HashSet::new();
         while let Some(earlier) = unvisited.pop() {
             if earlier.id == task.id {
                 let why = format!("[{}] cannot come after [{}]: that would make a cycle", task.id, first.id);
@@ -106,7 +110,8 @@ fn put_before(writer: &Writer, task: &mut Task, next: &Task) -> Result<()> {
         later.position = position;
         writer.save(&mut later)?;
     }
-    (task.version, task.position) = (next.version, next.position);
+    task.version = next.version;
+    task.position = next.position;
     Ok(())
 }
 

@@ -19,7 +19,8 @@ pub fn blockers(reader: &Reader, task: &Task) -> Result<Vec<Task>> {
 
 /// Whether `to` can be reached from `from` along what each task waits for.
 pub fn reaches(edges: &HashMap<Uid, Vec<Uid>>, from: Uid, to: Uid) -> bool {
-    let (mut unvisited, mut seen) = (vec![from], HashSet::new());
+    let mut unvisited = vec![from];
+    let mut seen = HashSet::new();
     while let Some(uid) = unvisited.pop() {
         if uid == to {
             return true;

@@ -50,7 +50,8 @@ impl<'a> Edits<'a> {
         let newline =
             if self.text.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" };
         self.changes.sort_by_key(|change| (change.span.start, change.span.end));
-        let (mut result, mut copied) = (String::with_capacity(self.text.len() + 1024), 0);
+        let mut result = String::with_capacity(self.text.len() + 1024);
+        let mut copied = 0;
         let mut unclosed = self
             .changes
             .iter()

@@ -49,7 +49,9 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part) {
         view.unplaced(sort).enumerate().map(|(index, row)| format!("{} {}\n", marker(index), words(row))).collect();
     let mut placeholders = all.iter().filter(|item| is_placeholder(&item.body));
     if !new.is_empty() {
-        placeholders.for_each(|placeholder| edits.replace(placeholder.at.whole.clone(), ""));
+        for placeholder in placeholders {
+            edits.replace(placeholder.at.whole.clone(), "");
+        }
     } else if kept == 0 && !all.is_empty() && placeholders.next().is_none() {
         new = format!("- {}\n", view.words.none);
     } else {

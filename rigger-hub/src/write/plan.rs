@@ -57,7 +57,8 @@ pub(super) fn move_stages(sheets: &mut [Sheet], view: &View, source: Part) -> bo
     let target = if source == Part::Plan { Part::Changelog } else { Part::Plan };
     let writable = |part| sheets.iter().position(|sheet| sheet.part == part && sheet.is_writable);
     let Some((left, joined)) = writable(source).zip(writable(target)) else { return false };
-    let (mut from, mut to) = (Edits::new(&sheets[left].text), Edits::new(&sheets[joined].text));
+    let mut from = Edits::new(&sheets[left].text);
+    let mut to = Edits::new(&sheets[joined].text);
     let mut moved = false;
     for stage in view.items(source, Sort::Stage).rev() {
         let moves = |row: &&Item| {
@@ -77,7 +78,10 @@ pub(super) fn move_stages(sheets: &mut [Sheet], view: &View, source: Part) -> bo
         from.remove_block(stage.at.whole.clone());
         moved = true;
     }
-    (sheets[left].text, sheets[joined].text) = (from.apply(), to.apply());
+    let left_text = from.apply();
+    let joined_text = to.apply();
+    sheets[left].text = left_text;
+    sheets[joined].text = joined_text;
     moved
 }
 
@@ -114,7 +118,8 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
 
     let in_part = |block: &&[Item]| block[0].part == part && block[0].sort == Sort::Stage;
     for block in view.items.chunk_by(|_, next| next.sort == Sort::Task).filter(in_part) {
-        let (stage, tasks) = (&block[0], &block[1..]);
+        let stage = &block[0];
+        let tasks = &block[1..];
         let mentions = mentions.get(&stage.stage).map_or(&[][..], Vec::as_slice);
         match view.row(stage) {
             None if stage.uid.is_some()
@@ -149,7 +154,9 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
         if tasks.iter().all(|task| task.at.whole == task.at.line) {
             rows.sort_by_key(|row| order.get(&row.uid));
         }
-        kept.iter().zip(rows).for_each(|((task, _), row)| patch_task(edits, task, row));
+        for ((task, _), row) in kept.iter().zip(rows) {
+            patch_task(edits, task, row);
+        }
         if mentions.first().is_some_and(|first| std::ptr::eq(*first, stage)) {
             add_tasks(edits, stage, tasks, lacking.get(&stage.stage).map_or(&[], Vec::as_slice), &details);
         }

@@ -100,7 +100,8 @@ fn end(cx: &Context, place: &Place) -> Result<()> {
         return Ok(());
     }
     let (done, wait) = std::sync::mpsc::channel();
-    let (settings, mut read) = (cx.settings.clone(), place.clone());
+    let settings = cx.settings.clone();
+    let mut read = place.clone();
     // Reading git commits in batches, so it is safe to walk away from.
     std::thread::spawn(move || {
         sync::catch_up(&Context::new(settings), &mut read);

@@ -73,7 +73,9 @@ pub(super) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
 }
 
 fn check_releases(reader: &Reader, findings: &mut Findings, found: &mut Projects, place: &Place) -> Result<()> {
-    let (name, word, mut shipped) = (place.name(), place.word(), reader.versions(place.id())?);
+    let name = place.name();
+    let word = place.word();
+    let mut shipped = reader.versions(place.id())?;
     if reader.worktrees(place.id())?.iter().all(|worktree| worktree.fingerprint.is_none()) {
         findings.fault(format!("git has never been read for {name}"), format!("`rigger sync {word}` reads it"));
         found.never_synced.push(name.to_owned());

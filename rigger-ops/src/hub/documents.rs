@@ -144,7 +144,8 @@ impl Loose {
                     };
                     let is_put_back = writer.has_had_text(document.id, &body)? && is_committed();
                     if !is_put_back && (imported.takes(merged, || self.relative.clone()) || document.removed) {
-                        (document.title, document.removed) = (title.unwrap_or(document.title), false);
+                        document.title = title.unwrap_or(document.title);
+                        document.removed = false;
                         writer.save(&mut document)?;
                         imported.documents_updated += usize::from(writer.revise(&mut document, &body, writer.now)?);
                     }

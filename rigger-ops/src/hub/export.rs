@@ -61,7 +61,9 @@ fn take_in_first(cx: &Context, place: &Place, folder: &Folder, files: &[File]) -
         files.sort_by_key(|file| file.part);
         Intake { cx, place, folder, taking: Taking::All, mode: Mode::Apply }.run(&files, Vec::new(), &mut imported)?;
     }
-    imported.conflicts.iter().chain(&imported.warnings).for_each(|remark| cx.notice(remark));
+    for remark in imported.conflicts.iter().chain(&imported.warnings) {
+        cx.notice(remark);
+    }
     Ok(())
 }
 

@@ -23,7 +23,8 @@ pub(super) fn write_documents(cx: &Context, place: &Place, folder: &Folder, mode
         }
         Ok((reader.documents(place.id())?, reader.attachments(place.id())?, paths))
     })?;
-    let (mut files, mut taken) = (Vec::new(), paths.values().cloned().collect::<HashSet<PathBuf>>());
+    let mut files = Vec::new();
+    let mut taken = paths.values().cloned().collect::<HashSet<PathBuf>>();
     for document in documents {
         let new_home = || {
             let home = home(folder, place, &document)?;

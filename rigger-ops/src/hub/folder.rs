@@ -23,7 +23,8 @@ pub(crate) struct Folder {
 
 impl Folder {
     pub fn open(dir: PathBuf) -> Self {
-        let (mut names, mut language) = (BTreeMap::new(), None);
+        let mut names = BTreeMap::new();
+        let mut language = None;
         let mut found: Vec<String> = std::fs::read_dir(&dir)
             .into_iter()
             .flatten()
@@ -59,7 +60,8 @@ impl Folder {
 
     /// The files of `parts`, and apart from them the errors of those that cannot be read.
     pub(super) fn files(&self, cx: &Context, place: &Place, parts: &[Part]) -> Result<(Vec<File>, Vec<file::Error>)> {
-        let (mut files, mut unreadable) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut unreadable = Vec::new();
         for &part in parts {
             let name = self.name(part, place.project.lang);
             let path = self.dir.join(&name);

@@ -31,7 +31,9 @@ pub(crate) fn keep_up(cx: &Context, place: &Place) -> Result<Upkeep> {
     let _turn = folder::lock(cx, place)?;
     let folder = Folder::of(cx, place, None)?;
     let (files, unreadable) = folder.files(cx, place, &Part::GENERATED)?;
-    unreadable.iter().for_each(|error| cx.notice(format!("the hub was left as it is at {error}")));
+    for error in &unreadable {
+        cx.notice(format!("the hub was left as it is at {error}"));
+    }
     let (present, mut sheets) = as_they_stand(cx, &files);
     let generated = || present.iter().copied().zip(&sheets).filter(|(file, _)| file.is_generated());
     let edited =

@@ -22,7 +22,9 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, mode: Mode) -
     }
     let place = target(cx, project, mode)?;
     let mut taken = Taken::default();
-    passed_over.into_iter().for_each(|(heading, why)| taken.pass_over(heading, why));
+    for (heading, why) in passed_over {
+        taken.pass_over(heading, why);
+    }
     releases.sort_by_key(|release| release.number);
     let mut undated = Vec::new();
     cx.apply("importing", mode, releases, |writer, release| {

@@ -121,7 +121,9 @@ pub fn import_dump(
         };
         let mut tally = Tally::default();
         if place.id().0 == 0 {
-            arrival.lines.iter().for_each(|line| tally.add(line.entity));
+            for line in &arrival.lines {
+                tally.add(line.entity);
+            }
         } else {
             receive::merge(cx, &place, arrival, &name(cx, &place)?, Origin::Dump(mode), &mut tally)?;
         }

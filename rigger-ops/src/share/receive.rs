@@ -151,7 +151,9 @@ fn follow_erasures(cx: &Context, place: &Place, arrival: &Arrival, me: &str, tal
         erase::follow(cx, place, &Erasure::Text(needle))?;
     }
     if erase::follow(cx, place, &Erasure::Events(graves.clone()))? {
-        graves.iter().for_each(|_| tally.add(Entity::Tombstone));
+        for _ in &graves {
+            tally.add(Entity::Tombstone);
+        }
     }
     Ok(())
 }

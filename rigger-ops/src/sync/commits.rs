@@ -113,11 +113,13 @@ fn lost(repository: &Repository, head: &str, tips: &mut Vec<String>, gained: &[C
     if tips.is_empty() {
         return Ok(Vec::new());
     }
-    let (local, remote) = (repository.local_tips()?, repository.remote_tips()?);
+    let local = repository.local_tips()?;
+    let remote = repository.remote_tips()?;
     let held: Vec<&str> = local.iter().map(String::as_str).chain([head]).collect();
     let published: Vec<&str> = held.iter().copied().chain(remote.iter().map(String::as_str)).collect();
     let rewritten: HashSet<&str> = gained.iter().map(|commit| commit.authorship.as_str()).collect();
-    let (mut lost, mut watched) = (Vec::new(), Vec::new());
+    let mut lost = Vec::new();
+    let mut watched = Vec::new();
     for tip in tips.drain(..) {
         let mut unheld =
             if held.contains(&tip.as_str()) { Vec::new() } else { repository.commits(&tip, &held, || ())? };

@@ -22,7 +22,8 @@ pub struct Filter {
 
 /// The named project, else the one that we stand in, else all of them.
 fn scope(cx: &Context, project: Option<&str>) -> Result<Vec<Place>> {
-    match project.is_none().then(|| cx.here()).transpose()?.flatten() {
+    let here = if project.is_none() { cx.here()? } else { None };
+    match here {
         Some(here) => Ok(vec![here]),
         None => cx.named_or_all(project),
     }

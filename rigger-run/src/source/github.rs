@@ -54,7 +54,8 @@ fn issue(issue: &Value) -> Issue {
 
 /// The open issues, and those of `known` that are open no longer.
 pub fn issues(cx: &Context, place: &Place, repository: Option<&str>, known: &[&str]) -> Result<Vec<Issue>> {
-    let (gh, limit) = (gh(cx, place), (MOST_ISSUES + 1).to_string());
+    let gh = gh(cx, place);
+    let limit = (MOST_ISSUES + 1).to_string();
     let list = ["issue", "list", "--state", "open", "--limit", &limit, "--json", FIELDS].into_iter();
     let listed = gh.json(&Vec::from_iter(list.chain(repository.into_iter().flat_map(|it| ["--repo", it]))))?;
     let read = |key: &str| {
@@ -72,7 +73,8 @@ pub fn update(
     phase: Phase,
     comment: &str,
 ) -> Result<()> {
-    let (gh, issues) = (gh(cx, place), issues_path(repository));
+    let gh = gh(cx, place);
+    let issues = issues_path(repository);
     let issue = format!("{issues}/{}", key.trim_start_matches(KEY));
     let send = |method, path: &str, body: Value| {
         gh.run(&["api", "--method", method, path, "--input", "-"], &body.to_string()).map(drop)
@@ -97,7 +99,8 @@ pub fn update(
         &issue,
         if phase == Phase::Merged { json!({"labels": labels, "state": "closed"}) } else { json!({"labels": labels}) },
     )?;
-    let (comments, body) = (gh.pages(&["api", "--paginate", &format!("{issue}/comments")])?, json!({"body": comment}));
+    let comments = gh.pages(&["api", "--paginate", &format!("{issue}/comments")])?;
+    let body = json!({"body": comment});
     match comments.iter().flat_map(items).find(|comment| text(&comment["body"]).trim_end().ends_with(STICKY)) {
         Some(sticky) => send("PATCH", &format!("{issues}/comments/{}", sticky["id"]), body),
         None => send("POST", &format!("{issue}/comments"), body),

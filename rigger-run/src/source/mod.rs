@@ -130,7 +130,8 @@ pub(crate) fn write_back(
         config.source.as_deref().filter(|_| config.write_back == Some(Switch::On)).map(Source::from_str).transpose()?;
     let Some((key, source)) = source.and_then(|source| Some((source.key_of(task)?, source))) else { return Ok(()) };
     // In the project's own directory, since the run could have changed a script in its worktree.
-    let (place, comment) = (Place::of(place.project.clone()), format!("{text}\n\n{STICKY}"));
+    let place = Place::of(place.project.clone());
+    let comment = format!("{text}\n\n{STICKY}");
     match source {
         Source::Github(repository) => github::update(cx, &place, repository.as_deref(), key, phase, &comment),
         Source::Linear(_) => linear::update(cx, key, phase, &comment),

@@ -185,8 +185,8 @@ impl Analyser {
 
     /// What the index holds for `text`. It keeps no positions, so a term is given once.
     pub fn distinct_terms(&mut self, text: &str) -> String {
-        let (mut seen, mut terms) =
-            (foldhash::HashSet::with_capacity(text.len().min(PIECE) / 5), String::with_capacity(text.len().min(PIECE)));
+        let mut seen = foldhash::HashSet::with_capacity(text.len().min(PIECE) / 5);
+        let mut terms = String::with_capacity(text.len().min(PIECE));
         for piece in pieces(text) {
             for Token { term, .. } in self.tokens(piece) {
                 let length = terms.len();

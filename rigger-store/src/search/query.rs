@@ -67,7 +67,8 @@ impl Query {
     /// Quoted phrases are required. Other words are each optional, and stop words count only when they are all there is.
     pub fn parse(text: &str) -> Self {
         let mut analyser = Analyser::default();
-        let (mut clauses, mut stop_words) = (Vec::new(), Vec::new());
+        let mut clauses = Vec::new();
+        let mut stop_words = Vec::new();
         let parts: Vec<&str> = text.split(['"', '“', '”', '«', '»']).collect();
         let is_alone = text.split_whitespace().count() == 1;
         for (index, part) in parts.iter().enumerate() {

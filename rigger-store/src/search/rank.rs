@@ -144,7 +144,9 @@ impl Reader<'_> {
         let has_others = self.value::<i64>("SELECT id FROM projects WHERE id <> ?", &[&scope.project])?.is_some();
         let scope = &Scope { project: scope.project.filter(|_| has_others), ..scope.clone() };
         let size = self.searchable(scope.project)?;
-        let (mut promise, mut weights, mut is_capped) = (HashMap::<Key, f64>::default(), Vec::new(), false);
+        let mut promise = HashMap::<Key, f64>::default();
+        let mut weights = Vec::new();
+        let mut is_capped = false;
         for clause in &mut query.clauses {
             let mut matches = self.matches(&clause.expression(), scope)?;
             if matches.keys.is_empty() && clause.can_be_prefix() {
@@ -209,11 +211,13 @@ impl Reader<'_> {
         let mut matches = Matches::default();
         'seek: while last >= 0 {
             let mut rows = statement.query((&expression, last))?;
-            let (mut newest, mut taken) = (Key(-1), 0);
+            let mut newest = Key(-1);
+            let mut taken = 0;
             while let Some(row) = rows.next()? {
                 let key = Key(row.get(0)?);
                 if key.floor() != newest.floor() {
-                    (newest, taken) = (key, 0);
+                    newest = key;
+                    taken = 0;
                 }
                 let is_wanted = scope.wants(key);
                 let cap = RANGE_CAP.max(scope.limit);

@@ -14,7 +14,8 @@ const FILTERS: [&str; 9] =
 const ENTRIES: usize = 10;
 
 pub fn timeline(cx: &Context, request: &Request) -> Page {
-    let (place, only) = (request.place(cx)?, request.get("kind"));
+    let place = request.place(cx)?;
+    let only = request.get("kind");
     let before = request.parsed::<Timestamp>("at").zip(request.parsed("id").map(EventId));
     let Timeline { happenings, next } = event::timeline(cx, &place, only, before)?;
     let content = html! {
@@ -85,7 +86,8 @@ pub fn event(cx: &Context, request: &Request) -> Page {
 }
 
 pub fn diary(cx: &Context, request: &Request) -> Page {
-    let (place, skip) = (request.place(cx)?, request.parsed::<u32>("skip").unwrap_or_default() as usize);
+    let place = request.place(cx)?;
+    let skip = request.parsed::<u32>("skip").unwrap_or_default() as usize;
     let entries = match request.parsed("entry") {
         Some(id) => Vec::from_iter(session::diary_entry(cx, &place, DocumentId(id))?),
         None => session::diary(cx, Some(place.name()), skip, ENTRIES + 1)?,

@@ -10,7 +10,8 @@ use crate::layout::{address, badge, empty};
 const SHOWN: usize = 200;
 
 pub fn page(cx: &Context, request: &Request) -> Page {
-    let (place, budget) = (request.place(cx)?, request.parsed("budget").unwrap_or(packet::DEFAULT_BUDGET));
+    let place = request.place(cx)?;
+    let budget = request.parsed("budget").unwrap_or(packet::DEFAULT_BUDGET);
     let wanted = packet::Request {
         budget: Some(budget),
         explain: true,

@@ -13,7 +13,8 @@ const SHOWN_TASKS: usize = 200;
 
 pub fn plan(cx: &Context, request: &Request) -> Page {
     let place = request.place(cx)?;
-    let (plan, name) = (project::plan(cx, &place)?, place.name());
+    let plan = project::plan(cx, &place)?;
+    let name = place.name();
     let content = html! {
         div.columns {
             div {

@@ -69,7 +69,8 @@ fn the_server_offers_its_prompt_and_resources_and_refuses_what_it_has_not() {
         ("resources/read", json!({"uri": "rigger://orchard/context"})),
         call("forget", json!({"id": 1})),
     ];
-    let (replies, packet) = (mcp(&shell, &requests), shell.ok("context"));
+    let replies = mcp(&shell, &requests);
+    let packet = shell.ok("context");
     assert_eq!(replies[0]["result"]["messages"][0]["content"]["text"], packet);
     assert_eq!(column(&replies[1]["result"]["resources"], "uri"), ["rigger://orchard/context"]);
     assert_eq!(replies[2]["result"]["contents"][0]["text"], packet);
@@ -99,7 +100,8 @@ fn a_request_that_cannot_be_read_is_answered_under_its_id() {
 }
 
 fn hook(shell: &Shell, line: &str, mut input: Value) -> Value {
-    (input["cwd"], input["session_id"]) = (json!(shell.dir), json!("s1"));
+    input["cwd"] = json!(shell.dir);
+    input["session_id"] = json!("s1");
     let output = shell.cd(&shell.root).feed(&format!("hook {line}"), input.to_string());
     assert_eq!((output.code, output.stderr.as_str()), (Some(0), ""));
     serde_json::from_str(&output.stdout).unwrap_or_default()
@@ -186,7 +188,9 @@ fn set_up_changes_only_its_own_entries_and_can_be_undone() {
         (".codex/config.toml", "# mine\nmodel = \"m\"\n"),
         (".gemini/settings.json", "{\r\n\t// mine\r\n\t\"mcpServers\": {\r\n\t\t\"other\": {}\r\n\t}\r\n}\r\n"),
     ];
-    files.iter().for_each(|(name, text)| drop(home.write(name, text)));
+    for (name, text) in &files {
+        home.write(name, text);
+    }
     let spaced = shell.cd("../my tools").dir.join("rigger");
     std::fs::hard_link(binary("rigger"), &spaced)
         .or_else(|_| std::os::unix::fs::symlink(binary("rigger"), &spaced))

@@ -64,7 +64,8 @@ fn a_damaged_record_is_an_error_prunes_nothing_and_can_be_restored() {
         let shell = Shell::orchard();
         shell.ok("note 'the pump is old'");
         shell.ok("backup");
-        let (good, record) = (backups(&shell), shell.data().join("record.db"));
+        let good = backups(&shell);
+        let record = shell.data().join("record.db");
         let mut bytes = fs::read(&record).unwrap();
         damage(&mut bytes);
         fs::write(&record, &bytes).unwrap();

@@ -195,7 +195,8 @@ fn lines_that_leave_and_come_back_keep_their_identity_and_their_details() {
     for line in ["task add six", "note --kind question Six?", "export"] {
         shell.ok(line);
     }
-    let (new, before) = (shell.read("hub/PLAN.md"), (tasks(&shell), shell.json("inbox")));
+    let new = shell.read("hub/PLAN.md");
+    let before = (tasks(&shell), shell.json("inbox"));
     for text in [old, new] {
         shell.write("hub/PLAN.md", text);
         shell.ok("import");

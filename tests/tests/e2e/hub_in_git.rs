@@ -170,7 +170,9 @@ fn an_id_in_a_line_keeps_its_meaning_on_another_machine() {
     let mate = teammate(&shell);
     mate.all_ok("task add 'drop users' --version none\nimport --hub hub");
     let team = [shell, mate];
-    team.iter().for_each(|machine| drop(machine.ok(&remote)));
+    for machine in &team {
+        machine.ok(&remote);
+    }
     team[1].edit(PLAN, "test task 1", "test task 1 well");
     assert!(!team[1].ok("import").contains("conflict"));
     settle(&team);

@@ -34,7 +34,9 @@ const FILL: &str = "project service orchard
 /// Each released format's fixtures are written once, with `WRITE_FIXTURES=1`, and never again.
 fn write_fixtures(dir: &Path) {
     let world = Shell::default();
-    FILL.lines().for_each(|line| drop(world.ok(line)));
+    for line in FILL.lines() {
+        world.ok(line);
+    }
     fs::create_dir_all(dir).unwrap();
     fs::copy(world.json("backup")["backup"].as_str().unwrap(), dir.join("record.db")).unwrap();
     fs::write(dir.join("dump.jsonl"), world.ok("dump orchard")).unwrap();
@@ -224,14 +226,17 @@ fn the_first_week_goes_as_the_guide_says() {
     shell.commit("feat: water the rows");
     let path =
         format!("{}:{}", rigger_tests::binary("rigger").parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let (guide, shell) = (fs::read_to_string(source("../docs/first-week.md")).unwrap(), shell.env("PATH", path));
+    let guide = fs::read_to_string(source("../docs/first-week.md")).unwrap();
+    let shell = shell.env("PATH", path);
     let lines = guide.split("```console\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines());
-    let (mut printed, mut commands) = (String::new(), 0);
+    let mut printed = String::new();
+    let mut commands = 0;
     for line in lines {
         if let Some(command) = line.strip_prefix("$ ") {
             let output = shell.wait(shell.command("sh", "-c").arg(command).spawn().unwrap());
             assert_eq!(output.code, Some(0), "{command}\n{output}");
-            (printed, commands) = (output.stderr + &output.stdout, commands + 1);
+            printed = output.stderr + &output.stdout;
+            commands += 1;
         } else {
             assert!(printed.contains(line.trim_end_matches('…')), "{line}\nis not in\n{printed}");
         }

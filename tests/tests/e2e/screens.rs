@@ -72,18 +72,21 @@ fn the_calendar_file_is_read_back_by_another_parser() {
 fn the_page_answers_only_its_own_browser_and_changes_nothing_on_a_get() {
     let world = estate();
     world.ok("doc add orchard Vision --body '<script>alert(1)</script>'");
-    let (mut server, mut address) = (world.spawn("serve --port 0"), String::new());
+    let mut server = world.spawn("serve --port 0");
+    let mut address = String::new();
     BufReader::new(server.stdout.take().unwrap()).read_line(&mut address).unwrap();
     let (host, token) = address.trim().trim_start_matches("http://").split_once("/?token=").unwrap();
     let ask = |line: &str, headers: &str, body: &str| {
-        let (mut stream, mut reply) = (TcpStream::connect(host).unwrap(), String::new());
+        let mut stream = TcpStream::connect(host).unwrap();
+        let mut reply = String::new();
         let form = format!("Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {}", body.len());
         write!(stream, "{line} HTTP/1.1\r\n{headers}\r\n{form}\r\nConnection: close\r\n\r\n{body}").unwrap();
         stream.read_to_string(&mut reply).unwrap();
         (reply[9..12].parse::<u16>().unwrap(), reply)
     };
     let cookie = format!("Cookie: rigger-{}={token}", host.split_once(':').unwrap().1);
-    let (own, before) = (format!("Host: {host}\r\n{cookie}"), world.ok("dump"));
+    let own = format!("Host: {host}\r\n{cookie}");
+    let before = world.ok("dump");
     let pages = "/ /inbox /calendar /runs /search?q=litres /p/orchard /p/%E6%9E%9C%E5%9B%AD/timeline /p/orchard/diary \
                  /p/orchard/packet /p/orchard/packet?budget=1 /p/orchard/event/2 /p/orchard/doc/vision";
     for page in pages.split(' ') {

@@ -74,7 +74,8 @@ fn a_damaged_or_newer_ref_changes_nothing() {
     let [a, b] = &Shell::team();
     a.ok("note good");
     a.ok("share");
-    let (work, before) = (a.repo("work"), b.ok("dump"));
+    let work = a.repo("work");
+    let before = b.ok("dump");
     work.git("fetch -q ../remote.git refs/rigger/orchard");
     let bad_kind = r#"{"uid":"00000000000000000000000000000001","type":"event","kind":"x","at":"2027-01-01T00:00:00Z","author":"owner","body":"b"}"#;
     for (file, text, said) in
@@ -120,7 +121,8 @@ fn a_dump_is_the_whole_project() {
     ] {
         shell.ok(line);
     }
-    let (dump, other) = (shell.ok("dump"), shell.cd("..").env("RIGGER_DATA_DIR", shell.root.join("other")));
+    let dump = shell.ok("dump");
+    let other = shell.cd("..").env("RIGGER_DATA_DIR", shell.root.join("other"));
     assert_eq!(other.feed("import --dump -", format!("\u{feff}{}", dump.replace('\n', "\r\n"))).code, Some(0));
     assert_eq!(other.ok("dump").lines().skip(2).collect::<Vec<_>>(), dump.lines().skip(2).collect::<Vec<_>>());
     assert!(other.feed("import --dump -", &dump).stdout.contains("nothing new"));
@@ -129,13 +131,15 @@ fn a_dump_is_the_whole_project() {
 #[test]
 fn five_replicas_converge_through_partitions_races_and_kills() {
     let team: [Shell; 5] = Shell::team();
-    let (mut rng, mut acknowledged) = (fastrand::Rng::with_seed(11), Vec::new());
+    let mut rng = fastrand::Rng::with_seed(11);
+    let mut acknowledged = Vec::new();
     team[0].ok("version add v0.1.0 --task a --task b --task c");
     team[0].ok("doc add Vision --kind vision --body first");
     settle(&team);
     for round in 0..14 {
         for (at, machine) in team.iter().enumerate() {
-            let (text, task) = (format!("entry {round} of {at}."), rng.u8(1..4));
+            let text = format!("entry {round} of {at}.");
+            let task = rng.u8(1..4);
             match rng.u8(..5) {
                 0 => machine.ok(&format!("task status {task} {}", ["active", "done", "frozen"][rng.usize(..3)])),
                 1 => machine.ok(&format!("task edit {task} --title '{text}'")),
@@ -160,7 +164,9 @@ fn five_replicas_converge_through_partitions_races_and_kills() {
     settle(&team);
     let dump = team[4].ok("dump");
     assert!(acknowledged.iter().all(|text| dump.contains(text)));
-    team.iter().for_each(|machine| drop(machine.ok("doctor")));
+    for machine in &team {
+        machine.ok("doctor");
+    }
 }
 
 #[test]
@@ -256,7 +262,9 @@ fn a_marker_never_makes_a_text_that_teammates_refuse() {
     a.ok("task close 1");
     a.ok("task close 2");
     assert!(a.run("share").stderr.contains("task 2 stays on this machine"));
-    team.iter().for_each(|machine| drop(machine.ok("share")));
+    for machine in team {
+        machine.ok("share");
+    }
     assert_eq!(column(&b.json("task list --status done"), "id"), ["1"]);
 }
 
@@ -316,7 +324,9 @@ fn a_tag_and_a_commit_count_while_any_checkout_has_them() {
     b.commit("feat: three");
     a.git("fetch -q ../../m1/orchard work:review");
     a.git("switch -q review");
-    team.iter().for_each(|machine| drop(machine.ok("context")));
+    for machine in &team {
+        machine.ok("context");
+    }
     rigger_tests::settle(&team);
     for line in ["switch -q main", "branch -qD review", "tag -d v1.0.0"] {
         a.git(line);
@@ -359,7 +369,8 @@ fn a_removal_takes_only_the_wordings_that_were_seen() {
 #[test]
 fn what_a_later_rigger_wrote_is_kept_filtered_erased_and_passed_on() {
     let team @ [a, b] = &Shell::team();
-    let (task, row) = ("1".repeat(32), "2".repeat(32));
+    let task = "1".repeat(32);
+    let row = "2".repeat(32);
     let dump = [
         r#"{"type":"rigger","format":2,"project":"orchard"}"#.to_owned(),
         format!(

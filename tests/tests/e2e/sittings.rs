@@ -50,7 +50,8 @@ fn worktrees_and_keys_keep_their_own_sittings_claims_and_next_steps() {
     main.git("worktree add -q ../side");
     let side = main.cd("../side");
     main.ok("version add v0.1.0 --task prune --task graft");
-    let (a, b) = (main.json("session start --session a"), side.json("session start"));
+    let a = main.json("session start --session a");
+    let b = side.json("session start");
     assert_ne!(a["session"]["id"], b["session"]["id"]);
     side.ok("task claim prune");
     side.ok("note --kind next 'finish pruning'");

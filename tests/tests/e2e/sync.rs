@@ -88,7 +88,8 @@ fn only_an_explicit_sync_asks_gh_how_far_a_release_got() {
     shell.git("remote add origin git@github.com:example/orchard.git");
     shell.git("tag v0.1.0");
     let gh = shell.script("gh", r#"cat "$HOME/$1-$2" || { echo 'release not found' >&2; exit 1; }"#);
-    let (shell, home) = (shell.env("RIGGER_GH", gh), shell.cd("../home"));
+    let home = shell.cd("../home");
+    let shell = shell.env("RIGGER_GH", gh);
     home.write("release-list", "v0.0.1\tLatest\tv0.0.1\t2027-01-01T00:00:00Z\n");
     assert!(state(&shell, "delivery_short").is_null());
     let short = || shell.json("sync")[0]["delivery"]["state"].clone();
@@ -109,7 +110,8 @@ fn only_an_explicit_sync_asks_gh_how_far_a_release_got() {
 #[test]
 fn what_is_odd_in_a_repository_does_not_hide_the_rest() {
     let shell = Shell::orchard();
-    let (tree, parent) = (shell.git("write-tree"), shell.git("rev-parse HEAD"));
+    let tree = shell.git("write-tree");
+    let parent = shell.git("rev-parse HEAD");
     let commit = |parent: &str, committer: &str, rest: &[u8]| {
         let header = format!(
             "tree {tree}\nparent {parent}\nauthor A <a@example.com> 1799053200 +0000\ncommitter {committer} 1799053200 +0000\n"

@@ -42,7 +42,8 @@ pub struct Prose {
 
 impl Prose {
     pub fn new(seed: u64, syllables: &str) -> Self {
-        let (mut rng, syllables): (_, Vec<_>) = (Rng::with_seed(seed), syllables.split(' ').collect());
+        let mut rng = Rng::with_seed(seed);
+        let syllables: Vec<_> = syllables.split(' ').collect();
         let word =
             |rank: usize| (0..1 + rank.max(1).ilog(20)).map(|_| syllables[rng.usize(..syllables.len())]).collect();
         Self { words: (0..20_000).map(word).collect(), rng }
@@ -53,7 +54,8 @@ impl Prose {
     }
 
     pub fn text(&mut self, chars: std::ops::Range<usize>) -> String {
-        let (mut text, mut left) = (String::new(), self.rng.usize(chars));
+        let mut text = String::new();
+        let mut left = self.rng.usize(chars);
         while left > 0 {
             let word = &self.words[(self.words.len() as f64).powf(self.rng.f64()) as usize - 1];
             text.extend([word.as_str(), if self.rng.u8(..12) == 0 { ". " } else { " " }]);
@@ -65,8 +67,9 @@ impl Prose {
 
 /// Makes the scratch directory a repository with a linear history, tagged evenly.
 pub fn repository(scratch: &Scratch, commits: usize, tags: usize, seed: u64) -> Result<()> {
-    let (mut prose, mut stream, start) =
-        (Prose::latin(seed), String::new(), Timestamp::now().as_second() - 600 * commits as i64);
+    let mut prose = Prose::latin(seed);
+    let mut stream = String::new();
+    let start = Timestamp::now().as_second() - 600 * commits as i64;
     for at in 1..=commits {
         let subject = format!("{}: {}", ["feat", "fix", "chore", "docs", "fix"][at % 5], prose.text(20..70));
         let committer = format!("committer Tester <tester@example.com> {} +0000", start + 600 * at as i64 - 600);
@@ -85,7 +88,8 @@ impl Bench<'_> {
     /// The pair with this shape of record, generated unless an earlier run left it.
     pub fn generated(&self, shape: &Shape) -> Result<Pair> {
         let pair = self.pair(shape.name)?;
-        let (theirs, ours) = (pair.theirs.home.join("ready"), pair.ours.home.join("ready"));
+        let theirs = pair.theirs.home.join("ready");
+        let ours = pair.ours.home.join("ready");
         let database = pair.theirs.data().join("profiles/line/rigger.db");
         if !theirs.exists() {
             eprintln!("generating {}", shape.title);
@@ -105,7 +109,8 @@ impl Bench<'_> {
             )?;
             pair.ours.run("sync --all")?;
             let megabytes = |path| fs::metadata(path).map(|it| it.len() as f64 / 1e6);
-            let (own, other) = (megabytes(pair.ours.data().join("record.db"))?, megabytes(database)?);
+            let own = megabytes(pair.ours.data().join("record.db"))?;
+            let other = megabytes(database)?;
             eprintln!("importing {} took {:.1} s", shape.title, import.time.as_secs_f64());
             fs::write(ours, format!("{own:.1} ({other:.1})"))?;
         }
@@ -144,7 +149,9 @@ fn fill(database: &mut rusqlite::Connection, shape: &Shape, seed: u64) -> Result
         voices.push(Prose::new(seed, "ба ве ги до жу зя ки ло ма не по ру си то фу ха це чи ше щу ние ость про при"));
         voices.push(Prose::new(seed, "数 据 库 连 接 池 缓 存 配 置 服 务 器 请 求 测 试 版 本 错 误"));
     }
-    let (mut rng, now, span) = (Rng::with_seed(seed), Timestamp::now().as_second() - 3600, 3 * 365 * 86_400);
+    let mut rng = Rng::with_seed(seed);
+    let now = Timestamp::now().as_second() - 3600;
+    let span = 3 * 365 * 86_400;
     let moment = |at: usize| {
         Timestamp::from_second(now - span + span * at as i64 / shape.events as i64).map(|it| it.to_string())
     };

@@ -101,7 +101,8 @@ pub fn share(bench: &Bench) -> Result<()> {
         let objects = walkdir::WalkDir::new(root.join("remote.git/objects")).into_iter().flatten();
         objects.filter(|it| it.file_type().is_file()).filter_map(|it| Some(it.metadata().ok()?.len())).sum::<u64>()
     };
-    let (whole, send) = (size(), Script("note p0 {text}; share p0"));
+    let whole = size();
+    let send = Script("note p0 {text}; share p0");
     send.time(&ours, 0)?;
     println!(
         "\nThe first exchange took {:.1} s and left {} MB on the remote. One more event added {} KB.",

@@ -64,7 +64,10 @@ impl Bench<'_> {
         if !name.contains(&self.options.case) {
             return Ok(());
         }
-        let (mut own, mut other, mut theirs, started) = (Vec::new(), Vec::new(), theirs, Instant::now());
+        let mut own = Vec::new();
+        let mut other = Vec::new();
+        let mut theirs = theirs;
+        let started = Instant::now();
         while own.len() < MOST_RUNS && started.elapsed() < if own.len() < self.options.runs { PATIENCE } else { BUDGET }
         {
             other.extend(theirs.as_mut().map(|theirs| theirs(own.len())).transpose()?);
@@ -80,7 +83,8 @@ impl Bench<'_> {
                 .map(|it| format!("{it:.*}", [10.0, 100.0].iter().filter(|limit| it < **limit).count()))
                 .unwrap_or_default()
         };
-        let (time, rival) = (median(&mut own), median(&mut other));
+        let time = median(&mut own);
+        let rival = median(&mut other);
         let memory = own.iter().map(|sample| sample.memory >> 20).max().filter(|memory| *memory > 0);
         let ratio = shown(rival.zip(time).map(|(rival, time)| rival / time));
         println!(
@@ -110,7 +114,9 @@ impl Bench<'_> {
     pub fn sum_up(&self, titles: &[&str]) {
         if titles.len() > 1 {
             println!("\n### All records\n\n| | {} |\n|---|{}", titles.join(" | "), "--:|".repeat(titles.len()));
-            self.summary.borrow().iter().for_each(|(case, figures)| println!("| {case} | {} |", figures.join(" | ")));
+            for (case, figures) in self.summary.borrow().iter() {
+                println!("| {case} | {} |", figures.join(" | "));
+            }
         }
     }
 }

@@ -89,7 +89,9 @@ pub fn run(options: &Options) -> Result<()> {
     for (name, suite) in
         [("git", inputs::git as Suite), ("hub", inputs::hub), ("length", inputs::length), ("share", inputs::share)]
     {
-        is_wanted(name).then(|| suite(&bench)).transpose()?;
+        if is_wanted(name) {
+            suite(&bench)?;
+        }
     }
     Ok(())
 }

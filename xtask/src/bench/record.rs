@@ -84,12 +84,13 @@ impl Bench<'_> {
     }
 
     fn tools(&self, pair: &Pair) -> Result<()> {
-        let (mut ours, mut theirs) = (Server::mcp(&pair.ours)?, Server::mcp(&pair.theirs)?);
+        let mut ours = Server::mcp(&pair.ours)?;
+        let mut theirs = Server::mcp(&pair.theirs)?;
         let offered = ours.ask("tools/list", &json!({}))?.matches("\"inputSchema\"").count();
         ensure!(offered == TOOLS.len(), "the server has {offered} tools, and {} are timed", TOOLS.len());
         for (rival, tool, arguments) in TOOLS {
             let call = |server: &mut Server, scratch: &Scratch, run| {
-                let id = arguments.contains("{id}").then(|| new_wish(scratch, run)).transpose()?.unwrap_or_default();
+                let id = if arguments.contains("{id}") { new_wish(scratch, run)? } else { Default::default() };
                 let mut arguments: Value =
                     serde_json::from_str(&arguments.replace("{n}", &unique(run)).replace("{id}", &id))?;
                 arguments["project"] = "p0".into();
@@ -103,7 +104,8 @@ impl Bench<'_> {
     }
 
     fn pages(&self, ours: &Scratch) -> Result<()> {
-        let (web, id) = (Server::web(ours)?, new_wish(ours, 0)?);
+        let web = Server::web(ours)?;
+        let id = new_wish(ours, 0)?;
         PAGES.iter().try_for_each(|page| {
             let mut get = |_| timed(|| web.get(&page.replace("{id}", &id)));
             self.compare(&format!("page `{}`", page.replace("{id}", "ID")), &mut get, None)

@@ -82,7 +82,9 @@ impl<'a> Importer<'a> {
                     self.database.attachment(row.id)?,
                     row.updated_at,
                 )?;
-                attached.into_iter().for_each(|_| self.count("attachment"));
+                if let Some(_) = attached {
+                    self.count("attachment");
+                }
                 Ok(())
             }
             Step::Link(row) => self.add_link(writer, row),
@@ -98,7 +100,8 @@ impl<'a> Importer<'a> {
     }
 
     fn add_project(&mut self, writer: &Writer, row: rows::Project) -> Result<()> {
-        let (uid, all) = (Self::uid("projects", row.id, row.created_at), writer.projects()?);
+        let uid = Self::uid("projects", row.id, row.created_at);
+        let all = writer.projects()?;
         let path = dunce::simplified(Path::new(&row.path)).to_string_lossy().into_owned();
         let known = all.iter().find(|it| it.uid == uid).or_else(|| all.iter().find(|it| it.path == path)).cloned();
         let mut ours = match known {
@@ -129,7 +132,8 @@ impl<'a> Importer<'a> {
         ] {
             *field = field.take().or(theirs.clone());
         }
-        (ours.tier, ours.rhythm_weeks) = (ours.tier.or(row.tier), ours.rhythm_weeks.or(row.rhythm_weeks));
+        ours.tier = ours.tier.or(row.tier);
+        ours.rhythm_weeks = ours.rhythm_weeks.or(row.rhythm_weeks);
         if ours.hub_path.is_some() {
             ours.lang = Language::Russian;
         }
@@ -153,7 +157,10 @@ impl<'a> Importer<'a> {
             at.or(Some(writer.now)).filter(|_| row.status == VersionStatus::Shipped && ours.shipped_at().is_none());
         match row.shipped_source.as_deref() {
             // It took a prerelease's tag for the release, which a sync here will not confirm.
-            Some("tag") if at.is_some() => (ours.tag, ours.tagged_at) = (Some(row.name.clone()), at),
+            Some("tag") if at.is_some() => {
+                ours.tag = Some(row.name.clone());
+                ours.tagged_at = at;
+            }
             _ => ours.declared_at = ours.declared_at.or(at),
         }
         let is_only_a_tag =
@@ -166,7 +173,8 @@ impl<'a> Importer<'a> {
         ours.title = ours.title.or(row.title.filter(|title| !title.trim().is_empty()));
         ours.week = ours.week.or(row.planned_week);
         if ours.delivery.is_none() {
-            (ours.delivery, ours.delivery_declared) = (row.delivery, row.delivered_by.as_deref() == Some("engine"));
+            ours.delivery = row.delivery;
+            ours.delivery_declared = row.delivered_by.as_deref() == Some("engine");
             ours.registries =
                 row.registries.iter().flat_map(|it| it.split(',')).map(one_line).filter(|it| !it.is_empty()).collect();
         }
@@ -179,7 +187,8 @@ impl<'a> Importer<'a> {
     }
 
     fn add_task(&mut self, writer: &Writer, row: rows::Task) -> Result<()> {
-        let (uid, project) = (Self::uid("tasks", row.id, row.created_at), self.project(row.project_id)?);
+        let uid = Self::uid("tasks", row.id, row.created_at);
+        let project = self.project(row.project_id)?;
         if let Some(known) = writer.task_by_uid(project, uid)? {
             self.tasks.insert(row.id, known.id);
             return Ok(());
@@ -234,7 +243,8 @@ impl<'a> Importer<'a> {
                 .map(|(it, _)| writer.worktree(project, &it.path))
                 .transpose()?
                 .map(|it| it.id);
-            let (started_at, active_at) = (row.started_at, row.ended_at.unwrap_or(row.started_at));
+            let started_at = row.started_at;
+            let active_at = row.ended_at.unwrap_or(row.started_at);
 
             let new =
                 Sitting { project, started_at, active_at, ended_at: row.ended_at, worktree, ..Sitting::default() };
@@ -352,8 +362,10 @@ impl<'a> Importer<'a> {
 
     fn add_link(&mut self, writer: &Writer, row: rows::Link) -> Result<()> {
         let version = |id: Option<i64>| id.and_then(|id| self.versions.get(&id)).copied();
-        let (project, other) = (self.project(row.from_project)?, self.project(row.to_project)?);
-        let (version, other_version) = (version(row.from_version), version(row.to_version));
+        let project = self.project(row.from_project)?;
+        let other = self.project(row.to_project)?;
+        let other_version = version(row.to_version);
+        let version = version(row.from_version);
         let link = Link {
             id: 0,
             kind: row.kind,
@@ -373,7 +385,8 @@ impl<'a> Importer<'a> {
     fn finish(&mut self, writer: &Writer) -> Result<()> {
         for (id, (ours, theirs)) in &mut self.projects {
             if let Some(retired_at) = theirs.retired_at.filter(|_| self.added.contains_key("project")) {
-                (ours.retired_at, ours.retired_by) = (Some(retired_at), self.retirements.get(id).copied());
+                ours.retired_at = Some(retired_at);
+                ours.retired_by = self.retirements.get(id).copied();
                 writer.save_project(ours)?;
             }
             writer.restart_since(ours.id)?;

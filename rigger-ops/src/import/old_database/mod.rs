@@ -45,7 +45,8 @@ pub fn from_rigger(cx: &Context, file: Option<&Path>, mode: Mode) -> Result<Take
     let mut sessions: Vec<rows::Session> = database.all("sessions")?;
     sessions.sort_by_key(|it| (std::cmp::Reverse(it.rank), it.started_at));
     steps.extend(sessions.into_iter().map(Step::Session));
-    let (mut after, mut failure) = (i64::MIN, None);
+    let mut after = i64::MIN;
+    let mut failure = None;
     let pages = std::iter::from_fn(|| {
         let page: Vec<rows::Event> =
             database.rows("events", after, PAGE).map_err(|error| failure = Some(error)).ok()?;

@@ -30,14 +30,15 @@ pub fn card(database: &OldDatabase, task: i64, projects: &Projects) -> Result<Ve
 
 /// Stores each hub file's prose and stage headings as its base, from which `export` writes a file that is missing.
 pub fn keep(database: &OldDatabase, writer: &Writer, projects: &Projects) -> Result<()> {
-    let (mut prose, mut versions): (Vec<rows::Prose>, Vec<rows::Version>) =
-        (database.all("hub_prose")?, database.all("versions")?);
+    let mut prose: Vec<rows::Prose> = database.all("hub_prose")?;
+    let mut versions: Vec<rows::Version> = database.all("versions")?;
     prose.sort_by(|a, b| (a.project_id, &a.file, a.position).cmp(&(b.project_id, &b.file, b.position)));
     versions.sort_by_key(|version| version.rank);
     let mut tasks: Vec<rows::Task> = database.all("tasks")?;
     tasks.sort_by_key(|task| task.position);
     for runs in prose.chunk_by(|a, b| (a.project_id, &a.file) == (b.project_id, &b.file)) {
-        let (id, file) = (runs[0].project_id, &runs[0].file);
+        let id = runs[0].project_id;
+        let file = &runs[0].file;
         let Some(((project, _), (part, _))) = projects.get(&id).zip(Part::named(file)) else { continue };
         let path = Path::new(project.hub_path.as_ref().unwrap_or(&project.path)).join(file);
         if writer.hub_file(project.id, &path.to_string_lossy())?.is_some() || !Part::GENERATED.contains(&part) {
