@@ -1,9 +1,12 @@
-//! Every parser that rigger has of its own. The first byte of the input picks one, and none may panic.
+//! Every parser that rigger has of its own. The first byte of the input picks one, and none may
+//! panic.
 #![no_main]
 
 use std::cell::RefCell;
 
-use rigger_core::{Date, Language, Number, Project, ProjectId, ReleaseTag, Timestamp, Uid, Week, day};
+use rigger_core::{
+    Date, Language, Number, Project, ProjectId, ReleaseTag, Timestamp, Uid, Week, day,
+};
 use rigger_hub::{Item, Known, Part, Sheet, Wanted};
 use rigger_store::exchange::Line;
 use rigger_store::search::{Query, Scope};
@@ -16,7 +19,12 @@ type Record = (Store, ProjectId, tempfile::TempDir);
 fn new_record() -> Record {
     let dir = tempfile::tempdir().unwrap();
     let store = Store::open(dir.path(), NOW).unwrap();
-    let project = store.write(NOW, |writer| writer.add_project(Project { name: "p".into(), ..Project::default() }));
+    let project = store.write(NOW, |writer| {
+        writer.add_project(Project {
+            name: "p".into(),
+            ..Project::default()
+        })
+    });
     (store, project.unwrap().id, dir)
 }
 
@@ -37,12 +45,18 @@ fn hub(text: &str) {
     let sheets = |text: &str| {
         Part::ALL
             .iter()
-            .map(|&part| Sheet { part, text: text.into(), is_writable: Part::GENERATED.contains(&part) })
+            .map(|&part| Sheet {
+                part,
+                text: text.into(),
+                is_writable: Part::GENERATED.contains(&part),
+            })
             .collect::<Vec<_>>()
     };
     let numbered = |text| -> Vec<Item> {
         let mut items = rigger_hub::read(&sheets(text), &|_| ());
-        for (serial, item) in 1..).zip(&mut items { item.uid = Some(Uid::default().with_serial(serial)); }
+        for (serial, item) in (1..).zip(&mut items) {
+            item.uid = Some(Uid::default().with_serial(serial));
+        }
         items
     };
     let base: rigger_hub::Base = numbered(files).iter().filter_map(Known::of).collect();
@@ -56,7 +70,10 @@ fn hub(text: &str) {
             filter: &|_| (),
         },
     );
-    let _ = (rigger_hub::state::split(Part::Plan, text), rigger_hub::with_both_sides(text));
+    let _ = (
+        rigger_hub::state::split(Part::Plan, text),
+        rigger_hub::with_both_sides(text),
+    );
     let _ = (rigger_hub::preamble(text), rigger_hub::title(text));
 }
 
@@ -81,14 +98,30 @@ fn words(text: &str) {
 
 fn query(store: &Store, project: ProjectId, text: &str) {
     let (query, body) = text.split_once('\n').unwrap_or((text, text));
-    let event = rigger_core::Event { project, body: format!("x {body}"), ..Default::default() };
+    let event = rigger_core::Event {
+        project,
+        body: format!("x {body}"),
+        ..Default::default()
+    };
     store.write(NOW, |writer| writer.add(event)).unwrap();
-    store.read(|reader| reader.search(&Query::parse(query), &Scope { limit: 3, ..Scope::default() })).unwrap();
+    store
+        .read(|reader| {
+            reader.search(
+                &Query::parse(query),
+                &Scope {
+                    limit: 3,
+                    ..Scope::default()
+                },
+            )
+        })
+        .unwrap();
 }
 
 fn shared(store: &Store, project: ProjectId, text: &str) {
     let merged = store.rehearse::<_, Error>(NOW, |writer| {
-        let lines = text.lines().filter_map(|line| serde_json::from_str::<Line>(line).ok());
+        let lines = text
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Line>(line).ok());
         lines
             .filter(|line| writer.check_line(line).is_ok())
             .try_for_each(|line| writer.merge_line(project, &line, "me", true).map(drop))
@@ -97,7 +130,10 @@ fn shared(store: &Store, project: ProjectId, text: &str) {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let Some((parser, Ok(text))) = input.split_first().map(|(parser, rest)| (parser, std::str::from_utf8(rest))) else {
+    let Some((parser, Ok(text))) = input
+        .split_first()
+        .map(|(parser, rest)| (parser, std::str::from_utf8(rest)))
+    else {
         return;
     };
     match parser % 7 {
@@ -106,9 +142,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         2 => drop(rigger_formats::adr::read("0001-x.md", text)),
         3 => words(text),
         4 => with_record(text, query),
-        5 => {
-            drop(rigger_run::journal::fold(rigger_core::RunId(1), &rigger_run::journal::parse(text.as_bytes()), false))
-        }
+        5 => drop(rigger_run::journal::fold(
+            rigger_core::RunId(1),
+            &rigger_run::journal::parse(text.as_bytes()),
+            false,
+        )),
         _ => with_record(text, shared),
     }
 });

@@ -60,7 +60,10 @@ pub(crate) struct Server {
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum ServerForm {
-    Json { key: &'static str, states_type: bool },
+    Json {
+        key: &'static str,
+        states_type: bool,
+    },
     Toml,
 }
 
@@ -100,6 +103,9 @@ impl Assistant {
     /// Its own name for a moment, if it has a hook there that rigger can use.
     pub fn event(&self, moment: Moment) -> Option<&'static str> {
         let events = self.hooks.as_ref()?.events;
-        events.iter().find(|(known, _)| *known == moment).map(|(_, name)| *name)
+        events
+            .iter()
+            .find(|(known, _)| *known == moment)
+            .map(|(_, name)| *name)
     }
 }

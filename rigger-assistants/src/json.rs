@@ -19,9 +19,12 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => text.into(),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(name, value)| (name.clone(), input(value))).collect())
-        }
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(name, value)| (name.clone(), input(value)))
+                .collect(),
+        ),
     }
 }
 
@@ -54,7 +57,12 @@ impl Settings {
         };
         let root = CstRootNode::parse(if text.trim().is_empty() { "{}\n" } else { text }, &strict)
             .map_err(|error| error.to_string())?;
-        Ok(Self { top: root.object_value_or_create().ok_or("it is not a JSON object")?, root })
+        Ok(Self {
+            top: root
+                .object_value_or_create()
+                .ok_or("it is not a JSON object")?,
+            root,
+        })
     }
 
     pub fn text(&self) -> String {
@@ -62,14 +70,19 @@ impl Settings {
     }
 
     pub fn get(&self, name: &str) -> Value {
-        self.top.get(name).and_then(|field| field.to_serde_value()).unwrap_or_default()
+        self.top
+            .get(name)
+            .and_then(|field| field.to_serde_value())
+            .unwrap_or_default()
     }
 
     fn object(&self, name: &str) -> Result<CstObject, Unfit> {
         if self.get(name).is_null() {
             return Ok(self.top.object_value_or_set(name));
         }
-        self.top.object_value(name).ok_or_else(|| format!("`{name}` is not an object"))
+        self.top
+            .object_value(name)
+            .ok_or_else(|| format!("`{name}` is not an object"))
     }
 
     /// Sets `fields` in the entry `name` under `group`, and leaves the entry's other fields.
@@ -82,7 +95,11 @@ impl Settings {
     }
 
     pub fn remove_entry(&self, group: &str, name: &str) {
-        if let Some(entries) = self.top.object_value(group).filter(|entries| entries.get(name).is_some()) {
+        if let Some(entries) = self
+            .top
+            .object_value(group)
+            .filter(|entries| entries.get(name).is_some())
+        {
             remove(&entries, name);
             if is_bare(&entries) {
                 remove(&self.top, group);
@@ -112,12 +129,17 @@ impl Settings {
         Ok(())
     }
 
-    /// Takes out the handlers that `is_unwanted` picks, and whatever that leaves empty. It is asked about each in turn.
+    /// Takes out the handlers that `is_unwanted` picks, and whatever that leaves empty. It is asked
+    /// about each in turn.
     pub fn remove_hooks(&self, mut is_unwanted: impl FnMut(&str, &Value) -> bool) {
-        let Some(events) = self.top.object_value("hooks") else { return };
+        let Some(events) = self.top.object_value("hooks") else {
+            return;
+        };
         let mut has_removed = false;
         for event in events.properties() {
-            let Some(entries) = event.array_value() else { continue };
+            let Some(entries) = event.array_value() else {
+                continue;
+            };
             let name = event.decoded_name().unwrap_or_default();
             if remove_handlers(&entries, &mut |handler| is_unwanted(&name, handler)) {
                 has_removed = true;
@@ -136,7 +158,10 @@ impl Settings {
 fn remove_handlers(entries: &CstArray, is_unwanted: &mut dyn FnMut(&Value) -> bool) -> bool {
     let mut has_removed = false;
     for entry in entries.elements() {
-        let goes = match entry.as_object().and_then(|group| group.array_value("hooks")) {
+        let goes = match entry
+            .as_object()
+            .and_then(|group| group.array_value("hooks"))
+        {
             Some(handlers) => {
                 let has_lost = remove_handlers(&handlers, is_unwanted);
                 has_removed |= has_lost;

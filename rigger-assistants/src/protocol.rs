@@ -26,16 +26,25 @@ impl Input {
     /// The conversation's working directory.
     pub fn dir(&self) -> Option<&Path> {
         let cwd = self.cwd.as_ref().filter(|cwd| !cwd.as_os_str().is_empty());
-        cwd.or(self.workspace_roots.iter().flatten().next()).map(PathBuf::as_path)
+        cwd.or(self.workspace_roots.iter().flatten().next())
+            .map(PathBuf::as_path)
     }
 
     pub fn conversation(&self) -> Option<&str> {
-        self.conversation_id.as_deref().or(self.session_id.as_deref()).filter(|id| !id.is_empty())
+        self.conversation_id
+            .as_deref()
+            .or(self.session_id.as_deref())
+            .filter(|id| !id.is_empty())
     }
 
-    /// Who sent it to a hook that is registered for `assistant`. Cursor also runs those of Claude Code.
+    /// Who sent it to a hook that is registered for `assistant`. Cursor also runs those of Claude
+    /// Code.
     pub fn sender(&self, assistant: &'static Assistant) -> &'static Assistant {
-        if self.cursor_version.is_some() { &CURSOR } else { assistant }
+        if self.cursor_version.is_some() {
+            &CURSOR
+        } else {
+            assistant
+        }
     }
 
     /// Whether the assistant is only going on because a stop hook told it to.
@@ -53,7 +62,8 @@ impl Input {
             .iter()
             .filter_map(|field| self.tool_input[field].as_str())
             .flat_map(str::lines);
-        let patched = patch.filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.trim()));
+        let patched = patch
+            .filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.trim()));
         named.chain(patched).take(50).collect()
     }
 }
@@ -64,7 +74,10 @@ impl Assistant {
         let event = self.event(moment)?;
         let reply = match self.hooks.as_ref()?.form {
             HookForm::Listed => json!({"additional_context": text}),
-            HookForm::Grouped { stop_decision: Some(decision), .. } if moment == Moment::Stop => {
+            HookForm::Grouped {
+                stop_decision: Some(decision),
+                ..
+            } if moment == Moment::Stop => {
                 json!({"decision": decision, "reason": text})
             }
             HookForm::Grouped { .. } => {
@@ -76,12 +89,24 @@ impl Assistant {
 
     pub(crate) fn hook(&self, moment: Moment, program: &str) -> Option<Hook> {
         // Every assistant gives the command to a shell, and on Windows too that may be a POSIX one.
-        let program = if cfg!(windows) { program.replace('\\', "/") } else { program.to_owned() };
-        let command = format!("{} hook {moment} --assistant {}", shell_word(&program), self.name);
+        let program = if cfg!(windows) {
+            program.replace('\\', "/")
+        } else {
+            program.to_owned()
+        };
+        let command = format!(
+            "{} hook {moment} --assistant {}",
+            shell_word(&program),
+            self.name
+        );
         let seconds = if moment == Moment::SessionEnd { 3 } else { 30 };
         let entry = match self.hooks.as_ref()?.form {
             HookForm::Listed => json!({"command": command, "timeout": seconds}),
-            HookForm::Grouped { file_tools, ticks_per_second, .. } => {
+            HookForm::Grouped {
+                file_tools,
+                ticks_per_second,
+                ..
+            } => {
                 let timeout = seconds * ticks_per_second;
                 let handler = json!({"type": "command", "command": command, "timeout": timeout});
                 if moment == Moment::File {
@@ -91,7 +116,11 @@ impl Assistant {
                 }
             }
         };
-        Some(Hook { event: self.event(moment)?, entry, command })
+        Some(Hook {
+            event: self.event(moment)?,
+            entry,
+            command,
+        })
     }
 }
 
@@ -128,7 +157,15 @@ pub(crate) fn greeting() -> Value {
 /// The arguments that a handler gives to rigger, if rigger is the program that it runs.
 pub(crate) fn rigger_arguments(handler: &Value) -> Option<Vec<String>> {
     let mut words = shlex::split(&handler["command"].as_str()?.replace('\\', "/"))?;
-    words.extend(handler["args"].as_array().into_iter().flatten().filter_map(|word| Some(word.as_str()?.to_owned())));
-    let is_alone = !words.iter().any(|word| ["&&", "||", "|"].contains(&word.as_str()) || word.ends_with(';'));
+    words.extend(
+        handler["args"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|word| Some(word.as_str()?.to_owned())),
+    );
+    let is_alone = !words
+        .iter()
+        .any(|word| ["&&", "||", "|"].contains(&word.as_str()) || word.ends_with(';'));
     (is_alone && Path::new(words.first()?).file_stem()? == NAME).then(|| words.split_off(1))
 }

@@ -1,4 +1,5 @@
-//! Registering the server, the hooks and the skill with an assistant. Only entries that are ours are changed.
+//! Registering the server, the hooks and the skill with an assistant. Only entries that are ours
+//! are changed.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,7 +21,8 @@ const SKILL_MARK: &str = "<!-- written by rigger setup -->";
 /// For a handler that runs `rigger session end`, what is left of it without that, if anything is.
 fn without_session_end(handler: &Value) -> Option<Option<Value>> {
     let ends = |handler: &Value| {
-        rigger_arguments(handler).is_some_and(|words| words.starts_with(&["session".into(), "end".into()]))
+        rigger_arguments(handler)
+            .is_some_and(|words| words.starts_with(&["session".into(), "end".into()]))
     };
     if ends(handler) {
         return Some(None);
@@ -53,22 +55,33 @@ struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    fn edit(&mut self, path: &Path, edit: impl FnOnce(&mut Self, &str) -> Result<String, Unfit>) -> Result<(), Error> {
+    fn edit(
+        &mut self,
+        path: &Path,
+        edit: impl FnOnce(&mut Self, &str) -> Result<String, Unfit>,
+    ) -> Result<(), Error> {
         let (old, text) = match self.files.remove(path) {
             Some(planned) => planned,
-            None => {
-                file::read_if_present(path, limits::DOCUMENT).map(|old| (old.clone(), old.unwrap_or_default().text))?
-            }
+            None => file::read_if_present(path, limits::DOCUMENT)
+                .map(|old| (old.clone(), old.unwrap_or_default().text))?,
         };
-        let unfit = |why| Error::Unfit { path: path.to_owned(), why };
-        let text =
-            if self.program.is_none() && text.trim().is_empty() { text } else { edit(self, &text).map_err(unfit)? };
+        let unfit = |why| Error::Unfit {
+            path: path.to_owned(),
+            why,
+        };
+        let text = if self.program.is_none() && text.trim().is_empty() {
+            text
+        } else {
+            edit(self, &text).map_err(unfit)?
+        };
         self.files.insert(path.to_owned(), (old, text));
         Ok(())
     }
 
     fn server(&mut self, text: &str) -> Result<String, Unfit> {
-        let ServerForm::Json { key, states_type } = self.assistant.server.form else { return self.server_toml(text) };
+        let ServerForm::Json { key, states_type } = self.assistant.server.form else {
+            return self.server_toml(text);
+        };
         let settings = Settings::parse(text)?;
         match self.program {
             Some(program) => settings.set_entry(key, NAME, &server_entry(program, states_type))?,
@@ -78,7 +91,9 @@ impl Plan<'_> {
     }
 
     fn server_toml(&mut self, text: &str) -> Result<String, Unfit> {
-        let mut config: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
+        let mut config: DocumentMut = text
+            .parse()
+            .map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
         let before = config.to_string();
         let mut implicit = Table::new();
         implicit.set_implicit(true);
@@ -93,16 +108,23 @@ impl Plan<'_> {
                 .or_insert(toml_edit::table())
                 .as_table_like_mut()
                 .ok_or("`mcp_servers.rigger` is not a table")?;
-            if entry.get("command").and_then(Item::as_str) != Some(program) || entry.get("args").is_none() {
+            if entry.get("command").and_then(Item::as_str) != Some(program)
+                || entry.get("args").is_none()
+            {
                 entry.insert("command", toml_edit::value(program));
-                entry.insert("args", toml_edit::value(toml_edit::Array::from_iter(["mcp"])));
+                entry.insert(
+                    "args",
+                    toml_edit::value(toml_edit::Array::from_iter(["mcp"])),
+                );
             }
             // Codex gives a server only the variables that it is told to.
-            entry.entry("env_vars").or_insert(toml_edit::value(toml_edit::Array::from_iter([
-                "RIGGER_DATA_DIR",
-                "RIGGER_SESSION",
-                "XDG_DATA_HOME",
-            ])));
+            entry
+                .entry("env_vars")
+                .or_insert(toml_edit::value(toml_edit::Array::from_iter([
+                    "RIGGER_DATA_DIR",
+                    "RIGGER_SESSION",
+                    "XDG_DATA_HOME",
+                ])));
         } else if servers.remove(NAME).is_some() && servers.is_empty() {
             config.remove("mcp_servers");
         }
@@ -114,26 +136,36 @@ impl Plan<'_> {
     }
 
     fn hooks(&mut self, text: &str) -> Result<String, Unfit> {
-        let Some(hooks) = &self.assistant.hooks else { return Ok(text.to_owned()) };
+        let Some(hooks) = &self.assistant.hooks else {
+            return Ok(text.to_owned());
+        };
         let settings = Settings::parse(text)?;
-        let mut wanted: Vec<_> =
-            Moment::ALL.iter().filter_map(|moment| self.assistant.hook(*moment, self.program?)).collect();
+        let mut wanted: Vec<_> = Moment::ALL
+            .iter()
+            .filter_map(|moment| self.assistant.hook(*moment, self.program?))
+            .collect();
         let mut remainders = Vec::new();
         settings.remove_hooks(|event, handler| {
-            if let Some(present) = wanted.iter().position(|it| it.event == event && handler["command"] == *it.command) {
+            if let Some(present) = wanted
+                .iter()
+                .position(|it| it.event == event && handler["command"] == *it.command)
+            {
                 wanted.remove(present);
                 return false;
             }
-            if rigger_arguments(handler).is_some_and(|words| words.first().is_some_and(|it| it == "hook")) {
+            if rigger_arguments(handler)
+                .is_some_and(|words| words.first().is_some_and(|it| it == "hook"))
+            {
                 return true;
             }
-            let remainder = without_session_end(handler).filter(|_| event == "Stop" && self.program.is_some());
+            let remainder =
+                without_session_end(handler).filter(|_| event == "Stop" && self.program.is_some());
             remainders.extend(remainder.clone());
             remainder.is_some()
         });
         for remainder in remainders {
-            let note = "this replaces the Stop hook that ran `rigger session end`, \
-                        which closed the sitting after every reply";
+            let note = "this replaces the Stop hook that ran `rigger session end`, which closed \
+                        the sitting after every reply";
             self.notes.push(note.into());
             if let Some(handler) = remainder {
                 settings.add_hook("Stop", &group_of(handler))?;
@@ -155,7 +187,8 @@ impl Plan<'_> {
 
     fn skill(&mut self, text: &str) -> Result<String, Unfit> {
         if !text.is_empty() && !text.contains(SKILL_MARK) {
-            self.notes.push("left the skill named rigger, which somebody else wrote".into());
+            self.notes
+                .push("left the skill named rigger, which somebody else wrote".into());
             return Ok(text.to_owned());
         }
         Ok(self.program.map(|_| skill()).unwrap_or_default())
@@ -172,13 +205,21 @@ pub struct Changes {
 
 /// `program` is the rigger to register, and `None` takes rigger out.
 pub fn plan(assistant: &Assistant, home: Home, program: Option<&str>) -> Result<Changes, Error> {
-    let mut plan = Plan { assistant, program, files: BTreeMap::new(), notes: Vec::new() };
+    let mut plan = Plan {
+        assistant,
+        program,
+        files: BTreeMap::new(),
+        notes: Vec::new(),
+    };
     plan.edit(&home.server, Plan::server)?;
     if let Some(path) = &home.hooks {
         plan.edit(path, Plan::hooks)?;
     }
     plan.edit(&home.skill, Plan::skill)?;
-    let files = plan.files.into_iter().map(|(path, (old, new))| (path, old.unwrap_or_default(), new));
+    let files = plan
+        .files
+        .into_iter()
+        .map(|(path, (old, new))| (path, old.unwrap_or_default(), new));
     Ok(Changes {
         files: files.filter(|(_, old, new)| old.text != *new).collect(),
         skill: home.skill,

@@ -7,8 +7,16 @@ use crate::assistant::{Assistant, Folder, Headless, HookForm, Hooks, Moment, Ser
 pub const ASSISTANTS: [&Assistant; 5] = [&CLAUDE, &CODEX, &GEMINI, &CURSOR, &VS_CODE];
 
 pub fn named(name: &str) -> Result<&'static Assistant, Invalid> {
-    let found = ASSISTANTS.into_iter().find(|it| it.name.eq_ignore_ascii_case(name.trim()));
-    found.ok_or_else(|| Invalid::form(name, "an assistant", ASSISTANTS.map(|it| it.name).join(", ")))
+    let found = ASSISTANTS
+        .into_iter()
+        .find(|it| it.name.eq_ignore_ascii_case(name.trim()));
+    found.ok_or_else(|| {
+        Invalid::form(
+            name,
+            "an assistant",
+            ASSISTANTS.map(|it| it.name).join(", "),
+        )
+    })
 }
 
 const CLAUDES_EVENTS: &[(Moment, &str)] = &[
@@ -26,7 +34,10 @@ const CLAUDE: Assistant = Assistant {
     server: Server {
         file: ".claude.json",
         is_beside: true,
-        form: ServerForm::Json { key: "mcpServers", states_type: true },
+        form: ServerForm::Json {
+            key: "mcpServers",
+            states_type: true,
+        },
     },
     hooks: Some(Hooks {
         file: "settings.json",
@@ -54,7 +65,11 @@ const CODEX: Assistant = Assistant {
     program: "codex",
     folder: Folder::HomeOr(".codex", "CODEX_HOME"),
     skills_folder: None,
-    server: Server { file: "config.toml", is_beside: false, form: ServerForm::Toml },
+    server: Server {
+        file: "config.toml",
+        is_beside: false,
+        form: ServerForm::Toml,
+    },
     hooks: Some(Hooks {
         file: "hooks.json",
         events: CLAUDES_EVENTS,
@@ -68,13 +83,14 @@ const CODEX: Assistant = Assistant {
     shell_variable: Some("CODEX_THREAD_ID"),
     id_variable: Some("CODEX_THREAD_ID"),
     dir_variable: None,
-    // It counts four bytes to a token. The characters cover that for Latin text, and the tokens for the rest.
+    // It counts four bytes to a token. The characters cover that for Latin text, and the tokens for
+    // the rest.
     packet_tokens: Some(2300),
     packet_chars: 9000,
     headless: Some(Headless {
         in_sandbox: "codex exec --sandbox danger-full-access -",
-        outside: "codex exec --sandbox workspace-write \
-                  -c sandbox_workspace_write.network_access=true -",
+        outside: "codex exec --sandbox workspace-write -c \
+                  sandbox_workspace_write.network_access=true -",
     }),
 };
 
@@ -86,7 +102,10 @@ const GEMINI: Assistant = Assistant {
     server: Server {
         file: "settings.json",
         is_beside: false,
-        form: ServerForm::Json { key: "mcpServers", states_type: false },
+        form: ServerForm::Json {
+            key: "mcpServers",
+            states_type: false,
+        },
     },
     hooks: Some(Hooks {
         file: "settings.json",
@@ -108,11 +127,12 @@ const GEMINI: Assistant = Assistant {
     dir_variable: Some("GEMINI_PROJECT_DIR"),
     packet_tokens: None,
     packet_chars: 9500,
-    // It trusts no folder in a new home, and refuses to work headless in one that it does not trust.
+    // It trusts no folder in a new home, and refuses to work headless in one that it does not
+    // trust.
     headless: Some(Headless {
         in_sandbox: "gemini --skip-trust --approval-mode yolo",
-        outside: "gemini --skip-trust --approval-mode auto_edit \
-                  --allowed-tools 'run_shell_command(rigger)'",
+        outside: "gemini --skip-trust --approval-mode auto_edit --allowed-tools \
+                  'run_shell_command(rigger)'",
     }),
 };
 
@@ -124,11 +144,17 @@ pub(crate) const CURSOR: Assistant = Assistant {
     server: Server {
         file: "mcp.json",
         is_beside: false,
-        form: ServerForm::Json { key: "mcpServers", states_type: true },
+        form: ServerForm::Json {
+            key: "mcpServers",
+            states_type: true,
+        },
     },
     hooks: Some(Hooks {
         file: "hooks.json",
-        events: &[(Moment::SessionStart, "sessionStart"), (Moment::SessionEnd, "sessionEnd")],
+        events: &[
+            (Moment::SessionStart, "sessionStart"),
+            (Moment::SessionEnd, "sessionEnd"),
+        ],
         form: HookForm::Listed,
         advice: None,
     }),
@@ -145,7 +171,14 @@ const VS_CODE: Assistant = Assistant {
     program: "code",
     folder: Folder::Config(&["Code", "User"]),
     skills_folder: Some(Folder::HomeOr(".copilot", "COPILOT_HOME")),
-    server: Server { file: "mcp.json", is_beside: false, form: ServerForm::Json { key: "servers", states_type: true } },
+    server: Server {
+        file: "mcp.json",
+        is_beside: false,
+        form: ServerForm::Json {
+            key: "servers",
+            states_type: true,
+        },
+    },
     hooks: None,
     shell_variable: None,
     id_variable: None,

@@ -21,9 +21,16 @@ pub fn overview() -> String {
     for (job, names) in GROUPS {
         groups += &format!("{job}:\n");
         for command in cli.get_subcommands().filter(|it| {
-            !it.is_hide_set() && names.iter().any(|name| name.eq_ignore_ascii_case(&it.get_name().replace('-', "")))
+            !it.is_hide_set()
+                && names
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(&it.get_name().replace('-', "")))
         }) {
-            groups += &format!("  {:<13}{}\n", command.get_name(), command.get_about().unwrap_or_default());
+            groups += &format!(
+                "  {:<13}{}\n",
+                command.get_name(),
+                command.get_about().unwrap_or_default()
+            );
         }
         groups += "\n";
     }

@@ -1,4 +1,5 @@
-//! Text that starts with a hyphen. "- item" and "--force is unsafe" are text, since no option has a space in its name.
+//! Text that starts with a hyphen. "- item" and "--force is unsafe" are text, since no option has a
+//! space in its name.
 
 use std::ffi::{OsStr, OsString};
 
@@ -20,11 +21,14 @@ fn takes_a_value(command: &Command, option: &OsStr) -> bool {
         let aliases = arg.get_all_aliases().unwrap_or_default();
         name.is_some_and(|name| arg.get_long() == Some(name) || aliases.contains(&name))
     };
-    command.get_arguments().find(is_named).is_some_and(|arg| arg.get_action().takes_values())
+    command
+        .get_arguments()
+        .find(is_named)
+        .is_some_and(|arg| arg.get_action().takes_values())
 }
 
-/// The same line in a form that clap cannot mistake: such a value is joined to its option with `=`, and the
-/// positionals come last, after `--`.
+/// The same line in a form that clap cannot mistake: such a value is joined to its option with `=`,
+/// and the positionals come last, after `--`.
 pub fn spelled_out(arguments: Vec<OsString>, grammar: impl FnOnce() -> Command) -> Vec<OsString> {
     if !arguments.iter().any(|argument| is_text(argument)) {
         return arguments;
@@ -44,7 +48,10 @@ pub fn spelled_out(arguments: Vec<OsString>, grammar: impl FnOnce() -> Command) 
                 argument.extend([OsStr::new("="), &value]);
             }
             line.push(argument);
-        } else if let Some(subcommand) = command.find_subcommand(&argument).filter(|_| positionals.is_empty()) {
+        } else if let Some(subcommand) = command
+            .find_subcommand(&argument)
+            .filter(|_| positionals.is_empty())
+        {
             command = subcommand;
             line.push(argument);
         } else {

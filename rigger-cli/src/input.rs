@@ -1,4 +1,5 @@
-//! Arguments as people type them: an optional project in front, and text that may come from standard input.
+//! Arguments as people type them: an optional project in front, and text that may come from
+//! standard input.
 
 use std::io;
 
@@ -17,7 +18,9 @@ pub fn text(argument: &str, limit: Limit) -> Result<String> {
 }
 
 pub fn optional_text(argument: Option<impl AsRef<str>>, limit: Limit) -> Result<Option<String>> {
-    argument.map(|argument| text(argument.as_ref(), limit)).transpose()
+    argument
+        .map(|argument| text(argument.as_ref(), limit))
+        .transpose()
 }
 
 /// `--x VALUE` sets a field, and `--no-x` clears it.
@@ -37,7 +40,8 @@ impl Project {
     }
 }
 
-// Positionals that may have a project in front, which clap cannot express. The command's usage line names them.
+// Positionals that may have a project in front, which clap cannot express. The command's usage line
+// names them.
 #[derive(Args)]
 pub struct Words {
     #[arg(hide = true)]
@@ -46,8 +50,10 @@ pub struct Words {
 
 impl Words {
     fn miscount(&self, wanted: &str) -> Error {
-        let why =
-            format!("expected [PROJECT] {wanted}, and got {}", rigger_core::text::count(self.words.len(), "argument"));
+        let why = format!(
+            "expected [PROJECT] {wanted}, and got {}",
+            rigger_core::text::count(self.words.len(), "argument")
+        );
         Error::refused(why, "quote text that has spaces; `--help` shows the usage")
     }
 
@@ -60,8 +66,8 @@ impl Words {
         }
     }
 
-    /// As [`exactly`](Self::exactly), with one more word at the end that may be left out. Where the count
-    /// does not decide, the first word is the project if there is one of that name.
+    /// As [`exactly`](Self::exactly), with one more word at the end that may be left out. Where the
+    /// count does not decide, the first word is the project if there is one of that name.
     pub fn and_maybe<const N: usize>(
         &self,
         cx: &Context,
@@ -71,7 +77,9 @@ impl Words {
         let is_led = words.len() == N + 2 || (words.len() == N + 1 && cx.is_project(words[0])?);
         let (project, rest) = words.split_at(is_led.into());
         match rest.split_first_chunk() {
-            Some((needed, last)) if last.len() <= 1 => Ok((project.first().copied(), *needed, last.first().copied())),
+            Some((needed, last)) if last.len() <= 1 => {
+                Ok((project.first().copied(), *needed, last.first().copied()))
+            }
             _ => Err(self.miscount(wanted)),
         }
     }

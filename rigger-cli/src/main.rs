@@ -25,7 +25,12 @@ struct Cli {
     #[arg(long, global = true, help_heading = "Common options")]
     json: bool,
     /// Use the sitting with this key [default: RIGGER_SESSION, or the assistant's own id]
-    #[arg(long, global = true, value_name = "KEY", help_heading = "Common options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "KEY",
+        help_heading = "Common options"
+    )]
     session: Option<String>,
     /// Store text that looks like a secret as it is
     #[arg(long, global = true, help_heading = "Common options")]
@@ -33,27 +38,41 @@ struct Cli {
 }
 
 impl Cli {
-    /// clap copies the common options into every command before it parses, which takes a tenth of a hook's time.
-    /// So a line is first tried with only the command that it starts with. Help and errors come from the whole grammar.
+    /// clap copies the common options into every command before it parses, which takes a tenth of a
+    /// hook's time. So a line is first tried with only the command that it starts with. Help and
+    /// errors come from the whole grammar.
     fn read(arguments: &[OsString]) -> Result<Self, clap::Error> {
         let whole = Self::command();
-        let named = arguments.get(1).and_then(|name| whole.find_subcommand(name));
-        let narrow = named.map(|named| clap::Command::new("rigger").args(whole.get_arguments()).subcommand(named));
+        let named = arguments
+            .get(1)
+            .and_then(|name| whole.find_subcommand(name));
+        let narrow = named.map(|named| {
+            clap::Command::new("rigger")
+                .args(whole.get_arguments())
+                .subcommand(named)
+        });
         let matches = narrow.and_then(|narrow| narrow.try_get_matches_from(arguments).ok());
-        Self::from_arg_matches_mut(&mut matches.map_or_else(|| whole.try_get_matches_from(arguments), Ok)?)
+        Self::from_arg_matches_mut(
+            &mut matches.map_or_else(|| whole.try_get_matches_from(arguments), Ok)?,
+        )
     }
 }
 
 fn main() -> ExitCode {
     let arguments = hyphens::spelled_out(std::env::args_os().collect(), Cli::command);
-    if matches!(&arguments[..], [_, only] if ["--help", "-h", "help"].iter().any(|word| only == word)) {
+    if matches!(&arguments[..], [_, only] if ["--help", "-h", "help"].iter().any(|word| only == word))
+    {
         return terminal::exit(terminal::write(&help::overview()).map(|()| true));
     }
     let cli = match Cli::read(&arguments) {
         Ok(cli) => cli,
         // clap's own exit code of 2 would make an assistant's hook block.
         Err(error) => {
-            return if error.print().is_ok() && error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+            return if error.print().is_ok() && error.use_stderr() {
+                ExitCode::FAILURE
+            } else {
+                ExitCode::SUCCESS
+            };
         }
     };
     terminal::exit(Settings::from_environment().and_then(|mut settings| {

@@ -20,7 +20,10 @@ pub struct Terminal {
 impl Terminal {
     /// Gives `cx` the width of the terminal and a progress bar, where there is a terminal.
     pub fn attach(cx: &mut Context, json: bool) -> Self {
-        let terminal = Self { json, bar: Arc::default() };
+        let terminal = Self {
+            json,
+            bar: Arc::default(),
+        };
         if io::stdout().is_terminal() {
             cx.settings.width = terminal_size::terminal_size().map(|(width, _)| width.0.into());
         }
@@ -31,7 +34,12 @@ impl Terminal {
                 if started.elapsed() >= PATIENCE
                     && let Ok(mut bar) = shared.lock()
                 {
-                    advance(bar.get_or_insert_with(ProgressBar::no_length), work, done, total);
+                    advance(
+                        bar.get_or_insert_with(ProgressBar::no_length),
+                        work,
+                        done,
+                        total,
+                    );
                 }
             }));
         }
@@ -64,8 +72,14 @@ impl Terminal {
 
 fn advance(bar: &ProgressBar, work: &'static str, done: usize, total: Option<usize>) {
     if done.is_multiple_of(64) || done == 1 {
-        let template = if total.is_some() { "{msg} {bar:30} {pos}/{len}" } else { "{msg} {pos}" };
-        bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let template = if total.is_some() {
+            "{msg} {bar:30} {pos}/{len}"
+        } else {
+            "{msg} {pos}"
+        };
+        bar.set_style(
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+        );
         bar.set_length(total.unwrap_or_default() as u64);
         bar.set_position(done as u64);
         bar.set_message(work);
@@ -74,9 +88,15 @@ fn advance(bar: &ProgressBar, work: &'static str, done: usize, total: Option<usi
 
 /// Writes whole lines to standard output. A reader that has gone away is no failure.
 pub fn write(text: &str) -> Result<()> {
-    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    let end = if text.is_empty() || text.ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
     match io::stdout().write_all([text, end].concat().as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::at("standard output")(error)),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::at("standard output")(error))
+        }
         _ => Ok(()),
     }
 }

@@ -6,7 +6,15 @@ use jiff::{Span, Timestamp};
 
 use crate::Invalid;
 
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const WEEKDAYS: [&str; 7] = [
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+];
 
 /// Which way a count of days or a weekday reaches from today.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,7 +27,9 @@ pub enum Reach {
 pub fn parse(text: &str, today: Date, reach: Reach) -> Result<Date, Invalid> {
     let word = text.trim().to_lowercase();
     let sign = if reach == Reach::Ahead { 1 } else { -1 };
-    let weekday = WEEKDAYS.iter().position(|name| *name == word || name[..3] == word);
+    let weekday = WEEKDAYS
+        .iter()
+        .position(|name| *name == word || name[..3] == word);
     let offset = match (word.as_str(), weekday) {
         ("today", _) => Some(0),
         ("tomorrow", _) => Some(1),
@@ -29,14 +39,24 @@ pub fn parse(text: &str, today: Date, reach: Reach) -> Result<Date, Invalid> {
             Some(sign * (sign * apart).rem_euclid(7))
         }
         _ => {
-            let (number, days) =
-                word.strip_suffix('w').map_or((word.strip_suffix('d').unwrap_or(&word), 1), |n| (n, 7));
-            number.parse::<u16>().ok().map(|number| sign * i64::from(number) * days)
+            let (number, days) = word
+                .strip_suffix('w')
+                .map_or((word.strip_suffix('d').unwrap_or(&word), 1), |n| (n, 7));
+            number
+                .parse::<u16>()
+                .ok()
+                .map(|number| sign * i64::from(number) * days)
         }
     };
-    offset.map_or_else(|| written(&word), |days| shifted(today, days)).ok_or_else(|| {
-        Invalid::form(text, "a day", "YYYY-MM-DD, today, tomorrow, a weekday, or a count such as 3d or 2w")
-    })
+    offset
+        .map_or_else(|| written(&word), |days| shifted(today, days))
+        .ok_or_else(|| {
+            Invalid::form(
+                text,
+                "a day",
+                "YYYY-MM-DD, today, tomorrow, a weekday, or a count such as 3d or 2w",
+            )
+        })
 }
 
 /// A date that is all of `word`, as `YYYY-MM-DD` or `DD.MM.YYYY`.
@@ -47,16 +67,24 @@ pub fn written(word: &str) -> Option<Date> {
         [day, month, year] if !word.contains('-') => (year, month, day),
         _ => return None,
     };
-    let digits = parts.iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
-    (digits && year.len() == 4).then(|| Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok())?
+    let digits = parts
+        .iter()
+        .all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
+    (digits && year.len() == 4)
+        .then(|| Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok())?
 }
 
 /// The first date in `text`, with where it stands.
 pub fn first_in(text: &str) -> Option<(Date, std::ops::Range<usize>)> {
     let is_part = |c: char| c.is_ascii_digit() || c == '-' || c == '.';
     let mut from = 0;
-    while let Some(start) = text[from..].find(|c: char| c.is_ascii_digit()).map(|at| from + at) {
-        from = text[start..].find(|c| !is_part(c)).map_or(text.len(), |at| start + at);
+    while let Some(start) = text[from..]
+        .find(|c: char| c.is_ascii_digit())
+        .map(|at| from + at)
+    {
+        from = text[start..]
+            .find(|c| !is_part(c))
+            .map_or(text.len(), |at| start + at);
         let word = text[start..from].trim_end_matches(['-', '.']);
         if let Some(date) = written(word) {
             return Some((date, start..start + word.len()));
@@ -82,7 +110,11 @@ pub fn of(moment: Timestamp, zone: &TimeZone) -> Date {
 
 /// The first moment of `day` in `zone`.
 pub fn start(day: Date, zone: &TimeZone) -> Timestamp {
-    zone.to_timestamp(day.into()).unwrap_or(if day.year() < 0 { Timestamp::MIN } else { Timestamp::MAX })
+    zone.to_timestamp(day.into()).unwrap_or(if day.year() < 0 {
+        Timestamp::MIN
+    } else {
+        Timestamp::MAX
+    })
 }
 
 #[cfg(test)]
@@ -113,7 +145,10 @@ mod tests {
 
     #[test]
     fn a_version_is_not_taken_for_a_date() {
-        assert_eq!(first_in("v1.2.3 closed 03.04.2026.").unwrap().0, date(2026, 4, 3));
+        assert_eq!(
+            first_in("v1.2.3 closed 03.04.2026.").unwrap().0,
+            date(2026, 4, 3)
+        );
         assert_eq!(first_in("v10.12.1"), None);
     }
 }

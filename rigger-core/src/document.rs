@@ -61,9 +61,15 @@ pub struct Revision {
     pub quotes: Vec<Quote>,
 }
 
-/// The letters and digits of `title` that `keep` accepts, in lower case with hyphens between the words.
+/// The letters and digits of `title` that `keep` accepts, in lower case with hyphens between the
+/// words.
 pub fn slug(title: &str, keep: impl Fn(&char) -> bool) -> String {
     let words = title.split(|c| !keep(&c)).filter(|word| !word.is_empty());
     let whole = words.collect::<Vec<_>>().join("-").to_lowercase();
-    whole.chars().take(80).collect::<String>().trim_end_matches('-').to_owned()
+    whole
+        .chars()
+        .take(80)
+        .collect::<String>()
+        .trim_end_matches('-')
+        .to_owned()
 }

@@ -31,7 +31,11 @@ impl Needle {
         let text = crate::text::tidy(text);
         limits::EVENT.check(&text)?;
         if text.chars().count() < SHORTEST || FORGOTTEN.contains(&text) {
-            return Err(Invalid::form(&text, "a string to erase", "at least four characters that are not the marker"));
+            return Err(Invalid::form(
+                &text,
+                "a string to erase",
+                "at least four characters that are not the marker",
+            ));
         }
         let mut forms = quote::spellings(&text);
         forms.extend(text.contains('\n').then(|| text.replace('\n', "\r\n")));
@@ -52,7 +56,10 @@ impl Needle {
     }
 
     pub fn replacements(&self, text: &str) -> Vec<Replacement> {
-        let found = self.0.iter().flat_map(|form| text.match_indices(form.as_str()));
+        let found = self
+            .0
+            .iter()
+            .flat_map(|form| text.match_indices(form.as_str()));
         splice::forgetting(found.map(|(at, form)| at..at + form.len()))
     }
 
@@ -61,26 +68,43 @@ impl Needle {
     }
 }
 
-/// The strings that erasures took out of `old` to give `new`, unless that can be read in more ways than one.
+/// The strings that erasures took out of `old` to give `new`, unless that can be read in more ways
+/// than one.
 ///
-/// This is how a teammate's machine learns what to erase from its own backups, though nothing of it is sent.
+/// This is how a teammate's machine learns what to erase from its own backups, though nothing of it
+/// is sent.
 pub fn taken_out<'a>(old: &'a str, new: &str) -> Option<Vec<&'a str>> {
     // The filter may have taken other things out on the way.
     let markers = splice::markers(new);
     let starts = std::iter::once(0).chain(markers.iter().map(|marker| marker.end));
     let ends = markers.iter().map(|marker| marker.start).chain([new.len()]);
-    let kept: Vec<&str> = starts.zip(ends).map(|(start, end)| &new[start..end]).collect();
-    let [first, middle @ .., last] = &kept[..] else { return None };
+    let kept: Vec<&str> = starts
+        .zip(ends)
+        .map(|(start, end)| &new[start..end])
+        .collect();
+    let [first, middle @ .., last] = &kept[..] else {
+        return None;
+    };
     let inner = old.strip_prefix(first)?.strip_suffix(last)?;
     let gaps = gaps_from_the_left(inner, middle)?;
     if Some(&gaps) != gaps_from_the_right(inner, middle).as_ref() {
         // One string has one length, which settles it.
         let length = inner.len().checked_sub(middle.concat().len())? / (middle.len() + 1);
-        let only = inner.get(..length).filter(|only| !only.is_empty() && old.replace(only, FORGOTTEN) == new)?;
+        let only = inner
+            .get(..length)
+            .filter(|only| !only.is_empty() && old.replace(only, FORGOTTEN) == new)?;
         return Some(vec![only]);
     }
-    let erased = gaps.into_iter().zip(markers).filter(|(_, marker)| new[marker.clone()] == *FORGOTTEN);
-    Some(erased.map(|(gap, _)| gap).filter(|gap| splice::markers(gap).is_empty()).collect())
+    let erased = gaps
+        .into_iter()
+        .zip(markers)
+        .filter(|(_, marker)| new[marker.clone()] == *FORGOTTEN);
+    Some(
+        erased
+            .map(|(gap, _)| gap)
+            .filter(|gap| splice::markers(gap).is_empty())
+            .collect(),
+    )
 }
 
 fn gaps_from_the_left<'a>(mut text: &'a str, kept: &[&str]) -> Option<Vec<&'a str>> {
@@ -106,7 +130,8 @@ fn gaps_from_the_right<'a>(mut text: &'a str, kept: &[&str]) -> Option<Vec<&'a s
     Some(gaps)
 }
 
-/// What erased events were, and what repeated them. Files that were written from the record are cleaned by this.
+/// What erased events were, and what repeated them. Files that were written from the record are
+/// cleaned by this.
 #[derive(Debug, Clone, Default)]
 pub struct Traces {
     pub erased: BTreeSet<Uid>,
@@ -132,14 +157,18 @@ impl Traces {
     pub fn blanked(&self, text: &str, originals: &[Original]) -> String {
         let mut quotes: Vec<Quote> = quote::locate(text, originals);
         let mut text = text.to_owned();
-        quote::blank(&mut Field::quoting(&mut text, limits::DOCUMENT, &mut quotes), |of| self.erased.contains(&of));
+        quote::blank(
+            &mut Field::quoting(&mut text, limits::DOCUMENT, &mut quotes),
+            |of| self.erased.contains(&of),
+        );
         text
     }
 
     /// The texts that a task takes from the event `origin`: all of it, and its head for a title.
     pub fn taken_by_task(&self, origin: Option<Uid>) -> Vec<Original> {
         let origins = self.events.iter().filter(|event| Some(event.uid) == origin);
-        let texts = origins.flat_map(|event| [event.body.clone(), crate::summary::head(&event.body)]);
+        let texts =
+            origins.flat_map(|event| [event.body.clone(), crate::summary::head(&event.body)]);
         texts.map(|text| Original::plain(origin, &text)).collect()
     }
 }
@@ -151,10 +180,19 @@ mod tests {
     #[test]
     fn what_was_taken_out_is_read_only_where_it_is_certain() {
         let read = |old, new: &str| taken_out(old, &new.replace('_', FORGOTTEN));
-        assert_eq!(read("use pear71 or plum9.", "use _ or _."), Some(vec!["pear71", "plum9"]));
+        assert_eq!(
+            read("use pear71 or plum9.", "use _ or _."),
+            Some(vec!["pear71", "plum9"])
+        );
         assert_eq!(read("two pears two pears", "_ _"), Some(vec!["two pears"]));
-        assert_eq!(read("a [forgotten], pear71", "a _, _"), Some(vec!["pear71"]));
-        assert_eq!(read("A=pear71 B=plum9", "A=[redacted secret] B=_"), Some(vec!["plum9"]));
+        assert_eq!(
+            read("a [forgotten], pear71", "a _, _"),
+            Some(vec!["pear71"])
+        );
+        assert_eq!(
+            read("A=pear71 B=plum9", "A=[redacted secret] B=_"),
+            Some(vec!["plum9"])
+        );
         assert_eq!(read("two green pears", "_ _"), None);
         assert_eq!(read("use pear71", "drop _"), None);
     }
@@ -162,7 +200,10 @@ mod tests {
     #[test]
     fn a_string_of_several_lines_is_erased_also_where_it_was_folded() {
         let needle = Needle::new("pear\r\nplum\r\n").unwrap();
-        assert_eq!(needle.erased_from("pear\nplum, pear plum, pear"), "[forgotten], [forgotten], pear");
+        assert_eq!(
+            needle.erased_from("pear\nplum, pear plum, pear"),
+            "[forgotten], [forgotten], pear"
+        );
         assert!(Needle::new("pin").is_err() && Needle::new("forgot").is_err());
     }
 }

@@ -90,7 +90,8 @@ pub struct Event {
 }
 
 impl Event {
-    /// The kind as people read it: a resolved question is `answered`, a resolved wish `sorted` or `declined`.
+    /// The kind as people read it: a resolved question is `answered`, a resolved wish `sorted` or
+    /// `declined`.
     pub fn label(&self) -> &'static str {
         match self.fate {
             Some(fate) if fate.is_settlement() || fate == Fate::Withdrawn => fate.as_str(),
@@ -111,17 +112,27 @@ impl Event {
     /// Its text, without the question that an answer opens with.
     pub fn own_words(&self) -> &str {
         let after_quote = |quote: &Quote| self.body.get(quote.end..);
-        let opening = self.quotes.iter().filter(|quote| quote.start == 0).max_by_key(|quote| quote.end);
-        let rest = opening.and_then(after_quote).or_else(|| self.body.strip_prefix(FORGOTTEN));
+        let opening = self
+            .quotes
+            .iter()
+            .filter(|quote| quote.start == 0)
+            .max_by_key(|quote| quote.end);
+        let rest = opening
+            .and_then(after_quote)
+            .or_else(|| self.body.strip_prefix(FORGOTTEN));
         let answer = rest.and_then(|rest| rest.strip_prefix("\n\n"));
-        answer.filter(|_| self.kind == Kind::Decision).unwrap_or(&self.body)
+        answer
+            .filter(|_| self.kind == Kind::Decision)
+            .unwrap_or(&self.body)
     }
 }
 
 /// The folders of a file pattern before its first wildcard, or all of a pattern that has none.
 pub fn glob_stem(pattern: &str) -> &str {
     match pattern.find(['*', '?', '[', '{']) {
-        Some(wildcard) => pattern[..wildcard].rsplit_once('/').map_or("", |(folders, _)| folders),
+        Some(wildcard) => pattern[..wildcard]
+            .rsplit_once('/')
+            .map_or("", |(folders, _)| folders),
         None => pattern,
     }
 }

@@ -34,7 +34,9 @@ ids!(
 );
 
 /// The id of a supervised run, which names its directory.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct RunId(pub u64);
 
@@ -57,9 +59,12 @@ impl FromStr for RunId {
 pub struct Uid(pub [u8; 16]);
 
 impl Uid {
-    /// The count in its last five bytes, which orders the events that one machine makes within a second.
+    /// The count in its last five bytes, which orders the events that one machine makes within a
+    /// second.
     pub fn serial(self) -> u64 {
-        self.0[11..].iter().fold(0, |serial, byte| serial << 8 | u64::from(*byte))
+        self.0[11..]
+            .iter()
+            .fold(0, |serial, byte| serial << 8 | u64::from(*byte))
     }
 
     pub fn with_serial(mut self, serial: u64) -> Self {
@@ -79,7 +84,14 @@ impl Uid {
 
     /// The lowest and highest uid that begin with `start`, which must be at least four digits.
     pub fn starting_with(start: &str) -> Option<(Self, Self)> {
-        let padded = |digit: &str| format!("{start}{}", digit.repeat(32usize.saturating_sub(start.len()))).parse().ok();
+        let padded = |digit: &str| {
+            format!(
+                "{start}{}",
+                digit.repeat(32usize.saturating_sub(start.len()))
+            )
+            .parse()
+            .ok()
+        };
         (start.len() >= 4).then(|| padded("0").zip(padded("f")))?
     }
 }
@@ -95,7 +107,8 @@ impl FromStr for Uid {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let mut bytes = [0; 16];
-        hex::decode_to_slice(text, &mut bytes).map_err(|_| Invalid::form(text, "a uid", "32 hexadecimal digits"))?;
+        hex::decode_to_slice(text, &mut bytes)
+            .map_err(|_| Invalid::form(text, "a uid", "32 hexadecimal digits"))?;
         Ok(Self(bytes))
     }
 }

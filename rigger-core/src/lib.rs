@@ -26,7 +26,9 @@ mod words;
 pub use document::{Document, DocumentKind, Revision, slug};
 pub use error::Invalid;
 pub use event::{Author, Commit, Event, Fate, Kind, glob_stem};
-pub use id::{DocumentId, EventId, ProjectId, RunId, SittingId, TaskId, Uid, VersionId, WorktreeId};
+pub use id::{
+    DocumentId, EventId, ProjectId, RunId, SittingId, TaskId, Uid, VersionId, WorktreeId,
+};
 pub use jiff::Timestamp;
 pub use jiff::civil::Date;
 pub use link::{Link, LinkKind};

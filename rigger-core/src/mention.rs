@@ -1,4 +1,5 @@
-//! Where a text names a task or an event, as in "task 2" and "[12]". An id means that only on one machine.
+//! Where a text names a task or an event, as in "task 2" and "[12]". An id means that only on one
+//! machine.
 
 use std::ops::Range;
 
@@ -50,23 +51,46 @@ pub fn find(text: &str) -> Vec<Mention> {
         let in_list = || {
             let previous = mentions.last()?;
             let joint = text[previous.span.end..span.start].trim_matches([' ', '#', '[', ']']);
-            let is_followed_by_a_word =
-                text[span.end..].strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase));
+            let is_followed_by_a_word = text[span.end..]
+                .strip_prefix(' ')
+                .is_some_and(|rest| rest.starts_with(char::is_lowercase));
             // "task 2, 3 days late" names one task.
-            let is_surely_listed = !is_followed_by_a_word || joint != "," || text[span.end..].starts_with(" and ");
+            let is_surely_listed =
+                !is_followed_by_a_word || joint != "," || text[span.end..].starts_with(" and ");
             let is_alike = before.ends_with('[') == text[..previous.span.start].ends_with('[');
-            (JOINTS.contains(&joint) && is_surely_listed && is_alike && previous.named == Named::Task)
+            (JOINTS.contains(&joint)
+                && is_surely_listed
+                && is_alike
+                && previous.named == Named::Task)
                 .then_some(previous.named)
         };
-        let is_bare_id = is_bracketed(text, &span) && (matches!(name, Name::Uid(_)) || !code.reaches(text, span.start));
-        if let Some(named) = after_its_word(before).or_else(in_list).or(is_bare_id.then_some(Named::Event)) {
-            mentions.push(Mention { span, named, name, kind: None });
+        let is_bare_id = is_bracketed(text, &span)
+            && (matches!(name, Name::Uid(_)) || !code.reaches(text, span.start));
+        if let Some(named) = after_its_word(before)
+            .or_else(in_list)
+            .or(is_bare_id.then_some(Named::Event))
+        {
+            mentions.push(Mention {
+                span,
+                named,
+                name,
+                kind: None,
+            });
         } else if let Some(kind) = after_its_kind(before) {
-            mentions.push(Mention { span, named: Named::Event, name, kind: Some(kind) });
+            mentions.push(Mention {
+                span,
+                named: Named::Event,
+                name,
+                kind: Some(kind),
+            });
         }
     }
     // A text that lists its sources numbers them itself.
-    let sources: Vec<Name> = mentions.iter().filter(|it| opens_a_source(text, it)).map(|it| it.name).collect();
+    let sources: Vec<Name> = mentions
+        .iter()
+        .filter(|it| opens_a_source(text, it))
+        .map(|it| it.name)
+        .collect();
     mentions.retain(|mention| mention.named == Named::Task || !sources.contains(&mention.name));
     mentions
 }
@@ -80,18 +104,33 @@ fn names(text: &str) -> impl Iterator<Item = (Range<usize>, Name)> {
         }
         let rest = text[start..].trim_start_matches(char::is_alphanumeric);
         let word = &text[start..text.len() - rest.len()];
-        let goes_on = rest.strip_prefix(['.', '-', ':', '/']).is_some_and(|it| it.starts_with(char::is_alphanumeric));
-        let id = || word.parse().ok().filter(|_| !word.starts_with('0')).map(Name::Id);
-        let name = if word.len() == 32 { word.parse().ok().map(Name::Uid) } else { id() }?;
+        let goes_on = rest
+            .strip_prefix(['.', '-', ':', '/'])
+            .is_some_and(|it| it.starts_with(char::is_alphanumeric));
+        let id = || {
+            word.parse()
+                .ok()
+                .filter(|_| !word.starts_with('0'))
+                .map(Name::Id)
+        };
+        let name = if word.len() == 32 {
+            word.parse().ok().map(Name::Uid)
+        } else {
+            id()
+        }?;
         (!goes_on).then_some((start..start + word.len(), name))
     };
-    text.match_indices(|c: char| c.is_ascii_hexdigit()).filter_map(name)
+    text.match_indices(|c: char| c.is_ascii_hexdigit())
+        .filter_map(name)
 }
 
 /// What the word in front of an id says that it names, as in "task #2" and "rigger task show 2".
 fn after_its_word(before: &str) -> Option<Named> {
     let near = &before[before.floor_char_boundary(before.len().saturating_sub(40))..];
-    let near = near.trim_end_matches(['#', '[']).trim_end_matches(' ').to_lowercase();
+    let near = near
+        .trim_end_matches(['#', '['])
+        .trim_end_matches(' ')
+        .to_lowercase();
     let mut words = near.rsplit(|c: char| !c.is_alphanumeric() && c != '_');
     let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     match words.next()? {
@@ -105,13 +144,25 @@ fn after_its_word(before: &str) -> Option<Named> {
 fn after_its_kind(before: &str) -> Option<Kind> {
     let before = before.trim_end_matches('#').strip_suffix(' ')?;
     let word = before.rsplit(|c: char| !c.is_alphanumeric()).next()?;
-    let kinds = [Kind::Decision, Kind::Finding, Kind::Pitfall, Kind::Question, Kind::Wish];
-    kinds.into_iter().find(|kind| word.eq_ignore_ascii_case(kind.as_str()))
+    let kinds = [
+        Kind::Decision,
+        Kind::Finding,
+        Kind::Pitfall,
+        Kind::Question,
+        Kind::Wish,
+    ];
+    kinds
+        .into_iter()
+        .find(|kind| word.eq_ignore_ascii_case(kind.as_str()))
 }
 
-/// Whether it stands in brackets by itself, and is no index, link or value: `rows[2]`, `[2](url)`, `x = [2]`.
+/// Whether it stands in brackets by itself, and is no index, link or value: `rows[2]`, `[2](url)`,
+/// `x = [2]`.
 fn is_bracketed(text: &str, span: &Range<usize>) -> bool {
-    let Some((before, after)) = text[..span.start].strip_suffix('[').zip(text[span.end..].strip_prefix(']')) else {
+    let Some((before, after)) = text[..span.start]
+        .strip_suffix('[')
+        .zip(text[span.end..].strip_prefix(']'))
+    else {
         return false;
     };
     let is_attached = before.ends_with(|c: char| c.is_alphanumeric() || "_])[$".contains(c));
@@ -162,7 +213,13 @@ mod tests {
                 text: format!("⟦{:.1}{}⟧", it.named, &text[it.span.clone()]),
                 span: it.span,
             };
-            assert_eq!(splice::apply(&text, &find(&text).into_iter().map(bracket).collect::<Vec<_>>()), marked);
+            assert_eq!(
+                splice::apply(
+                    &text,
+                    &find(&text).into_iter().map(bracket).collect::<Vec<_>>()
+                ),
+                marked
+            );
         }
     }
 }

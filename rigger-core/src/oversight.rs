@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::{Tier, Week, words};
 
-/// A project of tier B that has been quiet for longer has lost its focus, and one of tier C is no longer active.
+/// A project of tier B that has been quiet for longer has lost its focus, and one of tier C is no
+/// longer active.
 const QUIET_WEEKS: i64 = 6;
 
 /// What the rules know of a project.
@@ -57,16 +58,32 @@ impl Release {
     /// The week in which the calendar shows it, and how.
     pub fn cell(&self, now: Week) -> Option<(Week, Timing)> {
         Some(match (self.shipped.map(Week::of), self.planned) {
-            (None, planned) => (planned?, if planned? < now { Timing::Overdue } else { Timing::Planned }),
+            (None, planned) => (
+                planned?,
+                if planned? < now {
+                    Timing::Overdue
+                } else {
+                    Timing::Planned
+                },
+            ),
             (Some(week), None) => (week, Timing::Unplanned),
             (Some(week), Some(planned)) if week > planned => (week, Timing::Slipped),
-            (Some(week), Some(planned)) => (week, if week < planned { Timing::Early } else { Timing::Shipped }),
+            (Some(week), Some(planned)) => (
+                week,
+                if week < planned {
+                    Timing::Early
+                } else {
+                    Timing::Shipped
+                },
+            ),
         })
     }
 
     /// How many weeks past its plan an unshipped release is in `week`; zero when it is due then.
     pub fn weeks_late(&self, week: Week) -> Option<i64> {
-        self.planned.filter(|planned| self.shipped.is_none() && *planned <= week).map(|planned| week.since(planned))
+        self.planned
+            .filter(|planned| self.shipped.is_none() && *planned <= week)
+            .map(|planned| week.since(planned))
     }
 }
 
@@ -80,16 +97,24 @@ pub struct Behind {
 
 impl Profile {
     pub fn last_release(&self) -> Option<Date> {
-        self.releases.iter().filter_map(|release| release.shipped).max()
+        self.releases
+            .iter()
+            .filter_map(|release| release.shipped)
+            .max()
     }
 
     fn rhythm(&self) -> Option<u32> {
-        self.rhythm_weeks.or(self.tier?.rhythm()).filter(|weeks| *weeks > 0 && self.tier != Some(Tier::Out))
+        self.rhythm_weeks
+            .or(self.tier?.rhythm())
+            .filter(|weeks| *weeks > 0 && self.tier != Some(Tier::Out))
     }
 
-    /// The weeks since it last shipped or began, if it has never shipped or that is longer than its rhythm.
+    /// The weeks since it last shipped or began, if it has never shipped or that is longer than its
+    /// rhythm.
     pub fn lapsed(&self, week: Week) -> Option<i64> {
-        let weeks = week.since(Week::of(self.last_release().unwrap_or(self.created))).max(0);
+        let weeks = week
+            .since(Week::of(self.last_release().unwrap_or(self.created)))
+            .max(0);
         (weeks > self.rhythm()?.into() || self.last_release().is_none()).then_some(weeks)
     }
 
@@ -101,15 +126,28 @@ impl Profile {
         let rhythm_weeks = self.rhythm();
         let quiet = self.quiet_weeks(week);
         let (lag, weeks) = match (self.tier?, self.lapsed(week)) {
-            (Tier::A, Some(weeks)) if weeks > 2 * i64::from(rhythm_weeks?) => (Lag::MissedCycle, weeks),
+            (Tier::A, Some(weeks)) if weeks > 2 * i64::from(rhythm_weeks?) => {
+                (Lag::MissedCycle, weeks)
+            }
             (Tier::B, _) if quiet > QUIET_WEEKS => (Lag::WithoutFocus, quiet),
             (_, weeks) => (Lag::Rhythm, weeks?),
         };
-        Some(Behind { lag, weeks, rhythm_weeks })
+        Some(Behind {
+            lag,
+            weeks,
+            rhythm_weeks,
+        })
     }
 
-    pub fn shipped_in(&self, weeks: &std::ops::RangeInclusive<Week>) -> impl Iterator<Item = &Release> {
-        self.releases.iter().filter(|release| release.shipped.is_some_and(|day| weeks.contains(&Week::of(day))))
+    pub fn shipped_in(
+        &self,
+        weeks: &std::ops::RangeInclusive<Week>,
+    ) -> impl Iterator<Item = &Release> {
+        self.releases.iter().filter(|release| {
+            release
+                .shipped
+                .is_some_and(|day| weeks.contains(&Week::of(day)))
+        })
     }
 
     /// The releases that its rhythm asks for in so many weeks.
@@ -119,14 +157,18 @@ impl Profile {
 
     /// The tier that `shipped` releases in `weeks` weeks speak for.
     pub fn suggestion(&self, shipped: usize, weeks: u32) -> (Verdict, Tier) {
-        let earned = [Tier::A, Tier::B, Tier::C]
-            .into_iter()
-            .find(|tier| tier.rhythm().is_some_and(|rhythm| shipped >= (weeks / rhythm) as usize));
+        let earned = [Tier::A, Tier::B, Tier::C].into_iter().find(|tier| {
+            tier.rhythm()
+                .is_some_and(|rhythm| shipped >= (weeks / rhythm) as usize)
+        });
         match self.tier {
             None => (Verdict::Untiered, earned.unwrap_or(Tier::Out)),
             Some(Tier::Out) => (Verdict::Out, Tier::Out),
             Some(tier) if shipped == 0 => (Verdict::Stalled, Tier::ALL[tier as usize + 1]),
-            Some(tier) if tier != Tier::A && shipped >= 2 * self.expected(weeks).unwrap_or_default().max(1) => {
+            Some(tier)
+                if tier != Tier::A
+                    && shipped >= 2 * self.expected(weeks).unwrap_or_default().max(1) =>
+            {
                 (Verdict::Outgrown, Tier::ALL[tier as usize - 1])
             }
             Some(tier) => (Verdict::Holds, tier),
@@ -144,7 +186,11 @@ pub fn second_starts(profiles: &[Profile], week: Week) -> Vec<(&Profile, &Profil
     };
     let mut starting: Vec<&Profile> = profiles.iter().filter(is_starting).collect();
     starting.sort_by_key(|profile| profile.created);
-    starting.iter().skip(1).map(|later| (*later, starting[0])).collect()
+    starting
+        .iter()
+        .skip(1)
+        .map(|later| (*later, starting[0]))
+        .collect()
 }
 
 /// What speaks for taking a project up.
@@ -165,24 +211,57 @@ impl Claims {
         // A project with no tier comes after C.
         let tier = tier.map_or(3, |tier| tier as i64);
         match *self {
-            Self { weeks_late: Some(weeks @ 1..), .. } => (Reason::Late, (-weeks, tier, Reverse(0))),
-            Self { weeks_late: Some(_), .. } => (Reason::Due, (0, tier, Reverse(0))),
-            Self { unseen_since: Some(since), .. } => (Reason::Unseen, (since, 0, Reverse(0))),
-            Self { answered_since: Some(since), .. } => (Reason::Answered, (since, 0, Reverse(0))),
-            Self { behind: Some(behind), .. } => {
-                (Reason::Behind, (i64::from(behind.lag == Lag::Rhythm), tier, Reverse(behind.weeks)))
-            }
-            _ => (Reason::Turn, (self.last_turn.unwrap_or(i64::MIN), 0, Reverse(0))),
+            Self {
+                weeks_late: Some(weeks @ 1..),
+                ..
+            } => (Reason::Late, (-weeks, tier, Reverse(0))),
+            Self {
+                weeks_late: Some(_),
+                ..
+            } => (Reason::Due, (0, tier, Reverse(0))),
+            Self {
+                unseen_since: Some(since),
+                ..
+            } => (Reason::Unseen, (since, 0, Reverse(0))),
+            Self {
+                answered_since: Some(since),
+                ..
+            } => (Reason::Answered, (since, 0, Reverse(0))),
+            Self {
+                behind: Some(behind),
+                ..
+            } => (
+                Reason::Behind,
+                (
+                    i64::from(behind.lag == Lag::Rhythm),
+                    tier,
+                    Reverse(behind.weeks),
+                ),
+            ),
+            _ => (
+                Reason::Turn,
+                (self.last_turn.unwrap_or(i64::MIN), 0, Reverse(0)),
+            ),
         }
     }
 }
 
-/// How the two ends of a pair have parted: whether the first is the one ahead, and by how many later releases if
-/// neither has shipped. Each end is a project's releases and the index of the paired one.
+/// How the two ends of a pair have parted: whether the first is the one ahead, and by how many
+/// later releases if neither has shipped. Each end is a project's releases and the index of the
+/// paired one.
 pub fn drift(ends: [(&[Release], usize); 2]) -> Option<(bool, Option<usize>)> {
     let [first, second] = ends.map(|(releases, at)| {
-        let later = releases.iter().skip(at + 1).filter(|release| release.shipped.is_some()).count();
-        (releases.get(at).is_some_and(|release| release.shipped.is_some()), later)
+        let later = releases
+            .iter()
+            .skip(at + 1)
+            .filter(|release| release.shipped.is_some())
+            .count();
+        (
+            releases
+                .get(at)
+                .is_some_and(|release| release.shipped.is_some()),
+            later,
+        )
     });
     match (first, second) {
         ((false, first), (false, second)) => {
@@ -201,7 +280,11 @@ mod tests {
     }
 
     fn release(planned: Option<i64>, shipped: Option<i64>) -> Release {
-        Release { planned: planned.map(week), shipped: shipped.map(|at| week(at).friday()), ..Release::default() }
+        Release {
+            planned: planned.map(week),
+            shipped: shipped.map(|at| week(at).friday()),
+            ..Release::default()
+        }
     }
 
     fn profile(tier: Tier, shipped: i64, active: i64) -> Profile {
@@ -227,25 +310,46 @@ mod tests {
             (Some(-1), None),
             (None, Some(1)),
         ];
-        assert_eq!(cases.map(|(planned, shipped)| release(planned, shipped).cell(week(0)).unwrap().1), Timing::ALL);
+        assert_eq!(
+            cases.map(|(planned, shipped)| release(planned, shipped).cell(week(0)).unwrap().1),
+            Timing::ALL
+        );
     }
 
     #[test]
     fn each_tier_falls_behind_in_its_own_way() {
-        let lag = |tier, shipped, active| profile(tier, shipped, active).behind(week(0)).map(|behind| behind.lag);
+        let lag = |tier, shipped, active| {
+            profile(tier, shipped, active)
+                .behind(week(0))
+                .map(|behind| behind.lag)
+        };
         assert_eq!(
-            [lag(Tier::A, -2, 0), lag(Tier::A, -4, 0), lag(Tier::A, -5, 0)],
+            [
+                lag(Tier::A, -2, 0),
+                lag(Tier::A, -4, 0),
+                lag(Tier::A, -5, 0)
+            ],
             [None, Some(Lag::Rhythm), Some(Lag::MissedCycle)]
         );
         assert_eq!(
-            [lag(Tier::B, -9, -6), lag(Tier::B, -9, -7), lag(Tier::Out, -9, -9)],
+            [
+                lag(Tier::B, -9, -6),
+                lag(Tier::B, -9, -7),
+                lag(Tier::Out, -9, -9)
+            ],
             [Some(Lag::Rhythm), Some(Lag::WithoutFocus), None]
         );
     }
 
     #[test]
     fn the_later_project_outranks_the_higher_tier() {
-        let late = |weeks, tier| Claims { weeks_late: Some(weeks), ..Claims::default() }.rank(Some(tier));
+        let late = |weeks, tier| {
+            Claims {
+                weeks_late: Some(weeks),
+                ..Claims::default()
+            }
+            .rank(Some(tier))
+        };
         assert!(
             late(2, Tier::C) < late(1, Tier::A)
                 && late(1, Tier::C) < late(0, Tier::A)
@@ -259,7 +363,10 @@ mod tests {
         let shipped = release(None, Some(0));
         let ahead = [open.clone(), shipped.clone(), shipped.clone()];
         assert_eq!(drift([(&ahead[..1], 0), (&ahead, 1)]), Some((false, None)));
-        assert_eq!(drift([(&ahead, 0), (&ahead[..1], 0)]), Some((true, Some(2))));
+        assert_eq!(
+            drift([(&ahead, 0), (&ahead[..1], 0)]),
+            Some((true, Some(2)))
+        );
         assert_eq!(drift([(&ahead[..2], 0), (&ahead[..1], 0)]), None);
     }
 }

@@ -111,7 +111,8 @@ pub struct Task {
     pub labels: Vec<String>,
     /// What it was read from, so that reading that again adds nothing.
     pub source: Option<String>,
-    /// The wish or question that it was made from. Until they are edited, its title and description quote that.
+    /// The wish or question that it was made from. Until they are edited, its title and description
+    /// quote that.
     pub origin: Option<Uid>,
     pub created_at: Timestamp,
     pub closed_at: Option<Timestamp>,
@@ -122,7 +123,8 @@ pub struct Task {
 impl Task {
     /// The day it wakes, while that is still ahead.
     pub fn asleep_until(&self, today: Date) -> Option<Date> {
-        self.snoozed_until.filter(|&until| until > today && self.status.is_open())
+        self.snoozed_until
+            .filter(|&until| until > today && self.status.is_open())
     }
 
     /// Whether it is frozen or asleep.

@@ -21,7 +21,8 @@ pub struct Sitting {
     /// The assistant's own id for the conversation, or one given by hand.
     pub key: Option<String>,
     pub branch: Option<String>,
-    /// The newest event of the record when it began. With `last_event`, this orders what falls in one second.
+    /// The newest event of the record when it began. With `last_event`, this orders what falls in
+    /// one second.
     pub first_event: EventId,
     /// Its newest event while it is open, and the newest of the record when it ended.
     pub last_event: EventId,

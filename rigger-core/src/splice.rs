@@ -45,14 +45,23 @@ pub struct Field<'a> {
 
 impl<'a> Field<'a> {
     pub fn new(text: &'a mut String, limit: Limit) -> Self {
-        Self { text, limit, quotes: None }
+        Self {
+            text,
+            limit,
+            quotes: None,
+        }
     }
 
     pub fn quoting(text: &'a mut String, limit: Limit, quotes: &'a mut Vec<Quote>) -> Self {
-        Self { text, limit, quotes: Some(quotes) }
+        Self {
+            text,
+            limit,
+            quotes: Some(quotes),
+        }
     }
 
-    /// Puts markers in. A text that was within its limit stays so, since every other machine would refuse it.
+    /// Puts markers in. A text that was within its limit stays so, since every other machine would
+    /// refuse it.
     pub fn replace(&mut self, markers: &[Replacement]) {
         self.splice(markers);
         if self.limit.is_exceeded_by(self.text) {
@@ -76,7 +85,10 @@ impl<'a> Field<'a> {
 fn moved(position: usize, replacements: &[Replacement]) -> Range<usize> {
     let mut removed = 0;
     let mut added = 0;
-    for Replacement { span, text } in replacements.iter().take_while(|it| it.span.start < position) {
+    for Replacement { span, text } in replacements
+        .iter()
+        .take_while(|it| it.span.start < position)
+    {
         if position < span.end {
             let start = span.start - removed + added;
             return start..start + text.len();
@@ -99,12 +111,24 @@ pub fn forgetting(spans: impl IntoIterator<Item = Range<usize>>) -> Vec<Replacem
         }
         overlaps
     });
-    spans.into_iter().map(|span| Replacement { span, text: FORGOTTEN.to_owned() }).collect()
+    spans
+        .into_iter()
+        .map(|span| Replacement {
+            span,
+            text: FORGOTTEN.to_owned(),
+        })
+        .collect()
 }
 
 /// The replacements that make each marker in `text` as short as it can be.
 fn shorter_markers(text: &str) -> Vec<Replacement> {
-    markers(text).into_iter().map(|span| Replacement { span, text: SHORT_MARKER.to_owned() }).collect()
+    markers(text)
+        .into_iter()
+        .map(|span| Replacement {
+            span,
+            text: SHORT_MARKER.to_owned(),
+        })
+        .collect()
 }
 
 /// Where `text` says that something was redacted or forgotten.
@@ -136,9 +160,14 @@ mod tests {
     #[test]
     fn a_quote_follows_its_text() {
         let mut text = "one two three".to_owned();
-        let quote = |start, end| Quote { start, end, ..Quote::default() };
+        let quote = |start, end| Quote {
+            start,
+            end,
+            ..Quote::default()
+        };
         let mut quotes = vec![quote(0, 3), quote(5, 13), quote(8, 13)];
-        Field::quoting(&mut text, crate::limits::TITLE, &mut quotes).replace(&forgetting(Some(4..7)));
+        Field::quoting(&mut text, crate::limits::TITLE, &mut quotes)
+            .replace(&forgetting(Some(4..7)));
         let quoted: Vec<&str> = quotes.iter().map(|quote| &text[quote.span()]).collect();
         assert_eq!(quoted, ["one", "[forgotten] three", "three"]);
     }

@@ -3,8 +3,11 @@
 use crate::text::{cut, joined, one_line};
 
 const KEPT: [&str; 4] = ["feat", "fix", "perf", "revert"];
-/// Any other word before a colon names an area, as in `net: close idle sockets`, and is no convention.
-const PASSED_OVER: [&str; 9] = ["build", "chore", "ci", "doc", "docs", "refactor", "style", "test", "tests"];
+/// Any other word before a colon names an area, as in `net: close idle sockets`, and is no
+/// convention.
+const PASSED_OVER: [&str; 9] = [
+    "build", "chore", "ci", "doc", "docs", "refactor", "style", "test", "tests",
+];
 
 struct Conventional<'a> {
     kind: String,
@@ -16,18 +19,38 @@ struct Conventional<'a> {
 
 fn conventional(subject: &str) -> Option<Conventional<'_>> {
     let (label, summary) = subject.split_once(": ")?;
-    let (label, is_breaking) = label.strip_suffix('!').map_or((label, false), |label| (label, true));
-    let (kind, scope) = label.split_at(label.find('(').filter(|_| label.ends_with(')')).unwrap_or(label.len()));
+    let (label, is_breaking) = label
+        .strip_suffix('!')
+        .map_or((label, false), |label| (label, true));
+    let (kind, scope) = label.split_at(
+        label
+            .find('(')
+            .filter(|_| label.ends_with(')'))
+            .unwrap_or(label.len()),
+    );
     let kind = kind.to_ascii_lowercase();
     let is_known = KEPT.contains(&kind.as_str()) || PASSED_OVER.contains(&kind.as_str());
     let is_word = !kind.is_empty() && kind.bytes().all(|byte| byte.is_ascii_alphabetic());
-    (is_known || (is_breaking && is_word)).then_some(Conventional { kind, scope, is_breaking, summary })
+    (is_known || (is_breaking && is_word)).then_some(Conventional {
+        kind,
+        scope,
+        is_breaking,
+        summary,
+    })
 }
 
 /// A message's subject, which as for git is its whole first paragraph. A fixup has none of its own.
 pub fn of(message: &str) -> Option<String> {
-    let subject = one_line(&joined(message.trim_start().lines().take_while(|line| !line.trim().is_empty()), " "));
-    let is_fixup = ["fixup! ", "squash! ", "amend! "].iter().any(|mark| subject.starts_with(mark));
+    let subject = one_line(&joined(
+        message
+            .trim_start()
+            .lines()
+            .take_while(|line| !line.trim().is_empty()),
+        " ",
+    ));
+    let is_fixup = ["fixup! ", "squash! ", "amend! "]
+        .iter()
+        .any(|mark| subject.starts_with(mark));
     (!subject.is_empty() && !is_fixup).then(|| cut(&subject, 1000).into_owned())
 }
 
@@ -37,13 +60,21 @@ pub fn change(message: &str) -> Option<String> {
     let mut lines = message.lines();
     let line = match conventional(&subject) {
         None => subject,
-        Some(Conventional { kind, scope, is_breaking, summary }) => {
+        Some(Conventional {
+            kind,
+            scope,
+            is_breaking,
+            summary,
+        }) => {
             if is_breaking
-                || lines.any(|line| line.starts_with("BREAKING CHANGE:") || line.starts_with("BREAKING-CHANGE:"))
+                || lines.any(|line| {
+                    line.starts_with("BREAKING CHANGE:") || line.starts_with("BREAKING-CHANGE:")
+                })
             {
                 format!("breaking: {kind}{scope}: {summary}")
             } else {
-                KEPT.contains(&kind.as_str()).then(|| format!("{kind}{scope}: {summary}"))?
+                KEPT.contains(&kind.as_str())
+                    .then(|| format!("{kind}{scope}: {summary}"))?
             }
         }
     };

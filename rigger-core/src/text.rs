@@ -10,13 +10,21 @@ fn is_command(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// Whether `text` has a character that is `unwanted`, which only a control or an unusual space may be.
-/// Few bytes can start one, so most text is cleared without decoding it.
+/// Whether `text` has a character that is `unwanted`, which only a control or an unusual space may
+/// be. Few bytes can start one, so most text is cleared without decoding it.
 fn has(text: &str, unwanted: impl Fn(char) -> bool) -> bool {
-    let may_start =
-        |byte: u8| (byte < b' ') | (byte == 0x7f) | (byte == 0xc2) | (0xe1..=0xe3).contains(&byte) | (byte == 0xef);
+    let may_start = |byte: u8| {
+        (byte < b' ')
+            | (byte == 0x7f)
+            | (byte == 0xc2)
+            | (0xe1..=0xe3).contains(&byte)
+            | (byte == 0xef)
+    };
     text.bytes().fold(false, |any, byte| any | may_start(byte))
-        && text.bytes().enumerate().any(|(at, byte)| may_start(byte) && text[at..].starts_with(&unwanted))
+        && text
+            .bytes()
+            .enumerate()
+            .any(|(at, byte)| may_start(byte) && text[at..].starts_with(&unwanted))
 }
 
 /// `text` on one line, with single spaces and no control characters.
@@ -39,17 +47,29 @@ pub fn one_line(text: &str) -> String {
 /// `text` without the control characters other than newline and tab.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let unwanted = |c: char| is_command(c) && c != '\n' && c != '\t';
-    if has(text, unwanted) { text.replace(unwanted, "").into() } else { text.into() }
+    if has(text, unwanted) {
+        text.replace(unwanted, "").into()
+    } else {
+        text.into()
+    }
 }
 
 /// `text` as it is stored: LF line ends, no byte order mark or colour codes, no space around it.
 pub fn tidy(text: &str) -> String {
-    uncoloured(text).trim_start_matches('\u{feff}').trim().replace("\r\n", "\n").replace('\r', "\n")
+    uncoloured(text)
+        .trim_start_matches('\u{feff}')
+        .trim()
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
 }
 
 /// Output pasted from a terminal carries colour codes, whose digits would stay behind as text.
 pub fn uncoloured(text: &str) -> Cow<'_, str> {
-    let Some((first, coloured)) = text.contains('\x1b').then(|| text.split_once("\x1b[")).flatten() else {
+    let Some((first, coloured)) = text
+        .contains('\x1b')
+        .then(|| text.split_once("\x1b["))
+        .flatten()
+    else {
         return text.into();
     };
     let pieces = coloured.split("\x1b[").map(|piece| {
@@ -66,7 +86,10 @@ pub fn cut(text: &str, most: usize) -> Cow<'_, str> {
     if text.len() <= most || text.chars().nth(most).is_none() {
         return text.into();
     }
-    let limit = text.char_indices().nth(most.saturating_sub(1)).map_or(0, |(at, _)| at);
+    let limit = text
+        .char_indices()
+        .nth(most.saturating_sub(1))
+        .map_or(0, |(at, _)| at);
     let mut cursor = GraphemeCursor::new(limit, text.len(), true);
     let end = if cursor.is_boundary(text, 0) == Ok(true) {
         limit
@@ -76,18 +99,25 @@ pub fn cut(text: &str, most: usize) -> Cow<'_, str> {
     format!("{}…", text[..end].trim_end()).into()
 }
 
-/// `line` with a backslash wherever Markdown would read its start as a heading, a list or another block.
+/// `line` with a backslash wherever Markdown would read its start as a heading, a list or another
+/// block.
 pub fn inert(line: &str) -> Cow<'_, str> {
     let digits = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     let opens = |marks: &[char], rest: &str| {
-        rest.strip_prefix(marks).is_some_and(|after| after.is_empty() || after.starts_with([' ', '\t']))
+        rest.strip_prefix(marks)
+            .is_some_and(|after| after.is_empty() || after.starts_with([' ', '\t']))
     };
-    let is_rule = !line.is_empty() && line.chars().all(|c| matches!(c, '-' | '*' | '_' | '=' | ' ' | '\t'));
+    let is_rule = !line.is_empty()
+        && line
+            .chars()
+            .all(|c| matches!(c, '-' | '*' | '_' | '=' | ' ' | '\t'));
     if digits > 0 && opens(&['.', ')'], &line[digits..]) {
         format!("{}\\{}", &line[..digits], &line[digits..]).into()
     } else if is_rule
         || opens(&['-', '*', '+'], line)
-        || ["#", ">", "<", "```", "~~~"].iter().any(|mark| line.starts_with(mark))
+        || ["#", ">", "<", "```", "~~~"]
+            .iter()
+            .any(|mark| line.starts_with(mark))
     {
         format!("\\{line}").into()
     } else {
@@ -98,7 +128,11 @@ pub fn inert(line: &str) -> Cow<'_, str> {
 /// `text` as one word of a shell command.
 pub fn shell_word(text: &str) -> String {
     let text = one_line(text);
-    if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_./@:+".contains(c)) {
+    if !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_./@:+".contains(c))
+    {
         text
     } else {
         format!("'{}'", text.replace('\'', r"'\''"))
@@ -117,17 +151,29 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The counts that are not zero: "1 decision, 2 changes".
 pub fn counts(tally: &[(usize, &str)]) -> String {
-    joined(tally.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)), ", ")
+    joined(
+        tally
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|&(number, noun)| count(number, noun)),
+        ", ",
+    )
 }
 
 /// `items` with `separator` between them.
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 /// "v0.3.0 · Search", or the name alone.
 pub fn titled(name: &str, title: Option<&str>) -> String {
-    title.filter(|title| !title.is_empty()).map_or_else(|| name.to_owned(), |title| format!("{name} · {title}"))
+    title
+        .filter(|title| !title.is_empty())
+        .map_or_else(|| name.to_owned(), |title| format!("{name} · {title}"))
 }
 
 #[cfg(test)]
@@ -144,7 +190,10 @@ mod tests {
     #[test]
     fn text_pasted_from_a_terminal_keeps_its_words_apart() {
         let pasted = "\x1b[1;31merror\x1b[0m: dry\rpump\r\n";
-        assert_eq!((tidy(pasted), one_line(pasted)), ("error: dry\npump".into(), "error: dry pump".into()));
+        assert_eq!(
+            (tidy(pasted), one_line(pasted)),
+            ("error: dry\npump".into(), "error: dry pump".into())
+        );
     }
 
     #[test]

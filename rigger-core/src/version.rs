@@ -11,7 +11,8 @@ use crate::words::serde_as_text;
 pub struct Number(pub [u64; 3]);
 
 impl Number {
-    /// The numbers that open `text` after an optional `v`, how many there are, and what follows them.
+    /// The numbers that open `text` after an optional `v`, how many there are, and what follows
+    /// them.
     fn opening(text: &str) -> Option<(Self, usize, &str)> {
         let mut rest = text.strip_prefix(['v', 'V']).unwrap_or(text);
         let mut numbers = [0; 3];
@@ -21,13 +22,16 @@ impl Number {
             numbers[read] = rest[..rest.len() - after.len()].parse().ok()?;
             read += 1;
             match after.strip_prefix('.') {
-                Some(next) if read < 3 && next.starts_with(|c: char| c.is_ascii_digit()) => rest = next,
+                Some(next) if read < 3 && next.starts_with(|c: char| c.is_ascii_digit()) => {
+                    rest = next
+                }
                 _ => return Some((Self(numbers), read, after)),
             }
         }
     }
 
-    /// The version that `text` releases: two or three numbers, with at most build metadata after them.
+    /// The version that `text` releases: two or three numbers, with at most build metadata after
+    /// them.
     pub fn of_release(text: &str) -> Option<Self> {
         let (number, read, rest) = Self::opening(text)?;
         (read >= 2 && (rest.is_empty() || rest.starts_with('+'))).then_some(number)
@@ -39,7 +43,10 @@ impl FromStr for Number {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let is_suffix = |rest: &str| {
-            !rest.starts_with('.') && rest.chars().all(|c| c.is_ascii_alphanumeric() || "-+._".contains(c))
+            !rest.starts_with('.')
+                && rest
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "-+._".contains(c))
         };
         match Self::opening(text.trim()) {
             Some((number, _, rest)) if is_suffix(rest) && text.len() <= 100 => Ok(number),
@@ -70,23 +77,40 @@ pub struct ReleaseTag<'a> {
 
 impl<'a> ReleaseTag<'a> {
     fn parse(tag: &'a str) -> Option<Self> {
-        let starts = tag.match_indices(['-', '/', '@', '_']).map(|(at, _)| at + 1);
-        // The first thing that looks like a version decides, so `v1.0.0-rc-1.2` is not a release of 1.2.
-        let start = [0].into_iter().chain(starts).find(|&at| Number::opening(&tag[at..]).is_some_and(|n| n.1 >= 2))?;
+        let starts = tag
+            .match_indices(['-', '/', '@', '_'])
+            .map(|(at, _)| at + 1);
+        // The first thing that looks like a version decides, so `v1.0.0-rc-1.2` is not a release of
+        // 1.2.
+        let start = [0]
+            .into_iter()
+            .chain(starts)
+            .find(|&at| Number::opening(&tag[at..]).is_some_and(|n| n.1 >= 2))?;
         let (prefix, name) = tag.split_at(start);
-        Some(Self { tag, prefix, name, number: Number::of_release(name)? })
+        Some(Self {
+            tag,
+            prefix,
+            name,
+            number: Number::of_release(name)?,
+        })
     }
 
-    /// The releases among `tags`: those under `prefix` when one is given, else the plain ones, else those
-    /// of the only prefix in use.
+    /// The releases among `tags`: those under `prefix` when one is given, else the plain ones, else
+    /// those of the only prefix in use.
     pub fn select(tags: impl IntoIterator<Item = &'a str>, prefix: Option<&str>) -> Vec<Self> {
         let mut releases: Vec<Self> = tags.into_iter().filter_map(Self::parse).collect();
         let package = |prefix: &str| prefix.trim_end_matches(['-', '/', '@', '_']).to_owned();
         if let Some(prefix) = prefix {
             // People give the prefix with and without its separator and the `v`.
-            let wanted = [package(prefix), package(prefix.strip_suffix('v').unwrap_or(prefix))];
+            let wanted = [
+                package(prefix),
+                package(prefix.strip_suffix('v').unwrap_or(prefix)),
+            ];
             releases.retain(|release| wanted.contains(&package(release.prefix)));
-        } else if releases.windows(2).any(|pair| package(pair[0].prefix) != package(pair[1].prefix)) {
+        } else if releases
+            .windows(2)
+            .any(|pair| package(pair[0].prefix) != package(pair[1].prefix))
+        {
             releases.retain(|release| release.prefix.is_empty());
         }
         releases
@@ -98,12 +122,16 @@ mod tests {
     use super::*;
 
     fn selected(tags: &'static str, prefix: Option<&str>) -> Vec<&'static str> {
-        ReleaseTag::select(tags.split(' '), prefix).iter().map(|release| release.name).collect()
+        ReleaseTag::select(tags.split(' '), prefix)
+            .iter()
+            .map(|release| release.name)
+            .collect()
     }
 
     #[test]
     fn only_whole_releases_count() {
-        let tags = "v1.2.0 1.3 0.12.x v1.0.0-rc.1 2.0.0rc1 v2 v1.2.3.4 v1.4.0+build.5 v1.0.0-rc-1.2 nightly";
+        let tags = "v1.2.0 1.3 0.12.x v1.0.0-rc.1 2.0.0rc1 v2 v1.2.3.4 v1.4.0+build.5 \
+                    v1.0.0-rc-1.2 nightly";
         assert_eq!(selected(tags, None), ["v1.2.0", "1.3", "v1.4.0+build.5"]);
     }
 

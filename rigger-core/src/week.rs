@@ -17,7 +17,10 @@ pub struct Week {
 impl Week {
     /// The week that holds `date`.
     pub fn of(date: Date) -> Self {
-        Self { monday: day::shifted(date, -i64::from(date.weekday().to_monday_zero_offset())).unwrap_or(date) }
+        Self {
+            monday: day::shifted(date, -i64::from(date.weekday().to_monday_zero_offset()))
+                .unwrap_or(date),
+        }
     }
 
     pub fn monday(self) -> Date {
@@ -52,11 +55,18 @@ impl FromStr for Week {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let read = || {
             let (year, week) = text.trim().split_once(['W', 'w'])?;
-            let year = year.trim_end_matches('-').parse().ok().filter(|year| (1000..9999).contains(year))?;
+            let year = year
+                .trim_end_matches('-')
+                .parse()
+                .ok()
+                .filter(|year| (1000..9999).contains(year))?;
             ISOWeekDate::new(year, week.parse().ok()?, Weekday::Monday).ok()
         };
-        let week = read().ok_or_else(|| Invalid::form(text, "a week", "an ISO week such as 2027-W05"))?;
-        Ok(Self { monday: week.date() })
+        let week =
+            read().ok_or_else(|| Invalid::form(text, "a week", "an ISO week such as 2027-W05"))?;
+        Ok(Self {
+            monday: week.date(),
+        })
     }
 }
 

@@ -33,7 +33,11 @@ fn last_wording(reader: &Reader, mut event: Event) -> Result<Event> {
         if event.fate != Some(Fate::Amended) {
             break;
         }
-        match reader.successors(event.id)?.into_iter().rfind(|next| next.kind == event.kind) {
+        match reader
+            .successors(event.id)?
+            .into_iter()
+            .rfind(|next| next.kind == event.kind)
+        {
             Some(next) => event = next,
             None => break,
         }
@@ -44,7 +48,9 @@ fn last_wording(reader: &Reader, mut event: Event) -> Result<Event> {
 /// A decision may also follow a question by superseding it.
 fn is_answer_to(first_wording: &Event, asked: &Event) -> bool {
     let quotes_it = first_wording.own_words().len() < first_wording.body.len();
-    asked.asks() && first_wording.kind == Kind::Decision && (quotes_it || asked.fate != Some(Fate::Superseded))
+    asked.asks()
+        && first_wording.kind == Kind::Decision
+        && (quotes_it || asked.fate != Some(Fate::Superseded))
 }
 
 /// The question or wish that `event` answers, as it is now worded.
@@ -52,9 +58,15 @@ pub fn question_of(reader: &Reader, event: &Event) -> Result<Option<Event>> {
     if event.kind != Kind::Decision || event.target.is_none() {
         return Ok(None);
     }
-    let Some(first) = wordings(reader, event)?.pop() else { return Ok(None) };
-    let Some(target) = first.target else { return Ok(None) };
-    let asked = reader.get::<Event>(target)?.filter(|asked| is_answer_to(&first, asked));
+    let Some(first) = wordings(reader, event)?.pop() else {
+        return Ok(None);
+    };
+    let Some(target) = first.target else {
+        return Ok(None);
+    };
+    let asked = reader
+        .get::<Event>(target)?
+        .filter(|asked| is_answer_to(&first, asked));
     asked.map(|asked| last_wording(reader, asked)).transpose()
 }
 
@@ -72,10 +84,15 @@ pub fn answers_to(reader: &Reader, asked: &Event) -> Result<Vec<Event>> {
     Ok(answers)
 }
 
-/// Whether `event` is the owner's answer as an assistant passed it on, or to a question that one has reworded since.
+/// Whether `event` is the owner's answer as an assistant passed it on, or to a question that one
+/// has reworded since.
 pub fn is_relayed(reader: &Reader, event: &Event) -> Result<bool> {
-    let Some(question) = question_of(reader, event)? else { return Ok(false) };
-    let answered = wordings(reader, event)?.pop().and_then(|first| first.target);
+    let Some(question) = question_of(reader, event)? else {
+        return Ok(false);
+    };
+    let answered = wordings(reader, event)?
+        .pop()
+        .and_then(|first| first.target);
     let is_reworded = question.author == Author::Assistant && answered != Some(question.id);
     Ok(is_reworded || event.author == Author::Assistant)
 }
@@ -110,7 +127,9 @@ pub fn settled_for(clock: &dyn Clock, reader: &Reader, place: &Place) -> Result<
             head: summary::head(&wish.body),
             fate,
             task: task_of(reader, &wish)?.map(|task| task.id),
-            answer: answers_to(reader, &wish)?.pop().map(|answer| summary::summary(answer.own_words())),
+            answer: answers_to(reader, &wish)?
+                .pop()
+                .map(|answer| summary::summary(answer.own_words())),
         })
     };
     news.into_iter().take(MOST_NEWS).map(describe).collect()

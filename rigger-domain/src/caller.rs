@@ -20,7 +20,10 @@ pub trait Clock {
 
     /// The local day and time of `moment`.
     fn minute(&self, moment: Timestamp) -> String {
-        self.zone().to_datetime(moment).strftime("%Y-%m-%d %H:%M").to_string()
+        self.zone()
+            .to_datetime(moment)
+            .strftime("%Y-%m-%d %H:%M")
+            .to_string()
     }
 
     fn today(&self) -> Date {

@@ -17,7 +17,9 @@ fn identity(commit: &Commit, change: &str) -> String {
 
 /// The other forms of a commit, before and after a rebase.
 fn twins(reader: &Reader, event: &Event) -> Result<Vec<Event>> {
-    let Some(source) = &event.source else { return Ok(Vec::new()) };
+    let Some(source) = &event.source else {
+        return Ok(Vec::new());
+    };
     let mut twins = reader.events_by_source(event.project, source)?;
     twins.retain(|twin| twin.id != event.id);
     Ok(twins)
@@ -42,7 +44,12 @@ impl Ledger<'_> {
     /// Says whether it made a new event.
     pub fn gain(&self, writer: &Writer, commit: Commit) -> Result<bool> {
         let Some(change) = &commit.change else {
-            writer.add_minor_commit(self.worktree, &commit.id, commit.at, commit.minor.unwrap_or_default())?;
+            writer.add_minor_commit(
+                self.worktree,
+                &commit.id,
+                commit.at,
+                commit.minor.unwrap_or_default(),
+            )?;
             return Ok(false);
         };
         let project = self.place.id();
@@ -86,7 +93,9 @@ impl Ledger<'_> {
 
     pub fn lose(&self, writer: &Writer, hash: &str) -> Result<()> {
         writer.remove_minor_commit(self.place.id(), hash)?;
-        let Some(event) = writer.event_by_uid(self.place.id(), commit_uid(hash))? else { return Ok(()) };
+        let Some(event) = writer.event_by_uid(self.place.id(), commit_uid(hash))? else {
+            return Ok(());
+        };
         // One that a teammate recorded is theirs to lose. This checkout only had a look at it.
         if event.worktree.is_none() && self.is_shared {
             return Ok(());
@@ -94,7 +103,9 @@ impl Ledger<'_> {
         let twins = twins(writer, &event)?;
         set_rewritten(writer, event, true)?;
         // It may have displaced a twin that HEAD still has.
-        let mut displaced = twins.into_iter().filter(|twin| twin.fate.is_some() && self.is_in_head(twin));
+        let mut displaced = twins
+            .into_iter()
+            .filter(|twin| twin.fate.is_some() && self.is_in_head(twin));
         displaced.try_for_each(|twin| set_rewritten(writer, twin, false))
     }
 }
@@ -108,9 +119,13 @@ fn set_rewritten(writer: &Writer, mut event: Event, is_rewritten: bool) -> Resul
     Ok(())
 }
 
-/// Brings back a commit that another machine has set aside and that a branch here holds, unless it has a newer form.
+/// Brings back a commit that another machine has set aside and that a branch here holds, unless it
+/// has a newer form.
 pub fn keep(writer: &Writer, place: &Place, mut event: Event) -> Result<()> {
-    if twins(writer, &event)?.iter().any(|twin| twin.fate.is_none()) {
+    if twins(writer, &event)?
+        .iter()
+        .any(|twin| twin.fate.is_none())
+    {
         return Ok(());
     }
     event.worktree.get_or_insert(place.worktree(writer)?.id);

@@ -18,10 +18,16 @@ pub enum Error {
 
 impl Error {
     pub fn missing(what: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::Missing { what: what.into(), hint: hint.into() }
+        Self::Missing {
+            what: what.into(),
+            hint: hint.into(),
+        }
     }
 
     pub fn refused(why: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::Refused { why: why.into(), hint: hint.into() }
+        Self::Refused {
+            why: why.into(),
+            hint: hint.into(),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The rules of rigger, each within one transaction.
 //!
-//! A function here takes a [`Reader`](rigger_store::Reader) or a [`Writer`](rigger_store::Writer), the [`Caller`] and
-//! the [`Place`]. It starts no program, reads no environment and prints nothing.
+//! A function here takes a [`Reader`](rigger_store::Reader) or a [`Writer`](rigger_store::Writer),
+//! the [`Caller`] and the [`Place`]. It starts no program, reads no environment and prints nothing.
 
 pub mod answers;
 mod caller;

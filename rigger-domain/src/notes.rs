@@ -21,7 +21,10 @@ pub fn check_options(event: &Event) -> Result<()> {
         (event.asked_by.is_some(), "an asking project", Kind::Wish),
     ] {
         if is_given && event.kind != kind {
-            return Err(Error::refused(format!("{option} belongs to a {kind}"), format!("add `--kind {kind}`")));
+            return Err(Error::refused(
+                format!("{option} belongs to a {kind}"),
+                format!("add `--kind {kind}`"),
+            ));
         }
     }
     Ok(())
@@ -31,10 +34,14 @@ pub fn check_options(event: &Event) -> Result<()> {
 pub fn check(event: &Event) -> Result<()> {
     check_options(event)?;
     match event.kind {
-        Kind::Shipped => Err(Error::refused("a release needs its tag", "add `--tag v1.2.0`")),
-        kind @ (Kind::Gate | Kind::Retraction) => {
-            Err(Error::refused(format!("only rigger itself records a {kind}"), ""))
-        }
+        Kind::Shipped => Err(Error::refused(
+            "a release needs its tag",
+            "add `--tag v1.2.0`",
+        )),
+        kind @ (Kind::Gate | Kind::Retraction) => Err(Error::refused(
+            format!("only rigger itself records a {kind}"),
+            "",
+        )),
         _ => events::check_pin(event),
     }
 }
@@ -59,37 +66,63 @@ pub fn note(
             events::supersede(caller, writer, place, old, event)?
         }
         None => match repeated(writer, place, &event)? {
-            Some(twin) => return Ok(Noted { event: twin, is_new: false }),
+            Some(twin) => {
+                return Ok(Noted {
+                    event: twin,
+                    is_new: false,
+                });
+            }
             None => events::record(caller, writer, place, event)?,
         },
     };
-    Ok(Noted { event, is_new: true })
+    Ok(Noted {
+        event,
+        is_new: true,
+    })
 }
 
 /// A next step from a clock that runs ahead would otherwise outlast every later one.
 fn overtake_steps_from_the_future(writer: &Writer, place: &Place) -> Result<()> {
-    let steps = writer.lane_during(place.id(), Lane::Next, writer.now..Timestamp::MAX, Order::Newest, 100)?;
-    for step in steps.into_iter().filter(|it| it.at > writer.now && it.worktree.is_none()) {
-        writer.save(&mut Event { fate: Some(Fate::Superseded), ..step })?;
+    let steps = writer.lane_during(
+        place.id(),
+        Lane::Next,
+        writer.now..Timestamp::MAX,
+        Order::Newest,
+        100,
+    )?;
+    for step in steps
+        .into_iter()
+        .filter(|it| it.at > writer.now && it.worktree.is_none())
+    {
+        writer.save(&mut Event {
+            fate: Some(Fate::Superseded),
+            ..step
+        })?;
     }
     Ok(())
 }
 
-/// The event that makes `new` needless: the same open question or wish, or the same note sent twice.
+/// The event that makes `new` needless: the same open question or wish, or the same note sent
+/// twice.
 fn repeated(writer: &Writer, place: &Place, new: &Event) -> Result<Option<Event>> {
     let twin = match new.kind {
         Kind::Question | Kind::Wish => writer.twin(new, Timestamp::MIN)?,
         Kind::Next => {
             let current = events::next_step(writer, place)?;
             let here = place.worktree(writer)?.id;
-            writer.twin(new, writer.now)?.filter(|twin| Some(twin) == current.as_ref() && twin.worktree == Some(here))
+            writer
+                .twin(new, writer.now)?
+                .filter(|twin| Some(twin) == current.as_ref() && twin.worktree == Some(here))
         }
-        _ => writer.twin(new, writer.now)?.filter(|twin| twin.at == writer.now),
+        _ => writer
+            .twin(new, writer.now)?
+            .filter(|twin| twin.at == writer.now),
     };
     let adds_nothing = |twin: &Event| {
         (twin.pinned || !new.pinned)
             && new.files.iter().all(|file| twin.files.contains(file))
-            && (new.task, &new.principle, &new.asked_by) == (twin.task, &twin.principle, &twin.asked_by)
+            && (new.task, &new.principle, &new.asked_by)
+                == (twin.task, &twin.principle, &twin.asked_by)
             && new.due.is_none_or(|due| twin.due == Some(due))
     };
     Ok(twin.filter(adds_nothing))
@@ -107,7 +140,9 @@ impl Shipment {
     /// The name of the version that the tag means.
     pub fn version(&self) -> Result<&str, Invalid> {
         let release = ReleaseTag::select([self.tag.as_str()], None).pop();
-        release.map(|it| it.name).ok_or_else(|| Invalid::form(&self.tag, "a release's tag", "a tag such as v1.2.0"))
+        release
+            .map(|it| it.name)
+            .ok_or_else(|| Invalid::form(&self.tag, "a release's tag", "a tag such as v1.2.0"))
     }
 }
 
@@ -146,10 +181,18 @@ pub fn ship(
     if is_new {
         sittings::note_shipped(caller, writer, place, &version)?;
     }
-    event.body = tidy(&format!("{} went out: {how}\n\n{}", version.name, event.body));
+    event.body = tidy(&format!(
+        "{} went out: {how}\n\n{}",
+        version.name, event.body
+    ));
     let event = match replaced {
         Some(old) => events::supersede(caller, writer, place, old, event)?,
         None => events::record(caller, writer, place, event)?,
     };
-    Ok(Shipped { version, delivery, is_new, event })
+    Ok(Shipped {
+        version,
+        delivery,
+        is_new,
+        event,
+    })
 }

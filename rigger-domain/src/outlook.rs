@@ -19,17 +19,29 @@ pub struct Outlook {
 
 impl Outlook {
     pub fn read(reader: &Reader, project: ProjectId, today: Date) -> Result<Self> {
-        let mut outlook = Self { planned: reader.planned_versions(project)?, ..Self::default() };
+        let mut outlook = Self {
+            planned: reader.planned_versions(project)?,
+            ..Self::default()
+        };
         for version in &outlook.planned {
-            let open = reader.open_tasks_while(project, Some(version.id), |task| task.is_put_down(today))?;
+            let open = reader
+                .open_tasks_while(project, Some(version.id), |task| task.is_put_down(today))?;
             if open.iter().any(|task| !task.is_put_down(today)) {
                 outlook.current = Some(version.clone());
                 break;
             } else if !open.is_empty() {
-                let frozen = open.iter().filter(|task| task.status == TaskStatus::Frozen).count();
+                let frozen = open
+                    .iter()
+                    .filter(|task| task.status == TaskStatus::Frozen)
+                    .count();
                 let title = version.title.clone();
                 let version = version.name.clone();
-                outlook.set_aside.push(SetAside { version, title, frozen, asleep: open.len() - frozen });
+                outlook.set_aside.push(SetAside {
+                    version,
+                    title,
+                    frozen,
+                    asleep: open.len() - frozen,
+                });
             }
         }
         Ok(outlook)
@@ -37,12 +49,22 @@ impl Outlook {
 
     /// The lowest planned version that is not set aside, while no version has work to do.
     pub fn idle(&self) -> Option<&Version> {
-        let is_set_aside = |version: &Version| self.set_aside.iter().any(|aside| aside.version == version.name);
-        self.planned.iter().find(|version| !is_set_aside(version)).filter(|_| self.current.is_none())
+        let is_set_aside = |version: &Version| {
+            self.set_aside
+                .iter()
+                .any(|aside| aside.version == version.name)
+        };
+        self.planned
+            .iter()
+            .find(|version| !is_set_aside(version))
+            .filter(|_| self.current.is_none())
     }
 
     /// The stage that a command means when it names none.
     pub fn usual(&self) -> Option<&Version> {
-        self.current.as_ref().or(self.idle()).or(self.planned.first())
+        self.current
+            .as_ref()
+            .or(self.idle())
+            .or(self.planned.first())
     }
 }

@@ -16,7 +16,14 @@ const USUAL_TIME_LIMIT: u32 = 600;
 pub fn without_directory(name: &str, now: Timestamp) -> Project {
     let kind = ProjectKind::Service;
     let path = format!("service:{name}");
-    Project { name: name.to_owned(), kind, path, created_at: now, time_limit: USUAL_TIME_LIMIT, ..Project::default() }
+    Project {
+        name: name.to_owned(),
+        kind,
+        path,
+        created_at: now,
+        time_limit: USUAL_TIME_LIMIT,
+        ..Project::default()
+    }
 }
 
 /// Gives `project` the directory of `there`. Its sittings, next step and hub move with it.
@@ -28,27 +35,67 @@ pub fn relocate(writer: &Writer, project: &mut Project, there: Project) -> Resul
         worktree.fingerprint = None;
         writer.save_worktree(&mut worktree)?;
     }
-    if let Some(inside) = project.hub_path.as_ref().and_then(|hub| Path::new(hub).strip_prefix(&project.path).ok()) {
-        project.hub_path =
-            Some(Path::new(&there.path).join(inside).to_string_lossy().trim_end_matches(['/', '\\']).to_owned());
+    if let Some(inside) = project
+        .hub_path
+        .as_ref()
+        .and_then(|hub| Path::new(hub).strip_prefix(&project.path).ok())
+    {
+        project.hub_path = Some(
+            Path::new(&there.path)
+                .join(inside)
+                .to_string_lossy()
+                .trim_end_matches(['/', '\\'])
+                .to_owned(),
+        );
         writer.move_hub(project.id, &project.path, &there.path)?;
     }
-    let Project { kind, path, git_dir, root_commit, remote, .. } = there;
-    *project = Project { kind, path, git_dir, root_commit, remote, ..project.clone() };
+    let Project {
+        kind,
+        path,
+        git_dir,
+        root_commit,
+        remote,
+        ..
+    } = there;
+    *project = Project {
+        kind,
+        path,
+        git_dir,
+        root_commit,
+        remote,
+        ..project.clone()
+    };
     Ok(writer.save_project(project)?)
 }
 
 fn check_free(writer: &Writer, project: &Project) -> Result<()> {
     limits::NAME.check(&project.name)?;
     if project.name != one_line(&project.name) || project.name.starts_with('-') {
-        return Err(Invalid::form(&project.name, "a project's name", "one line that does not start with '-'").into());
+        return Err(Invalid::form(
+            &project.name,
+            "a project's name",
+            "one line that does not start with '-'",
+        )
+        .into());
     }
-    for other in writer.projects()?.iter().filter(|other| other.id != project.id) {
-        if other.path == project.path || (other.git_dir.is_some() && other.git_dir == project.git_dir) {
-            return Err(Error::refused(format!("{} is already the project {}", project.path, other.name), ""));
+    for other in writer
+        .projects()?
+        .iter()
+        .filter(|other| other.id != project.id)
+    {
+        if other.path == project.path
+            || (other.git_dir.is_some() && other.git_dir == project.git_dir)
+        {
+            return Err(Error::refused(
+                format!("{} is already the project {}", project.path, other.name),
+                "",
+            ));
         } else if other.name == project.name {
             let why = format!("the name {} is taken by {}", other.name, other.path);
-            return Err(Error::refused(why, "choose another name; `project add` takes `--name`"));
+            return Err(Error::refused(
+                why,
+                "choose another name; `project add` takes `--name`",
+            ));
         }
     }
     Ok(())
@@ -56,13 +103,16 @@ fn check_free(writer: &Writer, project: &Project) -> Result<()> {
 
 /// The project as it is stored at this moment.
 pub fn current(reader: &Reader, place: &Place) -> Result<Project> {
-    reader.project(place.id())?.ok_or_else(|| Error::missing("the project has been removed", ""))
+    reader
+        .project(place.id())?
+        .ok_or_else(|| Error::missing("the project has been removed", ""))
 }
 
 /// Records `new`. A folder that has since become a repository stays the project that it was.
 pub fn add(writer: &Writer, new: Project) -> Result<Project> {
-    let gained_git =
-        |it: &Project| it.path == new.path && it.kind == ProjectKind::Folder && new.kind == ProjectKind::Repo;
+    let gained_git = |it: &Project| {
+        it.path == new.path && it.kind == ProjectKind::Folder && new.kind == ProjectKind::Repo
+    };
     if let Some(mut folder) = writer.projects()?.into_iter().find(gained_git) {
         relocate(writer, &mut folder, new)?;
         return Ok(folder);
@@ -73,7 +123,14 @@ pub fn add(writer: &Writer, new: Project) -> Result<Project> {
 
 /// The same as [`relocate`], unless another project is there.
 pub fn move_to(writer: &Writer, project: &mut Project, there: Project) -> Result<()> {
-    check_free(writer, &Project { id: project.id, name: project.name.clone(), ..there.clone() })?;
+    check_free(
+        writer,
+        &Project {
+            id: project.id,
+            name: project.name.clone(),
+            ..there.clone()
+        },
+    )?;
     relocate(writer, project, there)
 }
 
@@ -92,10 +149,19 @@ pub fn rename(writer: &Writer, place: &Place, name: &str) -> Result<Project> {
 pub fn retire(caller: &dyn Caller, writer: &Writer, place: &Place, why: &str) -> Result<Project> {
     let mut project = current(writer, place)?;
     if project.kind == ProjectKind::Service {
-        return Err(Error::refused("a service project cannot be retired", "`rigger project remove` deletes one"));
+        return Err(Error::refused(
+            "a service project cannot be retired",
+            "`rigger project remove` deletes one",
+        ));
     } else if !writer.open_sittings(project.id)?.is_empty() {
-        let hint = format!("`rigger session list {}` shows it, and `session end` closes it", place.word());
-        return Err(Error::refused(format!("{} has an open session", project.name), hint));
+        let hint = format!(
+            "`rigger session list {}` shows it, and `session end` closes it",
+            place.word()
+        );
+        return Err(Error::refused(
+            format!("{} has an open session", project.name),
+            hint,
+        ));
     }
     let decision = events::decide(caller, writer, place, format!("Retired: {}", tidy(why)))?;
     project.retired_by = Some(decision.id);
@@ -105,13 +171,23 @@ pub fn retire(caller: &dyn Caller, writer: &Writer, place: &Place, why: &str) ->
 }
 
 /// Gives the project, and the decision that brought it back.
-pub fn unretire(caller: &dyn Caller, writer: &Writer, place: &Place, why: Option<&str>) -> Result<(Project, EventId)> {
+pub fn unretire(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    why: Option<&str>,
+) -> Result<(Project, EventId)> {
     let mut project = current(writer, place)?;
     if project.retired_at.take().is_none() {
-        return Err(Error::refused(format!("{} is not retired", project.name), ""));
+        return Err(Error::refused(
+            format!("{} is not retired", project.name),
+            "",
+        ));
     }
     project.retired_by = None;
-    let why = why.map(|why| format!(": {}", tidy(why))).unwrap_or_default();
+    let why = why
+        .map(|why| format!(": {}", tidy(why)))
+        .unwrap_or_default();
     let decision = events::decide(caller, writer, place, format!("Back in the work{why}"))?;
     writer.save_project(&mut project)?;
     Ok((project, decision.id))
@@ -122,11 +198,23 @@ pub fn check_not_retired(reader: &Reader, place: &Place) -> Result<()> {
     if place.project.retired_at.is_none() {
         return Ok(());
     }
-    let decision: Option<Event> = place.project.retired_by.map(|id| reader.get(id)).transpose()?.flatten();
+    let decision: Option<Event> = place
+        .project
+        .retired_by
+        .map(|id| reader.get(id))
+        .transpose()?
+        .flatten();
     let by = match decision {
-        Some(Event { id, writer: Some(teammate), .. }) => format!(", by {teammate} in [{id}],"),
+        Some(Event {
+            id,
+            writer: Some(teammate),
+            ..
+        }) => format!(", by {teammate} in [{id}],"),
         _ => String::new(),
     };
     let why = format!("{} is retired{by} and takes no new entries", place.name());
-    Err(Error::refused(why, format!("`rigger project unretire {}` brings it back", place.word())))
+    Err(Error::refused(
+        why,
+        format!("`rigger project unretire {}` brings it back", place.word()),
+    ))
 }

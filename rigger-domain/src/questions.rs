@@ -29,8 +29,17 @@ pub fn resolve(
 ) -> Result<Resolved> {
     let asked = writer.get(asked.id)?.unwrap_or(asked);
     check_asks(&asked)?;
-    let accepted = if asked.kind == Kind::Wish { Fate::Sorted } else { Fate::Answered };
-    let mut resolver = Resolver { caller, writer, place, asked };
+    let accepted = if asked.kind == Kind::Wish {
+        Fate::Sorted
+    } else {
+        Fate::Answered
+    };
+    let mut resolver = Resolver {
+        caller,
+        writer,
+        place,
+        asked,
+    };
     match resolution {
         Resolution::Accept { answer, stage } => resolver.settle(accepted, answer, stage),
         Resolution::Decline { why } => resolver.settle(Fate::Declined, why, None),
@@ -58,7 +67,10 @@ fn check_asks(event: &Event) -> Result<()> {
         Some(fate) if event.is_outdated() && fate != Fate::Withdrawn => format!("already {fate}"),
         _ => return Ok(()),
     };
-    Err(Error::refused(format!("[{}] is {is}, not an open question or wish", event.id), "`rigger inbox` lists those"))
+    Err(Error::refused(
+        format!("[{}] is {is}, not an open question or wish", event.id),
+        "`rigger inbox` lists those",
+    ))
 }
 
 struct Resolver<'a> {
@@ -72,11 +84,21 @@ impl Resolver<'_> {
     fn set_fate(&mut self, fate: Option<Fate>) -> Result<Resolved> {
         self.asked.fate = fate;
         self.writer.save(&mut self.asked)?;
-        Ok(Resolved { asked: self.asked.clone(), ..Resolved::default() })
+        Ok(Resolved {
+            asked: self.asked.clone(),
+            ..Resolved::default()
+        })
     }
 
-    fn settle(&mut self, fate: Fate, answer: Option<&str>, stage: Option<&str>) -> Result<Resolved> {
-        answer.iter().try_for_each(|answer| limits::EVENT.check(answer))?;
+    fn settle(
+        &mut self,
+        fate: Fate,
+        answer: Option<&str>,
+        stage: Option<&str>,
+    ) -> Result<Resolved> {
+        answer
+            .iter()
+            .try_for_each(|answer| limits::EVENT.check(answer))?;
         let fate = self.fate_after(fate, answer.is_some(), stage.is_some())?;
         let mut resolved = self.set_fate(Some(fate))?;
         if let Some(answer) = answer {
@@ -90,7 +112,9 @@ impl Resolver<'_> {
 
     /// What is settled can still be given the answer or the task that it lacks, and no second one.
     fn fate_after(&self, wanted: Fate, has_answer: bool, has_stage: bool) -> Result<Fate> {
-        let Some(old) = self.asked.fate.filter(|fate| fate.is_settlement()) else { return Ok(wanted) };
+        let Some(old) = self.asked.fate.filter(|fate| fate.is_settlement()) else {
+            return Ok(wanted);
+        };
         let is_answered = !answers::answers_to(self.writer, &self.asked)?.is_empty();
         let is_a_task = answers::task_of(self.writer, &self.asked)?.is_some();
         let declines = wanted == Fate::Declined;
@@ -99,7 +123,10 @@ impl Resolver<'_> {
         if repeats || adds_nothing {
             let id = self.asked.id;
             let why = format!("[{id}] is already {old}, not an open question or wish");
-            return Err(Error::refused(why, format!("`rigger resolve {id} --reopen` opens it again")));
+            return Err(Error::refused(
+                why,
+                format!("`rigger resolve {id} --reopen` opens it again"),
+            ));
         }
         Ok(if declines || has_stage { wanted } else { old })
     }
@@ -108,7 +135,11 @@ impl Resolver<'_> {
     fn record_answer(&self, answer: &str) -> Result<Event> {
         let question = &self.asked.body;
         let room = limits::EVENT.bytes.saturating_sub(answer.len() + 8);
-        let quoted = if question.len() > room { cut(question, room / 4) } else { question.as_str().into() };
+        let quoted = if question.len() > room {
+            cut(question, room / 4)
+        } else {
+            question.as_str().into()
+        };
         let decision = Event {
             kind: Kind::Decision,
             target: Some(self.asked.id),
@@ -134,7 +165,10 @@ impl Resolver<'_> {
 
     fn reopen(&mut self) -> Result<Resolved> {
         if self.asked.fate.is_none() {
-            return Err(Error::refused(format!("[{}] is open already", self.asked.id), ""));
+            return Err(Error::refused(
+                format!("[{}] is open already", self.asked.id),
+                "",
+            ));
         }
         let answers = answers::answers_to(self.writer, &self.asked)?;
         let task = answers::task_of(self.writer, &self.asked)?.filter(|task| task.status.is_open());

@@ -31,7 +31,9 @@ pub fn store(
     let mut known = BTreeMap::new();
     for mut version in writer.versions(place.id())? {
         // A tag that only a teammate has fetched was never ours to lose.
-        if !releases.contains_key(&version.number) && version.tag.as_ref().is_some_and(|tag| seen.contains(tag)) {
+        if !releases.contains_key(&version.number)
+            && version.tag.as_ref().is_some_and(|tag| seen.contains(tag))
+        {
             version.tag = None;
             version.tagged_at = None;
             version.delivery = version.delivery.filter(|_| version.delivery_declared);
@@ -40,10 +42,20 @@ pub fn store(
         }
         known.insert(version.number, version);
     }
-    writer.set_setting(place.id(), SEEN, &releases.values().map(|it| it.tag.clone()).collect::<BTreeSet<_>>())?;
+    writer.set_setting(
+        place.id(),
+        SEEN,
+        &releases
+            .values()
+            .map(|it| it.tag.clone())
+            .collect::<BTreeSet<_>>(),
+    )?;
     let mut shipped = Vec::new();
     for (number, Tagged { tag, name, at, .. }) in releases {
-        if known.get(&number).is_some_and(|it| (it.tag.as_ref(), it.tagged_at) == (Some(&tag), Some(at))) {
+        if known
+            .get(&number)
+            .is_some_and(|it| (it.tag.as_ref(), it.tagged_at) == (Some(&tag), Some(at)))
+        {
             continue;
         }
         let mut version = versions::stored_or_new(writer, place.id(), &name)?;
@@ -66,8 +78,16 @@ pub fn forget_seen(writer: &Writer, place: &Place) -> Result<()> {
 }
 
 /// Gives their tags back to the versions that have lost them on another machine.
-pub fn restore(writer: &Writer, place: &Place, mut releases: BTreeMap<Number, Tagged>) -> Result<()> {
-    for mut version in writer.versions(place.id())?.into_iter().filter(|version| version.tag.is_none()) {
+pub fn restore(
+    writer: &Writer,
+    place: &Place,
+    mut releases: BTreeMap<Number, Tagged>,
+) -> Result<()> {
+    for mut version in writer
+        .versions(place.id())?
+        .into_iter()
+        .filter(|version| version.tag.is_none())
+    {
         if let Some(release) = releases.remove(&version.number) {
             version.tag = Some(release.tag);
             version.tagged_at = Some(release.at);

@@ -38,7 +38,8 @@ fn classes(word: &str) -> Result<Vec<Class>> {
             Invalid::form(
                 word,
                 "a kind",
-                "decision, finding, pitfall, change, plan, question, wish, commit, task, version, document or diary",
+                "decision, finding, pitfall, change, plan, question, wish, commit, task, version, \
+                 document or diary",
             )
         })?)],
     })
@@ -51,9 +52,16 @@ fn newest(reader: &Reader, project: ProjectId, scope: &Scope) -> Result<Vec<Even
     let mut events = Vec::new();
     for class in &scope.classes {
         let (lanes, kind) = match *class {
-            Class::Event(kind) => {
-                (vec![Lane::of(&Event { kind, ..Event::default() }), Lane::NeighbourWish], Some(kind))
-            }
+            Class::Event(kind) => (
+                vec![
+                    Lane::of(&Event {
+                        kind,
+                        ..Event::default()
+                    }),
+                    Lane::NeighbourWish,
+                ],
+                Some(kind),
+            ),
             Class::Commit => (vec![Lane::Commit], None),
             _ => {
                 return Err(Error::refused(
@@ -85,7 +93,12 @@ pub fn hits(
 ) -> Result<Vec<Hit>> {
     let scope = Scope {
         project,
-        classes: find.kind.as_deref().map(classes).transpose()?.unwrap_or_default(),
+        classes: find
+            .kind
+            .as_deref()
+            .map(classes)
+            .transpose()?
+            .unwrap_or_default(),
         since: find
             .since
             .as_deref()
@@ -99,36 +112,64 @@ pub fn hits(
     };
     if let Some(query) = &find.query {
         limits::QUERY.check(query)?;
-        return Ok(below_successors(reader.search(&Query::parse(query), &scope)?));
+        return Ok(below_successors(
+            reader.search(&Query::parse(query), &scope)?,
+        ));
     } else if scope.classes.is_empty() && !find.only_pinned {
-        return Err(Error::refused("there is nothing to look for", "give some words, `--kind KIND` or `--pinned`"));
+        return Err(Error::refused(
+            "there is nothing to look for",
+            "give some words, `--kind KIND` or `--pinned`",
+        ));
     }
     let mut events = Vec::new();
     for place in places {
-        events.extend(if find.only_pinned { reader.pinned(place.id())? } else { newest(reader, place.id(), &scope)? });
+        events.extend(if find.only_pinned {
+            reader.pinned(place.id())?
+        } else {
+            newest(reader, place.id(), &scope)?
+        });
     }
     events.retain(|event| scope.since.is_none_or(|since| event.at >= since));
     events.retain(|event| scope.classes.is_empty() || scope.classes.contains(&Class::of(event)));
     events.retain(|event| scope.fate.is_none() || event.fate == scope.fate);
     events.sort_by_key(|event| std::cmp::Reverse((event.at, event.id)));
-    events.truncate(if find.only_pinned { find.limit.unwrap_or(usize::MAX) } else { scope.limit });
+    events.truncate(if find.only_pinned {
+        find.limit.unwrap_or(usize::MAX)
+    } else {
+        scope.limit
+    });
     Ok(events
         .into_iter()
-        .map(|event| Hit { snippet: rigger_packet::summary(event.own_words()), found: Found::Event(event) })
+        .map(|event| Hit {
+            snippet: rigger_packet::summary(event.own_words()),
+            found: Found::Event(event),
+        })
         .collect())
 }
 
 /// Moves each outdated event behind the one that replaced it.
 fn below_successors(mut hits: Vec<Hit>) -> Vec<Hit> {
     fn event(hit: &Hit) -> Option<&Event> {
-        if let Found::Event(event) = &hit.found { Some(event) } else { None }
+        if let Found::Event(event) = &hit.found {
+            Some(event)
+        } else {
+            None
+        }
     }
-    let mut outdated: Vec<EventId> =
-        hits.iter().filter_map(event).filter(|it| it.is_outdated()).map(|it| it.id).collect();
+    let mut outdated: Vec<EventId> = hits
+        .iter()
+        .filter_map(event)
+        .filter(|it| it.is_outdated())
+        .map(|it| it.id)
+        .collect();
     outdated.sort_by_key(|id| Reverse(*id));
     for id in outdated {
-        let old = hits.iter().position(|hit| event(hit).is_some_and(|it| it.id == id));
-        let new = hits.iter().position(|hit| event(hit).is_some_and(|it| it.target == Some(id)));
+        let old = hits
+            .iter()
+            .position(|hit| event(hit).is_some_and(|it| it.id == id));
+        let new = hits
+            .iter()
+            .position(|hit| event(hit).is_some_and(|it| it.target == Some(id)));
         if let Some((old, new)) = old.zip(new).filter(|(old, new)| old < new) {
             hits[old..=new].rotate_left(1);
         }

@@ -24,11 +24,22 @@ pub fn add(writer: &Writer, place: &Place, new: New) -> Result<Version> {
     version.title = new.title.as_deref().map(one_line).or(version.title);
     version.week = new.week.or(version.week);
     versions::put(writer, &mut version)?;
-    let mut titles: HashSet<String> = kept_tasks(writer, &version)?.into_iter().map(|task| task.title).collect();
+    let mut titles: HashSet<String> = kept_tasks(writer, &version)?
+        .into_iter()
+        .map(|task| task.title)
+        .collect();
     for title in new.tasks.iter().map(|title| one_line(title)) {
         if titles.insert(title.clone()) {
             versions::check_unshipped(&version)?;
-            tasks::append(writer, Task { project: place.id(), version: Some(version.id), title, ..Task::default() })?;
+            tasks::append(
+                writer,
+                Task {
+                    project: place.id(),
+                    version: Some(version.id),
+                    title,
+                    ..Task::default()
+                },
+            )?;
         }
     }
     Ok(version)

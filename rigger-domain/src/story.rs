@@ -21,9 +21,20 @@ pub fn of(clock: &dyn Clock, reader: &Reader, version: &Version) -> Result<Story
     let period = start..versions::end_of(clock, version);
     let mut events = Vec::new();
     for lane in Lane::LIVE.into_iter().chain([Lane::Aside]) {
-        events.extend(reader.lane_during(version.project, lane, period.clone(), Order::Oldest, usize::MAX)?);
+        events.extend(reader.lane_during(
+            version.project,
+            lane,
+            period.clone(),
+            Order::Oldest,
+            usize::MAX,
+        )?);
     }
-    events.retain(|event| event.kind != Kind::Next && !matches!(event.fate, Some(Fate::Withdrawn | Fate::Rewritten)));
+    events.retain(|event| {
+        event.kind != Kind::Next && !matches!(event.fate, Some(Fate::Withdrawn | Fate::Rewritten))
+    });
     events.sort_by_key(|event| (event.at, event.id));
-    Ok(Story { previous: earlier.pop(), events })
+    Ok(Story {
+        previous: earlier.pop(),
+        events,
+    })
 }

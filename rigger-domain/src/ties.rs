@@ -20,21 +20,27 @@ pub fn glob(pattern: &str) -> Result<GlobMatcher, Invalid> {
 }
 
 fn holds(folder: &str, path: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-/// Whether `pattern` names `path` or a folder above it. A glob with no folder, such as `*.sql`, applies at any depth.
+/// Whether `pattern` names `path` or a folder above it. A glob with no folder, such as `*.sql`,
+/// applies at any depth.
 pub fn covers(pattern: &str, path: &str) -> bool {
     let matches = |glob: GlobMatcher| {
         let name = path.rsplit('/').next().filter(|_| !pattern.contains('/'));
         name.is_some_and(|name| glob.is_match(name))
-            || Path::new(path).ancestors().any(|it| it != Path::new("") && glob.is_match(it))
+            || Path::new(path)
+                .ancestors()
+                .any(|it| it != Path::new("") && glob.is_match(it))
     };
-    holds(pattern.trim_end_matches('/'), path) || (glob_stem(pattern) != pattern && glob(pattern).is_ok_and(matches))
+    holds(pattern.trim_end_matches('/'), path)
+        || (glob_stem(pattern) != pattern && glob(pattern).is_ok_and(matches))
 }
 
-/// The live events of `kinds` that are tied to `path` or to something under it, in the order of those kinds.
-/// Within a kind the ties that name more of the path come first, and then the newer ones.
+/// The live events of `kinds` that are tied to `path` or to something under it, in the order of
+/// those kinds. Within a kind the ties that name more of the path come first, and then the newer
+/// ones.
 pub fn tied_to(reader: &Reader, place: &Place, path: &str, kinds: &[Kind]) -> Result<Vec<Event>> {
     let mut patterns = reader.patterns_near(place.id(), glob_stem(path))?;
     patterns.retain(|tie| covers(tie, path) || covers(path, tie));
@@ -57,7 +63,10 @@ pub fn tied_to(reader: &Reader, place: &Place, path: &str, kinds: &[Kind]) -> Re
 }
 
 pub fn any_gone(caller: &dyn Caller, place: &Place, event: &Event) -> bool {
-    event.files.iter().any(|tie| caller.lacks_file(place, glob_stem(tie)))
+    event
+        .files
+        .iter()
+        .any(|tie| caller.lacks_file(place, glob_stem(tie)))
 }
 
 #[cfg(test)]
@@ -66,7 +75,14 @@ mod tests {
 
     #[test]
     fn a_tie_covers_files_folders_and_globs() {
-        for pattern in ["src/db/pool.rs", "src", "src/db/", "src/**/*.rs", "*.rs", "src/*"] {
+        for pattern in [
+            "src/db/pool.rs",
+            "src",
+            "src/db/",
+            "src/**/*.rs",
+            "*.rs",
+            "src/*",
+        ] {
             assert!(covers(pattern, "src/db/pool.rs"), "{pattern}");
         }
         for pattern in ["src/d", "src/*.rs", "*.sql", "lib/**"] {

@@ -37,7 +37,13 @@ struct Comment {
 
 impl From<Bead> for Issue {
     fn from(bead: Bead) -> Self {
-        let comments = joined(bead.comments.into_iter().flatten().filter_map(|comment| comment.text), "\n\n");
+        let comments = joined(
+            bead.comments
+                .into_iter()
+                .flatten()
+                .filter_map(|comment| comment.text),
+            "\n\n",
+        );
         let parts = [
             ("", bead.description),
             ("Design:\n", bead.design),
@@ -46,10 +52,18 @@ impl From<Bead> for Issue {
             ("Comments:\n", Some(comments)),
             ("Closed: ", bead.close_reason),
         ];
-        let parts = parts
-            .into_iter()
-            .filter_map(|(label, text)| Some(format!("{label}{}", text.filter(|it| !it.trim().is_empty())?.trim())));
-        let blocks = |dependency: &Dependency| dependency.kind.as_deref().is_none_or(|kind| kind == "blocks");
+        let parts = parts.into_iter().filter_map(|(label, text)| {
+            Some(format!(
+                "{label}{}",
+                text.filter(|it| !it.trim().is_empty())?.trim()
+            ))
+        });
+        let blocks = |dependency: &Dependency| {
+            dependency
+                .kind
+                .as_deref()
+                .is_none_or(|kind| kind == "blocks")
+        };
         Self {
             key: bead.id,
             title: bead.title,
@@ -58,7 +72,9 @@ impl From<Bead> for Issue {
                 Some("closed") => TaskStatus::Done,
                 Some("in_progress" | "hooked") => TaskStatus::Active,
                 Some("deferred") => TaskStatus::Frozen,
-                Some("blocked") if bead.dependencies.iter().flatten().all(|it| !blocks(it)) => TaskStatus::Frozen,
+                Some("blocked") if bead.dependencies.iter().flatten().all(|it| !blocks(it)) => {
+                    TaskStatus::Frozen
+                }
                 _ => TaskStatus::New,
             },
             labels: bead.labels.unwrap_or_default(),

@@ -36,12 +36,19 @@ pub fn headings(text: &str) -> Vec<Heading> {
     for (event, span) in parser(&text.replace("#\u{a0}", "#  ")).into_offset_iter() {
         match (event, &mut open) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
-                open = Some(Heading { level: level as usize, words: String::new(), span })
+                open = Some(Heading {
+                    level: level as usize,
+                    words: String::new(),
+                    span,
+                })
             }
             (Event::Text(words) | Event::Code(words), Some(heading)) => heading.words += &words,
             (Event::SoftBreak, Some(heading)) => heading.words += " ",
             (Event::End(TagEnd::Heading(_)), _) => {
-                headings.extend(open.take().map(|heading| Heading { words: one_line(&heading.words), ..heading }))
+                headings.extend(open.take().map(|heading| Heading {
+                    words: one_line(&heading.words),
+                    ..heading
+                }))
             }
             _ => {}
         }
@@ -49,20 +56,33 @@ pub fn headings(text: &str) -> Vec<Heading> {
     headings
 }
 
-/// The first date in `text`, as `2024-05-01`, `01.05.2024`, `2024/05/01`, `May 1st, 2024` or `1 May 2024`.
+/// The first date in `text`, as `2024-05-01`, `01.05.2024`, `2024/05/01`, `May 1st, 2024` or `1 May
+/// 2024`.
 pub fn date_in(text: &str) -> Option<Date> {
-    let words: Vec<&str> =
-        text.split(|c: char| !c.is_alphanumeric() && c != '/').filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = text
+        .split(|c: char| !c.is_alphanumeric() && c != '/')
+        .filter(|word| !word.is_empty())
+        .collect();
     let spelled = |window: &[&str]| {
         let bare = window.iter().map(|word| {
-            if word.starts_with(char::is_numeric) { word.trim_end_matches(char::is_alphabetic) } else { word }
+            if word.starts_with(char::is_numeric) {
+                word.trim_end_matches(char::is_alphabetic)
+            } else {
+                word
+            }
         });
         let text = rigger_core::text::joined(bare, " ");
         ["%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%Y/%m/%d"]
             .iter()
             .find_map(|form| Date::strptime(form, &text).ok())
     };
-    let spelled = || words.windows(3).chain(words.windows(1)).filter_map(spelled).find(|day| day.year() > 1900);
+    let spelled = || {
+        words
+            .windows(3)
+            .chain(words.windows(1))
+            .filter_map(spelled)
+            .find(|day| day.year() > 1900)
+    };
     day::first_in(text).map(|(day, _)| day).or_else(spelled)
 }
 
@@ -74,10 +94,12 @@ fn version_word(heading: &str) -> Option<&str> {
     let is_version = |word: &&str| {
         let last = word.rsplit(['@', '/']).next().unwrap_or(word);
         day::written(word).is_none()
-            && (last.contains('.') && last.parse::<Number>().is_ok() || !ReleaseTag::select([*word], None).is_empty())
+            && (last.contains('.') && last.parse::<Number>().is_ok()
+                || !ReleaseTag::select([*word], None).is_empty())
     };
     let is_filler = |word: &str| {
-        word.starts_with(char::is_numeric) || ["version", "release"].contains(&word.to_lowercase().as_str())
+        word.starts_with(char::is_numeric)
+            || ["version", "release"].contains(&word.to_lowercase().as_str())
     };
     let mut others = 0;
     words
@@ -91,20 +113,34 @@ fn version_word(heading: &str) -> Option<&str> {
 
 pub fn is_unfinished(heading: &str) -> bool {
     let heading = heading.to_lowercase();
-    ["unreleased", "in development", "in progress", "upcoming"].iter().any(|words| heading.contains(words))
-        || heading.split(|c: char| !c.is_alphabetic()).any(|word| word == "tbd" || word == "tba")
+    ["unreleased", "in development", "in progress", "upcoming"]
+        .iter()
+        .any(|words| heading.contains(words))
+        || heading
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| word == "tbd" || word == "tba")
 }
 
-/// reStructuredText underlines a heading with tildes, which in Markdown open a fence. Every offset is kept.
+/// reStructuredText underlines a heading with tildes, which in Markdown open a fence. Every offset
+/// is kept.
 fn without_tilde_underlines(text: &str) -> String {
     let mut masked = text.to_owned();
     for window in lines(text).windows(3) {
-        let [above, title, under] = window else { continue };
-        let is_underline =
-            under.text.len() >= title.text.chars().count().max(4) && under.text.bytes().all(|byte| byte == b'~');
+        let [above, title, under] = window else {
+            continue;
+        };
+        let is_underline = under.text.len() >= title.text.chars().count().max(4)
+            && under.text.bytes().all(|byte| byte == b'~');
         if is_underline && above.is_blank() && title.text.starts_with(char::is_alphanumeric) {
-            let mark = if version_word(title.text).is_some() { "-" } else { "^" };
-            masked.replace_range(under.text_start()..under.end(), &mark.repeat(under.text.len()));
+            let mark = if version_word(title.text).is_some() {
+                "-"
+            } else {
+                "^"
+            };
+            masked.replace_range(
+                under.text_start()..under.end(),
+                &mark.repeat(under.text.len()),
+            );
         }
     }
     masked
@@ -113,13 +149,17 @@ fn without_tilde_underlines(text: &str) -> String {
 pub fn read(text: &str) -> Changelog {
     let headings = headings(&without_tilde_underlines(text));
     let mut changelog = Changelog::default();
-    // A deeper heading that merely mentions a version, such as "Upgrade 1.2", belongs to its release's notes.
+    // A deeper heading that merely mentions a version, such as "Upgrade 1.2", belongs to its
+    // release's notes.
     let mut release_level = usize::MAX;
     let mut opens = |heading: &Heading| {
         let word = version_word(&heading.words);
-        let leads = word.is_some_and(|word| heading.words.trim_start_matches('[').starts_with(word));
+        let leads =
+            word.is_some_and(|word| heading.words.trim_start_matches('[').starts_with(word));
         let opens = word.is_some() && (leads || heading.level <= release_level);
-        let ends = opens || (heading.level <= release_level && (heading.level <= 2 || release_level == usize::MAX));
+        let ends = opens
+            || (heading.level <= release_level
+                && (heading.level <= 2 || release_level == usize::MAX));
         release_level = if opens { heading.level } else { release_level };
         (opens, ends)
     };
@@ -139,34 +179,60 @@ pub fn read(text: &str) -> Changelog {
             .trim_matches(['*', '_', ' ', '.'])
             .to_lowercase();
         if is_unfinished(&words)
-            || (*opens && ["unreleased", "not released", "not yet released"].contains(&first_line.as_str()))
+            || (*opens
+                && ["unreleased", "not released", "not yet released"]
+                    .contains(&first_line.as_str()))
         {
             changelog.passed_over.push((words, "it has not shipped"));
             continue;
         }
-        let Some(word) = version_word(&words).filter(|_| *opens) else { continue };
+        let Some(word) = version_word(&words).filter(|_| *opens) else {
+            continue;
+        };
         let Some(tag) = ReleaseTag::select([word], None).pop() else {
             changelog.passed_over.push((words, "it is a prerelease"));
             continue;
         };
-        if changelog.releases.iter().rev().take(1000).any(|release| release.number == tag.number) {
+        if changelog
+            .releases
+            .iter()
+            .rev()
+            .take(1000)
+            .any(|release| release.number == tag.number)
+        {
             changelog.passed_over.push((words, "it is listed twice"));
             continue;
         }
-        let body = lines(&text[heading.span.end..marked.get(at + 1).map_or(text.len(), |(next, _)| next.span.start)]);
+        let body = lines(
+            &text[heading.span.end
+                ..marked
+                    .get(at + 1)
+                    .map_or(text.len(), |(next, _)| next.span.start)],
+        );
         let is_link = |line: &str| {
-            line.starts_with('[') && line.split_once("]: ").is_some_and(|(_, target)| target.contains('/'))
+            line.starts_with('[')
+                && line
+                    .split_once("]: ")
+                    .is_some_and(|(_, target)| target.contains('/'))
         };
         let length = body
             .iter()
             .rposition(|line| !line.is_blank() && !line.is_rule() && !is_link(line.text))
             .map_or(0, |last| last + 1);
         let notes = prose(&body[..length]);
-        let opening =
-            notes.lines().next().filter(|line| line.len() < 60 && !line.starts_with("- ") && !line.starts_with("* "));
+        let opening = notes
+            .lines()
+            .next()
+            .filter(|line| line.len() < 60 && !line.starts_with("- ") && !line.starts_with("* "));
         let day = date_in(&words.replacen(word, "", 1)).or_else(|| date_in(opening?));
         let is_yanked = words.to_lowercase().contains("yanked");
-        changelog.releases.push(Release { name: tag.name.to_owned(), number: tag.number, day, is_yanked, notes });
+        changelog.releases.push(Release {
+            name: tag.name.to_owned(),
+            number: tag.number,
+            day,
+            is_yanked,
+            notes,
+        });
     }
     changelog
 }
@@ -199,10 +265,22 @@ mod tests {
 
     #[test]
     fn tildes_under_a_heading_open_no_fence() {
-        let log =
-            read("History\n=======\n\n1.1.0\n~~~~~\n\nFixes\n~~~~~\n\n- Dry.\n\n1.0.0\n-----\n\n~~~\n## 9.9.9\n~~~\n");
-        let read: Vec<_> = log.releases.iter().map(|release| (release.name.as_str(), release.notes.as_str())).collect();
-        assert_eq!(read, [("1.1.0", "Fixes\n~~~~~\n\n- Dry."), ("1.0.0", "~~~\n## 9.9.9\n~~~")]);
+        let log = read(
+            "History\n=======\n\n1.1.0\n~~~~~\n\nFixes\n~~~~~\n\n- \
+             Dry.\n\n1.0.0\n-----\n\n~~~\n## 9.9.9\n~~~\n",
+        );
+        let read: Vec<_> = log
+            .releases
+            .iter()
+            .map(|release| (release.name.as_str(), release.notes.as_str()))
+            .collect();
+        assert_eq!(
+            read,
+            [
+                ("1.1.0", "Fixes\n~~~~~\n\n- Dry."),
+                ("1.0.0", "~~~\n## 9.9.9\n~~~")
+            ]
+        );
     }
 
     #[test]
@@ -212,7 +290,9 @@ mod tests {
              ```\n## 9.9.9\n```\n\n[1.1.0]: https://example.com/1.1.0\n",
         );
         assert_eq!(log.passed_over.len(), 2);
-        let [release] = &log.releases[..] else { panic!("{log:?}") };
+        let [release] = &log.releases[..] else {
+            panic!("{log:?}")
+        };
         assert!(release.is_yanked);
         assert_eq!(release.notes, "### Upgrading 1.0\n```\n## 9.9.9\n```");
     }

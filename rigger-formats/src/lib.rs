@@ -1,4 +1,5 @@
-//! Readers of other tools' files. Text goes in and plain structs come out, with no I/O and no record.
+//! Readers of other tools' files. Text goes in and plain structs come out, with no I/O and no
+//! record.
 
 pub mod adr;
 pub mod beads;

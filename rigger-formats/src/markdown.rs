@@ -29,16 +29,21 @@ pub struct Bullet<'a> {
 
 pub fn parser(text: &str) -> Parser<'_> {
     // pulldown-cmark would also take a block between two rules further down for front matter.
-    let options =
-        if front_matter(text).is_some() { Options::ENABLE_YAML_STYLE_METADATA_BLOCKS } else { Options::empty() };
+    let options = if front_matter(text).is_some() {
+        Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
+    } else {
+        Options::empty()
+    };
     Parser::new_ext(text, options)
 }
 
 /// Where the YAML at the top of `text` ends.
 pub fn front_matter(text: &str) -> Option<usize> {
-    let (first, range) = text
-        .starts_with("---")
-        .then(|| Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter().next())??;
+    let (first, range) = text.starts_with("---").then(|| {
+        Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
+            .into_offset_iter()
+            .next()
+    })??;
     matches!(first, Event::Start(Tag::MetadataBlock(_))).then_some(range.end)
 }
 
@@ -49,29 +54,36 @@ fn quoted(text: &str) -> Vec<Range<usize>> {
     }
     let quotes = |(event, range): (Event, Range<usize>)| match event {
         Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => Some(range),
-        Event::Start(Tag::HtmlBlock) if text[range.clone()].trim_start().starts_with("<!--") => Some(range),
+        Event::Start(Tag::HtmlBlock) if text[range.clone()].trim_start().starts_with("<!--") => {
+            Some(range)
+        }
         _ => None,
     };
     let start = front_matter(text).unwrap_or_default();
     let events = Parser::new(&text[start..])
         .into_offset_iter()
         .map(|(event, range)| (event, start + range.start..start + range.end));
-    std::iter::once(0..start).chain(events.filter_map(quotes)).collect()
+    std::iter::once(0..start)
+        .chain(events.filter_map(quotes))
+        .collect()
 }
 
-/// How long the colour codes in front of `line` are, and the line without those and the ones that end it.
+/// How long the colour codes in front of `line` are, and the line without those and the ones that
+/// end it.
 fn within_colours(line: &str) -> (usize, &str) {
     let is_in_code = |c: char| c.is_ascii_digit() || c == ';';
     let mut text = line;
-    while let Some(rest) =
-        text.strip_prefix("\x1b[").and_then(|code| code.trim_start_matches(is_in_code).strip_prefix('m'))
+    while let Some(rest) = text
+        .strip_prefix("\x1b[")
+        .and_then(|code| code.trim_start_matches(is_in_code).strip_prefix('m'))
     {
         text = rest;
     }
     let colour = line.len() - text.len();
     text = text.trim_end();
-    while let Some(rest) =
-        text.strip_suffix('m').and_then(|code| code.trim_end_matches(is_in_code).strip_suffix("\x1b["))
+    while let Some(rest) = text
+        .strip_suffix('m')
+        .and_then(|code| code.trim_end_matches(is_in_code).strip_suffix("\x1b["))
     {
         text = rest.trim_end();
     }
@@ -83,8 +95,15 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
     let mut start = 0;
     while start < text.len() {
-        let end = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..]).map_or(text.len(), |length| start + length);
-        let next = (end + if text[end..].starts_with("\r\n") { 2 } else { 1 }).min(text.len());
+        let end = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..])
+            .map_or(text.len(), |length| start + length);
+        let next = (end
+            + if text[end..].starts_with("\r\n") {
+                2
+            } else {
+                1
+            })
+        .min(text.len());
         let (colour, line) = within_colours(&text[start..end]);
         let first = start + colour + line.len() - line.trim_start().len();
         while quoted.next_if(|range| range.end <= first).is_some() {}
@@ -102,15 +121,24 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
 
 /// Where a fence or a comment that is never closed starts, and the line that would close it.
 pub fn unclosed(text: &str) -> Option<(usize, String)> {
-    let start = quoted(&format!("{text}\n\nprose")).pop().filter(|last| last.end > text.len() + 2)?.start;
+    let start = quoted(&format!("{text}\n\nprose"))
+        .pop()
+        .filter(|last| last.end > text.len() + 2)?
+        .start;
     let opening = text.get(start..)?.trim_start();
     let fence = &opening[..opening.len() - opening.trim_start_matches(['`', '~']).len()];
-    Some((start, if fence.is_empty() { "-->" } else { fence }.to_owned()))
+    Some((
+        start,
+        if fence.is_empty() { "-->" } else { fence }.to_owned(),
+    ))
 }
 
 /// The lines as stored text: LF endings, no colour codes, and no blank lines around them.
 pub fn prose<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
-    let text: String = lines.into_iter().flat_map(|line| [line.text, "\n"]).collect();
+    let text: String = lines
+        .into_iter()
+        .flat_map(|line| [line.text, "\n"])
+        .collect();
     rigger_core::text::uncoloured(text.trim_matches('\n')).into_owned()
 }
 
@@ -132,7 +160,15 @@ impl<'a> Line<'a> {
     }
 
     pub fn indent(&self) -> usize {
-        self.text.chars().map_while(|c| [(' ', 1), ('\t', 4)].iter().find(|it| it.0 == c).map(|it| it.1)).sum()
+        self.text
+            .chars()
+            .map_while(|c| {
+                [(' ', 1), ('\t', 4)]
+                    .iter()
+                    .find(|it| it.0 == c)
+                    .map(|it| it.1)
+            })
+            .sum()
     }
 
     /// The level and the text of a `#` heading.
@@ -140,20 +176,32 @@ impl<'a> Line<'a> {
         let marked = self.text.trim_start_matches(' ');
         let rest = marked.trim_start_matches('#');
         let level = marked.len() - rest.len();
-        let is_heading =
-            !self.is_quoted && self.indent() < 4 && (1..=6).contains(&level) && rest.starts_with(char::is_whitespace);
-        let open = Some(rest.trim_end_matches('#')).filter(|open| open.ends_with(' ')).unwrap_or(rest);
+        let is_heading = !self.is_quoted
+            && self.indent() < 4
+            && (1..=6).contains(&level)
+            && rest.starts_with(char::is_whitespace);
+        let open = Some(rest.trim_end_matches('#'))
+            .filter(|open| open.ends_with(' '))
+            .unwrap_or(rest);
         is_heading.then(|| (level, open.trim()))
     }
 
     pub fn bullet(&self) -> Option<Bullet<'a>> {
-        let (marker, rest) = self.text.trim_start().split_once(char::is_whitespace).filter(|_| !self.is_quoted)?;
-        let is_number =
-            marker.strip_suffix(['.', ')']).is_some_and(|number| number.len() < 10 && number.parse::<u32>().is_ok());
+        let (marker, rest) = self
+            .text
+            .trim_start()
+            .split_once(char::is_whitespace)
+            .filter(|_| !self.is_quoted)?;
+        let is_number = marker
+            .strip_suffix(['.', ')'])
+            .is_some_and(|number| number.len() < 10 && number.parse::<u32>().is_ok());
         (is_number || ["-", "*", "+"].contains(&marker)).then_some(())?;
         let rest = rest.trim_start();
-        let boxed = ["[ ]", "[\u{a0}]", "[x]", "[X]"].iter().find_map(|checkbox| rest.strip_prefix(checkbox));
-        let boxed = boxed.filter(|title| title.is_empty() || title.starts_with(char::is_whitespace));
+        let boxed = ["[ ]", "[\u{a0}]", "[x]", "[X]"]
+            .iter()
+            .find_map(|checkbox| rest.strip_prefix(checkbox));
+        let boxed =
+            boxed.filter(|title| title.is_empty() || title.starts_with(char::is_whitespace));
         let checkbox = boxed.map(|_| self.end() - rest.len() + 1);
         Some(Bullet {
             indent: self.indent(),
@@ -167,8 +215,14 @@ impl<'a> Line<'a> {
 /// How many of `lines` belong to the list item that the first one opens.
 pub fn item_length(lines: &[Line]) -> usize {
     let mut length = 1;
-    for (at, line) in lines.iter().enumerate().skip(1).filter(|(_, line)| !line.is_blank()) {
-        let is_wrapped = at == length && !line.is_quoted && line.bullet().is_none() && !line.is_rule();
+    for (at, line) in lines
+        .iter()
+        .enumerate()
+        .skip(1)
+        .filter(|(_, line)| !line.is_blank())
+    {
+        let is_wrapped =
+            at == length && !line.is_quoted && line.bullet().is_none() && !line.is_rule();
         if line.heading().is_some() || !(line.indent() > lines[0].indent() || is_wrapped) {
             break;
         }

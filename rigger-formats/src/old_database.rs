@@ -1,6 +1,8 @@
 //! The columns of rigger 0.33's tables.
 
-use rigger_core::{Date, Delivery, DocumentKind, LinkKind, ProjectKind, Tier, Timestamp, VersionStatus, Week};
+use rigger_core::{
+    Date, Delivery, DocumentKind, LinkKind, ProjectKind, Tier, Timestamp, VersionStatus, Week,
+};
 use serde::Deserialize;
 
 #[derive(Deserialize)]

@@ -1,4 +1,5 @@
-//! What can be learnt about a checkout without opening its repository, which costs more than a packet does.
+//! What can be learnt about a checkout without opening its repository, which costs more than a
+//! packet does.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -26,12 +27,23 @@ impl Checkout {
     pub fn at(root: &Path) -> Option<Self> {
         let dot_git = root.join(".git");
         let is_link = fs::metadata(&dot_git).ok()?.is_file();
-        let git_dir = if is_link { gix::discover::path::from_gitdir_file(&dot_git).ok()? } else { dot_git };
+        let git_dir = if is_link {
+            gix::discover::path::from_gitdir_file(&dot_git).ok()?
+        } else {
+            dot_git
+        };
         git_dir.join("HEAD").exists().then_some(())?;
-        let common = gix::discover::path::from_plain_file(&git_dir.join("commondir")).and_then(Result::ok);
-        let common_dir =
-            dunce::canonicalize(common.map_or_else(|| git_dir.clone(), |common| git_dir.join(common))).ok()?;
-        Some(Self { root: root.to_owned(), git_dir, common_dir })
+        let common =
+            gix::discover::path::from_plain_file(&git_dir.join("commondir")).and_then(Result::ok);
+        let common_dir = dunce::canonicalize(
+            common.map_or_else(|| git_dir.clone(), |common| git_dir.join(common)),
+        )
+        .ok()?;
+        Some(Self {
+            root: root.to_owned(),
+            git_dir,
+            common_dir,
+        })
     }
 
     /// Whether this is a worktree of a bare repository, which has no main one.
@@ -39,11 +51,15 @@ impl Checkout {
         self.git_dir.join("commondir").exists() && !self.common_dir.join("index").exists()
     }
 
-    /// The directory that stands for the repository, whichever of its worktrees come and go. That is the main
-    /// worktree. For a bare repository it is the folder around it if that is its own, else the repository itself.
+    /// The directory that stands for the repository, whichever of its worktrees come and go. That
+    /// is the main worktree. For a bare repository it is the folder around it if that is its own,
+    /// else the repository itself.
     pub fn home(&self) -> &Path {
         let parent = self.common_dir.parent().unwrap_or(&self.root);
-        let is_hidden = self.common_dir.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_hidden = self
+            .common_dir
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let is_linked_to = || Self::at(parent).is_some_and(|it| it.common_dir == self.common_dir);
         if self.common_dir.ends_with(".git") {
             parent
@@ -62,20 +78,29 @@ impl Checkout {
             let dot_git = gix::discover::path::from_plain_file(&admin.join("gitdir"))?.ok()?;
             Self::at(&dunce::canonicalize(admin.join(dot_git).parent()?).ok()?)
         };
-        rigger_os::file::in_folder(&common_dir.join("worktrees")).into_iter().filter_map(worktree).collect()
+        rigger_os::file::in_folder(&common_dir.join("worktrees"))
+            .into_iter()
+            .filter_map(worktree)
+            .collect()
     }
 
-    /// The worktree that a bare repository is worked on in when none is named: the one on its own branch, or any.
+    /// The worktree that a bare repository is worked on in when none is named: the one on its own
+    /// branch, or any.
     pub fn usual_of_bare(common_dir: &Path) -> Option<Self> {
         let mut worktrees = Self::linked_to(common_dir);
         worktrees.retain(Self::is_of_bare);
         let own_head = fs::read_to_string(common_dir.join("HEAD")).ok();
-        worktrees.into_iter().min_by_key(|worktree| Some(worktree.head()) != own_head)
+        worktrees
+            .into_iter()
+            .min_by_key(|worktree| Some(worktree.head()) != own_head)
     }
 
     /// Tells this clone from another one that was made in its place.
     pub fn birth(&self) -> Option<SystemTime> {
-        fs::metadata(self.common_dir.join("objects")).ok()?.created().ok()
+        fs::metadata(self.common_dir.join("objects"))
+            .ok()?
+            .created()
+            .ok()
     }
 
     fn head(&self) -> String {
@@ -83,7 +108,11 @@ impl Checkout {
     }
 
     pub fn branch(&self) -> Option<String> {
-        self.head().trim().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(str::to_owned)
+        self.head()
+            .trim()
+            .strip_prefix("ref: refs/heads/")
+            .filter(|name| *name != ".invalid")
+            .map(str::to_owned)
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
@@ -95,20 +124,30 @@ impl Checkout {
         let tags = hasher.finish();
 
         let head = self.head();
-        let branch = head.trim().strip_prefix("ref: ").and_then(|name| fs::read(self.common_dir.join(name)).ok());
+        let branch = head
+            .trim()
+            .strip_prefix("ref: ")
+            .and_then(|name| fs::read(self.common_dir.join(name)).ok());
         (&head, branch).hash(&mut hasher);
         // A deleted branch or worktree can leave commits that no longer count.
         hash_tree(&self.common_dir.join("refs/heads"), &mut hasher);
         hash_metadata(&self.common_dir.join("worktrees"), &mut hasher);
-        Fingerprint { head: hasher.finish(), tags }
+        Fingerprint {
+            head: hasher.finish(),
+            tags,
+        }
     }
 }
 
 fn hash_metadata(path: &Path, hasher: &mut DefaultHasher) {
-    fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok())).hash(hasher);
+    fs::metadata(path)
+        .ok()
+        .map(|metadata| (metadata.len(), metadata.modified().ok()))
+        .hash(hasher);
 }
 
-/// Git moves a ref by renaming a file over it, which touches the folder; the files need not be read.
+/// Git moves a ref by renaming a file over it, which touches the folder; the files need not be
+/// read.
 fn hash_tree(dir: &Path, hasher: &mut DefaultHasher) {
     hash_metadata(dir, hasher);
     for entry in fs::read_dir(dir).into_iter().flatten().flatten() {

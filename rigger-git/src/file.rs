@@ -10,8 +10,14 @@ use crate::program::{attempt, command, run};
 
 /// Whether any commit has the file at `path`.
 pub fn was_committed(path: &Path) -> bool {
-    let log = |dir| run(command(dir).args(["log", "--all", "-1", "--format=%H", "--"]), path.file_name());
-    path.parent().is_some_and(|dir| log(dir).is_ok_and(|commit| !commit.is_empty()))
+    let log = |dir| {
+        run(
+            command(dir).args(["log", "--all", "-1", "--format=%H", "--"]),
+            path.file_name(),
+        )
+    };
+    path.parent()
+        .is_some_and(|dir| log(dir).is_ok_and(|commit| !commit.is_empty()))
 }
 
 /// The file at `path` as HEAD has it.
@@ -23,10 +29,16 @@ pub fn committed(path: &Path) -> Option<Vec<u8>> {
         .map(|it| it.stdout)
 }
 
-/// When each line of the file at `path` was last written, by its text. A line that is not committed has no entry.
+/// When each line of the file at `path` was last written, by its text. A line that is not committed
+/// has no entry.
 pub fn written_at(path: &Path) -> HashMap<String, Timestamp> {
-    let blame =
-        |dir| run(command(dir).args(["blame", "--line-porcelain", "--no-textconv", "-w", "--"]), path.file_name()).ok();
+    let blame = |dir| {
+        run(
+            command(dir).args(["blame", "--line-porcelain", "--no-textconv", "-w", "--"]),
+            path.file_name(),
+        )
+        .ok()
+    };
     let mut lines = HashMap::new();
     let mut is_committed = false;
     let mut at = None;
@@ -37,7 +49,10 @@ pub fn written_at(path: &Path) -> HashMap<String, Timestamp> {
         } else if let Some(seconds) = line.strip_prefix("author-time ") {
             at = moment(seconds);
         } else if let Some(text) = line.strip_prefix('\t') {
-            lines.extend(at.filter(|_| is_committed).map(|at| (text.trim().to_owned(), at)));
+            lines.extend(
+                at.filter(|_| is_committed)
+                    .map(|at| (text.trim().to_owned(), at)),
+            );
             starts_a_record = true;
         }
     }
@@ -48,7 +63,13 @@ pub fn written_at(path: &Path) -> HashMap<String, Timestamp> {
 pub fn last_committed_at(path: &Path) -> Option<Timestamp> {
     moment(
         &run(
-            command(path.parent()?).args(["log", "-1", "--no-show-signature", "--format=%at", "--"]),
+            command(path.parent()?).args([
+                "log",
+                "-1",
+                "--no-show-signature",
+                "--format=%at",
+                "--",
+            ]),
             path.file_name(),
         )
         .ok()?,

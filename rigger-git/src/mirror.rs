@@ -1,4 +1,5 @@
-//! A bare repository of our own, through which one ref of a remote is read and written. It is only a cache.
+//! A bare repository of our own, through which one ref of a remote is read and written. It is only
+//! a cache.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -36,7 +37,12 @@ type Entries = BTreeMap<String, (bool, ObjectId)>;
 
 impl Mirror {
     pub fn open(dir: &Path, remote: &str, reference: &str) -> Result<Self> {
-        let open = || gix::open_opts(dir, gix::open::Options::isolated().with_trust(gix::sec::Trust::Full));
+        let open = || {
+            gix::open_opts(
+                dir,
+                gix::open::Options::isolated().with_trust(gix::sec::Trust::Full),
+            )
+        };
         // A cache that `git init` made may have a reftable, in which gix finds no ref.
         let repository = match open() {
             Ok(repository) if !dir.join("reftable").exists() => repository,
@@ -45,22 +51,33 @@ impl Mirror {
                 open()?
             }
         };
-        Ok(Self { dir: dir.to_owned(), repository, remote: remote.to_owned(), reference: reference.to_owned() })
+        Ok(Self {
+            dir: dir.to_owned(),
+            repository,
+            remote: remote.to_owned(),
+            reference: reference.to_owned(),
+        })
     }
 
     fn start(dir: &Path, hash: Kind) -> Result<()> {
         Self::clear(dir);
-        rigger_os::file::create_private_dir(dir).map_err(|error| Error::Program(error.to_string()))?;
+        rigger_os::file::create_private_dir(dir)
+            .map_err(|error| Error::Program(error.to_string()))?;
         scaffold(dir, hash, "ref: refs/heads/unused", "\tbare = true\n")
     }
 
-    /// Starts the cache again with the other kind of hash, if `error` says that the remote has that. Git tells it in
-    /// no other way while the remote is empty.
+    /// Starts the cache again with the other kind of hash, if `error` says that the remote has
+    /// that. Git tells it in no other way while the remote is empty.
     pub fn switch_hash_for(&self, error: &Error) -> Result<bool> {
         let signs = ["mismatched algorithms", "hash algorithm", "object format"];
-        let is_mismatch = matches!(error, Error::Program(said) if signs.iter().any(|sign| said.contains(sign)));
+        let is_mismatch =
+            matches!(error, Error::Program(said) if signs.iter().any(|sign| said.contains(sign)));
         if is_mismatch {
-            let other = if self.repository.object_hash() == Kind::Sha1 { Kind::Sha256 } else { Kind::Sha1 };
+            let other = if self.repository.object_hash() == Kind::Sha1 {
+                Kind::Sha256
+            } else {
+                Kind::Sha1
+            };
             Self::start(&self.dir, other)?;
         }
         Ok(is_mismatch)
@@ -79,10 +96,22 @@ impl Mirror {
             Error::Io(_) => return false,
             _ => return true,
         };
-        // Git is asked about what the ref reaches. Only its words tell of a lock, or of a commit that has no ref yet.
-        let signs = ["corrupt", "bad object", "is empty", "unable to read", "error: Could not read", ".lock"];
+        // Git is asked about what the ref reaches. Only its words tell of a lock, or of a commit
+        // that has no ref yet.
+        let signs = [
+            "corrupt",
+            "bad object",
+            "is empty",
+            "unable to read",
+            "error: Could not read",
+            ".lock",
+        ];
         signs.iter().any(|sign| said.contains(sign))
-            || run(&mut self.git(), ["fsck", "--connectivity-only", "--no-dangling"]).is_err()
+            || run(
+                &mut self.git(),
+                ["fsck", "--connectivity-only", "--no-dangling"],
+            )
+            .is_err()
     }
 
     fn git(&self) -> Command {
@@ -109,10 +138,24 @@ impl Mirror {
         let refspec = format!("+{}:{FETCHED}", self.reference);
         let outcome = attempt(
             &mut self.git(),
-            ["fetch", "-q", "--no-tags", "--no-write-fetch-head", "--", &self.remote, &refspec],
+            [
+                "fetch",
+                "-q",
+                "--no-tags",
+                "--no-write-fetch-head",
+                "--",
+                &self.remote,
+                &refspec,
+            ],
         )?;
         match outcome.succeeded() {
-            true => Ok(Some(self.repository.find_reference(FETCHED)?.peel_to_commit()?.id.to_string())),
+            true => Ok(Some(
+                self.repository
+                    .find_reference(FETCHED)?
+                    .peel_to_commit()?
+                    .id
+                    .to_string(),
+            )),
             false if outcome.complaint().contains("couldn't find remote ref") => Ok(None),
             false => Err(failure(&outcome)),
         }
@@ -120,18 +163,41 @@ impl Mirror {
 
     /// The last part of each ref that the remote has beside ours.
     pub fn neighbours(&self) -> Result<Vec<String>> {
-        let folder = self.reference.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let listed = run(&mut self.git(), ["ls-remote", "--", &self.remote, &format!("{folder}/*")])?;
-        Ok(listed.lines().filter_map(|line| Some(line.rsplit_once('/')?.1.to_owned())).collect())
+        let folder = self
+            .reference
+            .rsplit_once('/')
+            .map_or("", |(folder, _)| folder);
+        let listed = run(
+            &mut self.git(),
+            ["ls-remote", "--", &self.remote, &format!("{folder}/*")],
+        )?;
+        Ok(listed
+            .lines()
+            .filter_map(|line| Some(line.rsplit_once('/')?.1.to_owned()))
+            .collect())
     }
 
-    /// Moves the remote's ref from `expected` to `commit`. Says `false` if somebody else moved it first.
+    /// Moves the remote's ref from `expected` to `commit`. Says `false` if somebody else moved it
+    /// first.
     pub fn push(&self, commit: &str, expected: Option<&str>) -> Result<bool> {
-        let lease = format!("--force-with-lease={}:{}", self.reference, expected.unwrap_or_default());
+        let lease = format!(
+            "--force-with-lease={}:{}",
+            self.reference,
+            expected.unwrap_or_default()
+        );
         let refspec = format!("{commit}:{}", self.reference);
         let outcome = attempt(
             &mut self.git(),
-            ["push", "-q", "--no-signed", "--recurse-submodules=no", &lease, "--", &self.remote, &refspec],
+            [
+                "push",
+                "-q",
+                "--no-signed",
+                "--recurse-submodules=no",
+                &lease,
+                "--",
+                &self.remote,
+                &refspec,
+            ],
         )?;
         let races = [
             "stale info",
@@ -143,7 +209,12 @@ impl Mirror {
         ];
         if outcome.succeeded() {
             // With this ref, the next fetch need not ask for what we made ourselves.
-            self.repository.reference(FETCHED, parse(commit)?, gix::refs::transaction::PreviousValue::Any, "")?;
+            self.repository.reference(
+                FETCHED,
+                parse(commit)?,
+                gix::refs::transaction::PreviousValue::Any,
+                "",
+            )?;
         } else if !races.iter().any(|race| outcome.complaint().contains(race)) {
             return Err(failure(&outcome));
         }
@@ -156,21 +227,38 @@ impl Mirror {
     }
 
     pub fn has(&self, commit: &str) -> bool {
-        parse(commit).is_ok_and(|id| id.kind() == self.repository.object_hash() && self.repository.has_object(id))
+        parse(commit).is_ok_and(|id| {
+            id.kind() == self.repository.object_hash() && self.repository.has_object(id)
+        })
     }
 
     fn root(&self, commit: Option<&str>) -> Result<Option<ObjectId>> {
-        commit.map(|commit| Ok(self.repository.find_commit(parse(commit)?)?.tree_id()?.detach())).transpose()
+        commit
+            .map(|commit| {
+                Ok(self
+                    .repository
+                    .find_commit(parse(commit)?)?
+                    .tree_id()?
+                    .detach())
+            })
+            .transpose()
     }
 
     fn entries(&self, tree: Option<ObjectId>) -> Result<Entries> {
-        let Some(tree) = tree else { return Ok(Entries::new()) };
+        let Some(tree) = tree else {
+            return Ok(Entries::new());
+        };
         let tree = self.repository.find_tree(tree)?;
         Ok(tree
             .decode()?
             .entries
             .iter()
-            .map(|it| (it.filename.to_string(), (it.mode.is_tree(), it.oid.to_owned())))
+            .map(|it| {
+                (
+                    it.filename.to_string(),
+                    (it.mode.is_tree(), it.oid.to_owned()),
+                )
+            })
             .collect())
     }
 
@@ -187,7 +275,10 @@ impl Mirror {
                 .filter(|name| old.get(*name) != new.get(*name))
             {
                 let of = |entries: &Entries, wants_tree: bool| {
-                    entries.get(name).filter(|it| it.0 == wants_tree).map(|it| it.1)
+                    entries
+                        .get(name)
+                        .filter(|it| it.0 == wants_tree)
+                        .map(|it| it.1)
                 };
                 if folder.is_empty() && of(&old, true).or(of(&new, true)).is_some() {
                     folders.push((format!("{name}/"), of(&old, true), of(&new, true)));
@@ -213,9 +304,13 @@ impl Mirror {
 
     /// A blob's bytes, unless there are more than `limit`. No blob has none.
     pub fn read(&self, blob: Option<Blob>, limit: usize) -> Result<Option<Vec<u8>>> {
-        let Some(Blob(id)) = blob else { return Ok(Some(Vec::new())) };
+        let Some(Blob(id)) = blob else {
+            return Ok(Some(Vec::new()));
+        };
         let is_small = self.repository.find_header(id)?.size() <= limit as u64;
-        is_small.then(|| Ok(self.repository.find_blob(id)?.take_data())).transpose()
+        is_small
+            .then(|| Ok(self.repository.find_blob(id)?.take_data()))
+            .transpose()
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<Blob> {
@@ -224,13 +319,21 @@ impl Mirror {
 
     fn write_tree(&self, entries: Entries) -> Result<ObjectId> {
         let entry = |(name, (is_tree, oid)): (String, (bool, ObjectId))| Entry {
-            mode: if is_tree { EntryKind::Tree } else { EntryKind::Blob }.into(),
+            mode: if is_tree {
+                EntryKind::Tree
+            } else {
+                EntryKind::Blob
+            }
+            .into(),
             filename: name.into(),
             oid,
         };
         let mut entries: Vec<Entry> = entries.into_iter().map(entry).collect();
         entries.sort();
-        Ok(self.repository.write_object(gix::objs::Tree { entries })?.detach())
+        Ok(self
+            .repository
+            .write_object(gix::objs::Tree { entries })?
+            .detach())
     }
 
     /// A commit with the files of `parent` and, over them, `files`.
@@ -245,7 +348,10 @@ impl Mirror {
         let mut folders = BTreeMap::<&str, Entries>::new();
         for (path, Blob(id)) in files {
             match path.split_once('/') {
-                Some((folder, name)) => folders.entry(folder).or_default().insert(name.to_owned(), (false, *id)),
+                Some((folder, name)) => folders
+                    .entry(folder)
+                    .or_default()
+                    .insert(name.to_owned(), (false, *id)),
                 None => top.insert(path.clone(), (false, *id)),
             };
         }

@@ -22,18 +22,29 @@ const REDIRECTIONS: [&str; 7] = [
     "GIT_PREFIX",
 ];
 
-/// A `git` that speaks English and never waits for a password, since it runs away from the terminal.
+/// A `git` that speaks English and never waits for a password, since it runs away from the
+/// terminal.
 pub(crate) fn command(dir: &Path) -> Command {
     let mut git = Command::new("git");
     for name in REDIRECTIONS {
         git.env_remove(name);
     }
-    git.current_dir(dir).env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0");
+    git.current_dir(dir)
+        .env("LC_ALL", "C")
+        .env("GIT_TERMINAL_PROMPT", "0");
     git
 }
 
-pub(crate) fn attempt(git: &mut Command, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome> {
-    Ok(process::run(git.args(arguments), &[], Output::Capture, TIME_LIMIT)?)
+pub(crate) fn attempt(
+    git: &mut Command,
+    arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+) -> Result<Outcome> {
+    Ok(process::run(
+        git.args(arguments),
+        &[],
+        Output::Capture,
+        TIME_LIMIT,
+    )?)
 }
 
 /// The bytes that git prints when it is given `input`, if it succeeds. Paths need not be UTF-8.
@@ -43,15 +54,28 @@ pub(crate) fn exchange(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
 
 /// The same for input that is too large to hold.
 pub(crate) fn feed(git: &mut Command, input: File) -> Result<Vec<u8>> {
-    printed(process::run_on(git, input.into(), Output::Capture, TIME_LIMIT)?)
+    printed(process::run_on(
+        git,
+        input.into(),
+        Output::Capture,
+        TIME_LIMIT,
+    )?)
 }
 
 fn printed(outcome: Outcome) -> Result<Vec<u8>> {
-    if outcome.succeeded() { Ok(outcome.stdout) } else { Err(failure(&outcome)) }
+    if outcome.succeeded() {
+        Ok(outcome.stdout)
+    } else {
+        Err(failure(&outcome))
+    }
 }
 
-/// What git prints, or `None` if it says no without a complaint. Anything else is an error, and no answer.
-pub(crate) fn ask(git: &mut Command, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Option<String>> {
+/// What git prints, or `None` if it says no without a complaint. Anything else is an error, and no
+/// answer.
+pub(crate) fn ask(
+    git: &mut Command,
+    arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+) -> Result<Option<String>> {
     let outcome = attempt(git, arguments)?;
     match outcome.end {
         End::Exit(0) => Ok(Some(outcome.text().trim_end().to_owned())),
@@ -62,23 +86,41 @@ pub(crate) fn ask(git: &mut Command, arguments: impl IntoIterator<Item: AsRef<Os
 
 /// The fields of what git prints under `-z`.
 pub(crate) fn fields(listed: &[u8]) -> impl Iterator<Item = &[u8]> {
-    listed.strip_suffix(b"\0").into_iter().flat_map(|listed| listed.split(|byte| *byte == 0))
+    listed
+        .strip_suffix(b"\0")
+        .into_iter()
+        .flat_map(|listed| listed.split(|byte| *byte == 0))
 }
 
 pub(crate) fn failure(outcome: &Outcome) -> Error {
     let said = outcome.complaint();
-    let cause =
-        said.lines().find(|line| line.starts_with("fatal:") || line.starts_with("error:") || line.contains("rejected"));
-    Error::Program(cause.unwrap_or(&said).trim_start_matches("fatal: ").to_owned())
+    let cause = said.lines().find(|line| {
+        line.starts_with("fatal:") || line.starts_with("error:") || line.contains("rejected")
+    });
+    Error::Program(
+        cause
+            .unwrap_or(&said)
+            .trim_start_matches("fatal: ")
+            .to_owned(),
+    )
 }
 
 /// What git prints, if it succeeds.
-pub(crate) fn run(git: &mut Command, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
+pub(crate) fn run(
+    git: &mut Command,
+    arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+) -> Result<String> {
     let outcome = attempt(git, arguments)?;
-    if outcome.succeeded() { Ok(outcome.text().trim_end().to_owned()) } else { Err(failure(&outcome)) }
+    if outcome.succeeded() {
+        Ok(outcome.text().trim_end().to_owned())
+    } else {
+        Err(failure(&outcome))
+    }
 }
 
 /// The name that the user commits under in `dir`.
 pub fn user_name(dir: &Path) -> Option<String> {
-    run(&mut command(dir), ["config", "user.name"]).ok().filter(|name| !name.trim().is_empty())
+    run(&mut command(dir), ["config", "user.name"])
+        .ok()
+        .filter(|name| !name.trim().is_empty())
 }

@@ -14,15 +14,28 @@ use crate::{Checkout, Error, Result, without_credentials};
 pub struct Repository(gix::Repository);
 
 fn commit_of(commit: &gix::objs::CommitRef) -> Commit {
-    let encoding = commit.encoding.and_then(|label| encoding_named(label)).unwrap_or(UTF_8);
-    let authorship = commit.author().map(|author| format!("{} {}", author.email, author.seconds()));
+    let encoding = commit
+        .encoding
+        .and_then(|label| encoding_named(label))
+        .unwrap_or(UTF_8);
+    let authorship = commit
+        .author()
+        .map(|author| format!("{} {}", author.email, author.seconds()));
     let message = (commit.parents.len() < 2).then(|| encoding.decode(commit.message).0);
     let change = message.as_deref().and_then(subject::change);
     Commit {
         id: String::new(),
-        at: moment(commit.committer().map(|committer| committer.seconds()).unwrap_or_default()),
+        at: moment(
+            commit
+                .committer()
+                .map(|committer| committer.seconds())
+                .unwrap_or_default(),
+        ),
         authorship: authorship.unwrap_or_default(),
-        minor: message.as_deref().filter(|_| change.is_none()).and_then(subject::of),
+        minor: message
+            .as_deref()
+            .filter(|_| change.is_none())
+            .and_then(subject::of),
         change,
     }
 }
@@ -60,7 +73,8 @@ fn moment(seconds: i64) -> Timestamp {
 
 impl Repository {
     pub fn open(checkout: &Checkout) -> Result<Self> {
-        // Nothing that the configuration names is ever run, so another user's repository is safe to read.
+        // Nothing that the configuration names is ever run, so another user's repository is safe to
+        // read.
         let options = gix::open::Options::isolated().with_trust(gix::sec::Trust::Full);
         let mut repository = gix::open_opts(&checkout.root, options)?;
         // A walk reads each commit for its parents just before we read it for its message.
@@ -78,7 +92,15 @@ impl Repository {
 
     /// The URL that `origin` is fetched from, without credentials.
     pub fn remote(&self) -> Option<String> {
-        without_credentials(&self.0.config_snapshot().plumbing().strings("remote.origin.url")?.first()?.to_str_lossy())
+        without_credentials(
+            &self
+                .0
+                .config_snapshot()
+                .plumbing()
+                .strings("remote.origin.url")?
+                .first()?
+                .to_str_lossy(),
+        )
     }
 
     /// `None` before the first commit.
@@ -88,26 +110,45 @@ impl Repository {
 
     /// Changes when a shallow clone is deepened; `None` for a whole history.
     pub fn boundary(&self) -> Result<Option<String>> {
-        Ok(self.0.shallow_commits()?.map(|commits| rigger_core::text::joined(commits.iter(), " ")))
+        Ok(self
+            .0
+            .shallow_commits()?
+            .map(|commits| rigger_core::text::joined(commits.iter(), " ")))
     }
 
     pub fn tag_names(&self) -> Result<Vec<String>> {
         let references = self.0.references()?;
-        Ok(references.tags()?.flatten().map(|tag| tag.name().shorten().to_string()).collect())
+        Ok(references
+            .tags()?
+            .flatten()
+            .map(|tag| tag.name().shorten().to_string())
+            .collect())
     }
 
-    /// `None` for a tag of something other than a commit, and for a broken one, which git too passes over.
+    /// `None` for a tag of something other than a commit, and for a broken one, which git too
+    /// passes over.
     pub fn tag(&self, name: &str) -> Option<Tag> {
-        let mut reference = self.0.find_reference(format!("refs/tags/{name}").as_str()).ok()?;
+        let mut reference = self
+            .0
+            .find_reference(format!("refs/tags/{name}").as_str())
+            .ok()?;
         let object = reference.follow_to_object().ok()?.object().ok()?;
-        let tagged = object.try_to_tag_ref().ok().and_then(|tag| Some(tag.tagger().ok()??.seconds()));
+        let tagged = object
+            .try_to_tag_ref()
+            .ok()
+            .and_then(|tag| Some(tag.tagger().ok()??.seconds()));
         let commit = object.peel_to_commit().ok()?;
         let seconds = tagged.or_else(|| Some(commit.committer().ok()?.seconds()))?;
-        Some(Tag { commit: commit.id.to_string(), at: moment(seconds) })
+        Some(Tag {
+            commit: commit.id.to_string(),
+            at: moment(seconds),
+        })
     }
 
     fn find(&self, id: &str) -> Option<ObjectId> {
-        ObjectId::from_hex(id.as_bytes()).ok().filter(|id| id.kind() == self.0.object_hash() && self.0.has_object(id))
+        ObjectId::from_hex(id.as_bytes())
+            .ok()
+            .filter(|id| id.kind() == self.0.object_hash() && self.0.has_object(id))
     }
 
     pub fn has(&self, id: &str) -> bool {
@@ -116,13 +157,32 @@ impl Repository {
 
     /// When a commit was made.
     pub fn moment_of(&self, id: &str) -> Option<Timestamp> {
-        Some(moment(self.0.find_commit(self.find(id)?).ok()?.committer().ok()?.seconds()))
+        Some(moment(
+            self.0
+                .find_commit(self.find(id)?)
+                .ok()?
+                .committer()
+                .ok()?
+                .seconds(),
+        ))
     }
 
     /// The first commit on HEAD's first-parent line.
     pub fn root(&self) -> Option<String> {
-        let walk = self.0.head_id().ok()?.ancestors().first_parent_only().all().ok()?;
-        Some(walk.map_while(std::result::Result::ok).last()?.id.to_string())
+        let walk = self
+            .0
+            .head_id()
+            .ok()?
+            .ancestors()
+            .first_parent_only()
+            .all()
+            .ok()?;
+        Some(
+            walk.map_while(std::result::Result::ok)
+                .last()?
+                .id
+                .to_string(),
+        )
     }
 
     /// The commits that local branches, tags and worktrees stand on.
@@ -141,20 +201,39 @@ impl Repository {
 
     fn tips(&self, prefix: &str) -> Result<Vec<String>> {
         let references = self.0.references()?;
-        let commits = references.prefixed(prefix)?.flatten().filter_map(|mut it| Some(it.peel_to_commit().ok()?.id));
+        let commits = references
+            .prefixed(prefix)?
+            .flatten()
+            .filter_map(|mut it| Some(it.peel_to_commit().ok()?.id));
         Ok(commits.map(|id| id.to_string()).collect())
     }
 
     /// What `read` makes of each commit that `tip` has and none of `known` has.
-    fn walk<T>(&self, tip: &str, known: &[&str], mut read: impl FnMut(Info) -> Result<T>) -> Result<Vec<T>> {
+    fn walk<T>(
+        &self,
+        tip: &str,
+        known: &[&str],
+        mut read: impl FnMut(Info) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let from = || self.0.rev_walk(self.find(tip));
         let known = || known.iter().filter_map(|id| self.find(id));
         let mut along = |walk: Walk| walk.map(|step| read(step?)).collect::<Result<Vec<T>>>();
-        from().with_hidden(known()).all().map_err(Error::from).and_then(&mut along).or_else(|_| {
-            // Hiding goes by dates, which some old commits lack. The long way round needs only parents.
-            let hidden = self.0.rev_walk(known()).all()?.map(|step| Ok(step?.id)).collect::<Result<HashSet<_>>>()?;
-            along(from().selected(move |id| !hidden.contains(id))?)
-        })
+        from()
+            .with_hidden(known())
+            .all()
+            .map_err(Error::from)
+            .and_then(&mut along)
+            .or_else(|_| {
+                // Hiding goes by dates, which some old commits lack. The long way round needs only
+                // parents.
+                let hidden = self
+                    .0
+                    .rev_walk(known())
+                    .all()?
+                    .map(|step| Ok(step?.id))
+                    .collect::<Result<HashSet<_>>>()?;
+                along(from().selected(move |id| !hidden.contains(id))?)
+            })
     }
 
     /// How many commits `tip` has that none of `known` has.
@@ -163,12 +242,24 @@ impl Repository {
     }
 
     /// The commits that `tip` has and none of `known` has, oldest first.
-    pub fn commits(&self, tip: &str, known: &[&str], mut on_each: impl FnMut()) -> Result<Vec<Commit>> {
+    pub fn commits(
+        &self,
+        tip: &str,
+        known: &[&str],
+        mut on_each: impl FnMut(),
+    ) -> Result<Vec<Commit>> {
         let mut commits = self.walk(tip, known, |step| {
             on_each();
             // A commit that git reads and gix does not still counts, and leaves no line.
-            let read = step.object()?.decode().map(|commit| commit_of(&commit)).unwrap_or_default();
-            Ok(Commit { id: step.id.to_string(), ..read })
+            let read = step
+                .object()?
+                .decode()
+                .map(|commit| commit_of(&commit))
+                .unwrap_or_default();
+            Ok(Commit {
+                id: step.id.to_string(),
+                ..read
+            })
         })?;
         commits.reverse();
         commits.sort_by_key(|commit| commit.at);

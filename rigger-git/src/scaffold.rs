@@ -1,4 +1,5 @@
-//! Repositories of our own. They are written out, since `git init` would give them the user's defaults.
+//! Repositories of our own. They are written out, since `git init` would give them the user's
+//! defaults.
 
 use std::fs;
 use std::path::Path;

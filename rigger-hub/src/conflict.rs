@@ -15,12 +15,19 @@ const THEIRS: &str = "=======";
 const END: &str = ">>>>>>> ";
 
 pub(crate) fn is_marker(line: &str) -> bool {
-    line.trim_end() == THEIRS || [OURS, ANCESTOR, END].iter().any(|marker| line.starts_with(marker))
+    line.trim_end() == THEIRS
+        || [OURS, ANCESTOR, END]
+            .iter()
+            .any(|marker| line.starts_with(marker))
 }
 
 /// Whether a merge has left its marks in `text`.
 pub fn has_conflict(text: &str) -> bool {
-    let opens = || lines(text).iter().any(|line| !line.is_quoted && line.text.starts_with(OURS));
+    let opens = || {
+        lines(text)
+            .iter()
+            .any(|line| !line.is_quoted && line.text.starts_with(OURS))
+    };
     // It may end within the state's comment.
     let ends = || text.lines().any(|line| line.starts_with(END));
     memchr::memmem::find(text.as_bytes(), OURS.as_bytes()).is_some() && opens() && ends()
@@ -55,19 +62,29 @@ fn sided_lines(text: &str) -> Vec<(Side, &str)> {
 pub fn each_side(text: &str) -> [String; 2] {
     let lines = sided_lines(text);
     [Side::Ours, Side::Theirs].map(|wanted| {
-        let taken = lines.iter().filter(|(side, _)| [Side::Both, wanted].contains(side));
+        let taken = lines
+            .iter()
+            .filter(|(side, _)| [Side::Both, wanted].contains(side));
         taken.map(|(_, line)| *line).collect()
     })
 }
 
-/// The file's own text with both sides of each conflict, and with an item that both sides have only once.
+/// The file's own text with both sides of each conflict, and with an item that both sides have only
+/// once.
 pub fn with_both_sides(part: Part, text: &str) -> String {
     let [ours, theirs] = each_side(text).map(|side| state::split(part, &side).0);
     let our_marks: HashSet<String> = ours.lines().filter_map(|line| unmarked(line).1).collect();
-    let is_repeat = |line: &str| unmarked(line).1.is_some_and(|mark| our_marks.contains(&mark));
+    let is_repeat = |line: &str| {
+        unmarked(line)
+            .1
+            .is_some_and(|mark| our_marks.contains(&mark))
+    };
     let mut config = TextDiff::configure();
-    let difference = config.timeout(Duration::from_secs(1)).diff_lines(&ours, &theirs);
+    let difference = config
+        .timeout(Duration::from_secs(1))
+        .diff_lines(&ours, &theirs);
     let changes = difference.iter_all_changes();
-    let kept = changes.filter(|change| change.tag() != ChangeTag::Insert || !is_repeat(change.value()));
+    let kept =
+        changes.filter(|change| change.tag() != ChangeTag::Insert || !is_repeat(change.value()));
     kept.map(|change| change.value()).collect()
 }

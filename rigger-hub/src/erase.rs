@@ -14,10 +14,14 @@ use crate::read::items;
 use crate::write::edits::Edits;
 use crate::{BANNER, Item, Part, Sort, digest, state};
 
-/// `text` without the lines of erased events, and without what its tasks and diary entries quote of them.
-/// Everything else in it stays, whatever words it has.
+/// `text` without the lines of erased events, and without what its tasks and diary entries quote of
+/// them. Everything else in it stays, whatever words it has.
 pub fn erase_events(text: &str, traces: &Traces) -> String {
-    keeping_state(text, |own| without_events(own, traces), |uid| traces.erased.contains(&uid))
+    keeping_state(
+        text,
+        |own| without_events(own, traces),
+        |uid| traces.erased.contains(&uid),
+    )
 }
 
 /// `text` without the string, except in rigger's own banner, marks and headings.
@@ -25,25 +29,48 @@ pub fn erase_string(text: &str, needle: &Needle) -> String {
     let without = |own: &str| {
         let ours = fixed_spans(own);
         let mut found = needle.replacements(own);
-        found.retain(|it| ours.iter().all(|span| it.span.end <= span.start || span.end <= it.span.start));
+        found.retain(|it| {
+            ours.iter()
+                .all(|span| it.span.end <= span.start || span.end <= it.span.start)
+        });
         splice::apply(own, &found)
     };
     keeping_state(text, without, |_| false)
 }
 
 fn fixed_spans(text: &str) -> Vec<Range<usize>> {
-    let headings = Words::ALL.iter().flat_map(|words| [words.questions, words.state].map(|it| format!("# {it}")));
-    let shipped = Words::ALL.iter().map(|words| format!(" — {} ", words.shipped));
+    let headings = Words::ALL
+        .iter()
+        .flat_map(|words| [words.questions, words.state].map(|it| format!("# {it}")));
+    let shipped = Words::ALL
+        .iter()
+        .map(|words| format!(" — {} ", words.shipped));
     let mut spans = Vec::new();
-    for fixed in [BANNER, FIRST_BANNER].map(str::to_owned).into_iter().chain(headings).chain(shipped) {
-        spans.extend(text.match_indices(&fixed).map(|(at, _)| at..at + fixed.len()));
+    for fixed in [BANNER, FIRST_BANNER]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(headings)
+        .chain(shipped)
+    {
+        spans.extend(
+            text.match_indices(&fixed)
+                .map(|(at, _)| at..at + fixed.len()),
+        );
     }
-    spans.extend(text.match_indices(MARK.0).map(|(at, _)| at..at + marked("", Some(Uid::default())).len()));
+    spans.extend(
+        text.match_indices(MARK.0)
+            .map(|(at, _)| at..at + marked("", Some(Uid::default())).len()),
+    );
     spans
 }
 
-/// Changes a file's own text, and its state to match, so that the change is not taken for somebody's edit.
-fn keeping_state(text: &str, change: impl FnOnce(&str) -> String, is_erased: impl Fn(Uid) -> bool) -> String {
+/// Changes a file's own text, and its state to match, so that the change is not taken for
+/// somebody's edit.
+fn keeping_state(
+    text: &str,
+    change: impl FnOnce(&str) -> String,
+    is_erased: impl Fn(Uid) -> bool,
+) -> String {
     // A copy of a file does not say which part it is, and its state is written without that.
     let (old, state) = state::split(Part::Plan, text);
     let new = change(&old);
@@ -55,7 +82,8 @@ fn keeping_state(text: &str, change: impl FnOnce(&str) -> String, is_erased: imp
     for part in Part::GENERATED {
         let [old, new] = [&old, &new].map(|text| items(part, text));
         for sort in Sort::ALL {
-            let [old, new] = [&old, &new].map(|items| Vec::from_iter(items.iter().filter(|item| item.sort == *sort)));
+            let [old, new] = [&old, &new]
+                .map(|items| Vec::from_iter(items.iter().filter(|item| item.sort == *sort)));
             for (before, after) in old.iter().zip(&new).filter(|_| old.len() == new.len()) {
                 let texts = [(&before.title, &after.title), (&before.body, &after.body)];
                 let changed = texts.into_iter().filter(|(before, after)| before != after);
@@ -64,7 +92,10 @@ fn keeping_state(text: &str, change: impl FnOnce(&str) -> String, is_erased: imp
         }
     }
     state.retain(|known| !is_erased(known.uid));
-    for field in state.iter_mut().flat_map(|known| [&mut known.title, &mut known.body]) {
+    for field in state
+        .iter_mut()
+        .flat_map(|known| [&mut known.title, &mut known.body])
+    {
         *field = changes.get(field).copied().unwrap_or(*field);
     }
     state::join(&new, &state)
@@ -76,7 +107,9 @@ fn without_events(text: &str, traces: &Traces) -> String {
         let mut edits = Edits::new(&text);
         for item in items(part, &text) {
             match item.sort {
-                Sort::Question | Sort::State if traces.events.iter().any(|event| is_line_of(&item, event)) => {
+                Sort::Question | Sort::State
+                    if traces.events.iter().any(|event| is_line_of(&item, event)) =>
+                {
                     edits.replace(item.at.whole.clone(), "");
                 }
                 Sort::Task => erase_from_task(&mut edits, &item, traces),
@@ -91,7 +124,11 @@ fn without_events(text: &str, traces: &Traces) -> String {
 
 /// A line has no mark until the first export after it was imported.
 fn is_line_of(item: &Item, event: &Event) -> bool {
-    let kind = if item.sort == Sort::Question { Kind::Question } else { Kind::State };
+    let kind = if item.sort == Sort::Question {
+        Kind::Question
+    } else {
+        Kind::State
+    };
     match &item.mark {
         Some(mark) => *mark == mark_of(event.uid),
         None => event.kind == kind && one_line(&item.body) == one_line(&event.body),
@@ -99,7 +136,13 @@ fn is_line_of(item: &Item, event: &Event) -> bool {
 }
 
 fn erase_from_task(edits: &mut Edits, item: &Item, traces: &Traces) {
-    let Some(task) = traces.tasks.iter().find(|task| item.mark == Some(mark_of(task.uid))) else { return };
+    let Some(task) = traces
+        .tasks
+        .iter()
+        .find(|task| item.mark == Some(mark_of(task.uid)))
+    else {
+        return;
+    };
     let words = &edits.text[item.at.words.clone()];
     let (title, _) = unmarked(words);
     let blanked = traces.blanked(&title, &traces.taken_by_task(task.origin));
@@ -112,8 +155,16 @@ fn erase_from_entry(edits: &mut Edits, item: &Item, traces: &Traces) {
     let span = item.at.line.end..item.at.whole.end;
     let old = edits.text.get(span.clone()).unwrap_or_default();
     let mut body = old.to_owned();
-    for entry in traces.entries.iter().filter(|entry| item.title.ends_with(&entry.heading)) {
-        if !entry.namesakes.iter().any(|other| other.trim() == item.body.trim()) {
+    for entry in traces
+        .entries
+        .iter()
+        .filter(|entry| item.title.ends_with(&entry.heading))
+    {
+        if !entry
+            .namesakes
+            .iter()
+            .any(|other| other.trim() == item.body.trim())
+        {
             body = traces.blanked(&body, &entry.originals);
         }
     }

@@ -90,7 +90,11 @@ impl Item {
 
     /// An item that is one text, known by its first line.
     pub fn text(sort: Sort, part: Part, body: String) -> Self {
-        Self { title: body.lines().next().unwrap_or_default().to_owned(), body, ..Self::new(sort, part) }
+        Self {
+            title: body.lines().next().unwrap_or_default().to_owned(),
+            body,
+            ..Self::new(sort, part)
+        }
     }
 }
 
@@ -101,14 +105,25 @@ pub(crate) fn mark_of(uid: Uid) -> String {
 }
 
 pub(crate) fn marked(words: &str, uid: Option<Uid>) -> String {
-    uid.map_or_else(|| words.to_owned(), |uid| format!("{words}{}{}{}", MARK.0, mark_of(uid), MARK.1))
+    uid.map_or_else(
+        || words.to_owned(),
+        |uid| format!("{words}{}{}{}", MARK.0, mark_of(uid), MARK.1),
+    )
 }
 
-/// A line's words without its mark, and the mark. People type on after the mark, which they may not see.
+/// A line's words without its mark, and the mark. People type on after the mark, which they may not
+/// see.
 pub(crate) fn unmarked(words: &str) -> (String, Option<String>) {
-    let split = words.rsplit_once(MARK.0).and_then(|(before, rest)| Some((before, rest.split_once(MARK.1)?)));
-    match split.filter(|(_, (mark, _))| mark.len() == 8 && mark.bytes().all(|byte| byte.is_ascii_hexdigit())) {
-        Some((before, (mark, after))) => (format!("{before}{after}").trim_end().to_owned(), Some(mark.to_owned())),
+    let split = words
+        .rsplit_once(MARK.0)
+        .and_then(|(before, rest)| Some((before, rest.split_once(MARK.1)?)));
+    match split.filter(|(_, (mark, _))| {
+        mark.len() == 8 && mark.bytes().all(|byte| byte.is_ascii_hexdigit())
+    }) {
+        Some((before, (mark, after))) => (
+            format!("{before}{after}").trim_end().to_owned(),
+            Some(mark.to_owned()),
+        ),
         None => (words.to_owned(), None),
     }
 }

@@ -61,7 +61,15 @@ pub fn digest(text: impl AsRef<[u8]>) -> u32 {
 
 impl Known {
     pub fn of(item: &Item) -> Option<Self> {
-        let Item { sort, part, stage, day, done, clocks, .. } = *item;
+        let Item {
+            sort,
+            part,
+            stage,
+            day,
+            done,
+            clocks,
+            ..
+        } = *item;
         Some(Self {
             uid: item.uid?,
             sort,
@@ -85,14 +93,22 @@ impl Known {
 
     /// Whether `item` still reads as it did.
     pub fn is_shown_by(&self, item: &Item) -> bool {
-        Self::of(item).is_some_and(|shown| Self { clocks: self.clocks, meant: self.meant.clone(), ..shown } == *self)
+        Self::of(item).is_some_and(|shown| {
+            Self {
+                clocks: self.clocks,
+                meant: self.meant.clone(),
+                ..shown
+            } == *self
+        })
     }
 
-    /// Gives each field the clock of the state that it shows: the record's where it is as `row` has it, and else the
-    /// one that it had in `earlier`.
+    /// Gives each field the clock of the state that it shows: the record's where it is as `row` has
+    /// it, and else the one that it had in `earlier`.
     pub fn dated(mut self, row: Option<&Self>, earlier: Option<&Self>) -> Self {
         let clock = |agrees: fn(&Self, &Self) -> bool, of: fn(&Clocks) -> i64| {
-            row.filter(|row| agrees(row, &self)).or(earlier).map_or(0, |source| of(&source.clocks))
+            row.filter(|row| agrees(row, &self))
+                .or(earlier)
+                .map_or(0, |source| of(&source.clocks))
         };
         let worded_alike = row.filter(|row| row.title == self.title && row.body == self.body);
         let meant = worded_alike.or(earlier).map(|source| source.meant.clone());

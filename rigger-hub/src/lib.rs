@@ -1,8 +1,8 @@
 //! Markdown in and out. No I/O: texts and plain items go in, and texts and plain items come out.
 //!
-//! A hub file is its own layout. [`read`] finds the [`Item`]s in it, [`bind()`] says which rows of the record they
-//! are, and [`write()`] changes only the spans of items whose rows differ, so all else comes back byte for byte.
-//! A generated file also carries its own [`Base`], as its [`state`].
+//! A hub file is its own layout. [`read`] finds the [`Item`]s in it, [`bind()`] says which rows of
+//! the record they are, and [`write()`] changes only the spans of items whose rows differ, so all
+//! else comes back byte for byte. A generated file also carries its own [`Base`], as its [`state`].
 
 mod base;
 mod bind;

@@ -1,7 +1,8 @@
 //! The comment at the end of a generated file, which says what state of the record the file shows.
 //!
-//! It travels with the file through every branch, stash and clone, so the file's base is never guessed. It has a line
-//! for each item, in the order of the file, so that git merges it wherever it can merge the items.
+//! It travels with the file through every branch, stash and clone, so the file's base is never
+//! guessed. It has a line for each item, in the order of the file, so that git merges it wherever
+//! it can merge the items.
 
 use rigger_core::mention::Meant;
 use rigger_core::text::joined;
@@ -23,7 +24,9 @@ pub fn split(part: Part, text: &str) -> (String, Option<Vec<Known>>) {
         if line.starts_with(OPENING) {
             is_inside = true;
             state.get_or_insert_default();
-            let before = own.strip_suffix('\n').map_or(&own[..], |it| it.strip_suffix('\r').unwrap_or(it));
+            let before = own
+                .strip_suffix('\n')
+                .map_or(&own[..], |it| it.strip_suffix('\r').unwrap_or(it));
             // Only a blank line can go if more text follows.
             ending = before.len()..own.len();
             if before.ends_with('\n') {
@@ -48,7 +51,15 @@ pub fn split(part: Part, text: &str) -> (String, Option<Vec<Known>>) {
 
 /// `text` with a comment that lists `state`.
 pub fn join<'a>(text: &str, state: impl IntoIterator<Item = &'a Known>) -> String {
-    let newline = if text.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" };
+    let newline = if text
+        .split('\n')
+        .next()
+        .is_some_and(|first| first.ends_with('\r'))
+    {
+        "\r\n"
+    } else {
+        "\n"
+    };
     let mut joined = format!("{text}{newline}{OPENING} {EXPLANATION}{newline}");
     for known in state {
         joined += &line(known);
@@ -57,33 +68,63 @@ pub fn join<'a>(text: &str, state: impl IntoIterator<Item = &'a Known>) -> Strin
     joined + CLOSING + newline
 }
 
-/// `SORT UID STATUS VERSION DAY TITLE BODY CLOCKS`, with a dash for what it lacks, then `task:ID:UID` for each id in its text.
+/// `SORT UID STATUS VERSION DAY TITLE BODY CLOCKS`, with a dash for what it lacks, then
+/// `task:ID:UID` for each id in its text.
 fn line(known: &Known) -> String {
     let status = match known {
-        Known { is_closed: true, .. } => "closed",
+        Known {
+            is_closed: true, ..
+        } => "closed",
         Known { is_gone: true, .. } => "gone",
         Known { done: true, .. } => "done",
         _ => "open",
     };
-    let stage = known.stage.map_or("-".to_owned(), |stage| stage.to_string());
+    let stage = known
+        .stage
+        .map_or("-".to_owned(), |stage| stage.to_string());
     let day = known.day.map_or("-".to_owned(), |day| day.to_string());
-    let clocks = [known.clocks.done, known.clocks.title, known.clocks.stage, known.clocks.body];
+    let clocks = [
+        known.clocks.done,
+        known.clocks.title,
+        known.clocks.stage,
+        known.clocks.body,
+    ];
     let clocks = joined(clocks.map(|clock| format!("{:x}", clock.max(0))), ".");
-    let Known { sort, uid, title, body, .. } = known;
-    let meant = joined(known.meant.iter().map(|Meant { named, id, uid }| format!(" {named}:{id}:{uid}")), "");
+    let Known {
+        sort,
+        uid,
+        title,
+        body,
+        ..
+    } = known;
+    let meant = joined(
+        known
+            .meant
+            .iter()
+            .map(|Meant { named, id, uid }| format!(" {named}:{id}:{uid}")),
+        "",
+    );
     format!("{sort} {uid} {status} {stage} {day} {title:08x} {body:08x} {clocks}{meant}")
 }
 
 fn parse_meant(word: &str) -> Option<Meant> {
     let (named, rest) = word.split_once(':')?;
     let (id, uid) = rest.split_once(':')?;
-    Some(Meant { named: named.parse().ok()?, id: id.parse().ok()?, uid: uid.parse().ok()? })
+    Some(Meant {
+        named: named.parse().ok()?,
+        id: id.parse().ok()?,
+        uid: uid.parse().ok()?,
+    })
 }
 
 fn parse(part: Part, line: &str) -> Option<Known> {
     let words: Vec<&str> = line.split_whitespace().take(8).collect();
-    let [sort, uid, status, stage, day, title, body, clocks] = words[..] else { return None };
-    let mut clocks = clocks.split('.').map(|clock| i64::from_str_radix(clock, 16).ok());
+    let [sort, uid, status, stage, day, title, body, clocks] = words[..] else {
+        return None;
+    };
+    let mut clocks = clocks
+        .split('.')
+        .map(|clock| i64::from_str_radix(clock, 16).ok());
     let mut clock = || clocks.next().flatten();
     Some(Known {
         uid: uid.parse().ok()?,
@@ -96,7 +137,16 @@ fn parse(part: Part, line: &str) -> Option<Known> {
         done: status == "done",
         is_gone: status == "gone",
         is_closed: status == "closed",
-        clocks: Clocks { done: clock()?, title: clock()?, stage: clock()?, body: clock()? },
-        meant: line.split_whitespace().skip(8).filter_map(parse_meant).collect(),
+        clocks: Clocks {
+            done: clock()?,
+            title: clock()?,
+            stage: clock()?,
+            body: clock()?,
+        },
+        meant: line
+            .split_whitespace()
+            .skip(8)
+            .filter_map(parse_meant)
+            .collect(),
     })
 }

@@ -45,7 +45,11 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 fn written(part: Part, text: &str, record: &[Item], base: &[Known]) -> (String, Vec<Known>) {
-    let mut sheets = [Sheet { part, text: text.to_owned(), is_writable: true }];
+    let mut sheets = [Sheet {
+        part,
+        text: text.to_owned(),
+        is_writable: true,
+    }];
     let base = write(
         &mut sheets,
         &Wanted {
@@ -60,7 +64,14 @@ fn written(part: Part, text: &str, record: &[Item], base: &[Known]) -> (String, 
 }
 
 fn items(part: Part, text: &str) -> Vec<Item> {
-    read(&[Sheet { part, text: text.to_owned(), is_writable: false }], &|_| ())
+    read(
+        &[Sheet {
+            part,
+            text: text.to_owned(),
+            is_writable: false,
+        }],
+        &|_| (),
+    )
 }
 
 fn row(sort: Sort, serial: u8, title: &str, body: &str) -> Item {
@@ -130,7 +141,8 @@ proptest! {
         let found = items(Part::Plan, &plan);
         prop_assert_eq!(found.iter().map(|it| (it.sort, it.day)).collect::<Vec<_>>(), [(Sort::Stage, None), (Sort::Task, None), (Sort::Question, None)], "{}", plan);
 
-        // Whatever the diary holds, an open fence included, the entry is written once and can be read again.
+        // Whatever the diary holds, an open fence included, the entry is written once and can be
+        // read again.
         let (diary, base) = written(Part::Diary, &around, &record, &[]);
         prop_assert_eq!(items(Part::Diary, &diary).len(), items(Part::Diary, &around).len() + 1, "{}", diary);
         prop_assert_eq!(written(Part::Diary, &diary, &record, &base).0, diary);

@@ -15,11 +15,22 @@ pub fn serve(mut settings: Settings) -> Result<()> {
     settings.actor = Author::Assistant;
     settings.key_may_be_stale = settings.variable("RIGGER_SESSION").is_none();
     let failed = |error: &dyn std::fmt::Display| Error::program("the MCP server", error);
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|error| failed(&error))?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .map_err(|error| failed(&error))?;
     runtime.block_on(async {
-        match (server::Server { context: Context::new(settings).into() }).serve(stdio::Stdio::new()).await {
-            Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
+        match (server::Server {
+            context: Context::new(settings).into(),
+        })
+        .serve(stdio::Stdio::new())
+        .await
+        {
+            Ok(running) => running
+                .waiting()
+                .await
+                .map(drop)
+                .map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
         }

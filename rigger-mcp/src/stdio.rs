@@ -1,7 +1,7 @@
 //! The transport: one request at a time, read and answered on the thread that does its work.
 //!
-//! rmcp's own hands each read and write to another thread, which costs more than most calls do. It is also silent on a
-//! request that it cannot decode, which leaves the client waiting.
+//! rmcp's own hands each read and write to another thread, which costs more than most calls do. It
+//! is also silent on a request that it cannot decode, which leaves the client waiting.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::Arc;
@@ -22,16 +22,23 @@ pub struct Stdio {
 
 impl Stdio {
     pub fn new() -> Self {
-        Self { turn: Arc::new(Semaphore::new(1)) }
+        Self {
+            turn: Arc::new(Semaphore::new(1)),
+        }
     }
 }
 
 impl Transport<RoleServer> for Stdio {
     type Error = io::Error;
 
-    fn send(&mut self, item: TxJsonRpcMessage<RoleServer>) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        item: TxJsonRpcMessage<RoleServer>,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let sent = write(&item);
-        self.turn.add_permits(matches!(item, JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)).into());
+        self.turn.add_permits(
+            matches!(item, JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)).into(),
+        );
         std::future::ready(sent)
     }
 
@@ -67,18 +74,30 @@ struct Envelope {
 fn read() -> io::Result<Option<RxJsonRpcMessage<RoleServer>>> {
     let mut input = io::stdin().lock();
     while !input.fill_buf()?.is_empty() {
-        let mut line = Line { input: &mut input, has_ended: false };
+        let mut line = Line {
+            input: &mut input,
+            has_ended: false,
+        };
         let mut start = Vec::new();
-        line.by_ref().take(limits::MESSAGE.bytes as u64 + 1).read_to_end(&mut start)?;
+        line.by_ref()
+            .take(limits::MESSAGE.bytes as u64 + 1)
+            .read_to_end(&mut start)?;
         let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
         let why = match serde_json::from_slice(text) {
             _ if start.len() > limits::MESSAGE.bytes => limits::MESSAGE.exceeded().to_string(),
-            Ok(message @ (JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_))) => return Ok(Some(message)),
+            Ok(message @ (JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_))) => {
+                return Ok(Some(message));
+            }
             Ok(_) => "it is not a request".to_owned(),
             Err(error) => format!("the request cannot be read: {error}"),
         };
-        if let Ok(Envelope { id, .. }) = serde_json::from_reader(BufReader::new(text.chain(&mut line))) {
-            write(&JsonRpcMessage::error(ErrorData::invalid_request(why, None), Some(id)))?;
+        if let Ok(Envelope { id, .. }) =
+            serde_json::from_reader(BufReader::new(text.chain(&mut line)))
+        {
+            write(&JsonRpcMessage::error(
+                ErrorData::invalid_request(why, None),
+                Some(id),
+            ))?;
         }
         io::copy(&mut line, &mut io::sink())?;
     }
@@ -93,8 +112,15 @@ struct Line<R> {
 
 impl<R: BufRead> Read for Line<R> {
     fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {
-        let ready = if self.has_ended { &[] } else { self.input.fill_buf()? };
-        let end = ready.iter().take(buffer.len()).position(|byte| *byte == b'\n');
+        let ready = if self.has_ended {
+            &[]
+        } else {
+            self.input.fill_buf()?
+        };
+        let end = ready
+            .iter()
+            .take(buffer.len())
+            .position(|byte| *byte == b'\n');
         let length = buffer.write(&ready[..end.unwrap_or(ready.len())])?;
         self.input.consume(length + usize::from(end.is_some()));
         self.has_ended |= end.is_some();

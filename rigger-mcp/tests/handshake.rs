@@ -25,10 +25,20 @@ fn discovery_and_a_list_need_no_handshake() {
         .unwrap();
     }
     let output = server.wait_with_output().unwrap();
-    let replies: Vec<Value> =
-        serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();
-    assert!(replies[0]["result"]["supportedVersions"].as_array().unwrap().contains(&json!("2026-07-28")));
+    let replies: Vec<Value> = serde_json::Deserializer::from_slice(&output.stdout)
+        .into_iter()
+        .map(Result::unwrap)
+        .collect();
+    assert!(
+        replies[0]["result"]["supportedVersions"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("2026-07-28"))
+    );
     let list = &replies[1]["result"];
-    assert_eq!((&list["resultType"], &list["tools"][0]["name"]), (&json!("complete"), &json!("context")));
+    assert_eq!(
+        (&list["resultType"], &list["tools"][0]["name"]),
+        (&json!("complete"), &json!("context"))
+    );
     assert!(list["ttlMs"].is_u64() && list["cacheScope"].is_string());
 }

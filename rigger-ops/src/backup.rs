@@ -24,14 +24,19 @@ pub fn take(cx: &Context, keep: usize) -> Result<Taken> {
     let removed = store.prune_backups(&copy, keep)?;
     Ok(Taken {
         backup: copy.display().to_string(),
-        removed: removed.iter().map(|path| path.display().to_string()).collect(),
+        removed: removed
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect(),
     })
 }
 
 /// Takes today's copy unless there is one.
 pub(crate) fn daily(cx: &Context) -> Result<Option<String>> {
     let store = cx.store()?;
-    let Some(copy) = store.backup_unless_since(cx.start_of(cx.today()), cx.now())? else { return Ok(None) };
+    let Some(copy) = store.backup_unless_since(cx.start_of(cx.today()), cx.now())? else {
+        return Ok(None);
+    };
     store.prune_backups(&copy, KEEP)?;
     Ok(Some(copy.display().to_string()))
 }
@@ -51,7 +56,12 @@ pub struct Backup {
 pub fn list(cx: &Context) -> Result<Listing> {
     let copies = backups(&cx.settings.data_dir).into_iter();
     Ok(Listing {
-        backups: copies.map(|it| Backup { path: it.path.display().to_string(), taken_at: it.taken_at }).collect(),
+        backups: copies
+            .map(|it| Backup {
+                path: it.path.display().to_string(),
+                taken_at: it.taken_at,
+            })
+            .collect(),
     })
 }
 
@@ -67,10 +77,14 @@ pub fn restore(cx: &Context, file: Option<&Path>) -> Result<Restored> {
     use rigger_store::Error::{Damaged, Foreign};
     let dir = &cx.settings.data_dir;
     let named = |file: &Path| {
-        Some(dir.join(file)).filter(|copy| copy.exists() && !cx.path(file).exists()).unwrap_or(cx.path(file))
+        Some(dir.join(file))
+            .filter(|copy| copy.exists() && !cx.path(file).exists())
+            .unwrap_or(cx.path(file))
     };
-    let candidates =
-        file.map_or_else(|| backups(dir).into_iter().map(|it| it.path).collect(), |file| vec![named(file)]);
+    let candidates = file.map_or_else(
+        || backups(dir).into_iter().map(|it| it.path).collect(),
+        |file| vec![named(file)],
+    );
     for candidate in candidates {
         match rigger_store::restore(dir, &candidate, cx.now()) {
             Ok(restored) => {
@@ -80,9 +94,10 @@ pub fn restore(cx: &Context, file: Option<&Path>) -> Result<Restored> {
                     set_aside: restored.set_aside.map(|path| path.display().to_string()),
                 });
             }
-            Err(Damaged(_) | Foreign(_)) => {
-                cx.notice(format!("{} is damaged or is not a copy of a record", candidate.display()))
-            }
+            Err(Damaged(_) | Foreign(_)) => cx.notice(format!(
+                "{} is damaged or is not a copy of a record",
+                candidate.display()
+            )),
             Err(error) => return Err(error.into()),
         }
     }

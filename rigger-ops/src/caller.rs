@@ -30,11 +30,16 @@ impl Caller for Context {
     fn lacks_file(&self, place: &Place, path: &str) -> bool {
         // Ties are kept composed, and some file systems keep names decomposed.
         let names = [path.to_owned(), path.nfd().collect()];
-        names.iter().all(|name| place.root.join(name).symlink_metadata().is_err()) && place.root.is_dir()
+        names
+            .iter()
+            .all(|name| place.root.join(name).symlink_metadata().is_err())
+            && place.root.is_dir()
     }
 
     fn is_backup_due(&self) -> bool {
         let backups = rigger_store::backups(&self.settings.data_dir);
-        backups.iter().all(|backup| self.day(backup.taken_at) != self.today())
+        backups
+            .iter()
+            .all(|backup| self.day(backup.taken_at) != self.today())
     }
 }

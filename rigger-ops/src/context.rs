@@ -19,7 +19,8 @@ pub fn token() -> Result<String> {
     Ok(token.to_string())
 }
 
-/// Hears how far a long piece of work has got: what it is, how much is done, and how much there is if that is known.
+/// Hears how far a long piece of work has got: what it is, how much is done, and how much there is
+/// if that is known.
 pub type Progress = Box<dyn Fn(&'static str, usize, Option<usize>) + Send>;
 
 /// The surroundings of a use case. The record is opened when it is first needed.
@@ -33,7 +34,13 @@ pub struct Context {
 
 impl Context {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, on_progress: None, store: OnceCell::new(), zone: OnceCell::new(), notices: RefCell::default() }
+        Self {
+            settings,
+            on_progress: None,
+            store: OnceCell::new(),
+            zone: OnceCell::new(),
+            notices: RefCell::default(),
+        }
     }
 
     /// For a process that is about to end.
@@ -56,7 +63,11 @@ impl Context {
 
     /// A record made in a run's home would be lost with it.
     pub(crate) fn check_not_in_a_run(&self) -> Result<()> {
-        match self.settings.variable(RUN_CHANNEL).filter(|_| self.settings.variable("RIGGER_DATA_DIR").is_none()) {
+        match self
+            .settings
+            .variable(RUN_CHANNEL)
+            .filter(|_| self.settings.variable("RIGGER_DATA_DIR").is_none())
+        {
             Some(_) => Err(Error::refused(
                 "this is not offered inside a run",
                 "a run has `context`, `event`, `find`, `note` and `wish`",
@@ -96,7 +107,10 @@ impl Context {
     }
 
     pub fn screen(&self) -> Screen<'_> {
-        Screen { clock: self, width: self.settings.width }
+        Screen {
+            clock: self,
+            width: self.settings.width,
+        }
     }
 
     /// A path as it was typed, made absolute, with symlinks resolved as far as it exists.
@@ -104,7 +118,13 @@ impl Context {
         let path = self.settings.dir.join(typed);
         let resolved = path.ancestors().find_map(|start| {
             let rest = path.strip_prefix(start).ok()?;
-            Some(dunce::canonicalize(start).ok()?.components().chain(rest.components()).collect())
+            Some(
+                dunce::canonicalize(start)
+                    .ok()?
+                    .components()
+                    .chain(rest.components())
+                    .collect(),
+            )
         });
         resolved.unwrap_or(path)
     }
@@ -121,10 +141,16 @@ impl Context {
 
     pub fn take_notices(&self) -> Vec<String> {
         let mut notices = self.notices.take();
-        let kinds = self.store.get().map(Store::take_redactions).unwrap_or_default();
+        let kinds = self
+            .store
+            .get()
+            .map(Store::take_redactions)
+            .unwrap_or_default();
         if !kinds.is_empty() {
             let kinds = text::joined(kinds, ", ");
-            notices.push(format!("redacted what looks like a secret ({kinds}); `--no-redact` is for a false alarm"));
+            notices.push(format!(
+                "redacted what looks like a secret ({kinds}); `--no-redact` is for a false alarm"
+            ));
         }
         notices
     }
@@ -160,15 +186,23 @@ impl Context {
             write(writer, item)
         };
         if mode.is_dry() && total > 0 {
-            self.store()?.rehearse(self.now(), |writer| items.enumerate().try_for_each(|item| step(writer, item)))
+            self.store()?.rehearse(self.now(), |writer| {
+                items.enumerate().try_for_each(|item| step(writer, item))
+            })
         } else {
-            self.store()?.write_each(self.now(), items.enumerate(), step)
+            self.store()?
+                .write_each(self.now(), items.enumerate(), step)
         }
     }
 
-    /// The program that `variable` names, else `usual`. A scratch record never reaches the user's own tools unasked.
+    /// The program that `variable` names, else `usual`. A scratch record never reaches the user's
+    /// own tools unasked.
     pub fn helper(&self, variable: &str, usual: &str) -> Option<Command> {
-        let usual = self.settings.variable("RIGGER_DATA_DIR").is_none().then_some(usual);
+        let usual = self
+            .settings
+            .variable("RIGGER_DATA_DIR")
+            .is_none()
+            .then_some(usual);
         self.settings.variable(variable).or(usual).map(Command::new)
     }
 
@@ -201,6 +235,11 @@ impl Clock for Context {
     }
 
     fn zone(&self) -> &TimeZone {
-        self.zone.get_or_init(|| self.settings.zone.clone().unwrap_or_else(rigger_os::zone::local))
+        self.zone.get_or_init(|| {
+            self.settings
+                .zone
+                .clone()
+                .unwrap_or_else(rigger_os::zone::local)
+        })
     }
 }

@@ -64,25 +64,45 @@ impl Facts {
     }
 
     fn lines(&self, next: Option<&str>) -> Vec<String> {
-        let recorded = counts(&[(self.decisions, "decision"), (self.findings, "finding"), (self.changes, "change")]);
+        let recorded = counts(&[
+            (self.decisions, "decision"),
+            (self.findings, "finding"),
+            (self.changes, "change"),
+        ]);
         let lines = [
             (!self.shipped.is_empty()).then(|| format!("shipped {}", self.shipped.join(", "))),
-            Some(if recorded.is_empty() { "nothing was recorded".to_owned() } else { format!("recorded {recorded}") }),
-            (self.waiting > 0).then(|| format!("{} waiting for you", count(self.waiting, "question"))),
+            Some(if recorded.is_empty() {
+                "nothing was recorded".to_owned()
+            } else {
+                format!("recorded {recorded}")
+            }),
+            (self.waiting > 0)
+                .then(|| format!("{} waiting for you", count(self.waiting, "question"))),
             next.map(|next| format!("next: {}", one_line(next))),
         ];
         lines.into_iter().flatten().collect()
     }
 }
 
-pub fn digest(cx: &Context, project: Option<&str>, since: &str, note: Option<&Path>) -> Result<Digest> {
+pub fn digest(
+    cx: &Context,
+    project: Option<&str>,
+    since: &str,
+    note: Option<&Path>,
+) -> Result<Digest> {
     let since = cx.parse_day(since, Reach::Back)?;
     let until = Timestamp::from_second(cx.now().as_second() + 1).unwrap_or(Timestamp::MAX);
-    let mut digest = Digest { since, projects: Vec::new(), note: None };
+    let mut digest = Digest {
+        since,
+        projects: Vec::new(),
+        note: None,
+    };
     for place in cx.named_or_all(project)? {
         cx.read(|reader| {
             let facts = Facts::read(reader, &place, cx.start_of(since)..until)?;
-            let next = Outlook::read(reader, place.id(), cx.today())?.usual().map(Version::label);
+            let next = Outlook::read(reader, place.id(), cx.today())?
+                .usual()
+                .map(Version::label);
             digest.projects.push(Doings {
                 project: place.name().to_owned(),
                 lines: facts.lines(next.as_deref()),
@@ -95,7 +115,10 @@ pub fn digest(cx: &Context, project: Option<&str>, since: &str, note: Option<&Pa
     }
     if let Some(path) = note.map(|path| cx.path(path)) {
         let changed = write_block(&path, &markdown(&digest))?;
-        digest.note = Some(Note { path: path.display().to_string(), changed });
+        digest.note = Some(Note {
+            path: path.display().to_string(),
+            changed,
+        });
     }
     Ok(digest)
 }
@@ -116,14 +139,26 @@ const CLOSES: &str = "<!-- /rigger digest -->";
 /// Replaces our block in a note that somebody else keeps, or appends it.
 fn write_block(path: &Path, markdown: &str) -> Result<bool> {
     let old = file::read_if_present(path, limits::DOCUMENT)?.unwrap_or_default();
-    let newline = if old.text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = if old.text.contains("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
     let block = format!("{OPENS}\n{markdown}{CLOSES}").replace('\n', newline);
-    let closed = old.text.rfind(CLOSES).and_then(|end| Some(old.text[..end].rfind(OPENS)?..end + CLOSES.len()));
+    let closed = old
+        .text
+        .rfind(CLOSES)
+        .and_then(|end| Some(old.text[..end].rfind(OPENS)?..end + CLOSES.len()));
     let mut text = old.text.clone();
     match closed {
         Some(range) => text.replace_range(range, &block),
         None if text.is_empty() => text = block + newline,
-        None => text += &format!("{}{newline}{block}{newline}", if text.ends_with('\n') { "" } else { newline }),
+        None => {
+            text += &format!(
+                "{}{newline}{block}{newline}",
+                if text.ends_with('\n') { "" } else { newline }
+            )
+        }
     }
     if text != old.text {
         file::replace(path, &old.encode(&text))?;

@@ -51,7 +51,13 @@ impl Described {
             created_at: document.created_at,
             updated_at: document.updated_at,
             source_file: None,
-            concurrent: wordings.map(|it| Wording { by: it.writer, at: it.at, body: it.body }).collect(),
+            concurrent: wordings
+                .map(|it| Wording {
+                    by: it.writer,
+                    at: it.at,
+                    body: it.body,
+                })
+                .collect(),
         })
     }
 }
@@ -64,12 +70,23 @@ pub struct Written {
 
 fn added(writer: &Writer, place: &Place, new: New) -> Result<Written> {
     let document = documents::add(writer, place, new)?;
-    Ok(Written { document: Described::read(writer, document)?, changed: true })
+    Ok(Written {
+        document: Described::read(writer, document)?,
+        changed: true,
+    })
 }
 
-fn changed(writer: &Writer, mut document: Document, title: Option<&str>, body: Option<&str>) -> Result<Written> {
+fn changed(
+    writer: &Writer,
+    mut document: Document,
+    title: Option<&str>,
+    body: Option<&str>,
+) -> Result<Written> {
     let changed = documents::change(writer, &mut document, title, body)?;
-    Ok(Written { document: Described::read(writer, document)?, changed })
+    Ok(Written {
+        document: Described::read(writer, document)?,
+        changed,
+    })
 }
 
 pub fn add(cx: &Context, project: Option<&str>, new: New) -> Result<Written> {
@@ -109,9 +126,13 @@ pub fn write(cx: &Context, project: Option<&str>, slug: &str, body: &str) -> Res
 
 /// The hub file of each document that has one.
 fn files(reader: &Reader, place: &Place) -> Result<HashMap<Uid, String>> {
-    let Some(dir) = hub::own_dir(place) else { return Ok(HashMap::new()) };
+    let Some(dir) = hub::own_dir(place) else {
+        return Ok(HashMap::new());
+    };
     let sources = hub::sources(reader, place, &dir)?.into_iter();
-    Ok(sources.map(|(uid, path)| (uid, path.to_string_lossy().into_owned())).collect())
+    Ok(sources
+        .map(|(uid, path)| (uid, path.to_string_lossy().into_owned()))
+        .collect())
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -129,7 +150,13 @@ pub fn show(cx: &Context, project: Option<&str>, slug: &str) -> Result<Shown> {
         let document = documents::named(reader, &place, slug)?;
         let source_file = files(reader, &place)?.remove(&document.uid);
         let whole_text = documents::whole_text(reader, &document)?;
-        Ok(Shown { document: Described { source_file, ..Described::read(reader, document)? }, whole_text })
+        Ok(Shown {
+            document: Described {
+                source_file,
+                ..Described::read(reader, document)?
+            },
+            whole_text,
+        })
     })
 }
 
@@ -144,7 +171,11 @@ pub struct Listed {
     pub file: Option<String>,
 }
 
-pub fn list(cx: &Context, project: Option<&str>, kind: Option<DocumentKind>) -> Result<Vec<Listed>> {
+pub fn list(
+    cx: &Context,
+    project: Option<&str>,
+    kind: Option<DocumentKind>,
+) -> Result<Vec<Listed>> {
     let place = cx.place(project)?;
     cx.read(|reader| {
         let mut files = files(reader, &place)?;
@@ -157,7 +188,10 @@ pub fn list(cx: &Context, project: Option<&str>, kind: Option<DocumentKind>) -> 
             file: files.remove(&it.uid),
         };
         let documents = reader.documents(place.id())?.into_iter();
-        Ok(documents.filter(|document| kind.is_none_or(|kind| document.kind == kind)).map(listed).collect())
+        Ok(documents
+            .filter(|document| kind.is_none_or(|kind| document.kind == kind))
+            .map(listed)
+            .collect())
     })
 }
 
@@ -178,10 +212,18 @@ pub struct Attachment {
 /// The files that came with the hub and are not Markdown.
 pub fn attachments(cx: &Context, project: Option<&str>) -> Result<Attachments> {
     let place = cx.place(project)?;
-    let files = cx.read(|reader| Ok(reader.attachments(place.id())?))?.into_iter();
+    let files = cx
+        .read(|reader| Ok(reader.attachments(place.id())?))?
+        .into_iter();
     Ok(Attachments {
         project: place.project.name,
-        files: files.map(|(path, bytes, updated_at)| Attachment { path, bytes, updated_at }).collect(),
+        files: files
+            .map(|(path, bytes, updated_at)| Attachment {
+                path,
+                bytes,
+                updated_at,
+            })
+            .collect(),
     })
 }
 
@@ -193,8 +235,15 @@ pub struct Removed {
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Removal {
-    Document { project: String, slug: String, kind: DocumentKind },
-    Attachment { project: String, file: String },
+    Document {
+        project: String,
+        slug: String,
+        kind: DocumentKind,
+    },
+    Attachment {
+        project: String,
+        file: String,
+    },
 }
 
 pub fn remove(cx: &Context, project: Option<&str>, slug: &str) -> Result<Removed> {
@@ -202,11 +251,18 @@ pub fn remove(cx: &Context, project: Option<&str>, slug: &str) -> Result<Removed
     let project = place.name().to_owned();
     let removed = cx.write(|writer| {
         if writer.detach(place.id(), slug)? {
-            return Ok(Removal::Attachment { project, file: slug.to_owned() });
+            return Ok(Removal::Attachment {
+                project,
+                file: slug.to_owned(),
+            });
         }
         let mut document = documents::named(writer, &place, slug)?;
         writer.remove_document(&mut document)?;
-        Ok(Removal::Document { project, slug: slug.to_owned(), kind: document.kind })
+        Ok(Removal::Document {
+            project,
+            slug: slug.to_owned(),
+            kind: document.kind,
+        })
     })?;
     Ok(Removed { removed })
 }
@@ -220,12 +276,21 @@ pub struct Rules {
 }
 
 pub fn rules(cx: &Context, project: Option<&str>) -> Result<Rules> {
-    let place = if project.is_some() { Some(cx.place(project)?) } else { cx.here()? };
+    let place = if project.is_some() {
+        Some(cx.place(project)?)
+    } else {
+        cx.here()?
+    };
     cx.read(|reader| {
-        let rituals =
-            |project: Option<ProjectId>| project.map_or(Ok(None), |project| documents::rituals(reader, project));
+        let rituals = |project: Option<ProjectId>| {
+            project.map_or(Ok(None), |project| documents::rituals(reader, project))
+        };
         let line = reader.project_named(projects::LINE)?.map(|line| line.id);
         let own = place.as_ref().map(Place::id).filter(|id| Some(*id) != line);
-        Ok(Rules { line: rituals(line)?, project: place.map(|place| place.project.name), project_rules: rituals(own)? })
+        Ok(Rules {
+            line: rituals(line)?,
+            project: place.map(|place| place.project.name),
+            project_rules: rituals(own)?,
+        })
     })
 }

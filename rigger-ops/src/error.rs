@@ -57,15 +57,24 @@ impl Error {
     }
 
     pub fn missing(what: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::Missing { what: what.into(), hint: hint.into() }
+        Self::Missing {
+            what: what.into(),
+            hint: hint.into(),
+        }
     }
 
     pub fn refused(why: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::Refused { why: why.into(), hint: hint.into() }
+        Self::Refused {
+            why: why.into(),
+            hint: hint.into(),
+        }
     }
 
     pub fn program(program: impl Into<String>, said: impl ToString) -> Self {
-        Self::Program { program: program.into(), said: said.to_string() }
+        Self::Program {
+            program: program.into(),
+            said: said.to_string(),
+        }
     }
 
     /// Wraps an I/O error with the path that it is about.
@@ -76,15 +85,20 @@ impl Error {
     /// The next thing to try.
     pub fn hint(&self) -> Option<String> {
         Some(match self {
-            Self::Missing { hint, .. } | Self::Refused { hint, .. } if !hint.is_empty() => hint.clone(),
+            Self::Missing { hint, .. } | Self::Refused { hint, .. } if !hint.is_empty() => {
+                hint.clone()
+            }
             Self::Budget(rigger_packet::TooSmall::Tokens { needed, .. }) => {
                 format!("ask for a budget of {needed} or more")
             }
             Self::Store(StoreError::Damaged(_) | StoreError::Foreign(_)) => {
-                "`rigger restore` puts the newest good backup in its place, and keeps this file".into()
+                "`rigger restore` puts the newest good backup in its place, and keeps this file"
+                    .into()
             }
             Self::Store(StoreError::Newer { .. }) => "install a newer rigger".into(),
-            Self::Store(StoreError::Busy | StoreError::Replaced) => "nothing was changed; run the command again".into(),
+            Self::Store(StoreError::Busy | StoreError::Replaced) => {
+                "nothing was changed; run the command again".into()
+            }
             Self::Store(StoreError::Full) => "free some space, then run the command again".into(),
             Self::Invalid(invalid) | Self::Store(StoreError::Invalid(invalid)) => match invalid {
                 Invalid::Empty(_) => "give it some text".into(),
@@ -100,7 +114,10 @@ impl Error {
 
     /// The cause on one line, then the hint.
     pub fn explained(&self) -> String {
-        let hint = self.hint().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+        let hint = self
+            .hint()
+            .map(|hint| format!("\nhint: {hint}"))
+            .unwrap_or_default();
         format!("{}{hint}", rigger_core::text::one_line(&self.to_string()))
     }
 }

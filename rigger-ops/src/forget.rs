@@ -34,9 +34,18 @@ pub struct Forgotten {
     pub what: String,
 }
 
-pub fn forget(cx: &Context, project: Option<&str>, target: Target, mode: Mode) -> Result<Forgotten> {
+pub fn forget(
+    cx: &Context,
+    project: Option<&str>,
+    target: Target,
+    mode: Mode,
+) -> Result<Forgotten> {
     let is_confirmed = !mode.is_dry();
-    let mut outcome = Forgotten { erased: is_confirmed, what: "the string".to_owned(), ..Forgotten::default() };
+    let mut outcome = Forgotten {
+        erased: is_confirmed,
+        what: "the string".to_owned(),
+        ..Forgotten::default()
+    };
     let (place, erasure) = match target {
         Target::Text(text) => (cx.place(project)?, Erasure::Text(Needle::new(&text)?)),
         Target::Event(id) => {
@@ -44,7 +53,10 @@ pub fn forget(cx: &Context, project: Option<&str>, target: Target, mode: Mode) -
             let wordings = cx.read(|reader| Ok(answers::wordings(reader, &event)?))?;
             outcome.forgotten = wordings.iter().map(|event| event.id).collect();
             outcome.what = describe(cx, &wordings, is_confirmed);
-            (place, Erasure::Events(wordings.iter().map(|event| event.uid).collect()))
+            (
+                place,
+                Erasure::Events(wordings.iter().map(|event| event.uid).collect()),
+            )
         }
     };
     outcome.project = place.name().to_owned();
@@ -63,8 +75,14 @@ pub fn forget(cx: &Context, project: Option<&str>, target: Target, mode: Mode) -
     Ok(outcome)
 }
 
-/// What the remote has is taken in first, since afterwards this machine no longer knows what to look for.
-fn erase_and_share(cx: &Context, place: &Place, erasure: &Erasure, outcome: &mut Forgotten) -> Result<()> {
+/// What the remote has is taken in first, since afterwards this machine no longer knows what to
+/// look for.
+fn erase_and_share(
+    cx: &Context,
+    place: &Place,
+    erasure: &Erasure,
+    outcome: &mut Forgotten,
+) -> Result<()> {
     finish(cx)?;
     let _turn = sharing::lock(cx, place)?;
     let received = share::receive(cx, place);
@@ -73,28 +91,46 @@ fn erase_and_share(cx: &Context, place: &Place, erasure: &Erasure, outcome: &mut
         cx.write(|writer| Ok(writer.announce_erasure(place.id())?))?;
     }
     let erased = erase(cx, place, erasure);
-    let sent = received.and_then(|()| if erased.is_ok() { share::receive_and_send(cx, place) } else { Ok(()) });
+    let sent = received.and_then(|()| {
+        if erased.is_ok() {
+            share::receive_and_send(cx, place)
+        } else {
+            Ok(())
+        }
+    });
     if sent.is_err() || erased.is_err() {
         rigger_git::Mirror::clear(&sharing::cache_dir(cx, place));
     }
-    let Erased { places, not_cleaned } = erased?;
+    let Erased {
+        places,
+        not_cleaned,
+    } = erased?;
     outcome.places = places;
     outcome.not_cleaned = not_cleaned;
     if let Err(error) = sent {
-        outcome.not_cleaned.push(format!("the remote, until the next `rigger share` ({error})"));
+        outcome.not_cleaned.push(format!(
+            "the remote, until the next `rigger share` ({error})"
+        ));
     }
     Ok(())
 }
 
 fn describe(cx: &Context, wordings: &[Event], is_erased: bool) -> String {
-    let Some((event, earlier)) = wordings.split_first() else { return String::new() };
+    let Some((event, earlier)) = wordings.split_first() else {
+        return String::new();
+    };
     let mut what = format!("[{}]", event.id);
     if !earlier.is_empty() {
         what += &format!(" and {}", count(earlier.len(), "earlier wording"));
     }
     if !is_erased {
         let head = summary::head(&event.body);
-        what += &format!(", the {} of {}, '{}'", event.label(), cx.day(event.at), cut(&head, 30));
+        what += &format!(
+            ", the {} of {}, '{}'",
+            event.label(),
+            cx.day(event.at),
+            cut(&head, 30)
+        );
     }
     what
 }

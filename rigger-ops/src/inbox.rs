@@ -28,7 +28,11 @@ pub struct Inbox {
 pub fn inbox(cx: &Context, project: Option<&str>) -> Result<Inbox> {
     let places = cx.named_or_all(project)?;
     supervised::reap(cx, &places)?;
-    let all_of = |lane| cx.read_about(&places, |reader| queued(cx, reader, &places, lane, usize::MAX));
+    let all_of = |lane| {
+        cx.read_about(&places, |reader| {
+            queued(cx, reader, &places, lane, usize::MAX)
+        })
+    };
     let waiting = all_of(Lane::Question)?;
     let settled_by_neighbours = match (project, &places[..]) {
         (Some(_), [asker]) => cx.read(|reader| Ok(answers::settled_for(cx, reader, asker)?))?,
@@ -60,10 +64,21 @@ pub fn to_settle(cx: &Context, project: Option<&str>, limit: usize) -> Result<To
         let wishes = [oldest(Lane::NeighbourWish)?, oldest(Lane::Wish)?].concat();
         let mut stages = HashMap::new();
         for place in &places {
-            if wishes.iter().take(limit).any(|wish| wish.project == place.name()) {
-                stages.insert(place.name().to_owned(), reader.planned_versions(place.id())?);
+            if wishes
+                .iter()
+                .take(limit)
+                .any(|wish| wish.project == place.name())
+            {
+                stages.insert(
+                    place.name().to_owned(),
+                    reader.planned_versions(place.id())?,
+                );
             }
         }
-        Ok(ToSettle { questions: oldest(Lane::Question)?, wishes, stages })
+        Ok(ToSettle {
+            questions: oldest(Lane::Question)?,
+            wishes,
+            stages,
+        })
     })
 }

@@ -1,7 +1,8 @@
 //! The use cases of rigger.
 //!
-//! Each takes a [`Context`] and a request, opens the transactions, calls git and other programs, and returns a typed
-//! outcome. The rules are in [`rigger_domain`], and the text of each outcome is in [`views`]. Nothing here prints.
+//! Each takes a [`Context`] and a request, opens the transactions, calls git and other programs,
+//! and returns a typed outcome. The rules are in [`rigger_domain`], and the text of each outcome is
+//! in [`views`]. Nothing here prints.
 
 pub mod assistant;
 pub mod backup;

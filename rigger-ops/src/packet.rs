@@ -36,8 +36,14 @@ pub fn as_recorded(cx: &Context, place: &Place, request: &Request) -> Result<Pac
     if let Some(about) = &request.about {
         limits::QUERY.check(about)?;
     }
-    let files = request.files.iter().map(|file| typed::pattern(cx, place, file));
-    let focus = Focus { about: request.about.clone(), files: files.collect::<Result<_>>()? };
+    let files = request
+        .files
+        .iter()
+        .map(|file| typed::pattern(cx, place, file));
+    let focus = Focus {
+        about: request.about.clone(),
+        files: files.collect::<Result<_>>()?,
+    };
     let budget = Budget::tokens(request.budget.unwrap_or(DEFAULT_BUDGET))
         .with_chars(request.chars.unwrap_or(usize::MAX))
         .explained(request.explain);

@@ -7,7 +7,8 @@ use serde::Serialize;
 use crate::Clock;
 use crate::table::table;
 
-/// The outcome of a use case. Its JSON is its `Serialize`, and its text is made here, after the commit.
+/// The outcome of a use case. Its JSON is its `Serialize`, and its text is made here, after the
+/// commit.
 pub trait View: Serialize {
     fn text(&self, screen: &Screen) -> String;
 
@@ -36,14 +37,21 @@ impl Clock for Screen<'_> {
 
 impl Screen<'_> {
     /// Columns that fit it.
-    pub fn table<Row: IntoIterator<Item = String>>(&self, rows: impl IntoIterator<Item = Row>) -> Vec<String> {
+    pub fn table<Row: IntoIterator<Item = String>>(
+        &self,
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Vec<String> {
         table(rows, self.width)
     }
 }
 
 /// The lines as one text, or `empty` when there are none.
 pub fn lines_or(lines: Vec<String>, empty: &str) -> String {
-    if lines.is_empty() { empty.to_owned() } else { lines.join("\n") }
+    if lines.is_empty() {
+        empty.to_owned()
+    } else {
+        lines.join("\n")
+    }
 }
 
 /// Adds `rows` under `heading`, unless there are none.

@@ -50,16 +50,33 @@ impl Settings {
     }
 
     /// These settings as `variables` change them. One that is empty counts as unset.
-    pub fn with_variables(mut self, variables: impl IntoIterator<Item = (String, String)>) -> Result<Self> {
-        self.variables = variables.into_iter().filter(|(_, value)| !value.is_empty()).collect();
+    pub fn with_variables(
+        mut self,
+        variables: impl IntoIterator<Item = (String, String)>,
+    ) -> Result<Self> {
+        self.variables = variables
+            .into_iter()
+            .filter(|(_, value)| !value.is_empty())
+            .collect();
         if let Some(now) = self.variable("RIGGER_NOW") {
-            let unfit = |_| Invalid::form(now, "a moment for RIGGER_NOW", "RFC 3339, such as 2027-01-05T09:00:00Z");
+            let unfit = |_| {
+                Invalid::form(
+                    now,
+                    "a moment for RIGGER_NOW",
+                    "RFC 3339, such as 2027-01-05T09:00:00Z",
+                )
+            };
             self.now = Some(now.parse().map_err(unfit)?);
         }
-        if ASSISTANTS.iter().any(|it| it.shell_variable.is_some_and(|name| self.variable(name).is_some())) {
+        if ASSISTANTS.iter().any(|it| {
+            it.shell_variable
+                .is_some_and(|name| self.variable(name).is_some())
+        }) {
             self.actor = Author::Assistant;
         }
-        let conversation = ASSISTANTS.iter().find_map(|it| self.variable(it.id_variable?));
+        let conversation = ASSISTANTS
+            .iter()
+            .find_map(|it| self.variable(it.id_variable?));
         let key = self.variable("RIGGER_SESSION").or(conversation);
         self.key = key.map(str::to_owned);
         Ok(self)
@@ -72,24 +89,38 @@ impl Settings {
             Some(given) => Some(dir.join(given)),
             None => dirs::data_local_dir().map(|data| data.join("rigger")),
         };
-        let data_dir = data_dir.ok_or_else(|| Error::missing("there is no home directory", "set RIGGER_DATA_DIR"))?;
-        let unicode =
-            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let data_dir = data_dir
+            .ok_or_else(|| Error::missing("there is no home directory", "set RIGGER_DATA_DIR"))?;
+        let unicode = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         Self::new(data_dir, dir).with_variables(unicode)
     }
 
     /// Where rigger 0.33 keeps its database on this machine, if it has one.
     pub(crate) fn old_database(&self) -> Option<PathBuf> {
         let ours = &self.data_dir;
-        let elsewhere = ["lacodda.rigger", "lacodda/rigger/data"].map(|dir| ours.with_file_name(dir));
-        let dirs = [ours].into_iter().chain(elsewhere.iter().filter(|_| self.variable("RIGGER_DATA_DIR").is_none()));
+        let elsewhere =
+            ["lacodda.rigger", "lacodda/rigger/data"].map(|dir| ours.with_file_name(dir));
+        let dirs = [ours].into_iter().chain(
+            elsewhere
+                .iter()
+                .filter(|_| self.variable("RIGGER_DATA_DIR").is_none()),
+        );
         let in_dir = |dir: &PathBuf| {
             let config = std::fs::read_to_string(dir.join("config.toml"))
                 .ok()
                 .and_then(|text| text.parse::<toml_edit::DocumentMut>().ok());
-            let current = config.as_ref().and_then(|config| config.get("current")?.as_str());
-            let profile = self.variable("RIGGER_PROFILE").or(current).unwrap_or("line");
-            [dir.join("profiles").join(profile).join("rigger.db"), dir.join("rigger.db")]
+            let current = config
+                .as_ref()
+                .and_then(|config| config.get("current")?.as_str());
+            let profile = self
+                .variable("RIGGER_PROFILE")
+                .or(current)
+                .unwrap_or("line");
+            [
+                dir.join("profiles").join(profile).join("rigger.db"),
+                dir.join("rigger.db"),
+            ]
         };
         dirs.flat_map(in_dir).find(|file| file.is_file())
     }
@@ -98,7 +129,13 @@ impl Settings {
     pub fn program(&self) -> PathBuf {
         let name = format!("rigger{}", std::env::consts::EXE_SUFFIX);
         let is_rigger = |path: &PathBuf| path.file_stem().is_some_and(|stem| stem != "rigger-mcp");
-        let own = std::env::current_exe().ok().map(|own| if is_rigger(&own) { own } else { own.with_file_name(&name) });
+        let own = std::env::current_exe().ok().map(|own| {
+            if is_rigger(&own) {
+                own
+            } else {
+                own.with_file_name(&name)
+            }
+        });
         own.filter(|path| path.exists()).unwrap_or(name.into())
     }
 

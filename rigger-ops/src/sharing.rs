@@ -21,7 +21,8 @@ pub(crate) struct Sharing {
     pub reference: String,
     /// The name that teammates see on what is written here.
     pub me: String,
-    /// The remote's commit that has been merged. It lies in the record, so a restore takes it back too.
+    /// The remote's commit that has been merged. It lies in the record, so a restore takes it back
+    /// too.
     pub merged: Option<String>,
     /// Whether the remote is known to have all but the outbox.
     pub is_seeded: bool,
@@ -38,7 +39,9 @@ fn stored(cx: &Context, place: &Place) -> Result<Option<Sharing>> {
 }
 
 pub(crate) fn of(cx: &Context, place: &Place) -> Result<Option<Sharing>> {
-    let Some(sharing) = stored(cx, place)? else { return Ok(None) };
+    let Some(sharing) = stored(cx, place)? else {
+        return Ok(None);
+    };
     Ok(allows(cx, place, &sharing)?.then_some(sharing))
 }
 
@@ -53,7 +56,9 @@ pub(crate) fn is_shared(cx: &Context, place: &Place) -> Result<bool> {
 
 /// The same inside a transaction.
 pub(crate) fn is_shared_in(reader: &Reader, place: &Place) -> Result<bool> {
-    Ok(reader.setting::<Option<Sharing>>(place.id(), SHARE)?.is_some())
+    Ok(reader
+        .setting::<Option<Sharing>>(place.id(), SHARE)?
+        .is_some())
 }
 
 /// The setting that lists every address that the project has been shared at.
@@ -61,7 +66,8 @@ const ADDRESSES: &str = "shared at";
 
 /// Where the project was once shared, and is not now.
 pub(crate) fn former_addresses(cx: &Context, place: &Place) -> Result<Vec<String>> {
-    let mut addresses: BTreeSet<String> = cx.read(|reader| Ok(reader.setting(place.id(), ADDRESSES)?))?;
+    let mut addresses: BTreeSet<String> =
+        cx.read(|reader| Ok(reader.setting(place.id(), ADDRESSES)?))?;
     if let Some(present) = address(cx, place)? {
         addresses.remove(&present);
     }
@@ -87,7 +93,10 @@ pub(crate) fn lock(cx: &Context, place: &Place) -> Result<File> {
 }
 
 pub(crate) fn cache_dir(cx: &Context, place: &Place) -> PathBuf {
-    cx.settings.data_dir.join("share").join(format!("{}.git", place.id()))
+    cx.settings
+        .data_dir
+        .join("share")
+        .join(format!("{}.git", place.id()))
 }
 
 pub(crate) fn my_name(cx: &Context, place: &Place) -> String {
@@ -97,10 +106,21 @@ pub(crate) fn my_name(cx: &Context, place: &Place) -> String {
         &cx.settings.data_dir
     };
     let variables = || {
-        ["GIT_AUTHOR_NAME", "USER", "USERNAME"].iter().find_map(|name| cx.settings.variable(name)).map(str::to_owned)
+        ["GIT_AUTHOR_NAME", "USER", "USERNAME"]
+            .iter()
+            .find_map(|name| cx.settings.variable(name))
+            .map(str::to_owned)
     };
-    let name = one_line(&rigger_git::user_name(dir).or_else(variables).unwrap_or_default());
-    if name.is_empty() { "a teammate".to_owned() } else { rigger_core::text::cut(&name, 100).into_owned() }
+    let name = one_line(
+        &rigger_git::user_name(dir)
+            .or_else(variables)
+            .unwrap_or_default(),
+    );
+    if name.is_empty() {
+        "a teammate".to_owned()
+    } else {
+        rigger_core::text::cut(&name, 100).into_owned()
+    }
 }
 
 /// Makes a restored record share where the user has since chosen to, or nowhere.
@@ -112,11 +132,20 @@ pub(crate) fn after_restore(cx: &Context) -> Result<()> {
         let old = stored(cx, &place)?;
         if let Some((reference, remote)) = chosen(cx, &place)? {
             let me = old.map_or_else(|| my_name(cx, &place), |old| old.me);
-            let moved = Sharing { remote, reference, me, ..Sharing::default() };
+            let moved = Sharing {
+                remote,
+                reference,
+                me,
+                ..Sharing::default()
+            };
             cx.write(|writer| Ok(writer.set_setting(place.id(), SHARE, &Some(moved))?))?;
         } else if let Some(old) = old {
             turn_off(cx, &place)?;
-            cx.notice(format!("{} is not shared, though this copy had it in {}", place.name(), old.address()));
+            cx.notice(format!(
+                "{} is not shared, though this copy had it in {}",
+                place.name(),
+                old.address()
+            ));
         }
     }
     Ok(())
@@ -135,7 +164,10 @@ pub(crate) fn turn_off(cx: &Context, place: &Place) -> Result<()> {
 
 /// Where the user last chose to share is kept beside the record, so that no restore takes it back.
 fn path(cx: &Context, place: &Place) -> PathBuf {
-    cx.settings.data_dir.join("share").join(format!("{}.remote", place.project.uid))
+    cx.settings
+        .data_dir
+        .join("share")
+        .join(format!("{}.remote", place.project.uid))
 }
 
 /// `None` is nowhere.
@@ -158,5 +190,9 @@ fn allows(cx: &Context, place: &Place, sharing: &Sharing) -> Result<bool> {
 
 /// The ref and the remote that were last chosen.
 fn chosen(cx: &Context, place: &Place) -> Result<Option<(String, String)>> {
-    Ok(given(cx, place)?.and_then(|given| given.split_once(" at ").map(|(a, b)| (a.to_owned(), b.to_owned()))))
+    Ok(given(cx, place)?.and_then(|given| {
+        given
+            .split_once(" at ")
+            .map(|(a, b)| (a.to_owned(), b.to_owned()))
+    }))
 }

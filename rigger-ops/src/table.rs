@@ -7,18 +7,33 @@ use unicode_width::UnicodeWidthStr;
 const GAP: &str = "  ";
 const NARROWEST: usize = 6;
 
-/// One line for each row. With a `width`, the widest columns are cut until a line fits it, indented or not.
+/// One line for each row. With a `width`, the widest columns are cut until a line fits it, indented
+/// or not.
 pub fn table<Row: IntoIterator<Item = String>>(
     rows: impl IntoIterator<Item = Row>,
     width: Option<usize>,
 ) -> Vec<String> {
-    let rows: Vec<Vec<String>> =
-        rows.into_iter().map(|row| row.into_iter().map(|cell| one_line(&cell)).collect()).collect();
+    let rows: Vec<Vec<String>> = rows
+        .into_iter()
+        .map(|row| row.into_iter().map(|cell| one_line(&cell)).collect())
+        .collect();
     let columns = rows.iter().map(Vec::len).max().unwrap_or_default();
-    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| columns_of(cell)).max();
-    let mut widths: Vec<usize> = (0..columns).map(|column| widest(column).unwrap_or_default()).collect();
-    let taken =
-        |widths: &[usize]| widths.iter().filter(|width| **width > 0).map(|width| width + GAP.len()).sum::<usize>();
+    let widest = |column| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell: &String| columns_of(cell))
+            .max()
+    };
+    let mut widths: Vec<usize> = (0..columns)
+        .map(|column| widest(column).unwrap_or_default())
+        .collect();
+    let taken = |widths: &[usize]| {
+        widths
+            .iter()
+            .filter(|width| **width > 0)
+            .map(|width| width + GAP.len())
+            .sum::<usize>()
+    };
     while width.is_some_and(|width| taken(&widths) > width) {
         match widths.iter_mut().max() {
             Some(widest) if *widest > NARROWEST => *widest -= 1,
@@ -38,7 +53,11 @@ pub fn table<Row: IntoIterator<Item = String>>(
 
 /// A cell holds no control characters, so in ASCII each byte is a column.
 fn columns_of(cell: &str) -> usize {
-    if cell.is_ascii() { cell.len() } else { cell.width() }
+    if cell.is_ascii() {
+        cell.len()
+    } else {
+        cell.width()
+    }
 }
 
 /// Adds `cell` to `line`, cut or padded to `width`, and the gap after it.
@@ -63,8 +82,12 @@ mod tests {
 
     #[test]
     fn wide_characters_line_up_and_long_cells_are_cut() {
-        let rows = || [["缓存", "a rather long title"], ["ab", "short"]].map(|row| row.map(String::from));
-        assert_eq!(table(rows(), None), ["缓存  a rather long title", "ab    short"]);
+        let rows =
+            || [["缓存", "a rather long title"], ["ab", "short"]].map(|row| row.map(String::from));
+        assert_eq!(
+            table(rows(), None),
+            ["缓存  a rather long title", "ab    short"]
+        );
         assert_eq!(table(rows(), Some(18)), ["缓存  a rather …", "ab    short"]);
     }
 }

@@ -7,32 +7,49 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{Context, Error, Place, Result};
 
-/// A file, folder or glob as it was typed, relative to the top of the worktree and with `/` between its parts.
+/// A file, folder or glob as it was typed, relative to the top of the worktree and with `/` between
+/// its parts.
 pub(crate) fn pattern(cx: &Context, place: &Place, typed: &str) -> Result<String> {
     let from_here = cx.path(typed);
     let from_top = cx.path(place.root.join(typed));
     // People and assistants give paths from the top of the repository wherever they stand.
-    let path = if !place.is_inside && !from_here.starts_with(&place.root) || !from_here.exists() && from_top.exists() {
+    let path = if !place.is_inside && !from_here.starts_with(&place.root)
+        || !from_here.exists() && from_top.exists()
+    {
         from_top
     } else {
         from_here
     };
-    let inside =
-        path.strip_prefix(&place.root).ok().filter(|it| !it.components().any(|part| part == Component::ParentDir));
-    let inside = inside.filter(|inside| *inside != Path::new("")).ok_or_else(|| {
-        Error::refused(
-            format!("{typed} is not inside {}", place.root.display()),
-            "name a file, a folder or a glob of the project",
-        )
-    })?;
-    Ok(joined(inside.iter().map(|part| part.to_string_lossy()), "/").nfc().collect())
+    let inside = path
+        .strip_prefix(&place.root)
+        .ok()
+        .filter(|it| !it.components().any(|part| part == Component::ParentDir));
+    let inside = inside
+        .filter(|inside| *inside != Path::new(""))
+        .ok_or_else(|| {
+            Error::refused(
+                format!("{typed} is not inside {}", place.root.display()),
+                "name a file, a folder or a glob of the project",
+            )
+        })?;
+    Ok(
+        joined(inside.iter().map(|part| part.to_string_lossy()), "/")
+            .nfc()
+            .collect(),
+    )
 }
 
 /// A lone positional that is a project's name is most likely a command whose text was forgotten.
 pub(crate) fn check_not_a_name(cx: &Context, project: Option<&str>, text: &str) -> Result<()> {
     if project.is_none() && cx.is_project(text.trim())? {
         let hint = format!("put the text after it: {} \"TEXT\"", shell_word(text));
-        return Err(Error::refused(format!("'{}' is a project's name, and the text is missing", text.trim()), hint));
+        return Err(Error::refused(
+            format!(
+                "'{}' is a project's name, and the text is missing",
+                text.trim()
+            ),
+            hint,
+        ));
     }
     Ok(())
 }

@@ -79,7 +79,10 @@ pub fn add(cx: &Context, project: Option<&str>, new: New) -> Result<Whole> {
 pub fn plan(cx: &Context, project: Option<&str>, name: &str, week: Option<Week>) -> Result<Whole> {
     let place = cx.place_to_write(project)?;
     cx.write(|writer| {
-        let mut version = Version { week, ..versions::named(writer, &place, name)? };
+        let mut version = Version {
+            week,
+            ..versions::named(writer, &place, name)?
+        };
         writer.save(&mut version)?;
         Whole::read(cx, writer, &place, version)
     })
@@ -98,11 +101,16 @@ pub fn show(cx: &Context, project: Option<&str>, name: Option<&str>) -> Result<S
     cx.read(|reader| {
         let version = match name {
             Some(name) => Some(versions::named(reader, &place, name)?),
-            None => Outlook::read(reader, place.id(), cx.today())?.usual().cloned(),
+            None => Outlook::read(reader, place.id(), cx.today())?
+                .usual()
+                .cloned(),
         };
         Ok(match version {
             Some(version) => Shown::Version(Whole::read(cx, reader, &place, version)?.into()),
-            None => Shown::Nothing { project: place.name().to_owned(), version: () },
+            None => Shown::Nothing {
+                project: place.name().to_owned(),
+                version: (),
+            },
         })
     })
 }
@@ -119,7 +127,10 @@ pub fn list(cx: &Context, project: Option<&str>) -> Result<Vec<Summary>> {
             Summary::of(cx, &place, version, open)
         };
         let versions = reader.versions(place.id())?.into_iter();
-        Ok(versions.filter(|version| version.status() != VersionStatus::Dropped).map(summary).collect())
+        Ok(versions
+            .filter(|version| version.status() != VersionStatus::Dropped)
+            .map(summary)
+            .collect())
     })
 }
 
@@ -141,6 +152,12 @@ pub fn remove(cx: &Context, project: Option<&str>, name: &str) -> Result<Removed
     cx.write(|writer| {
         let mut version = versions::named(writer, &place, name)?;
         let tasks_dropped = stages::remove(writer, &mut version)?;
-        Ok(Removed { removed: Removal { project: place.name().to_owned(), version: version.name, tasks_dropped } })
+        Ok(Removed {
+            removed: Removal {
+                project: place.name().to_owned(),
+                version: version.name,
+                tasks_dropped,
+            },
+        })
     })
 }

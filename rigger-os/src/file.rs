@@ -28,7 +28,10 @@ pub enum Cause {
 
 impl Error {
     pub fn at<C: Into<Cause>>(path: impl Into<PathBuf>) -> impl FnOnce(C) -> Self {
-        |cause| Self { path: path.into(), cause: cause.into() }
+        |cause| Self {
+            path: path.into(),
+            cause: cause.into(),
+        }
     }
 }
 
@@ -42,7 +45,10 @@ pub struct Text {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), marked: None }
+        Self {
+            text: text.to_owned(),
+            marked: None,
+        }
     }
 }
 
@@ -52,7 +58,10 @@ impl Text {
         if malformed || text.contains('\0') {
             return Err(Cause::NotText);
         }
-        Ok(Self { text: text.into_owned(), marked: Encoding::for_bom(bytes).map(|(encoding, _)| encoding) })
+        Ok(Self {
+            text: text.into_owned(),
+            marked: Encoding::for_bom(bytes).map(|(encoding, _)| encoding),
+        })
     }
 
     /// `text` in the encoding that this was read in.
@@ -60,8 +69,12 @@ impl Text {
         let marked = || format!("\u{feff}{text}");
         match self.marked {
             None => text.into(),
-            Some(encoding) if encoding == UTF_16LE => marked().encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Some(encoding) if encoding == UTF_16BE => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(encoding) if encoding == UTF_16LE => {
+                marked().encode_utf16().flat_map(u16::to_le_bytes).collect()
+            }
+            Some(encoding) if encoding == UTF_16BE => {
+                marked().encode_utf16().flat_map(u16::to_be_bytes).collect()
+            }
             Some(_) => marked().into(),
         }
     }
@@ -70,15 +83,24 @@ impl Text {
 /// A stream as UTF-8, whatever its byte order mark says that it is.
 pub fn decoding(source: impl Read) -> impl io::BufRead {
     io::BufReader::new(
-        encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source),
+        encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(source),
     )
 }
 
 /// All of `source`, refused as soon as it passes `limit`.
 pub fn read_bytes(source: impl Read, limit: Limit) -> Result<Vec<u8>, Cause> {
     let mut bytes = Vec::new();
-    source.take(limit.bytes as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limit.bytes { Err(limit.exceeded().into()) } else { Ok(bytes) }
+    source
+        .take(limit.bytes as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() > limit.bytes {
+        Err(limit.exceeded().into())
+    } else {
+        Ok(bytes)
+    }
 }
 
 pub fn read(path: &Path, limit: Limit) -> Result<Text, Error> {
@@ -89,7 +111,10 @@ pub fn read(path: &Path, limit: Limit) -> Result<Text, Error> {
 /// As [`read`], but a file that does not exist is `None`.
 pub fn read_if_present(path: &Path, limit: Limit) -> Result<Option<Text>, Error> {
     match read(path, limit) {
-        Err(Error { cause: Cause::Io(error), .. }) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(Error {
+            cause: Cause::Io(error),
+            ..
+        }) if error.kind() == ErrorKind::NotFound => Ok(None),
         result => result.map(Some),
     }
 }
@@ -98,12 +123,15 @@ pub fn read_if_present(path: &Path, limit: Limit) -> Result<Option<Text>, Error>
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let replace = || -> io::Result<()> {
         let linked = || Ok(path.with_file_name(fs::read_link(path)?));
-        let target =
-            dunce::canonicalize(path).or_else(|_| linked()).or_else(|_: io::Error| std::path::absolute(path))?;
+        let target = dunce::canonicalize(path)
+            .or_else(|_| linked())
+            .or_else(|_: io::Error| std::path::absolute(path))?;
         let dir = target.parent().unwrap_or(&target);
         fs::create_dir_all(dir)?;
         // `File::create` gives a new file the usual mode, where a temporary file would be private.
-        let mut draft = tempfile::Builder::new().prefix(".rigger-").make_in(dir, |path| File::create_new(path))?;
+        let mut draft = tempfile::Builder::new()
+            .prefix(".rigger-")
+            .make_in(dir, |path| File::create_new(path))?;
         if let Ok(present) = fs::metadata(&target) {
             draft.as_file().set_permissions(present.permissions())?;
         }
@@ -118,10 +146,14 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 
 /// Creates `dir` so that only its owner can enter it.
 pub fn create_private_dir(dir: &Path) -> Result<(), Error> {
-    crate::platform::private_dir_builder().recursive(true).create(dir).map_err(Error::at(dir))
+    crate::platform::private_dir_builder()
+        .recursive(true)
+        .create(dir)
+        .map_err(Error::at(dir))
 }
 
-/// Deletes `dir` with all in it, if it is there. Go and others leave folders that their owner must first make writable.
+/// Deletes `dir` with all in it, if it is there. Go and others leave folders that their owner must
+/// first make writable.
 pub fn remove_tree(dir: &Path) -> Result<(), Error> {
     let remove = || match fs::remove_dir_all(dir) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
@@ -153,7 +185,8 @@ fn lock_file(path: &Path) -> Result<File, Error> {
     File::create(path).map_err(Error::at(path))
 }
 
-/// Waits for the lock that `path` stands for. It is let go when the file is dropped or the process dies.
+/// Waits for the lock that `path` stands for. It is let go when the file is dropped or the process
+/// dies.
 pub fn lock(path: &Path) -> Result<File, Error> {
     let file = lock_file(path)?;
     file.lock().map_err(Error::at(path))?;
@@ -162,7 +195,8 @@ pub fn lock(path: &Path) -> Result<File, Error> {
 
 /// Whether somebody holds that lock. Asking does not make it seem held to others who ask.
 pub fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
+    File::open(path)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
 }
 
 /// As [`lock`], but `None` at once if somebody holds it.
@@ -189,7 +223,12 @@ mod tests {
 
     #[test]
     fn text_is_saved_as_it_was_read() {
-        for bytes in [&b"a\r\n"[..], b"\xef\xbb\xbfa\r\n", b"\xff\xfea\0\r\0\n\0", b"\xfe\xff\0a\0\r\0\n"] {
+        for bytes in [
+            &b"a\r\n"[..],
+            b"\xef\xbb\xbfa\r\n",
+            b"\xff\xfea\0\r\0\n\0",
+            b"\xfe\xff\0a\0\r\0\n",
+        ] {
             let read = Text::decode(bytes).unwrap();
             assert_eq!(read.text, "a\r\n");
             assert_eq!(read.encode(&read.text), bytes);

@@ -21,7 +21,8 @@ mod unix {
     use rustix::process::{Pid, Signal, kill_process_group};
     use signal_hook::consts::{SIGINT, SIGTERM};
 
-    /// A child in its own group misses the terminal's Ctrl-C, so while one runs we catch that and pass it on.
+    /// A child in its own group misses the terminal's Ctrl-C, so while one runs we catch that and
+    /// pass it on.
     struct Signals {
         children: Mutex<usize>,
         is_idle: Arc<AtomicBool>,
@@ -29,11 +30,23 @@ mod unix {
     }
 
     static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-        let signals = Signals { children: Mutex::new(0), is_idle: Arc::new(true.into()), caught: Arc::default() };
+        let signals = Signals {
+            children: Mutex::new(0),
+            is_idle: Arc::new(true.into()),
+            caught: Arc::default(),
+        };
         for signal in [SIGINT, SIGTERM] {
-            // Without the handlers a child only outlives an interrupt, which is no reason not to run it.
-            let _ = signal_hook::flag::register_conditional_default(signal, signals.is_idle.clone())
-                .and_then(|_| signal_hook::flag::register_usize(signal, signals.caught.clone(), signal as usize));
+            // Without the handlers a child only outlives an interrupt, which is no reason not to
+            // run it.
+            let _ =
+                signal_hook::flag::register_conditional_default(signal, signals.is_idle.clone())
+                    .and_then(|_| {
+                        signal_hook::flag::register_usize(
+                            signal,
+                            signals.caught.clone(),
+                            signal as usize,
+                        )
+                    });
         }
         signals
     });
@@ -44,7 +57,10 @@ mod unix {
 
     impl Group {
         pub fn spawn(command: &mut Command) -> io::Result<Self> {
-            let mut children = SIGNALS.children.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut children = SIGNALS
+                .children
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
             let child = command.process_group(0).spawn()?;
             *children += 1;
             SIGNALS.is_idle.store(false, SeqCst);
@@ -63,11 +79,16 @@ mod unix {
 
     impl Drop for Group {
         fn drop(&mut self) {
-            let mut children = SIGNALS.children.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut children = SIGNALS
+                .children
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
             *children -= 1;
             SIGNALS.is_idle.store(*children == 0, SeqCst);
             if *children == 0 && self.is_interrupted() {
-                let _ = signal_hook::low_level::emulate_default_handler(SIGNALS.caught.load(SeqCst) as i32);
+                let _ = signal_hook::low_level::emulate_default_handler(
+                    SIGNALS.caught.load(SeqCst) as i32,
+                );
             }
         }
     }
@@ -81,7 +102,12 @@ mod unix {
 
     /// Starts `command` so that it outlives this process and its terminal.
     pub fn detach(command: &mut Command) -> io::Result<Child> {
-        command.process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+        command
+            .process_group(0)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
     }
 
     /// Standard input, which ends if it has not done so after `limit`.
@@ -91,7 +117,10 @@ mod unix {
             fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
                 let stdin = io::stdin();
                 let left = self.0.saturating_duration_since(Instant::now());
-                match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&left.try_into().unwrap_or_default()))? {
+                match poll(
+                    &mut [PollFd::new(&stdin, PollFlags::IN)],
+                    Some(&left.try_into().unwrap_or_default()),
+                )? {
                     0 => Ok(0),
                     _ => Ok(rustix::io::read(&stdin, buffer)?),
                 }
@@ -109,9 +138,14 @@ mod unix {
         std::fs::set_permissions(dir, std::os::unix::fs::PermissionsExt::from_mode(0o700))
     }
 
-    /// A short path to `name` in the open directory `dir`, since a socket's may have only about 100 bytes.
+    /// A short path to `name` in the open directory `dir`, since a socket's may have only about 100
+    /// bytes.
     pub fn short_path(dir: &std::fs::File, name: &str) -> std::path::PathBuf {
-        format!("/proc/self/fd/{}/{name}", std::os::fd::AsRawFd::as_raw_fd(dir)).into()
+        format!(
+            "/proc/self/fd/{}/{name}",
+            std::os::fd::AsRawFd::as_raw_fd(dir)
+        )
+        .into()
     }
 
     pub fn private_dir_builder() -> DirBuilder {
@@ -138,7 +172,9 @@ mod windows {
 
     impl Group {
         pub fn spawn(command: &mut Command) -> io::Result<Self> {
-            Ok(Self { child: command.spawn()? })
+            Ok(Self {
+                child: command.spawn()?,
+            })
         }
 
         pub fn is_interrupted(&self) -> bool {
@@ -147,7 +183,9 @@ mod windows {
 
         pub fn kill(&mut self) {
             // Each fails only if the process has already gone.
-            let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &self.child.id().to_string()]).output();
+            let _ = Command::new("taskkill")
+                .args(["/F", "/T", "/PID", &self.child.id().to_string()])
+                .output();
             let _ = self.child.kill();
         }
     }
@@ -162,7 +200,11 @@ mod windows {
     /// Starts `command` so that it outlives this process and its terminal.
     pub fn detach(command: &mut Command) -> io::Result<Child> {
         command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
     }
 
     /// Standard input, which ends if it has not done so after `limit`.
@@ -170,7 +212,9 @@ mod windows {
         struct Patient(std::time::Instant, std::sync::mpsc::Receiver<u8>);
         impl io::Read for Patient {
             fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-                let first = self.1.recv_timeout(self.0.saturating_duration_since(std::time::Instant::now()));
+                let first = self
+                    .1
+                    .recv_timeout(self.0.saturating_duration_since(std::time::Instant::now()));
                 Ok(buffer
                     .iter_mut()
                     .zip(first.into_iter().chain(self.1.try_iter()))
@@ -180,7 +224,9 @@ mod windows {
         }
         let (sender, receiver) = std::sync::mpsc::sync_channel(1 << 16);
         std::thread::spawn(move || {
-            io::Read::bytes(io::stdin().lock()).map_while(Result::ok).try_for_each(|byte| sender.send(byte))
+            io::Read::bytes(io::stdin().lock())
+                .map_while(Result::ok)
+                .try_for_each(|byte| sender.send(byte))
         });
         Patient(std::time::Instant::now() + limit, receiver)
     }

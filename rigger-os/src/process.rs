@@ -49,24 +49,41 @@ impl Outcome {
         if self.end == End::TimedOut {
             return format!("no answer in {} seconds", self.elapsed.as_secs());
         }
-        let said = if self.stderr.trim_ascii().is_empty() { &self.stdout } else { &self.stderr };
+        let said = if self.stderr.trim_ascii().is_empty() {
+            &self.stdout
+        } else {
+            &self.stderr
+        };
         String::from_utf8_lossy(said).trim().to_owned()
     }
 }
 
-/// Runs `command` on `input` in a process group of its own, which is ended at `limit` or when we are interrupted.
-pub fn run(command: &mut Command, input: &[u8], output: Output, limit: Duration) -> io::Result<Outcome> {
+/// Runs `command` on `input` in a process group of its own, which is ended at `limit` or when we
+/// are interrupted.
+pub fn run(
+    command: &mut Command,
+    input: &[u8],
+    output: Output,
+    limit: Duration,
+) -> io::Result<Outcome> {
     run_on(command, stdin_of(input)?, output, limit)
 }
 
 /// As [`run`], with any standard input.
-pub fn run_on(command: &mut Command, input: Stdio, output: Output, limit: Duration) -> io::Result<Outcome> {
+pub fn run_on(
+    command: &mut Command,
+    input: Stdio,
+    output: Output,
+    limit: Duration,
+) -> io::Result<Outcome> {
     // Files, not pipes: a pipe blocks when it is full, and stays open while any grandchild lives.
     let mut captured = Vec::new();
     match output {
         Output::Capture => {
             captured = vec![tempfile::tempfile()?, tempfile::tempfile()?];
-            command.stdout(captured[0].try_clone()?).stderr(captured[1].try_clone()?)
+            command
+                .stdout(captured[0].try_clone()?)
+                .stderr(captured[1].try_clone()?)
         }
         Output::Inherit => command,
         Output::ToStderr => command.stdout(io::stderr()),
@@ -83,7 +100,12 @@ pub fn run_on(command: &mut Command, input: Stdio, output: Output, limit: Durati
         file.read_to_end(stream)?;
     }
     let [stdout, stderr] = streams;
-    Ok(Outcome { end, elapsed: started.elapsed(), stdout, stderr })
+    Ok(Outcome {
+        end,
+        elapsed: started.elapsed(),
+        stdout,
+        stderr,
+    })
 }
 
 fn stdin_of(input: &[u8]) -> io::Result<Stdio> {
@@ -96,8 +118,13 @@ fn stdin_of(input: &[u8]) -> io::Result<Stdio> {
     Ok(file.into())
 }
 
-/// Waits for a child to end. `idle` passes at most the time that it is given, and says whether to end the child.
-fn wait(group: &mut Group, limit: Duration, mut idle: impl FnMut(Duration) -> bool) -> io::Result<End> {
+/// Waits for a child to end. `idle` passes at most the time that it is given, and says whether to
+/// end the child.
+fn wait(
+    group: &mut Group,
+    limit: Duration,
+    mut idle: impl FnMut(Duration) -> bool,
+) -> io::Result<End> {
     let started = Instant::now();
     let mut should_stop = false;
     loop {
@@ -110,7 +137,9 @@ fn wait(group: &mut Group, limit: Duration, mut idle: impl FnMut(Duration) -> bo
             group.child.wait()?;
             return Ok(if is_late { End::TimedOut } else { End::Stopped });
         }
-        should_stop = idle((started.elapsed() / 32).clamp(Duration::from_micros(150), Duration::from_millis(40)));
+        should_stop = idle(
+            (started.elapsed() / 32).clamp(Duration::from_micros(150), Duration::from_millis(40)),
+        );
     }
 }
 
@@ -122,12 +151,14 @@ pub enum Stream {
 
 /// Takes a child's output as it comes, so that none of it need be stored.
 pub trait Watcher {
-    /// Whether it takes standard error as part of standard output, in the order that it was written.
+    /// Whether it takes standard error as part of standard output, in the order that it was
+    /// written.
     fn joins_streams(&self) -> bool;
     fn take(&mut self, stream: Stream, bytes: &[u8]);
 }
 
-/// As [`run`], asking `should_stop` several times a second. What the child has started is ended with it.
+/// As [`run`], asking `should_stop` several times a second. What the child has started is ended
+/// with it.
 pub fn watch(
     mut command: Command,
     input: &[u8],
@@ -139,8 +170,17 @@ pub fn watch(
     const LAST_WORDS: Duration = Duration::from_secs(1);
     let (sender, chunks) = mpsc::sync_channel(16);
     let stdout = pipe_to(sender.clone(), Stream::Stdout)?;
-    let stderr = if watcher.joins_streams() { stdout.try_clone()? } else { pipe_to(sender.clone(), Stream::Stderr)? };
-    let mut group = Group::spawn(command.stdin(stdin_of(input)?).stdout(stdout).stderr(stderr))?;
+    let stderr = if watcher.joins_streams() {
+        stdout.try_clone()?
+    } else {
+        pipe_to(sender.clone(), Stream::Stderr)?
+    };
+    let mut group = Group::spawn(
+        command
+            .stdin(stdin_of(input)?)
+            .stdout(stdout)
+            .stderr(stderr),
+    )?;
     // It holds our ends of the pipes.
     drop(command);
     let end = wait(&mut group, limit, |pause| {

@@ -5,8 +5,8 @@ use rigger_core::{Date, EventId};
 
 use crate::{Budget, Event, EventLine, QueueLine, Queued};
 
-/// Says when the texts read so far are more than a packet could print. The rest need only be counted, as
-/// [`Unread`](crate::Unread).
+/// Says when the texts read so far are more than a packet could print. The rest need only be
+/// counted, as [`Unread`](crate::Unread).
 #[derive(Debug, Clone, Copy)]
 pub struct Allowance<'a> {
     budget: Budget<'a>,
@@ -18,9 +18,13 @@ pub struct Allowance<'a> {
 }
 
 impl<'a> Budget<'a> {
-    /// For the questions, oldest first, then the neighbours' wishes, oldest first, then the other wishes, newest first.
+    /// For the questions, oldest first, then the neighbours' wishes, oldest first, then the other
+    /// wishes, newest first.
     pub fn queue_allowance(&self) -> Allowance<'a> {
-        let line = QueueLine::from(&Queued { id: EventId(1), ..Queued::default() });
+        let line = QueueLine::from(&Queued {
+            id: EventId(1),
+            ..Queued::default()
+        });
         self.allowance(self.room_to_read(), &line.to_string(), head)
     }
 
@@ -31,7 +35,11 @@ impl<'a> Budget<'a> {
 
     /// For the pitfalls that are older than those events, newest first.
     pub fn pitfall_allowance(&self) -> Allowance<'a> {
-        self.allowance(Some(self.standing_share().tokens), &bare_event_line(), summary)
+        self.allowance(
+            Some(self.standing_share().tokens),
+            &bare_event_line(),
+            summary,
+        )
     }
 
     /// An explanation names all that is left out.
@@ -39,15 +47,33 @@ impl<'a> Budget<'a> {
         (!self.explain).then_some(self.limit.tokens)
     }
 
-    fn allowance(&self, room: Option<usize>, frame: &str, shown: fn(&str) -> String) -> Allowance<'a> {
+    fn allowance(
+        &self,
+        room: Option<usize>,
+        frame: &str,
+        shown: fn(&str) -> String,
+    ) -> Allowance<'a> {
         let left = room.map(|room| room.saturating_add(1));
-        Allowance { budget: *self, left, frame: self.size(frame.trim_end()).tokens, shown }
+        Allowance {
+            budget: *self,
+            left,
+            frame: self.size(frame.trim_end()).tokens,
+            shown,
+        }
     }
 }
 
 fn bare_event_line() -> String {
-    let event = Event { id: EventId(1), date: Date::constant(2027, 1, 5), ..Event::default() };
-    EventLine { kind: "", ..EventLine::from(&event) }.to_string()
+    let event = Event {
+        id: EventId(1),
+        date: Date::constant(2027, 1, 5),
+        ..Event::default()
+    };
+    EventLine {
+        kind: "",
+        ..EventLine::from(&event)
+    }
+    .to_string()
 }
 
 impl Allowance<'_> {

@@ -32,7 +32,10 @@ impl<'a> Budget<'a> {
     /// At most this many tokens, by [`estimate`](crate::estimate).
     pub fn tokens(tokens: usize) -> Self {
         Self {
-            limit: Size { tokens, chars: usize::MAX },
+            limit: Size {
+                tokens,
+                chars: usize::MAX,
+            },
             estimator: &crate::estimate,
             explain: false,
             hints: &Hints::RIGGER,
@@ -66,8 +69,15 @@ impl<'a> Budget<'a> {
     }
 
     pub(crate) fn size(&self, text: &str) -> Size {
-        let chars = if self.limit.chars == usize::MAX { 0 } else { text.encode_utf16().count() };
-        Size { tokens: (self.estimator)(text), chars }
+        let chars = if self.limit.chars == usize::MAX {
+            0
+        } else {
+            text.encode_utf16().count()
+        };
+        Size {
+            tokens: (self.estimator)(text),
+            chars,
+        }
     }
 }
 
@@ -107,7 +117,10 @@ pub(crate) struct Size {
 
 impl Size {
     fn each(self, other: Self, combine: fn(usize, usize) -> usize) -> Self {
-        Self { tokens: combine(self.tokens, other.tokens), chars: combine(self.chars, other.chars) }
+        Self {
+            tokens: combine(self.tokens, other.tokens),
+            chars: combine(self.chars, other.chars),
+        }
     }
 
     pub fn fits(self, room: Self) -> bool {
@@ -143,7 +156,10 @@ impl Div<usize> for Size {
     type Output = Self;
 
     fn div(self, parts: usize) -> Self {
-        Self { tokens: self.tokens / parts, chars: self.chars / parts }
+        Self {
+            tokens: self.tokens / parts,
+            chars: self.chars / parts,
+        }
     }
 }
 

@@ -6,7 +6,8 @@ use crate::select::Candidates;
 use crate::{Cost, Packet, Record, render};
 
 impl Packet {
-    /// Builds the packet of `record` that holds `budget`. The same input always gives the same packet.
+    /// Builds the packet of `record` that holds `budget`. The same input always gives the same
+    /// packet.
     ///
     /// # Errors
     ///
@@ -25,11 +26,17 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn new(record: &'a Record, budget: &'a Budget<'a>) -> Self {
-        Self { record, budget, candidates: Candidates::new(record, budget) }
+        Self {
+            record,
+            budget,
+            candidates: Candidates::new(record, budget),
+        }
     }
 
     fn build(&self) -> Option<Packet> {
-        self.fit(Fold::WHOLE).or_else(|| self.fit(self.fold_into_half())).or_else(|| self.fit(Fold::TIGHTEST))
+        self.fit(Fold::WHOLE)
+            .or_else(|| self.fit(self.fold_into_half()))
+            .or_else(|| self.fit(Fold::TIGHTEST))
     }
 
     fn fixed(&self, fold: Fold) -> Packet {
@@ -37,11 +44,16 @@ impl<'a> Builder<'a> {
     }
 
     fn size(&self, packet: &Packet, fold: Fold) -> Size {
-        self.budget.size(&text(&render::sections(packet, fold, self.candidates.hinter())))
+        self.budget.size(&text(&render::sections(
+            packet,
+            fold,
+            self.candidates.hinter(),
+        )))
     }
 
-    /// The fullest packet with this fold. Headings and footers depend on what is chosen, and an estimator
-    /// need not add up line by line, so the whole text is measured and the excess is taken off the room.
+    /// The fullest packet with this fold. Headings and footers depend on what is chosen, and an
+    /// estimator need not add up line by line, so the whole text is measured and the excess is
+    /// taken off the room.
     fn fit(&self, fold: Fold) -> Option<Packet> {
         let limit = self.budget.limit;
         let fixed = self.fixed(fold);
@@ -54,16 +66,30 @@ impl<'a> Builder<'a> {
             packet.text = text(&sections);
             let size = self.budget.size(&packet.text);
             if size.fits(limit) {
-                let cost =
-                    |(section, text): &(&'static str, String)| Cost { section, tokens: self.budget.size(text).tokens };
+                let cost = |(section, text): &(&'static str, String)| Cost {
+                    section,
+                    tokens: self.budget.size(text).tokens,
+                };
                 packet.costs = sections.iter().map(cost).collect();
-                packet.dropped = self.budget.explain.then(|| self.candidates.dropped(&selection, fixed.standing.len()));
-                return Some(Packet { tokens: size.tokens, budget: limit.tokens, ..packet });
+                packet.dropped = self
+                    .budget
+                    .explain
+                    .then(|| self.candidates.dropped(&selection, fixed.standing.len()));
+                return Some(Packet {
+                    tokens: size.tokens,
+                    budget: limit.tokens,
+                    ..packet
+                });
             }
             let used = selection.size();
             let excess = size - limit;
-            let less =
-                |room: usize, used: usize, excess: usize| if excess > 0 { used.saturating_sub(excess) } else { room };
+            let less = |room: usize, used: usize, excess: usize| {
+                if excess > 0 {
+                    used.saturating_sub(excess)
+                } else {
+                    room
+                }
+            };
             let smaller = Size {
                 tokens: less(room.tokens, used.tokens, excess.tokens),
                 chars: less(room.chars, used.chars, excess.chars),
@@ -75,26 +101,51 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The loosest fold that keeps the fixed sections within half the budget. Pinned events fold last.
+    /// The loosest fold that keeps the fixed sections within half the budget. Pinned events fold
+    /// last.
     fn fold_into_half(&self) -> Fold {
-        let fits = |fold| self.size(&self.fixed(fold), fold).fits(self.budget.limit / 2);
+        let fits = |fold| {
+            self.size(&self.fixed(fold), fold)
+                .fits(self.budget.limit / 2)
+        };
         // No tokeniser gets more than this many characters into half the budget.
-        let most = self.budget.limit.tokens.saturating_mul(8).min(self.budget.limit.chars).min(1 << 24);
-        let keeping_pins = |sections| Fold { sections, pinned: usize::MAX };
+        let most = self
+            .budget
+            .limit
+            .tokens
+            .saturating_mul(8)
+            .min(self.budget.limit.chars)
+            .min(1 << 24);
+        let keeping_pins = |sections| Fold {
+            sections,
+            pinned: usize::MAX,
+        };
         if fits(keeping_pins(0)) {
             keeping_pins(greatest(most, |allowance| fits(keeping_pins(allowance))))
         } else {
-            Fold { sections: 0, pinned: greatest(most, |pinned| fits(Fold { sections: 0, pinned })) }
+            Fold {
+                sections: 0,
+                pinned: greatest(most, |pinned| {
+                    fits(Fold {
+                        sections: 0,
+                        pinned,
+                    })
+                }),
+            }
         }
     }
 
     fn too_small(&self) -> TooSmall {
         let given = self.budget.limit;
         let mut bare = self.fixed(Fold::TIGHTEST);
-        self.candidates.fill(&mut bare, &self.candidates.select(Size::default()));
+        self.candidates
+            .fill(&mut bare, &self.candidates.select(Size::default()));
         let enough = self.size(&bare, Fold::TIGHTEST);
         if enough.chars > given.chars {
-            return TooSmall::Chars { given: given.chars, needed: enough.chars };
+            return TooSmall::Chars {
+                given: given.chars,
+                needed: enough.chars,
+            };
         }
         // A short list can be cheaper than the footer that counts it, so less than `enough` may do.
         let does = |tokens| {
@@ -102,8 +153,13 @@ impl<'a> Builder<'a> {
             budget.limit.tokens = tokens;
             Builder::new(self.record, &budget).build().is_some()
         };
-        let spare = greatest(enough.tokens.saturating_sub(given.tokens), |spare| does(enough.tokens - spare));
-        TooSmall::Tokens { given: given.tokens, needed: enough.tokens - spare }
+        let spare = greatest(enough.tokens.saturating_sub(given.tokens), |spare| {
+            does(enough.tokens - spare)
+        });
+        TooSmall::Tokens {
+            given: given.tokens,
+            needed: enough.tokens - spare,
+        }
     }
 }
 
@@ -117,7 +173,11 @@ fn greatest(most: usize, holds: impl Fn(usize) -> bool) -> usize {
     let mut high = most;
     while low < high {
         let middle = low + (high - low).div_ceil(2);
-        if holds(middle) { low = middle } else { high = middle - 1 }
+        if holds(middle) {
+            low = middle
+        } else {
+            high = middle - 1
+        }
     }
     low
 }

@@ -1,6 +1,7 @@
 //! Token estimates from characters, weighted by class so that they err high in every script.
 //!
-//! The weights were fitted against cl100k_base and o200k_base; `tests/real_tokens.rs` holds them to both.
+//! The weights were fitted against cl100k_base and o200k_base; `tests/real_tokens.rs` holds them to
+//! both.
 
 use std::sync::LazyLock;
 
@@ -39,8 +40,12 @@ const FOLLOWERS: [u32; 26] = letter_sets([
 ]);
 
 /// The characters beyond ASCII that both vocabularies hold as one token, in order.
-static WHOLE: LazyLock<Vec<char>> =
-    LazyLock::new(|| include_str!("whole_characters.txt").chars().filter(|c| !c.is_ascii()).collect());
+static WHOLE: LazyLock<Vec<char>> = LazyLock::new(|| {
+    include_str!("whole_characters.txt")
+        .chars()
+        .filter(|c| !c.is_ascii())
+        .collect()
+});
 
 const fn letter_sets(lists: [&str; 26]) -> [u32; 26] {
     let mut sets = [0; 26];
@@ -68,11 +73,15 @@ struct Step {
 }
 
 const fn step(previous: u8, c: u8) -> Step {
-    let opens_word = !previous.is_ascii_alphabetic() || (previous.is_ascii_lowercase() && c.is_ascii_uppercase());
+    let opens_word = !previous.is_ascii_alphabetic()
+        || (previous.is_ascii_lowercase() && c.is_ascii_uppercase());
     let (weight, extra, long, carries_on) = match c {
         b'a'..=b'z' | b'A'..=b'Z' if opens_word => (88, 0, 0, false),
         b'A'..=b'Z' => (68, 0, 0, true),
-        b'a'..=b'z' if FOLLOWERS[(previous.to_ascii_lowercase() - b'a') as usize] & (1 << (c - b'a')) == 0 => {
+        b'a'..=b'z'
+            if FOLLOWERS[(previous.to_ascii_lowercase() - b'a') as usize] & (1 << (c - b'a'))
+                == 0 =>
+        {
             (125, 0, 0, true)
         }
         // No vocabulary has many words of fifteen letters.
@@ -86,7 +95,12 @@ const fn step(previous: u8, c: u8) -> Step {
         b' ' => (0, 0, 0, false),
         _ => (100, 0, 0, false),
     };
-    Step { weight, extra, long, carries_on }
+    Step {
+        weight,
+        extra,
+        long,
+        carries_on,
+    }
 }
 
 /// Looked up, because a processor cannot guess its way through those branches on prose.
@@ -102,7 +116,8 @@ static STEPS: [[Step; 128]; 128] = {
 
 /// How many tokens `text` takes at most, near enough to budget by.
 pub fn estimate(text: &str) -> usize {
-    // `run` is the length of the word, or of the group of digits, that ends with the previous character.
+    // `run` is the length of the word, or of the group of digits, that ends with the previous
+    // character.
     let mut total = 0;
     let mut after = &STEPS[0];
     let mut run = 0;
@@ -112,7 +127,8 @@ pub fn estimate(text: &str) -> usize {
             after = &STEPS[0];
             continue;
         };
-        total += usize::from(step.weight) + usize::from(step.extra) * usize::from(run >= usize::from(step.long));
+        total += usize::from(step.weight)
+            + usize::from(step.extra) * usize::from(run >= usize::from(step.long));
         let ends_group = c.is_ascii_digit() & (run == 3);
         after = &STEPS[c as usize];
         run = run * usize::from(step.carries_on & !ends_group) + 1;
@@ -145,6 +161,10 @@ mod tests {
     fn the_whole_characters_are_sorted_single_tokens() {
         assert!(WHOLE.is_sorted());
         let tokeniser = tiktoken_rs::cl100k_base().unwrap();
-        assert!(WHOLE.iter().all(|c| tokeniser.encode_ordinary(&c.to_string()).len() == 1));
+        assert!(
+            WHOLE
+                .iter()
+                .all(|c| tokeniser.encode_ordinary(&c.to_string()).len() == 1)
+        );
     }
 }

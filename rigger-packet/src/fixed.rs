@@ -1,4 +1,5 @@
-//! The sections that a sitting cannot start without, and how they fold when they alone are too large.
+//! The sections that a sitting cannot start without, and how they fold when they alone are too
+//! large.
 
 use rigger_core::text::{cut, one_line};
 
@@ -20,25 +21,48 @@ pub(crate) struct Fold {
 }
 
 impl Fold {
-    pub const WHOLE: Self = Self { sections: usize::MAX, pinned: usize::MAX };
-    pub const TIGHTEST: Self = Self { sections: 0, pinned: 0 };
+    pub const WHOLE: Self = Self {
+        sections: usize::MAX,
+        pinned: usize::MAX,
+    };
+    pub const TIGHTEST: Self = Self {
+        sections: 0,
+        pinned: 0,
+    };
 
-    /// `text`, cut if it is over the allowance and the `hint` on reading the rest is shorter than that rest.
+    /// `text`, cut if it is over the allowance and the `hint` on reading the rest is shorter than
+    /// that rest.
     fn line(self, text: &str, most: usize, hint: impl Fn() -> String) -> String {
         if self.sections == usize::MAX {
             return text.to_owned();
         }
         let whole = one_line(text);
-        let short = format!("{}{}", cut(&whole, self.sections.clamp(SHORTEST_LINE, most)), hint());
-        if short.chars().count() < whole.chars().count() { short } else { text.to_owned() }
+        let short = format!(
+            "{}{}",
+            cut(&whole, self.sections.clamp(SHORTEST_LINE, most)),
+            hint()
+        );
+        if short.chars().count() < whole.chars().count() {
+            short
+        } else {
+            text.to_owned()
+        }
     }
 }
 
 /// The start of `items` whose lines take at most `allowance` characters.
-fn within<T>(items: impl IntoIterator<Item = T>, allowance: usize, line: impl Fn(&T) -> String) -> Vec<T> {
+fn within<T>(
+    items: impl IntoIterator<Item = T>,
+    allowance: usize,
+    line: impl Fn(&T) -> String,
+) -> Vec<T> {
     let mut used = 0;
     let fits = |item: &T| {
-        used += if allowance == usize::MAX { 0 } else { line(item).chars().count() };
+        used += if allowance == usize::MAX {
+            0
+        } else {
+            line(item).chars().count()
+        };
         used <= allowance
     };
     items.into_iter().take_while(fits).collect()
@@ -50,18 +74,39 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
     let hints = hinter.hints;
     let whole = |command: &str, name: &str| hinter.say_of(" ({} reads it whole)", command, name);
     let mut state = record.state.clone();
-    let retirement = state.retired.as_mut().and_then(|retired| retired.head.as_mut());
-    let details = [Some(&mut state.path), state.remote.as_mut(), state.gate.as_mut(), retirement];
+    let retirement = state
+        .retired
+        .as_mut()
+        .and_then(|retired| retired.head.as_mut());
+    let details = [
+        Some(&mut state.path),
+        state.remote.as_mut(),
+        state.gate.as_mut(),
+        retirement,
+    ];
     for text in details.into_iter().flatten() {
         *text = fold.line(text, usize::MAX, || whole(&hints.project, ""));
     }
 
     state.settled = within(state.settled, fold.sections, ToString::to_string);
 
-    let stage_title = |title: &str, version: &str| fold.line(title, LONGEST_ITEM, || whole(&hints.version, version));
+    let stage_title = |title: &str, version: &str| {
+        fold.line(title, LONGEST_ITEM, || whole(&hints.version, version))
+    };
     let tasks = |tasks: &[Task]| {
-        let title = |task: &Task| fold.line(&task.title, LONGEST_ITEM, || whole(&hints.task, &task.id.to_string()));
-        within(tasks.iter().map(|task| Task { title: title(task), ..task.clone() }), fold.sections, render::task)
+        let title = |task: &Task| {
+            fold.line(&task.title, LONGEST_ITEM, || {
+                whole(&hints.task, &task.id.to_string())
+            })
+        };
+        within(
+            tasks.iter().map(|task| Task {
+                title: title(task),
+                ..task.clone()
+            }),
+            fold.sections,
+            render::task,
+        )
     };
     if let Some(stage) = &mut state.idle_stage {
         *stage = stage_title(stage, stage.split(' ').next().unwrap_or_default());
@@ -76,26 +121,41 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
     let backlog = tasks(&record.backlog);
     let awake = |stage: &Option<Stage>| stage.as_ref().map_or(0, |stage| stage.tasks.len());
 
-    let short = |text: &Option<String>| text.as_ref().map(|text| cut(&one_line(text), SITTING_CHARS).into_owned());
-    let sittings = record.sittings.iter().take(SITTINGS).map(|sitting| Sitting {
-        id: sitting.id,
-        branch: short(&sitting.branch),
-        task: short(&sitting.task),
-        next_step: short(&sitting.next_step),
-    });
+    let short = |text: &Option<String>| {
+        text.as_ref()
+            .map(|text| cut(&one_line(text), SITTING_CHARS).into_owned())
+    };
+    let sittings = record
+        .sittings
+        .iter()
+        .take(SITTINGS)
+        .map(|sitting| Sitting {
+            id: sitting.id,
+            branch: short(&sitting.branch),
+            task: short(&sitting.task),
+            next_step: short(&sitting.next_step),
+        });
     let sittings = within(sittings, fold.sections, render::sitting);
-    let documents = within(record.documents.iter().cloned(), fold.sections, |it| render::document(it, hinter));
-    let pinned = candidates.pinned.iter().map(|&at| candidates.event_line(at).0.clone());
+    let documents = within(record.documents.iter().cloned(), fold.sections, |it| {
+        render::document(it, hinter)
+    });
+    let pinned = candidates
+        .pinned
+        .iter()
+        .map(|&at| candidates.event_line(at).0.clone());
     let pinned = within(pinned, fold.pinned, ToString::to_string);
     let next = |text: &String| fold.line(text, usize::MAX, || whole(&hints.project, ""));
 
     Packet {
         project: record.project.clone(),
         state,
-        tasks_omitted: awake(&record.current) + record.backlog.len() - awake(&current) - backlog.len(),
+        tasks_omitted: awake(&record.current) + record.backlog.len()
+            - awake(&current)
+            - backlog.len(),
         current,
         backlog,
-        sittings_omitted: (record.sittings.len() - sittings.len()).saturating_add(record.unread.sittings),
+        sittings_omitted: (record.sittings.len() - sittings.len())
+            .saturating_add(record.unread.sittings),
         sittings,
         pins_folded: pinned.len() < candidates.pinned.len(),
         standing: pinned,

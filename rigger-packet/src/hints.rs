@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 /// The commands that a packet names. An empty one is not mentioned.
 ///
-/// `{project}` stands for the project's name, and `{name}` for the one thing that is meant. Both are quoted for a shell.
+/// `{project}` stands for the project's name, and `{name}` for the one thing that is meant. Both
+/// are quoted for a shell.
 ///
 /// ```
 /// use rigger_packet::{Budget, Hints};
@@ -113,7 +114,12 @@ impl Hinter<'_> {
             return String::new();
         }
         let parts = command.split("{project}");
-        let parts: Vec<String> = parts.map(|part| part.replace("{name}", &shell_word(name))).collect();
-        sentence.replace("{}", &format!("`{}`", parts.join(&shell_word(self.project))))
+        let parts: Vec<String> = parts
+            .map(|part| part.replace("{name}", &shell_word(name)))
+            .collect();
+        sentence.replace(
+            "{}",
+            &format!("`{}`", parts.join(&shell_word(self.project))),
+        )
     }
 }

@@ -72,7 +72,11 @@ impl fmt::Display for EventLine {
         if let Some(writer) = &self.by {
             write!(f, "(by {}) ", name(writer))?;
         }
-        for (applies, mark) in [(self.pinned, "pinned"), (self.relayed, "relayed"), (self.file_gone, "file gone")] {
+        for (applies, mark) in [
+            (self.pinned, "pinned"),
+            (self.relayed, "relayed"),
+            (self.file_gone, "file gone"),
+        ] {
             if applies {
                 write!(f, "({mark}) ")?;
             }
@@ -82,7 +86,10 @@ impl fmt::Display for EventLine {
         }
         f.write_str(&self.body)?;
         match &self.answers {
-            Some(Answered { id, head: Some(head) }) => write!(f, " (answers [{id}]: {})", brief(head)),
+            Some(Answered {
+                id,
+                head: Some(head),
+            }) => write!(f, " (answers [{id}]: {})", brief(head)),
             Some(Answered { id, head: None }) => write!(f, " (answers [{id}])"),
             None => Ok(()),
         }
@@ -91,7 +98,14 @@ impl fmt::Display for EventLine {
 
 impl fmt::Display for Settled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Asked of {}: [{}] {} - {}", name(&self.project), self.id, brief(&self.head), self.fate)?;
+        write!(
+            f,
+            "Asked of {}: [{}] {} - {}",
+            name(&self.project),
+            self.id,
+            brief(&self.head),
+            self.fate
+        )?;
         if let Some(task) = self.task {
             write!(f, ", now their task {task}")?;
         }

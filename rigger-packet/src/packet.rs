@@ -61,7 +61,8 @@ pub struct Packet {
     pub events_omitted: usize,
     /// Events older than the window, which no budget would have reached.
     pub events_beyond_window: usize,
-    /// What the budget refused, in that order, if the budget was [`explained`](crate::Budget::explained).
+    /// What the budget refused, in that order, if the budget was
+    /// [`explained`](crate::Budget::explained).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dropped: Option<Vec<Dropped>>,
     /// What each section of the text takes.
@@ -186,10 +187,27 @@ impl Packet {
         for Cost { section, tokens } in &self.costs {
             text += &format!("{section:<14}{tokens:>6} tokens\n");
         }
-        text += &format!("{:<14}{:>6} tokens of {}\n", "total", self.tokens, self.budget);
-        for (index, Dropped { id, kind, date, head, tokens, why }) in self.dropped.iter().flatten().enumerate() {
+        text += &format!(
+            "{:<14}{:>6} tokens of {}\n",
+            "total", self.tokens, self.budget
+        );
+        for (
+            index,
+            Dropped {
+                id,
+                kind,
+                date,
+                head,
+                tokens,
+                why,
+            },
+        ) in self.dropped.iter().flatten().enumerate()
+        {
             text += if index == 0 { "\n## Left out\n" } else { "" };
-            text += &format!("{date}  {kind:<9}{tokens:>5}t  [{id}] {} — {why}\n", cut(head, 72));
+            text += &format!(
+                "{date}  {kind:<9}{tokens:>5}t  [{id}] {} — {why}\n",
+                cut(head, 72)
+            );
         }
         text
     }

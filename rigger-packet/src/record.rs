@@ -1,11 +1,13 @@
 //! The input: what is known about one project.
 
 use rigger_core::{
-    Date, Delivery, DocumentKind, EventId, Fate, Kind, ProjectKind, TaskId, TaskStatus, Tier, Timestamp,
+    Date, Delivery, DocumentKind, EventId, Fate, Kind, ProjectKind, TaskId, TaskStatus, Tier,
+    Timestamp,
 };
 use serde::{Deserialize, Serialize};
 
-/// Everything that a packet is chosen from. It can be read from JSON, where any field may be left out.
+/// Everything that a packet is chosen from. It can be read from JSON, where any field may be left
+/// out.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Record {
@@ -38,7 +40,10 @@ pub struct Record {
 impl Record {
     /// An empty record of the project with this name.
     pub fn new(project: impl Into<String>) -> Self {
-        Self { project: project.into(), ..Self::default() }
+        Self {
+            project: project.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -52,7 +57,8 @@ pub struct Unread {
     pub wishes: usize,
     /// Events beyond the [`window`](crate::window).
     pub events: usize,
-    /// Events within the window, which an [`Allowance`](crate::Allowance) said could not be printed.
+    /// Events within the window, which an [`Allowance`](crate::Allowance) said could not be
+    /// printed.
     pub events_in_window: usize,
     /// How many of all those events are pitfalls.
     pub pitfalls: usize,
@@ -234,7 +240,8 @@ pub struct Event {
     pub became: Option<TaskId>,
     /// Whether it was read from a commit.
     pub from_git: bool,
-    /// Whether it is older than the window. This matters only where some of the window is [`Unread`].
+    /// Whether it is older than the window. This matters only where some of the window is
+    /// [`Unread`].
     pub beyond_window: bool,
     /// Whether it is always in the packet.
     pub pinned: bool,

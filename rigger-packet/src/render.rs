@@ -14,13 +14,18 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
         (number > 0).then(|| format!("({}{rest})", count(number, &format!("more {noun}"))))
     };
     let lists_them = |command: &str| hinter.say(" - {} lists them", command);
-    let left_out = |sentence: &str, command: &str| format!(" left out by the budget{}", hinter.say(sentence, command));
+    let left_out = |sentence: &str, command: &str| {
+        format!(" left out by the budget{}", hinter.say(sentence, command))
+    };
     let tasks = |tasks: &[Task], command: &str| -> Vec<String> {
         let footer = more(packet.tasks_omitted, "task", lists_them(command));
         tasks.iter().map(task).chain(footer).collect()
     };
     let state = state(packet, fold, hinter);
-    let mut sections = vec![("state", format!("# {}\n\n{state}\n", one_line(&packet.project)))];
+    let mut sections = vec![(
+        "state",
+        format!("# {}\n\n{state}\n", one_line(&packet.project)),
+    )];
     let mut add = |name, heading: &str, lines: Vec<String>| {
         if !lines.is_empty() || name == "current stage" {
             let lines: String = lines.into_iter().map(|line| line + "\n").collect();
@@ -36,28 +41,78 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
         add("current stage", &format!("Current stage: {label}"), lines);
     }
     if packet.current.is_none() || !packet.backlog.is_empty() {
-        add("open tasks", "Open tasks", tasks(&packet.backlog, &hints.tasks));
+        add(
+            "open tasks",
+            "Open tasks",
+            tasks(&packet.backlog, &hints.tasks),
+        );
     }
-    let footer = more(packet.sittings_omitted, "sitting", lists_them(&hints.sittings));
-    add("sittings", "Other open sittings", packet.sittings.iter().map(sitting).chain(footer).collect());
-    let footer = more(packet.questions_omitted, "question", left_out("; {} lists every one", &hints.questions));
-    add("questions", "Waiting for the owner", listed(&packet.questions, footer));
-    let footer = more(packet.wishes_omitted, "wish", left_out("; {} names them", &hints.explain));
-    add("wishes", "Wishes, not yet sorted", listed(&packet.wishes, footer));
-    add("standing", "Standing", listed(&packet.standing, standing_footer(packet, hinter)));
+    let footer = more(
+        packet.sittings_omitted,
+        "sitting",
+        lists_them(&hints.sittings),
+    );
+    add(
+        "sittings",
+        "Other open sittings",
+        packet.sittings.iter().map(sitting).chain(footer).collect(),
+    );
+    let footer = more(
+        packet.questions_omitted,
+        "question",
+        left_out("; {} lists every one", &hints.questions),
+    );
+    add(
+        "questions",
+        "Waiting for the owner",
+        listed(&packet.questions, footer),
+    );
+    let footer = more(
+        packet.wishes_omitted,
+        "wish",
+        left_out("; {} names them", &hints.explain),
+    );
+    add(
+        "wishes",
+        "Wishes, not yet sorted",
+        listed(&packet.wishes, footer),
+    );
+    add(
+        "standing",
+        "Standing",
+        listed(&packet.standing, standing_footer(packet, hinter)),
+    );
     add("relevant", "Relevant", listed(&packet.relevant, None));
-    add("events", "Recent", listed(&packet.events, events_footer(packet, hinter)));
+    add(
+        "events",
+        "Recent",
+        listed(&packet.events, events_footer(packet, hinter)),
+    );
 
     let has_ids = packet.questions.len() + packet.wishes.len() > 0
-        || [&packet.standing, &packet.relevant, &packet.events].iter().any(|lines| !lines.is_empty());
+        || [&packet.standing, &packet.relevant, &packet.events]
+            .iter()
+            .any(|lines| !lines.is_empty());
     if let Some((_, text)) = sections.last_mut().filter(|_| has_ids) {
         *text += &hinter.say("\n(Any [id] above reads whole with {}.)\n", &hints.event);
     }
 
-    let footer = more(packet.documents_omitted, "document", lists_them(&hints.documents));
-    let documents: Vec<_> = packet.documents.iter().map(|it| document(it, hinter)).chain(footer).collect();
+    let footer = more(
+        packet.documents_omitted,
+        "document",
+        lists_them(&hints.documents),
+    );
+    let documents: Vec<_> = packet
+        .documents
+        .iter()
+        .map(|it| document(it, hinter))
+        .chain(footer)
+        .collect();
     if !documents.is_empty() {
-        sections.push(("documents", format!("\n## Written down\n{}\n", documents.join("\n"))));
+        sections.push((
+            "documents",
+            format!("\n## Written down\n{}\n", documents.join("\n")),
+        ));
     }
     if let Some(next) = &packet.next_step {
         sections.push(("next step", format!("\n## Next step\n{}\n", own_line(next))));
@@ -66,7 +121,11 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
 }
 
 fn listed(lines: &[impl ToString], footer: Option<String>) -> Vec<String> {
-    lines.iter().map(ToString::to_string).chain(footer).collect()
+    lines
+        .iter()
+        .map(ToString::to_string)
+        .chain(footer)
+        .collect()
 }
 
 /// A user's text where it begins a line or a list item.
@@ -84,7 +143,9 @@ fn state(packet: &Packet, fold: Fold, hinter: Hinter) -> String {
     let state = &packet.state;
     let mut lines: Vec<String> = state.since_last_session.iter().map(last_session).collect();
     match state.kind {
-        ProjectKind::Service => lines.push("A service project: it has no directory and no repository".into()),
+        ProjectKind::Service => {
+            lines.push("A service project: it has no directory and no repository".into())
+        }
         _ if state.path.is_empty() => {}
         _ => lines.push(own_line(&state.path)),
     }
@@ -94,30 +155,72 @@ fn state(packet: &Packet, fold: Fold, hinter: Hinter) -> String {
     lines.extend(state.remote.as_deref().map(own_line));
     if let Some(retired) = &state.retired {
         let why = retired.decision.zip(retired.head.as_deref());
-        let why = why.map(|(id, head)| format!(" - [{id}] {}", one_line(head))).unwrap_or_default();
+        let why = why
+            .map(|(id, head)| format!(" - [{id}] {}", one_line(head)))
+            .unwrap_or_default();
         lines.push(format!("Retired since {}{why}", retired.day));
-        lines.push(format!("It takes no new entries{}.", hinter.say(" until {}", &hinter.hints.unretire)));
+        lines.push(format!(
+            "It takes no new entries{}.",
+            hinter.say(" until {}", &hinter.hints.unretire)
+        ));
     }
-    lines.push(state.last_shipped.as_deref().map_or("Nothing shipped yet".into(), |version| {
-        let day = state.last_shipped_on.map(|day| format!(" on {day}")).unwrap_or_default();
-        format!("Last shipped: {}{day}", one_line(version))
-    }));
-    lines.extend(state.delivery_short.map(|delivery| format!("Delivery: {delivery} - {}", shortfall(delivery))));
+    lines.push(
+        state
+            .last_shipped
+            .as_deref()
+            .map_or("Nothing shipped yet".into(), |version| {
+                let day = state
+                    .last_shipped_on
+                    .map(|day| format!(" on {day}"))
+                    .unwrap_or_default();
+                format!("Last shipped: {}{day}", one_line(version))
+            }),
+    );
+    lines.extend(
+        state
+            .delivery_short
+            .map(|delivery| format!("Delivery: {delivery} - {}", shortfall(delivery))),
+    );
     lines.push(format!(
         "{} planned, {} open",
         count(state.versions_planned, "version"),
         count(state.tasks_open, "task")
     ));
     if let Some(commits) = state.commits_since_tag.filter(|&commits| commits > 0) {
-        let since = if state.last_shipped.is_some() { "since the last release" } else { "so far" };
-        let last = state.days_since_commit.map(|days| format!(", the last one {}", ago(days, "today")));
-        lines.push(format!("{} {since}{}", count(commits, "commit"), last.unwrap_or_default()));
+        let since = if state.last_shipped.is_some() {
+            "since the last release"
+        } else {
+            "so far"
+        };
+        let last = state
+            .days_since_commit
+            .map(|days| format!(", the last one {}", ago(days, "today")));
+        lines.push(format!(
+            "{} {since}{}",
+            count(commits, "commit"),
+            last.unwrap_or_default()
+        ));
     }
     lines.extend(state.tier.map(|tier| format!("Tier: {tier}")));
-    lines.extend(state.gate.as_deref().map(|gate| format!("Gate: {}", one_line(gate))));
-    lines.extend(state.runs.as_deref().map(|runs| format!("Runs: {}", one_line(runs))));
+    lines.extend(
+        state
+            .gate
+            .as_deref()
+            .map(|gate| format!("Gate: {}", one_line(gate))),
+    );
+    lines.extend(
+        state
+            .runs
+            .as_deref()
+            .map(|runs| format!("Runs: {}", one_line(runs))),
+    );
     lines.extend(state.settled.iter().map(ToString::to_string));
-    lines.extend(state.idle_stage.as_deref().map(|stage| format!("Planned, with no open task: {}", one_line(stage))));
+    lines.extend(
+        state
+            .idle_stage
+            .as_deref()
+            .map(|stage| format!("Planned, with no open task: {}", one_line(stage))),
+    );
     lines.extend(set_aside(&state.set_aside, fold, hinter));
     lines.join("\n")
 }
@@ -142,9 +245,14 @@ fn ago(days: i64, today: &str) -> String {
 }
 
 fn last_session(last: &LastSession) -> String {
-    let parts = [(last.events, "event", "recorded"), (last.commits, "change", "committed")];
-    let parts =
-        parts.iter().filter(|part| part.0 > 0).map(|(number, noun, verb)| format!("{} {verb}", count(*number, noun)));
+    let parts = [
+        (last.events, "event", "recorded"),
+        (last.commits, "change", "committed"),
+    ];
+    let parts = parts
+        .iter()
+        .filter(|part| part.0 > 0)
+        .map(|(number, noun, verb)| format!("{} {verb}", count(*number, noun)));
     let since = Some(joined(parts, ", ")).filter(|since| !since.is_empty());
     format!(
         "Last session ended {}: {}",
@@ -164,30 +272,55 @@ fn asleep(tasks: &[Task]) -> Option<String> {
     let days = || tasks.iter().filter_map(|task| task.snoozed_until);
     let first = days().min()?;
     let last = days().max()?;
-    let until = if first == last { format!("until {first}") } else { format!("until {first} or later") };
+    let until = if first == last {
+        format!("until {first}")
+    } else {
+        format!("until {first} or later")
+    };
     Some(format!("({} asleep {until})", count(tasks.len(), "task")))
 }
 
 fn set_aside(versions: &[SetAside], fold: Fold, hinter: Hinter) -> Option<String> {
     let one = |aside: &SetAside| {
         let parts = [(aside.frozen, "frozen"), (aside.asleep, "asleep")];
-        let parts = parts.iter().filter(|part| part.0 > 0).map(|(number, word)| format!("{number} {word}"));
-        format!("{} ({})", one_line(&titled(&aside.version, aside.title.as_deref())), joined(parts, ", "))
+        let parts = parts
+            .iter()
+            .filter(|part| part.0 > 0)
+            .map(|(number, word)| format!("{number} {word}"));
+        format!(
+            "{} ({})",
+            one_line(&titled(&aside.version, aside.title.as_deref())),
+            joined(parts, ", ")
+        )
     };
     let named = joined(versions.iter().map(one), "; ");
-    let counted = counts(&[(versions.len(), "version")]) + &hinter.say(" - {} names them", &hinter.hints.versions);
+    let counted = counts(&[(versions.len(), "version")])
+        + &hinter.say(" - {} names them", &hinter.hints.versions);
     let is_over = named.chars().count() > fold.sections.max(counted.len());
-    (!versions.is_empty()).then(|| format!("(set aside: {})", if is_over { counted } else { named }))
+    (!versions.is_empty())
+        .then(|| format!("(set aside: {})", if is_over { counted } else { named }))
 }
 
 pub(crate) fn sitting(sitting: &Sitting) -> String {
-    let parts = [("on", &sitting.branch), ("claimed:", &sitting.task), ("next:", &sitting.next_step)];
-    let parts = parts.iter().filter_map(|(label, text)| Some(format!(" · {label} {}", one_line(text.as_ref()?))));
+    let parts = [
+        ("on", &sitting.branch),
+        ("claimed:", &sitting.task),
+        ("next:", &sitting.next_step),
+    ];
+    let parts = parts
+        .iter()
+        .filter_map(|(label, text)| Some(format!(" · {label} {}", one_line(text.as_ref()?))));
     format!("- sitting {}{}", sitting.id, joined(parts, ""))
 }
 
 pub(crate) fn document(document: &Document, hinter: Hinter) -> String {
-    let Document { kind, slug, title, updated_on, .. } = document;
+    let Document {
+        kind,
+        slug,
+        title,
+        updated_on,
+        ..
+    } = document;
     let hint = hinter.say_of(" — {}", &hinter.hints.document, slug);
     format!("- {kind} · {} · {updated_on}{hint}", one_line(title))
 }
@@ -215,14 +348,35 @@ fn standing_footer(packet: &Packet, hinter: Hinter) -> Option<String> {
 }
 
 fn events_footer(packet: &Packet, hinter: Hinter) -> Option<String> {
-    let Hints { explain, search, .. } = hinter.hints;
-    let left_out = format!("{} left out by the budget", count(packet.events_omitted, "event"));
-    let verb = if packet.events_beyond_window == 1 { "is" } else { "are" };
-    let beyond = format!("{} more {verb} beyond the window", packet.events_beyond_window);
+    let Hints {
+        explain, search, ..
+    } = hinter.hints;
+    let left_out = format!(
+        "{} left out by the budget",
+        count(packet.events_omitted, "event")
+    );
+    let verb = if packet.events_beyond_window == 1 {
+        "is"
+    } else {
+        "are"
+    };
+    let beyond = format!(
+        "{} more {verb} beyond the window",
+        packet.events_beyond_window
+    );
     match (packet.events_omitted, packet.events_beyond_window) {
         (0, 0) => None,
-        (_, 0) => Some(format!("({left_out}{})", hinter.say("; {} names them", explain))),
-        (0, _) => Some(format!("({beyond}{})", hinter.say("; {} searches them", search))),
-        _ => Some(format!("({left_out}{} and {beyond})", hinter.say(" - {} names them -", explain))),
+        (_, 0) => Some(format!(
+            "({left_out}{})",
+            hinter.say("; {} names them", explain)
+        )),
+        (0, _) => Some(format!(
+            "({beyond}{})",
+            hinter.say("; {} searches them", search)
+        )),
+        _ => Some(format!(
+            "({left_out}{} and {beyond})",
+            hinter.say(" - {} names them -", explain)
+        )),
     }
 }

@@ -12,7 +12,8 @@ use crate::{Dropped, EventLine, Packet, QueueLine, Record, head};
 const WINDOW: usize = 200;
 const COMMIT_PLACES: usize = 50;
 
-/// Given how many written events and commits exist, how many of the newest of each a packet looks at.
+/// Given how many written events and commits exist, how many of the newest of each a packet looks
+/// at.
 ///
 /// Written events take the 200 places first, leaving commits at least 50.
 pub fn window(written: usize, commits: usize) -> (usize, usize) {
@@ -20,7 +21,8 @@ pub fn window(written: usize, commits: usize) -> (usize, usize) {
     (written.min(WINDOW - commits), commits)
 }
 
-/// The record's lines in their orders of payment. A line is made and measured only once it is in reach.
+/// The record's lines in their orders of payment. A line is made and measured only once it is in
+/// reach.
 pub(crate) struct Candidates<'a> {
     record: &'a Record,
     budget: &'a Budget<'a>,
@@ -77,8 +79,14 @@ fn take(order: impl Iterator<Item = usize>, room: Size, size: impl Fn(usize) -> 
 
 /// An answer is paid for with its question's head, which it needs only if the question has no line.
 fn say_each_question_once(packet: &mut Packet) {
-    let mut lines: Vec<_> =
-        [&mut packet.standing, &mut packet.relevant, &mut packet.events].into_iter().flatten().collect();
+    let mut lines: Vec<_> = [
+        &mut packet.standing,
+        &mut packet.relevant,
+        &mut packet.events,
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     let printed: HashSet<_> = lines.iter().map(|line| line.id).collect();
     for question in lines.iter_mut().filter_map(|line| line.answers.as_mut()) {
         if printed.contains(&question.id) {
@@ -89,15 +97,24 @@ fn say_each_question_once(packet: &mut Packet) {
 
 impl<'a> Candidates<'a> {
     pub fn new(record: &'a Record, budget: &'a Budget<'a>) -> Self {
-        let Record { questions, wishes, events, .. } = record;
+        let Record {
+            questions,
+            wishes,
+            events,
+            ..
+        } = record;
         let wishes_from = |neighbour| {
             (0..wishes.len())
                 .filter(move |&at| wishes[at].asked_by.is_some() == neighbour)
                 .map(|at| at + questions.len())
         };
-        let queue: Vec<_> = (0..questions.len()).chain(wishes_from(true)).chain(wishes_from(false).rev()).collect();
-        let (mut commits, mut written): (Vec<_>, Vec<_>) =
-            (0..events.len()).filter(|&at| !events[at].beyond_window).partition(|&at| events[at].from_git);
+        let queue: Vec<_> = (0..questions.len())
+            .chain(wishes_from(true))
+            .chain(wishes_from(false).rev())
+            .collect();
+        let (mut commits, mut written): (Vec<_>, Vec<_>) = (0..events.len())
+            .filter(|&at| !events[at].beyond_window)
+            .partition(|&at| events[at].from_git);
         let places = window(written.len(), commits.len());
         written.truncate(places.0);
         commits.truncate(places.1);
@@ -108,8 +125,12 @@ impl<'a> Candidates<'a> {
             budget,
             written,
             commits,
-            pitfalls: (0..events.len()).filter(|&at| events[at].kind == Kind::Pitfall).collect(),
-            relevant: ranked.filter_map(|id| events.iter().position(|event| event.id == *id)).collect(),
+            pitfalls: (0..events.len())
+                .filter(|&at| events[at].kind == Kind::Pitfall)
+                .collect(),
+            relevant: ranked
+                .filter_map(|id| events.iter().position(|event| event.id == *id))
+                .collect(),
             pinned: (0..events.len()).filter(|&at| events[at].pinned).collect(),
             queue_lines: vec![OnceCell::new(); queue.len()],
             event_lines: vec![OnceCell::new(); events.len()],
@@ -118,7 +139,10 @@ impl<'a> Candidates<'a> {
     }
 
     pub fn hinter(&self) -> Hinter<'a> {
-        Hinter { hints: self.budget.hints, project: &self.record.project }
+        Hinter {
+            hints: self.budget.hints,
+            project: &self.record.project,
+        }
     }
 
     fn queued(&self, at: usize) -> (&'a crate::Queued, Kind) {
@@ -143,8 +167,12 @@ impl<'a> Candidates<'a> {
 
     /// Takes from `order`, passing over pinned events and those in `shown`.
     fn take_events(&self, order: &[usize], shown: &[&Taken], room: Size) -> Taken {
-        let unshown = |at: &usize| !self.record.events[*at].pinned && !shown.iter().any(|t| t.lines.contains(at));
-        take(order.iter().copied().filter(unshown), room, |at| self.event_line(at).1)
+        let unshown = |at: &usize| {
+            !self.record.events[*at].pinned && !shown.iter().any(|t| t.lines.contains(at))
+        };
+        take(order.iter().copied().filter(unshown), room, |at| {
+            self.event_line(at).1
+        })
     }
 
     /// Commits get a quarter of the room, and whatever written events leave.
@@ -161,7 +189,9 @@ impl<'a> Candidates<'a> {
     fn select_events(&self, queue: Taken, room: Size) -> Selection {
         let relevant = self.take_events(&self.relevant, &[], room);
         let room = room - relevant.size;
-        let frame = self.budget.size(&crate::render::standing_frame(self.hinter()));
+        let frame = self
+            .budget
+            .size(&crate::render::standing_frame(self.hinter()));
         let fifth = (self.budget.standing_share() - frame).min(room / 2);
         // Making room for old pitfalls can push newer ones out of Recent, which then need room too.
         let mut reserved = Size::default();
@@ -169,7 +199,12 @@ impl<'a> Candidates<'a> {
             let recent = self.take_recent(&relevant, room - reserved);
             let pitfalls = self.take_events(&self.pitfalls, &[&relevant, &recent], fifth);
             if (recent.size + pitfalls.size).fits(room) {
-                return Selection { queue, relevant, pitfalls, recent };
+                return Selection {
+                    queue,
+                    relevant,
+                    pitfalls,
+                    recent,
+                };
             }
             reserved = reserved.max(pitfalls.size);
         }
@@ -181,19 +216,39 @@ impl<'a> Candidates<'a> {
         if self.queue.is_empty() {
             return alone;
         }
-        let is_whole = self.record.unread.events_in_window == 0 && self.omitted(&alone, self.pinned.len()).is_empty();
+        let is_whole = self.record.unread.events_in_window == 0
+            && self.omitted(&alone, self.pinned.len()).is_empty();
         let events_need = if is_whole { alone.events_size() } else { room };
         let share = (room / 2).max(room - events_need);
-        let queue = take(self.queue.iter().copied(), share, |at| self.queue_line(at).1);
+        let queue = take(self.queue.iter().copied(), share, |at| {
+            self.queue_line(at).1
+        });
         let left = room - queue.size;
-        if events_need.fits(left) { Selection { queue, ..alone } } else { self.select_events(queue, left) }
+        if events_need.fits(left) {
+            Selection { queue, ..alone }
+        } else {
+            self.select_events(queue, left)
+        }
     }
 
     /// Which events are printed, given how many of the pinned ones are.
     fn printed(&self, selection: &Selection, pinned: usize) -> Vec<bool> {
         let mut printed = vec![false; self.record.events.len()];
-        let Selection { relevant, pitfalls, recent, .. } = selection;
-        for &at in [&self.pinned[..pinned], &relevant.lines, &pitfalls.lines, &recent.lines].into_iter().flatten() {
+        let Selection {
+            relevant,
+            pitfalls,
+            recent,
+            ..
+        } = selection;
+        for &at in [
+            &self.pinned[..pinned],
+            &relevant.lines,
+            &pitfalls.lines,
+            &recent.lines,
+        ]
+        .into_iter()
+        .flatten()
+        {
             printed[at] = true;
         }
         printed
@@ -202,32 +257,62 @@ impl<'a> Candidates<'a> {
     /// The events of the window that are not printed, newest first.
     fn omitted(&self, selection: &Selection, pinned: usize) -> Vec<usize> {
         let printed = self.printed(selection, pinned);
-        let mut omitted: Vec<_> =
-            self.written.iter().chain(&self.commits).copied().filter(|&at| !printed[at]).collect();
+        let mut omitted: Vec<_> = self
+            .written
+            .iter()
+            .chain(&self.commits)
+            .copied()
+            .filter(|&at| !printed[at])
+            .collect();
         omitted.sort_unstable();
         omitted
     }
 
-    /// Adds the selected lines and the counts of the others to a packet that has its fixed sections.
+    /// Adds the selected lines and the counts of the others to a packet that has its fixed
+    /// sections.
     pub fn fill(&self, packet: &mut Packet, selection: &Selection) {
-        let Record { questions, wishes, events, unread, .. } = self.record;
+        let Record {
+            questions,
+            wishes,
+            events,
+            unread,
+            ..
+        } = self.record;
         let mut queue = selection.queue.lines.clone();
         queue.sort_unstable();
         let (asked, wished) = queue.split_at(queue.partition_point(|&at| at < questions.len()));
-        packet.questions = asked.iter().map(|&at| self.queue_line(at).0.clone()).collect();
-        packet.wishes = wished.iter().map(|&at| self.queue_line(at).0.clone()).collect();
+        packet.questions = asked
+            .iter()
+            .map(|&at| self.queue_line(at).0.clone())
+            .collect();
+        packet.wishes = wished
+            .iter()
+            .map(|&at| self.queue_line(at).0.clone())
+            .collect();
         packet.questions_omitted = (questions.len() - asked.len()).saturating_add(unread.questions);
         packet.wishes_omitted = (wishes.len() - wished.len()).saturating_add(unread.wishes);
 
         let pinned = packet.standing.len();
-        let lines = |taken: &Taken| taken.lines.iter().map(|&at| self.event_line(at).0.clone()).collect::<Vec<_>>();
+        let lines = |taken: &Taken| {
+            taken
+                .lines
+                .iter()
+                .map(|&at| self.event_line(at).0.clone())
+                .collect::<Vec<_>>()
+        };
         packet.standing.extend(lines(&selection.pitfalls));
         packet.relevant = lines(&selection.relevant);
         packet.events = lines(&selection.recent);
         say_each_question_once(packet);
 
         let printed = self.printed(selection, pinned);
-        let unprinted = || events.iter().zip(&printed).filter(|(_, printed)| !**printed).map(|(event, _)| event);
+        let unprinted = || {
+            events
+                .iter()
+                .zip(&printed)
+                .filter(|(_, printed)| !**printed)
+                .map(|(event, _)| event)
+        };
         let standing = unprinted().filter(|event| event.pinned || event.kind == Kind::Pitfall);
         packet.standing_omitted = standing.count().saturating_add(unread.pitfalls);
         let omitted = self.omitted(selection, pinned).len();
@@ -253,7 +338,14 @@ impl<'a> Candidates<'a> {
         let events = self.omitted(selection, pinned).into_iter().map(|at| {
             let (line, size) = self.event_line(at);
             let head = head(&self.record.events[at].body);
-            Dropped { id: line.id, kind: line.kind, date: line.date, head, tokens: size.tokens, why: "over the budget" }
+            Dropped {
+                id: line.id,
+                kind: line.kind,
+                date: line.date,
+                head,
+                tokens: size.tokens,
+                why: "over the budget",
+            }
         });
         queue.chain(events).collect()
     }

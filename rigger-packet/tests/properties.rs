@@ -72,14 +72,22 @@ fn build(record: &Record, tokens: usize) -> (Packet, usize) {
         Ok(packet) => (packet, tokens),
         Err(TooSmall::Tokens { needed, .. }) => {
             assert!(needed > tokens);
-            (Packet::build(record, &Budget::tokens(needed).explained(true)).expect("the named budget does"), needed)
+            (
+                Packet::build(record, &Budget::tokens(needed).explained(true))
+                    .expect("the named budget does"),
+                needed,
+            )
         }
         Err(other) => panic!("{other}"),
     }
 }
 
 fn event_lines(packet: &Packet) -> impl Iterator<Item = &EventLine> {
-    packet.standing.iter().chain(&packet.relevant).chain(&packet.events)
+    packet
+        .standing
+        .iter()
+        .chain(&packet.relevant)
+        .chain(&packet.events)
 }
 
 fn budget() -> impl Strategy<Value = usize> {

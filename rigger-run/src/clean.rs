@@ -1,4 +1,5 @@
-//! Cleaning up after runs. Deleting work and closing a task each need evidence, and an error from git is none.
+//! Cleaning up after runs. Deleting work and closing a task each need evidence, and an error from
+//! git is none.
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -20,7 +21,8 @@ use crate::work::SCRATCH;
 pub struct Cleaned {
     pub cleaned: Vec<RunId>,
     pub kept: Vec<Kept>,
-    /// The runs that were cleaned without their work having been merged, so that their tasks stay open.
+    /// The runs that were cleaned without their work having been merged, so that their tasks stay
+    /// open.
     pub unmerged: Vec<RunId>,
 }
 
@@ -32,14 +34,21 @@ pub struct Kept {
     pub has_ended: bool,
 }
 
-/// Removes the worktree, home and branch of each ended run that holds no unmerged work, and closes the task of
-/// one that was merged. Journals stay.
+/// Removes the worktree, home and branch of each ended run that holds no unmerged work, and closes
+/// the task of one that was merged. Journals stay.
 pub fn clean(cx: &Context, only: Option<RunId>, discard: bool) -> Result<Cleaned> {
-    let runs = only.map_or_else(|| fleet::each(cx, Journal::ids(cx)), |id| Ok(vec![fleet::find(cx, id)?]))?;
+    let runs = only.map_or_else(
+        || fleet::each(cx, Journal::ids(cx)),
+        |id| Ok(vec![fleet::find(cx, id)?]),
+    )?;
     let mut outcome = Cleaned::default();
     for run in runs.iter().filter(|run| !run.cleaned) {
         if let Err(why) = clean_one(cx, run, discard, &mut outcome) {
-            outcome.kept.push(Kept { id: run.id, why: why.to_string(), has_ended: run.status != Status::Running });
+            outcome.kept.push(Kept {
+                id: run.id,
+                why: why.to_string(),
+                has_ended: run.status != Status::Running,
+            });
         }
     }
     Ok(outcome)
@@ -58,10 +67,18 @@ fn clean_one(cx: &Context, run: &Run, discard: bool, outcome: &mut Cleaned) -> R
         return Err(Error::refused(why, ""));
     }
     let task = TaskRef::from(run.task);
-    let is_waiting =
-        run.status == Status::Completed && task::find(cx, None, &task)?.1.status == TaskStatus::WaitingHandoff;
+    let is_waiting = run.status == Status::Completed
+        && task::find(cx, None, &task)?.1.status == TaskStatus::WaitingHandoff;
     if is_waiting && evidence.is_merged {
-        task::change(cx, None, &task, task::Change { status: Some(TaskStatus::Done), ..Default::default() })?;
+        task::change(
+            cx,
+            None,
+            &task,
+            task::Change {
+                status: Some(TaskStatus::Done),
+                ..Default::default()
+            },
+        )?;
     }
     run.git.remove()?;
     // The home may hold a copy of the assistant's login.
@@ -86,34 +103,66 @@ impl Evidence {
     fn read(run: &Run, journal: &Journal, stage: &Stage, discard: bool) -> Result<Self> {
         let branch = &run.git;
         let tip = branch.tip()?;
-        let commit = run.commit.as_deref().map(|commit| branch.resolve(commit)).transpose()?.flatten();
-        let has_landed =
-            |commit: &String| Ok::<_, Error>(run.merged.as_ref() == Some(commit) || stage.is_merged(commit)?);
+        let commit = run
+            .commit
+            .as_deref()
+            .map(|commit| branch.resolve(commit))
+            .transpose()?
+            .flatten();
+        let has_landed = |commit: &String| {
+            Ok::<_, Error>(run.merged.as_ref() == Some(commit) || stage.is_merged(commit)?)
+        };
         let mut is_merged = run.merged.is_some();
         if let Some(commit) = &commit {
-            // The owner may have added to it before a squash. A branch that was moved elsewhere says nothing of it.
-            let continued = tip.iter().find(|tip| *tip != commit && branch.is_ancestor(commit, tip).unwrap_or(false));
-            is_merged = is_merged || has_landed(commit)? || continued.map(has_landed).transpose()? == Some(true);
+            // The owner may have added to it before a squash. A branch that was moved elsewhere
+            // says nothing of it.
+            let continued = tip
+                .iter()
+                .find(|tip| *tip != commit && branch.is_ancestor(commit, tip).unwrap_or(false));
+            is_merged = is_merged
+                || has_landed(commit)?
+                || continued.map(has_landed).transpose()? == Some(true);
         }
-        let has_worktree = branch.worktree.try_exists().map_err(Error::at(&branch.worktree))?;
-        let held = tip.clone().or(commit).unwrap_or_else(|| branch.base.clone());
-        let is_safe = || Ok::<_, Error>(held == branch.base || has_landed(&held)? || branch.is_held_elsewhere(&held)?);
+        let has_worktree = branch
+            .worktree
+            .try_exists()
+            .map_err(Error::at(&branch.worktree))?;
+        let held = tip
+            .clone()
+            .or(commit)
+            .unwrap_or_else(|| branch.base.clone());
+        let is_safe = || {
+            Ok::<_, Error>(
+                held == branch.base || has_landed(&held)? || branch.is_held_elsewhere(&held)?,
+            )
+        };
         let reason_to_keep = if discard || (tip.is_none() && !has_worktree) {
             None
         } else if has_worktree && stage.snapshot()?.tree != branch.tree_of(&held)? {
             Some("its worktree holds work that is not committed".to_owned())
         } else if !is_safe()? {
-            Some(if tip.is_some() { "its branch is not merged" } else { "its worktree is the only copy" }.to_owned())
+            Some(
+                if tip.is_some() {
+                    "its branch is not merged"
+                } else {
+                    "its worktree is the only copy"
+                }
+                .to_owned(),
+            )
         } else if has_worktree {
             ignored_work(run, journal, stage)?
         } else {
             None
         };
-        Ok(Self { is_merged, reason_to_keep })
+        Ok(Self {
+            is_merged,
+            reason_to_keep,
+        })
     }
 }
 
-/// Why the files that git ignores must stay. A build's output need not, and nor need what `--prepare` made.
+/// Why the files that git ignores must stay. A build's output need not, and nor need what
+/// `--prepare` made.
 fn ignored_work(run: &Run, journal: &Journal, stage: &Stage) -> Result<Option<String>> {
     let mut ignored = stage.left_out()?;
     let what = if run.commit.is_none() {
@@ -128,5 +177,9 @@ fn ignored_work(run: &Run, journal: &Journal, stage: &Stage) -> Result<Option<St
 
 /// `None` for anything but a file.
 fn saved_at(path: &Path) -> Option<SystemTime> {
-    path.symlink_metadata().ok().filter(|it| it.is_file())?.modified().ok()
+    path.symlink_metadata()
+        .ok()
+        .filter(|it| it.is_file())?
+        .modified()
+        .ok()
 }

@@ -72,7 +72,9 @@ impl Config {
     /// The command that reads a brief on its standard input.
     pub fn agent_command(&self, is_sandboxed: bool) -> Option<&str> {
         let agent = self.agent.as_deref()?;
-        let known = rigger_assistants::ASSISTANTS.into_iter().find(|it| it.name == agent);
+        let known = rigger_assistants::ASSISTANTS
+            .into_iter()
+            .find(|it| it.name == agent);
         Some(match known.and_then(|it| it.headless.as_ref()) {
             Some(headless) if is_sandboxed => headless.in_sandbox,
             Some(headless) => headless.outside,
@@ -97,14 +99,17 @@ impl Config {
     }
 
     fn check(&self, cx: &Context) -> Result<()> {
-        let commands = [&self.agent, &self.source, &self.prepare].into_iter().flatten();
+        let commands = [&self.agent, &self.source, &self.prepare]
+            .into_iter()
+            .flatten();
         for line in commands.chain(self.validators.values()) {
             project::check_command(cx, line)?;
         }
         if let Some(source) = self.source.as_ref().filter(|source| !source.is_empty()) {
             source.parse::<Source>()?;
         }
-        let is_odd = |name: &&String| name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let is_odd =
+            |name: &&String| name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         if let Some(typed) = self.agent_env.iter().flatten().find(is_odd) {
             let name = typed.split('=').next().unwrap_or_default();
             let wanted = "the name alone; its value is read when a run starts";
@@ -117,12 +122,15 @@ impl Config {
     fn changed(mut self, change: Self) -> Self {
         let text = |new: Option<String>, old| new.or(old).filter(|text| !text.trim().is_empty());
         let list = |new: Option<Vec<String>>, old| {
-            new.map(|items| items.into_iter().filter(|item| !item.is_empty()).collect()).or(old)
+            new.map(|items| items.into_iter().filter(|item| !item.is_empty()).collect())
+                .or(old)
         };
         self.validators.extend(change.validators);
         self.validators.retain(|_, command| !command.is_empty());
         // Merging needs a pull request, so switching it on lifts an earlier `--pr off`.
-        let old_pr = self.pr.filter(|pr| *pr == Switch::On || change.merge != Some(Switch::On));
+        let old_pr = self
+            .pr
+            .filter(|pr| *pr == Switch::On || change.merge != Some(Switch::On));
         Self {
             agent: text(change.agent, self.agent),
             agent_env: list(change.agent_env, self.agent_env),
@@ -145,7 +153,12 @@ impl Config {
 }
 
 /// Changes a project's own settings and those for its runs, all or none.
-pub fn set(cx: &Context, name: Option<&str>, own: project::Changes, mut change: Config) -> Result<Configured> {
+pub fn set(
+    cx: &Context,
+    name: Option<&str>,
+    own: project::Changes,
+    mut change: Config,
+) -> Result<Configured> {
     change.check(cx)?;
     if let Some(files) = &mut change.agent_files {
         files.retain(|path| !path.as_os_str().is_empty());
@@ -169,5 +182,8 @@ pub struct Configured {
 }
 
 pub fn show(cx: &Context, project: Option<&str>) -> Result<Configured> {
-    Ok(Configured { project: project::show(cx, project)?, runs: Config::of(cx, &cx.place(project)?)? })
+    Ok(Configured {
+        project: project::show(cx, project)?,
+        runs: Config::of(cx, &cx.place(project)?)?,
+    })
 }

@@ -33,15 +33,32 @@ fn check(cx: &Context, place: &Place, config: &Config, options: Options) -> Resu
     cx.check_not_retired(place)?;
     place.directory()?;
     if place.project.kind != ProjectKind::Repo {
-        return Err(Error::refused(format!("{} is no git repository, and a run needs a branch", place.name()), ""));
+        return Err(Error::refused(
+            format!(
+                "{} is no git repository, and a run needs a branch",
+                place.name()
+            ),
+            "",
+        ));
     } else if config.agent.is_none() {
         return Err(Error::missing(
             format!("{} has no assistant to run", place.name()),
-            format!("`rigger project set {} --agent claude` names one", place.word()),
+            format!(
+                "`rigger project set {} --agent claude` names one",
+                place.word()
+            ),
         ));
-    } else if let Some(absent) = config.agent_files.iter().flatten().find(|path| !path.exists()) {
+    } else if let Some(absent) = config
+        .agent_files
+        .iter()
+        .flatten()
+        .find(|path| !path.exists())
+    {
         return Err(Error::missing(
-            format!("{} is named for the run and does not exist", absent.display()),
+            format!(
+                "{} is named for the run and does not exist",
+                absent.display()
+            ),
             "`project set --agent-file` names the files",
         ));
     } else if config.opens_pr() {
@@ -55,11 +72,18 @@ fn check(cx: &Context, place: &Place, config: &Config, options: Options) -> Resu
 }
 
 fn branch_name(id: RunId, task: &Task) -> String {
-    format!("rigger/{id}-{:.40}", slug(&task.title, char::is_ascii_alphanumeric)).trim_end_matches('-').to_owned()
+    format!(
+        "rigger/{id}-{:.40}",
+        slug(&task.title, char::is_ascii_alphanumeric)
+    )
+    .trim_end_matches('-')
+    .to_owned()
 }
 
 fn next_id(cx: &Context) -> RunId {
-    Journal::ids(cx).first().map_or(RunId(1), |last| RunId(last.0 + 1))
+    Journal::ids(cx)
+        .first()
+        .map_or(RunId(1), |last| RunId(last.0 + 1))
 }
 
 /// Returns once the supervisor holds the task.
@@ -69,13 +93,21 @@ fn start(cx: &Context, place: &Place, task: &Task, is_sandboxed: bool) -> Result
         let journal = Journal::of(cx, next_id(cx));
         match std::fs::create_dir(&journal.dir) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            made => break made.map(|()| journal.clone()).map_err(Error::at(&journal.dir))?,
+            made => {
+                break made
+                    .map(|()| journal.clone())
+                    .map_err(Error::at(&journal.dir))?;
+            }
         }
     };
     let branch = {
         // Git's own bookkeeping of worktrees is not safe against a second `worktree add`.
         let _turn = cx.lock(&format!("worktrees-{}", place.id()))?;
-        Branch::create(&place.root, &branch_name(journal.id, task), &journal.path("worktree"))?
+        Branch::create(
+            &place.root,
+            &branch_name(journal.id, task),
+            &journal.path("worktree"),
+        )?
     };
     let dispatched = Step::Dispatched {
         project: place.id(),
@@ -85,15 +117,29 @@ fn start(cx: &Context, place: &Place, task: &Task, is_sandboxed: bool) -> Result
         sandbox: is_sandboxed,
     };
     journal.append(cx, dispatched)?;
-    cx.detach(Command::new(cx.settings.program()).args(["run", "supervise", &journal.id.to_string()]))?;
+    cx.detach(Command::new(cx.settings.program()).args([
+        "run",
+        "supervise",
+        &journal.id.to_string(),
+    ]))?;
     let started = Instant::now();
     loop {
-        let run = Run { project: place.name().to_owned(), ..journal.run(cx) };
+        let run = Run {
+            project: place.name().to_owned(),
+            ..journal.run(cx)
+        };
         if run.has_started {
             return Ok(run);
         } else if run.detail.is_some() || started.elapsed() > START_LIMIT {
-            branch.remove().map_err(Error::from).and_then(|()| journal.append(cx, Step::Cleaned))?;
-            return Err(Error::refused(run.detail.unwrap_or("the run's supervisor did not start".into()), ""));
+            branch
+                .remove()
+                .map_err(Error::from)
+                .and_then(|()| journal.append(cx, Step::Cleaned))?;
+            return Err(Error::refused(
+                run.detail
+                    .unwrap_or("the run's supervisor did not start".into()),
+                "",
+            ));
         }
         std::thread::sleep(POLL / 5);
     }
@@ -156,7 +202,12 @@ pub enum Queue {
     },
 }
 
-pub fn one(cx: &Context, project: Option<&str>, name: &TaskRef, options: Options) -> Result<Dispatched> {
+pub fn one(
+    cx: &Context,
+    project: Option<&str>,
+    name: &TaskRef,
+    options: Options,
+) -> Result<Dispatched> {
     let (mut place, task) = task::find(cx, project, name)?;
     let config = Config::of(cx, &place)?;
     let is_sandboxed = check(cx, &place, &config, options)?;
@@ -172,7 +223,10 @@ pub fn one(cx: &Context, project: Option<&str>, name: &TaskRef, options: Options
         std::thread::sleep(POLL);
         run = fleet::find(cx, run.id)?;
     }
-    Ok(Dispatched::Started(Box::new(Seen { run, was_awaited: options.wait })))
+    Ok(Dispatched::Started(Box::new(Seen {
+        run,
+        was_awaited: options.wait,
+    })))
 }
 
 /// Runs each task that is or becomes ready, `jobs` at a time, and returns when the last has ended.
@@ -195,20 +249,33 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
     if options.mode.is_dry() {
         let tasks = untried(&tried)?;
         let ids = (next_id(cx).0..).map(RunId);
-        let runs = ids.zip(&tasks).map(|(id, task)| rehearse(cx, &place, &config, task, id, is_sandboxed));
-        return Ok(Queue::Rehearsed { runs: runs.collect::<Result<_>>()? });
+        let runs = ids
+            .zip(&tasks)
+            .map(|(id, task)| rehearse(cx, &place, &config, task, id, is_sandboxed));
+        return Ok(Queue::Rehearsed {
+            runs: runs.collect::<Result<_>>()?,
+        });
     }
     loop {
         runs.iter_mut()
             .filter(|run| run.status == Status::Running)
             .try_for_each(|run| fleet::find(cx, run.id).map(|now| *run = now))?;
-        let running = runs.iter().filter(|run| run.status == Status::Running).count();
+        let running = runs
+            .iter()
+            .filter(|run| run.status == Status::Running)
+            .count();
         cx.progress("runs ended", runs.len() - running, None);
-        let waiting = if running < jobs { untried(&tried)? } else { Vec::new() };
+        let waiting = if running < jobs {
+            untried(&tried)?
+        } else {
+            Vec::new()
+        };
         match waiting.first() {
             Some(task) => {
                 tried.insert(task.id);
-                match validate::chosen(&config, task).and_then(|_| start(cx, &place, task, is_sandboxed)) {
+                match validate::chosen(&config, task)
+                    .and_then(|_| start(cx, &place, task, is_sandboxed))
+                {
                     Ok(run) => runs.push(run),
                     Err(error) => {
                         has_refused = true;

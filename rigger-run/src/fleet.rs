@@ -19,13 +19,30 @@ const TIMELINE: usize = 40;
 const LISTED: usize = 500;
 
 pub(crate) fn each(cx: &Context, ids: impl IntoIterator<Item = RunId>) -> Result<Vec<Run>> {
-    let names: HashMap<_, _> = cx.projects()?.into_iter().map(|project| (project.id, project.name)).collect();
-    let named = |run: Run| Some(Run { project: names.get(&run.project_id)?.clone(), ..run });
-    Ok(ids.into_iter().filter_map(|id| named(Journal::of(cx, id).run(cx))).collect())
+    let names: HashMap<_, _> = cx
+        .projects()?
+        .into_iter()
+        .map(|project| (project.id, project.name))
+        .collect();
+    let named = |run: Run| {
+        Some(Run {
+            project: names.get(&run.project_id)?.clone(),
+            ..run
+        })
+    };
+    Ok(ids
+        .into_iter()
+        .filter_map(|id| named(Journal::of(cx, id).run(cx)))
+        .collect())
 }
 
 pub(crate) fn find(cx: &Context, id: RunId) -> Result<Run> {
-    each(cx, [id])?.pop().ok_or_else(|| Error::missing(format!("there is no run {id}"), "`rigger run list` shows them"))
+    each(cx, [id])?.pop().ok_or_else(|| {
+        Error::missing(
+            format!("there is no run {id}"),
+            "`rigger run list` shows them",
+        )
+    })
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -52,7 +69,10 @@ pub struct Shown {
 pub fn show(cx: &Context, id: RunId) -> Result<Shown> {
     let run = find(cx, id)?;
     let mut lines = Journal::of(cx, id).lines();
-    Ok(Shown { run, timeline: lines.split_off(lines.len().saturating_sub(TIMELINE)) })
+    Ok(Shown {
+        run,
+        timeline: lines.split_off(lines.len().saturating_sub(TIMELINE)),
+    })
 }
 
 /// A run as it stands after a command.
@@ -66,11 +86,15 @@ pub struct Seen {
 
 impl From<Run> for Seen {
     fn from(run: Run) -> Self {
-        Self { run, was_awaited: false }
+        Self {
+            run,
+            was_awaited: false,
+        }
     }
 }
 
-/// Copies the assistant's output to `out`, from its start until the run ends or the reader goes away.
+/// Copies the assistant's output to `out`, from its start until the run ends or the reader goes
+/// away.
 pub fn attach(cx: &Context, id: RunId, out: &mut dyn Write) -> Result<Seen> {
     let path = Journal::of(cx, id).path(OUTPUT_LOG);
     let mut log = None;
@@ -79,10 +103,18 @@ pub fn attach(cx: &Context, id: RunId, out: &mut dyn Write) -> Result<Seen> {
         let run = find(cx, id)?;
         log = log.or_else(|| std::fs::File::open(&path).ok());
         while let Some(log) = &mut log
-            && log.take(1 << 20).read_to_end(&mut unread).map_err(Error::at(&path))? > 0
+            && log
+                .take(1 << 20)
+                .read_to_end(&mut unread)
+                .map_err(Error::at(&path))?
+                > 0
         {
             let text = take_whole_characters(&mut unread);
-            if out.write_all(printable(&text).as_bytes()).and_then(|()| out.flush()).is_err() {
+            if out
+                .write_all(printable(&text).as_bytes())
+                .and_then(|()| out.flush())
+                .is_err()
+            {
                 return Ok(run.into());
             }
         }
@@ -95,7 +127,9 @@ pub fn attach(cx: &Context, id: RunId, out: &mut dyn Write) -> Result<Seen> {
 
 /// The last character may not have arrived whole, and then stays.
 fn take_whole_characters(bytes: &mut Vec<u8>) -> String {
-    let torn = std::str::from_utf8(bytes).err().filter(|error| error.error_len().is_none());
+    let torn = std::str::from_utf8(bytes)
+        .err()
+        .filter(|error| error.error_len().is_none());
     let whole = torn.map_or(bytes.len(), |error| error.valid_up_to());
     String::from_utf8_lossy(bytes.drain(..whole).as_slice()).into_owned()
 }
@@ -104,7 +138,10 @@ fn tell(cx: &Context, id: RunId, step: Step) -> Result<()> {
     find(cx, id)?;
     match Journal::of(cx, id).append_if(cx, step, |run| run.status == Status::Running)? {
         true => Ok(()),
-        false => Err(Error::refused(format!("run {id} has ended"), format!("`rigger run show {id}` says how"))),
+        false => Err(Error::refused(
+            format!("run {id} has ended"),
+            format!("`rigger run show {id}` says how"),
+        )),
     }
 }
 
@@ -118,7 +155,10 @@ pub struct Directed {
 pub fn direct(cx: &Context, id: RunId, text: &str) -> Result<Directed> {
     limits::EVENT.check(text)?;
     tell(cx, id, Step::Direction { text: tidy(text) })?;
-    Ok(Directed { run: find(cx, id)?, journalled: true })
+    Ok(Directed {
+        run: find(cx, id)?,
+        journalled: true,
+    })
 }
 
 pub fn stop(cx: &Context, id: RunId) -> Result<Seen> {

@@ -69,39 +69,62 @@ impl fmt::Display for Reason {
 pub fn evaluate(evidence: &Evidence, allowed_failures: &[String]) -> Vec<Reason> {
     let mut reasons = Vec::new();
     let mut hold = |code, suggested_action, message: &str| {
-        let reason_class = if code == Code::CheckPending { Class::Pending } else { Class::Reject };
-        reasons.push(Reason { code, reason_class, suggested_action, message: message.to_owned() });
+        let reason_class = if code == Code::CheckPending {
+            Class::Pending
+        } else {
+            Class::Reject
+        };
+        reasons.push(Reason {
+            code,
+            reason_class,
+            suggested_action,
+            message: message.to_owned(),
+        });
     };
     for error in &evidence.read_errors {
         hold(Code::ReadError, Action::NeedsAttention, error);
     }
     let head = evidence.head.as_ref().filter(|head| !head.is_empty());
     if head.is_none() {
-        hold(Code::MissingHeadSha, Action::NeedsAttention, "the head commit could not be read");
+        hold(
+            Code::MissingHeadSha,
+            Action::NeedsAttention,
+            "the head commit could not be read",
+        );
     }
     let is_allowed = |name: &str| {
-        allowed_failures.iter().any(|pattern| wildmatch::WildMatch::new_case_insensitive(pattern).matches(name))
+        allowed_failures
+            .iter()
+            .any(|pattern| wildmatch::WildMatch::new_case_insensitive(pattern).matches(name))
     };
     for check in &evidence.checks {
         match check.passed {
             None => hold(Code::CheckPending, Action::Wait, &check.name),
-            Some(false) if !is_allowed(&check.name) => hold(Code::CiFailed, Action::Fix, &check.name),
+            Some(false) if !is_allowed(&check.name) => {
+                hold(Code::CiFailed, Action::Fix, &check.name)
+            }
             Some(_) => {}
         }
     }
-    let is_stale =
-        !evidence.approved_commits.is_empty() && head.is_some_and(|head| !evidence.approved_commits.contains(head));
+    let is_stale = !evidence.approved_commits.is_empty()
+        && head.is_some_and(|head| !evidence.approved_commits.contains(head));
     match evidence.review_decision.as_str() {
-        "APPROVED" if is_stale => {
-            hold(Code::ReviewDecisionBlocking, Action::NeedsAttention, "the approval is of an earlier head")
-        }
+        "APPROVED" if is_stale => hold(
+            Code::ReviewDecisionBlocking,
+            Action::NeedsAttention,
+            "the approval is of an earlier head",
+        ),
         "APPROVED" => {}
         "CHANGES_REQUESTED" => hold(
             Code::ReviewDecisionBlocking,
             Action::Fix,
             format!("changes are requested. {}", evidence.objections.join("\n")).trim_end(),
         ),
-        _ => hold(Code::ReviewDecisionBlocking, Action::NeedsAttention, "it has no approval"),
+        _ => hold(
+            Code::ReviewDecisionBlocking,
+            Action::NeedsAttention,
+            "it has no approval",
+        ),
     }
     for thread in &evidence.open_threads {
         hold(Code::ReviewThreadUnresolved, Action::Fix, thread);

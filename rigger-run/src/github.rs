@@ -15,15 +15,20 @@ use crate::gate::{Check, Evidence};
 
 const TIME_LIMIT: Duration = Duration::from_secs(180);
 const THREADS: &str = "query($owner: String!, $name: String!, $number: Int!, $endCursor: String) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $endCursor) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: \
+                       100, after: $endCursor) {
     nodes { id isResolved path line comments(first: 20) { nodes { body } } }
     pageInfo { hasNextPage endCursor }
   } } }
 }";
 
 pub(crate) fn program(cx: &Context) -> Result<Command> {
-    cx.helper("RIGGER_GH", "gh")
-        .ok_or_else(|| Error::refused("under RIGGER_DATA_DIR, gh is not called unasked", "set RIGGER_GH to its path"))
+    cx.helper("RIGGER_GH", "gh").ok_or_else(|| {
+        Error::refused(
+            "under RIGGER_DATA_DIR, gh is not called unasked",
+            "set RIGGER_GH to its path",
+        )
+    })
 }
 
 pub(crate) fn items(list: &Value) -> impl DoubleEndedIterator<Item = &Value> {
@@ -38,13 +43,18 @@ pub(crate) fn text(value: &Value) -> &str {
 pub(crate) struct Gh<'a> {
     pub cx: &'a Context,
     pub dir: &'a Path,
-    /// The URL of `origin`, where that is the repository meant. Left to itself, gh prefers `upstream`.
+    /// The URL of `origin`, where that is the repository meant. Left to itself, gh prefers
+    /// `upstream`.
     pub origin: Option<&'a str>,
 }
 
 impl Gh<'_> {
     fn repository(&self) -> Option<String> {
-        self.cx.settings.variable("GH_REPO").map(str::to_owned).or_else(|| rigger_git::hosted_name(self.origin?))
+        self.cx
+            .settings
+            .variable("GH_REPO")
+            .map(str::to_owned)
+            .or_else(|| rigger_git::hosted_name(self.origin?))
     }
 
     pub fn run(&self, arguments: &[&str], input: &str) -> Result<String> {
@@ -58,7 +68,11 @@ impl Gh<'_> {
         gh.envs(self.repository().map(|name| ("GH_REPO", name)));
         let outcome = process::run(&mut gh, input.as_bytes(), Output::Capture, TIME_LIMIT)
             .map_err(|error| Error::program("gh", error))?;
-        if outcome.succeeded() { Ok(outcome.text()) } else { Err(Error::program("gh", outcome.complaint())) }
+        if outcome.succeeded() {
+            Ok(outcome.text())
+        } else {
+            Err(Error::program("gh", outcome.complaint()))
+        }
     }
 
     /// The JSON documents that it prints: with `--paginate`, one for each page.
@@ -71,10 +85,18 @@ impl Gh<'_> {
     }
 
     pub fn json(&self, arguments: &[&str]) -> Result<Value> {
-        self.pages(arguments)?.pop().ok_or_else(|| Error::program("gh", "it printed nothing"))
+        self.pages(arguments)?
+            .pop()
+            .ok_or_else(|| Error::program("gh", "it printed nothing"))
     }
 
-    pub fn open_pr(&self, head: &str, base: Option<&str>, title: &str, body: &str) -> Result<String> {
+    pub fn open_pr(
+        &self,
+        head: &str,
+        base: Option<&str>,
+        title: &str,
+        body: &str,
+    ) -> Result<String> {
         // In older gh, this one command does not read GH_REPO.
         let repository = self.repository();
         let options = [("--base", base), ("--repo", repository.as_deref())]
@@ -82,7 +104,11 @@ impl Gh<'_> {
             .filter_map(|(name, value)| Some([name, value?]));
         let printed = self.run(
             &Vec::from_iter(
-                ["pr", "create", "--head", head, "--title", title, "--body", body].into_iter().chain(options.flatten()),
+                [
+                    "pr", "create", "--head", head, "--title", title, "--body", body,
+                ]
+                .into_iter()
+                .chain(options.flatten()),
             ),
             "",
         )?;
@@ -94,7 +120,18 @@ impl Gh<'_> {
     }
 
     pub fn merge(&self, pr: &str, method: MergeMethod, head: &str) -> Result<()> {
-        self.run(&["pr", "merge", pr, &format!("--{method}"), "--match-head-commit", head], "").map(drop)
+        self.run(
+            &[
+                "pr",
+                "merge",
+                pr,
+                &format!("--{method}"),
+                "--match-head-commit",
+                head,
+            ],
+            "",
+        )
+        .map(drop)
     }
 
     /// Reads a pull request afresh. What cannot be read whole is noted in the evidence.
@@ -103,7 +140,12 @@ impl Gh<'_> {
         let fields = "number,url,state,headRefOid,reviewDecision,reviews,statusCheckRollup";
         let view = match self.json(&["pr", "view", "--json", fields, "--", pr]) {
             Ok(view) => view,
-            Err(error) => return Evidence { read_errors: vec![error.to_string()], ..Evidence::default() },
+            Err(error) => {
+                return Evidence {
+                    read_errors: vec![error.to_string()],
+                    ..Evidence::default()
+                };
+            }
         };
         let reviews = |state| standing_reviews(&view["reviews"], state).into_iter();
         let threads = self.open_threads(&view);
@@ -133,11 +175,17 @@ impl Gh<'_> {
 
     fn open_threads(&self, view: &Value) -> Result<Vec<String>> {
         let partial = || Error::program("gh", "the review threads were not given in full");
-        let [_, _, host, owner, name, _, number] = text(&view["url"]).split('/').collect::<Vec<_>>()[..] else {
+        let [_, _, host, owner, name, _, number] =
+            text(&view["url"]).split('/').collect::<Vec<_>>()[..]
+        else {
             return Err(partial());
         };
-        let fields =
-            [format!("query={THREADS}"), format!("owner={owner}"), format!("name={name}"), format!("number={number}")];
+        let fields = [
+            format!("query={THREADS}"),
+            format!("owner={owner}"),
+            format!("name={name}"),
+            format!("number={number}"),
+        ];
         let pages = self.pages(&[
             "api",
             "graphql",
@@ -153,16 +201,28 @@ impl Gh<'_> {
             "-F",
             &fields[3],
         ])?;
-        let pages: Vec<&Value> =
-            pages.iter().map(|page| &page["data"]["repository"]["pullRequest"]["reviewThreads"]).collect();
+        let pages: Vec<&Value> = pages
+            .iter()
+            .map(|page| &page["data"]["repository"]["pullRequest"]["reviewThreads"])
+            .collect();
         if !pages.iter().all(|page| page["nodes"].is_array())
-            || pages.last().is_none_or(|last| last["pageInfo"]["hasNextPage"] != false)
+            || pages
+                .last()
+                .is_none_or(|last| last["pageInfo"]["hasNextPage"] != false)
         {
             return Err(partial());
         }
         let describe = |thread: &Value| {
-            let said = joined(items(&thread["comments"]["nodes"]).map(|comment| text(&comment["body"])), "\n");
-            format!("{}:{} {}", text(&thread["path"]), thread["line"].as_u64().unwrap_or_default(), cut(&said, 2000))
+            let said = joined(
+                items(&thread["comments"]["nodes"]).map(|comment| text(&comment["body"])),
+                "\n",
+            );
+            format!(
+                "{}:{} {}",
+                text(&thread["path"]),
+                thread["line"].as_u64().unwrap_or_default(),
+                cut(&said, 2000)
+            )
         };
         Ok(pages
             .into_iter()
@@ -173,19 +233,24 @@ impl Gh<'_> {
     }
 }
 
-/// The reviews in `state` that are their author's last word. Anyone can review, so where the repository's own people
-/// have given such a review, only theirs count.
+/// The reviews in `state` that are their author's last word. Anyone can review, so where the
+/// repository's own people have given such a review, only theirs count.
 fn standing_reviews<'a>(reviews: &'a Value, state: &str) -> Vec<&'a Value> {
-    let verdicts =
-        items(reviews).filter(|it| ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"].contains(&text(&it["state"])));
+    let verdicts = items(reviews)
+        .filter(|it| ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"].contains(&text(&it["state"])));
     let mut authors = HashSet::new();
-    let is_last =
-        |review: &&Value| review["author"]["login"].as_str().is_none_or(|login| authors.insert(login.to_owned()));
+    let is_last = |review: &&Value| {
+        review["author"]["login"]
+            .as_str()
+            .is_none_or(|login| authors.insert(login.to_owned()))
+    };
     let (own, others): (Vec<_>, Vec<_>) = verdicts
         .rev()
         .filter(is_last)
         .filter(|review| review["state"] == state)
-        .partition(|review| ["OWNER", "MEMBER", "COLLABORATOR"].contains(&text(&review["authorAssociation"])));
+        .partition(|review| {
+            ["OWNER", "MEMBER", "COLLABORATOR"].contains(&text(&review["authorAssociation"]))
+        });
     if own.is_empty() { others } else { own }
 }
 
@@ -194,26 +259,37 @@ fn checks(rollup: &Value) -> Vec<Check> {
     let name = |check: &Value| [text(&check["name"]), text(&check["context"])].concat();
     // A finished check stays listed beside the one that was run in its place.
     let is_replaced = |old: &Value| {
-        let is_same = |new: &&Value| name(new) == name(old) && new["workflowName"] == old["workflowName"];
-        let ended =
-            Some(text(&old["completedAt"])).filter(|ended| old["status"] == "COMPLETED" && ended.starts_with('2'));
+        let is_same =
+            |new: &&Value| name(new) == name(old) && new["workflowName"] == old["workflowName"];
+        let ended = Some(text(&old["completedAt"]))
+            .filter(|ended| old["status"] == "COMPLETED" && ended.starts_with('2'));
         ended.is_some_and(|ended| {
-            items(rollup)
-                .filter(is_same)
-                .any(|new| text(&new["startedAt"]) >= ended && text(&new["startedAt"]) > text(&old["startedAt"]))
+            items(rollup).filter(is_same).any(|new| {
+                text(&new["startedAt"]) >= ended
+                    && text(&new["startedAt"]) > text(&old["startedAt"])
+            })
         })
     };
     let check = |check: &Value| {
-        let passed = match (text(&check["status"]), text(&check["conclusion"]), text(&check["state"])) {
+        let passed = match (
+            text(&check["status"]),
+            text(&check["conclusion"]),
+            text(&check["state"]),
+        ) {
             ("COMPLETED", "SUCCESS" | "NEUTRAL" | "SKIPPED", _) | ("", _, "SUCCESS") => Some(true),
-            ("QUEUED" | "IN_PROGRESS" | "PENDING" | "REQUESTED" | "WAITING", ..) | ("", _, "PENDING" | "EXPECTED") => {
-                None
-            }
+            ("QUEUED" | "IN_PROGRESS" | "PENDING" | "REQUESTED" | "WAITING", ..)
+            | ("", _, "PENDING" | "EXPECTED") => None,
             _ => Some(false),
         };
-        Check { name: name(check), passed }
+        Check {
+            name: name(check),
+            passed,
+        }
     };
-    items(rollup).filter(|it| !is_replaced(it)).map(check).collect()
+    items(rollup)
+        .filter(|it| !is_replaced(it))
+        .map(check)
+        .collect()
 }
 
 #[cfg(test)]
@@ -241,8 +317,19 @@ mod tests {
             let at = |hour| format!("2027-01-04T0{hour}:00:00Z");
             json!({"name": "test", "status": "COMPLETED", "conclusion": conclusion, "startedAt": at(started), "completedAt": at(ended)})
         };
-        let passed = |rollup| checks(&rollup).iter().map(|check| check.passed).collect::<Vec<_>>();
-        assert_eq!(passed(json!([run("CANCELLED", 1, 2), run("SUCCESS", 2, 3)])), [Some(true)]);
-        assert_eq!(passed(json!([run("FAILURE", 1, 3), run("SUCCESS", 2, 4)])), [Some(false), Some(true)]);
+        let passed = |rollup| {
+            checks(&rollup)
+                .iter()
+                .map(|check| check.passed)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            passed(json!([run("CANCELLED", 1, 2), run("SUCCESS", 2, 3)])),
+            [Some(true)]
+        );
+        assert_eq!(
+            passed(json!([run("FAILURE", 1, 3), run("SUCCESS", 2, 4)])),
+            [Some(false), Some(true)]
+        );
     }
 }

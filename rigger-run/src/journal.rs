@@ -1,4 +1,5 @@
-//! A run's append-only journal, which is the authority on it, and the status that is folded from it.
+//! A run's append-only journal, which is the authority on it, and the status that is folded from
+//! it.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -81,13 +82,29 @@ pub enum Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&one_line(&match self {
-            Self::Dispatched { task, branch, sandbox, .. } => {
-                format!("task {task} dispatched to {}{}", branch.name, if *sandbox { "" } else { ", with no sandbox" })
+            Self::Dispatched {
+                task,
+                branch,
+                sandbox,
+                ..
+            } => {
+                format!(
+                    "task {task} dispatched to {}{}",
+                    branch.name,
+                    if *sandbox { "" } else { ", with no sandbox" }
+                )
             }
             Self::Started => "started".into(),
             Self::Attempt { number, .. } => format!("attempt {number}"),
-            Self::Validated { id, passed, summary } => {
-                format!("{id} {}: {summary}", if *passed { "passed" } else { "failed" })
+            Self::Validated {
+                id,
+                passed,
+                summary,
+            } => {
+                format!(
+                    "{id} {}: {summary}",
+                    if *passed { "passed" } else { "failed" }
+                )
             }
             Self::Committed { commit } => format!("committed {commit:.10}"),
             Self::Direction { text } => format!("direction: {text}"),
@@ -150,14 +167,31 @@ pub struct Run {
 
 /// The lines of a journal. One that a crash tore is passed over.
 pub fn parse(bytes: &[u8]) -> Vec<Line> {
-    bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+    bytes
+        .split(|byte| *byte == b'\n')
+        .filter_map(|line| serde_json::from_slice(line).ok())
+        .collect()
 }
 
 pub fn fold(id: RunId, lines: &[Line], is_alive: bool) -> Run {
-    let mut run = Run { id, status: if is_alive { Status::Running } else { Status::Died }, ..Run::default() };
+    let mut run = Run {
+        id,
+        status: if is_alive {
+            Status::Running
+        } else {
+            Status::Died
+        },
+        ..Run::default()
+    };
     for Line { at, step } in lines.iter().cloned() {
         match step {
-            Step::Dispatched { project, task, title, branch, sandbox } => {
+            Step::Dispatched {
+                project,
+                task,
+                title,
+                branch,
+                sandbox,
+            } => {
                 let name = branch.name.clone();
                 let worktree = branch.worktree.clone();
                 run = Run {
@@ -212,13 +246,18 @@ impl Journal {
     }
 
     pub fn of(cx: &Context, id: RunId) -> Self {
-        Self { id, dir: Self::root(cx).join(id.to_string()) }
+        Self {
+            id,
+            dir: Self::root(cx).join(id.to_string()),
+        }
     }
 
     /// The ids of all runs, newest first.
     pub fn ids(cx: &Context) -> Vec<RunId> {
         let entries = fs::read_dir(Self::root(cx)).into_iter().flatten().flatten();
-        let mut ids: Vec<RunId> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        let mut ids: Vec<RunId> = entries
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+            .collect();
         ids.sort_unstable_by_key(|id| std::cmp::Reverse(*id));
         ids
     }
@@ -242,17 +281,30 @@ impl Journal {
     }
 
     /// Appends `step`, durably, if the run as it stands under the journal's lock passes `test`.
-    pub fn append_if(&self, cx: &Context, step: Step, test: impl FnOnce(&Run) -> bool) -> Result<bool> {
+    pub fn append_if(
+        &self,
+        cx: &Context,
+        step: Step,
+        test: impl FnOnce(&Run) -> bool,
+    ) -> Result<bool> {
         let path = self.path(JOURNAL);
         let append = || {
             let _lock = lock_run_files(&self.dir)?;
-            let mut file = File::options().read(true).append(true).create(true).open(&path)?;
+            let mut file = File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(&path)?;
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
             if !test(&fold(self.id, &parse(&bytes), cx.is_run_alive(self.id))) {
                 return Ok(false);
             }
-            let mended = if bytes.last().is_some_and(|last| *last != b'\n') { "\n" } else { "" };
+            let mended = if bytes.last().is_some_and(|last| *last != b'\n') {
+                "\n"
+            } else {
+                ""
+            };
             let mut line = serde_json::to_value(Line { at: cx.now(), step })?;
             rigger_store::secrets::redact_json(&mut line);
             file.write_all(format!("{mended}{line}\n").as_bytes())?;
@@ -271,6 +323,9 @@ mod tests {
         let journal = br#"{"at":"2027-01-04T09:00:00Z","type":"attempt","number":2,"directions":0}
 {"at":"2027-01-04T09:00:01Z","type":"finished","sta"#;
         let fold = |is_alive| fold(RunId(1), &parse(journal), is_alive);
-        assert_eq!((fold(true).status, fold(false).status, fold(false).attempts), (Status::Running, Status::Died, 2));
+        assert_eq!(
+            (fold(true).status, fold(false).status, fold(false).attempts),
+            (Status::Running, Status::Died, 2)
+        );
     }
 }

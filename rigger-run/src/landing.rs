@@ -19,8 +19,19 @@ const LONGEST_POLL: Duration = Duration::from_secs(60);
 const PATIENCE: u32 = 3;
 
 pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
-    let Supervisor { cx, run, task, config, journal, .. } = supervisor;
-    let gh = Gh { cx, dir: &run.git.origin, origin: supervisor.place.project.remote.as_deref() };
+    let Supervisor {
+        cx,
+        run,
+        task,
+        config,
+        journal,
+        ..
+    } = supervisor;
+    let gh = Gh {
+        cx,
+        dir: &run.git.origin,
+        origin: supervisor.place.project.remote.as_deref(),
+    };
     run.git.push()?;
     let url = match journal.run(cx).pr {
         Some(url) => url,
@@ -36,11 +47,16 @@ pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
                 &rigger_core::text::cut(&task.title, 200),
                 &rigger_core::text::cut(body.trim(), 10_000),
             )?;
-            supervisor.note(Step::PrOpened { url: url.clone() }).map(|()| url)?
+            supervisor
+                .note(Step::PrOpened { url: url.clone() })
+                .map(|()| url)?
         }
     };
     if !config.merges() {
-        return Ok(Ending::new(Status::Completed, format!("its pull request is {url}")));
+        return Ok(Ending::new(
+            Status::Completed,
+            format!("its pull request is {url}"),
+        ));
     }
     supervisor.write_back(Phase::InReview, &url);
 
@@ -61,26 +77,49 @@ pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
             ("CLOSED", _) => return attention("was closed without a merge"),
             _ => {}
         }
-        let reasons = gate::evaluate(&evidence, config.allowed_failures.as_deref().unwrap_or_default());
+        let reasons = gate::evaluate(
+            &evidence,
+            config.allowed_failures.as_deref().unwrap_or_default(),
+        );
         let said: Vec<String> = reasons.iter().map(ToString::to_string).collect();
-        let gated = Step::Gated { head: evidence.head.clone(), reasons: said.clone() };
+        let gated = Step::Gated {
+            head: evidence.head.clone(),
+            reasons: said.clone(),
+        };
         if last.replace(gated.clone()).as_ref() != Some(&gated) {
             supervisor.note(gated)?;
             poll = FIRST_POLL;
         }
-        // The assistant cannot resolve a thread or take back a review, so it hears of each once. Checks run anew for each head.
+        // The assistant cannot resolve a thread or take back a review, so it hears of each once.
+        // Checks run anew for each head.
         let key = |reason: &gate::Reason| {
-            (reason.to_string(), evidence.head.clone().filter(|_| reason.code == gate::Code::CiFailed))
+            (
+                reason.to_string(),
+                evidence
+                    .head
+                    .clone()
+                    .filter(|_| reason.code == gate::Code::CiFailed),
+            )
         };
         let to_fix: Vec<_> = reasons
             .iter()
-            .filter(|reason| reason.suggested_action == Action::Fix && !sent_back.contains(&key(reason)))
+            .filter(|reason| {
+                reason.suggested_action == Action::Fix && !sent_back.contains(&key(reason))
+            })
             .collect();
-        let is_unreadable =
-            reasons.iter().any(|reason| matches!(reason.code, gate::Code::ReadError | gate::Code::MissingHeadSha));
+        let is_unreadable = reasons.iter().any(|reason| {
+            matches!(
+                reason.code,
+                gate::Code::ReadError | gate::Code::MissingHeadSha
+            )
+        });
         let mut trouble = is_unreadable.then(|| said.join("; "));
         if !to_fix.is_empty() || supervisor.has_directions() {
-            if journal.lines().iter().filter(|line| matches!(line.step, Step::Committed { .. })).count()
+            if journal
+                .lines()
+                .iter()
+                .filter(|line| matches!(line.step, Step::Committed { .. }))
+                .count()
                 > config.attempts() as usize
             {
                 return attention(&format!(
@@ -95,17 +134,25 @@ pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
                 Ok(true) => run.git.push()?,
                 Ok(false) if to_fix.is_empty() => {}
                 Ok(false) => {
-                    return attention(&format!("is held, and the assistant changed nothing: {}", said.join("; ")));
+                    return attention(&format!(
+                        "is held, and the assistant changed nothing: {}",
+                        said.join("; ")
+                    ));
                 }
                 Err(ending) => return Ok(ending),
             }
             supervisor.write_back(Phase::InReview, &url);
-        } else if let Some(head) =
-            evidence.head.filter(|head| reasons.is_empty() && asked_to_merge.as_ref() != Some(head))
+        } else if let Some(head) = evidence
+            .head
+            .filter(|head| reasons.is_empty() && asked_to_merge.as_ref() != Some(head))
         {
             supervisor.write_back(Phase::Merging, &url);
             // A merge queue also answers yes, so only reading it back says that it is merged.
-            match gh.merge(&url, config.merge_method.unwrap_or(MergeMethod::Squash), &head) {
+            match gh.merge(
+                &url,
+                config.merge_method.unwrap_or(MergeMethod::Squash),
+                &head,
+            ) {
                 Ok(()) => asked_to_merge = Some(head),
                 Err(error) => trouble = Some(error.to_string()),
             }
@@ -117,8 +164,14 @@ pub(crate) fn land(supervisor: &Supervisor) -> Result<Ending> {
         let wake = Instant::now() + poll;
         while Instant::now() < wake && !supervisor.has_directions() {
             match supervisor.interruption() {
-                Some(Ending { status: Status::Failed, .. }) => {
-                    return attention(&format!("was not merged in the run's time: {}", said.join("; ")));
+                Some(Ending {
+                    status: Status::Failed,
+                    ..
+                }) => {
+                    return attention(&format!(
+                        "was not merged in the run's time: {}",
+                        said.join("; ")
+                    ));
                 }
                 Some(ending) => return Ok(ending),
                 None => std::thread::sleep(Duration::from_millis(200)),

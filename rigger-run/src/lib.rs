@@ -1,7 +1,8 @@
 //! Supervised runs: a task goes in, and a validated branch or a reviewed merge comes out.
 //!
-//! [`dispatch`] starts a detached supervisor. It runs the user's assistant in a sandbox, validates and commits the
-//! work, and writes each step to the run's journal, from which [`fleet`] folds the status.
+//! [`dispatch`] starts a detached supervisor. It runs the user's assistant in a sandbox, validates
+//! and commits the work, and writes each step to the run's journal, from which [`fleet`] folds the
+//! status.
 
 mod brief;
 pub mod channel;

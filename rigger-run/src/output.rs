@@ -1,4 +1,5 @@
-//! What is kept of a command's output: its start and its end, filtered, in bounded memory and on bounded disk.
+//! What is kept of a command's output: its start and its end, filtered, in bounded memory and on
+//! bounded disk.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -10,7 +11,8 @@ use rigger_os::process::{Stream, Watcher};
 
 use crate::mask::Mask;
 
-/// How much before the kept end is filtered with it, so that a secret which the cut would split is seen whole.
+/// How much before the kept end is filtered with it, so that a secret which the cut would split is
+/// seen whole.
 const MARGIN: usize = 64 << 10;
 
 /// One stream, handed on as far as it is safe to show.
@@ -27,12 +29,19 @@ struct Excerpt<'a> {
 
 impl<'a> Excerpt<'a> {
     fn new(mask: Option<&'a Mask>, start_length: usize, end_length: usize) -> Self {
-        Self { mask, start_room: start_length, end_length, held: Vec::new(), cut: 0 }
+        Self {
+            mask,
+            start_room: start_length,
+            end_length,
+            held: Vec::new(),
+            cut: 0,
+        }
     }
 
     fn clean(&self, bytes: &[u8]) -> String {
         let text = String::from_utf8_lossy(bytes);
-        self.mask.map_or_else(|| text.to_string(), |mask| mask.clean(&uncoloured(&text)))
+        self.mask
+            .map_or_else(|| text.to_string(), |mask| mask.clean(&uncoloured(&text)))
     }
 
     /// Takes more output, and gives what can be shown now.
@@ -68,9 +77,15 @@ impl<'a> Excerpt<'a> {
             return rest;
         }
         let least = rest.ceil_char_boundary(MARGIN);
-        let start =
-            rest[least..].find('\n').filter(|length| *length < MARGIN).map_or(least, |length| least + length + 1);
-        format!("\n[… {} bytes of output were cut here …]\n{}", self.cut + start as u64, &rest[start..])
+        let start = rest[least..]
+            .find('\n')
+            .filter(|length| *length < MARGIN)
+            .map_or(least, |length| least + length + 1);
+        format!(
+            "\n[… {} bytes of output were cut here …]\n{}",
+            self.cut + start as u64,
+            &rest[start..]
+        )
     }
 }
 
@@ -78,14 +93,19 @@ fn is_line_end(byte: &u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
-/// How much of `bytes` is whole lines that are not the start of a key block. With `is_last`, whole words will do.
+/// How much of `bytes` is whole lines that are not the start of a key block. With `is_last`, whole
+/// words will do.
 fn finished(bytes: &[u8], is_last: bool) -> usize {
     let last_of = |mark: &[u8]| bytes.windows(mark.len()).rposition(|window| window == mark);
-    let unclosed = last_of(b"-----BEGIN ").filter(|begin| last_of(b"-----END ").is_none_or(|end| end < *begin));
-    let settled = &bytes[..unclosed.filter(|begin| bytes.len() - begin < MARGIN).unwrap_or(bytes.len())];
+    let unclosed = last_of(b"-----BEGIN ")
+        .filter(|begin| last_of(b"-----END ").is_none_or(|end| end < *begin));
+    let settled = &bytes[..unclosed
+        .filter(|begin| bytes.len() - begin < MARGIN)
+        .unwrap_or(bytes.len())];
     let after_last = |is_end: fn(&u8) -> bool| settled.iter().rposition(is_end).map(|at| at + 1);
     let lines = after_last(is_line_end).unwrap_or_default();
-    let words = after_last(u8::is_ascii_whitespace).filter(|_| is_last && settled.len() - lines > MARGIN);
+    let words =
+        after_last(u8::is_ascii_whitespace).filter(|_| is_last && settled.len() - lines > MARGIN);
     // The end of a key block is shown only with its start.
     let ends_a_block = last_of(b"-----END ").is_some_and(|end| end >= lines);
     if ends_a_block {
@@ -101,7 +121,11 @@ pub(crate) fn append(run_dir: &Path, text: &str) -> io::Result<()> {
         return Ok(());
     }
     let _lock = lock_run_files(run_dir)?;
-    File::options().append(true).create(true).open(run_dir.join(OUTPUT_LOG))?.write_all(text.as_bytes())
+    File::options()
+        .append(true)
+        .create(true)
+        .open(run_dir.join(OUTPUT_LOG))?
+        .write_all(text.as_bytes())
 }
 
 /// Writes a command's output to the run's log as it comes.
@@ -113,7 +137,11 @@ pub(crate) struct Log<'a> {
 
 impl<'a> Log<'a> {
     pub fn new(run_dir: &'a Path, mask: &'a Mask) -> Self {
-        Self { run_dir, excerpt: Excerpt::new(Some(mask), 2 << 20, 1 << 20), failure: None }
+        Self {
+            run_dir,
+            excerpt: Excerpt::new(Some(mask), 2 << 20, 1 << 20),
+            failure: None,
+        }
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -142,7 +170,10 @@ struct Kept<'a> {
 
 impl<'a> Kept<'a> {
     fn new(mask: Option<&'a Mask>) -> Self {
-        Self { excerpt: Excerpt::new(mask, 128 << 10, 128 << 10), start: String::new() }
+        Self {
+            excerpt: Excerpt::new(mask, 128 << 10, 128 << 10),
+            start: String::new(),
+        }
     }
 
     fn push(&mut self, bytes: &[u8]) {
@@ -171,11 +202,18 @@ pub(crate) struct Captured {
 
 impl<'a> Capture<'a> {
     pub fn new(mask: &'a Mask) -> Self {
-        Self { unfiltered: Kept::new(None), stdout: Kept::new(Some(mask)), stderr: Kept::new(Some(mask)) }
+        Self {
+            unfiltered: Kept::new(None),
+            stdout: Kept::new(Some(mask)),
+            stderr: Kept::new(Some(mask)),
+        }
     }
 
     pub fn finish(self) -> Captured {
-        Captured { unfiltered: self.unfiltered.finish(), shown: self.stdout.finish() + &self.stderr.finish() }
+        Captured {
+            unfiltered: self.unfiltered.finish(),
+            shown: self.stdout.finish() + &self.stderr.finish(),
+        }
     }
 }
 
@@ -202,19 +240,28 @@ mod tests {
     fn kept(text: &str, chunk: usize, start_length: usize) -> String {
         let mask = Mask::of_variables(&[("SHED".into(), "zanzibar\nquince".into())]);
         let mut excerpt = Excerpt::new(Some(&mask), start_length, 100);
-        let start: String = text.as_bytes().chunks(chunk).map(|bytes| excerpt.push(bytes)).collect();
+        let start: String = text
+            .as_bytes()
+            .chunks(chunk)
+            .map(|bytes| excerpt.push(bytes))
+            .collect();
         start + &excerpt.finish()
     }
 
     #[test]
     fn no_secret_gets_through_in_pieces_or_at_a_cut() {
-        let block = "-----BEGIN RSA PRIVATE KEY-----\nMIIBzanzibaOgIBAAJBAKj3\n-----END RSA PRIVATE KEY-----";
+        let block = "-----BEGIN RSA PRIVATE KEY-----\nMIIBzanzibaOgIBAAJBAKj3\n-----END RSA \
+                     PRIVATE KEY-----";
         let text = format!("é zanzibar\nquince\nDB_PASSWORD=\x1b[1mzanziba7\n{block}\ndone");
-        let clean =
-            "é [redacted value]\n[redacted value]\nDB_PASSWORD=[redacted password]\n[redacted private key]\ndone";
+        let clean = "é [redacted value]\n[redacted value]\nDB_PASSWORD=[redacted \
+                     password]\n[redacted private key]\ndone";
         for chunk in 1..40 {
             for start_length in [1, 7, 50, 90, 130, 1000] {
-                assert_eq!(kept(&text, chunk, start_length), clean, "{chunk} {start_length}");
+                assert_eq!(
+                    kept(&text, chunk, start_length),
+                    clean,
+                    "{chunk} {start_length}"
+                );
             }
         }
         let flood = format!("first\n{}", format!("{text}\n").repeat(3000));
@@ -226,8 +273,13 @@ mod tests {
         let flood = format!("first\n{}last\n", "y\n".repeat(500_000));
         let kept = kept(&flood, 4096, 100);
         let (start, rest) = kept.split_once("\n[… ").unwrap();
-        let (cut, end) = rest.split_once(" bytes of output were cut here …]\n").unwrap();
+        let (cut, end) = rest
+            .split_once(" bytes of output were cut here …]\n")
+            .unwrap();
         assert!(flood.starts_with(start) && flood.ends_with(end) && kept.len() < 300);
-        assert_eq!(start.len() + cut.parse::<usize>().unwrap() + end.len(), flood.len());
+        assert_eq!(
+            start.len() + cut.parse::<usize>().unwrap() + end.len(),
+            flood.len()
+        );
     }
 }

@@ -15,7 +15,10 @@ pub fn supervise(outer: &Context, id: RunId) -> Result<()> {
     let _alive = supervised::hold(outer, id)?;
     let run = fleet::find(outer, id)?;
     if run.has_started || run.detail.is_some() {
-        return Err(Error::refused(format!("run {id} has been supervised already"), ""));
+        return Err(Error::refused(
+            format!("run {id} has been supervised already"),
+            "",
+        ));
     }
     let mut settings = outer.settings.clone();
     settings.dir = run.worktree.clone();
@@ -24,11 +27,22 @@ pub fn supervise(outer: &Context, id: RunId) -> Result<()> {
     let cx = Context::new(settings);
     let supervisor = match Supervisor::start(&cx, &journal, &run) {
         Ok(supervisor) => supervisor,
-        Err(error) => return journal.append(&cx, Step::Finished { status: Status::Failed, detail: error.to_string() }),
+        Err(error) => {
+            return journal.append(
+                &cx,
+                Step::Finished {
+                    status: Status::Failed,
+                    detail: error.to_string(),
+                },
+            );
+        }
     };
     let mut ending = carry(&supervisor);
     // A direction that was acknowledged while the work ended must still be followed.
-    while ending.status == Status::Completed && supervisor.has_directions() && journal.run(&cx).merged.is_none() {
+    while ending.status == Status::Completed
+        && supervisor.has_directions()
+        && journal.run(&cx).merged.is_none()
+    {
         ending = carry(&supervisor);
     }
     supervisor.finish(ending)
@@ -40,8 +54,13 @@ fn carry(supervisor: &Supervisor) -> Ending {
         match supervisor.work(None)? {
             Err(ending) => Ok(ending),
             Ok(_) if supervisor.config.opens_pr() => landing::land(supervisor),
-            Ok(_) => Ok(Ending::new(Status::Completed, format!("the validated work is on {}", supervisor.run.branch))),
+            Ok(_) => Ok(Ending::new(
+                Status::Completed,
+                format!("the validated work is on {}", supervisor.run.branch),
+            )),
         }
     };
-    carried().unwrap_or_else(|error: Error| Ending::new(Status::Failed, "it met an error").because(error))
+    carried().unwrap_or_else(|error: Error| {
+        Ending::new(Status::Failed, "it met an error").because(error)
+    })
 }

@@ -19,7 +19,8 @@ use crate::{channel, validate};
 #[derive(Debug, Clone)]
 pub(crate) struct Ending {
     pub status: Status,
-    /// This goes into the record and to the tracker, so it has no command and no path of this machine.
+    /// This goes into the record and to the tracker, so it has no command and no path of this
+    /// machine.
     pub why: String,
     /// What a command or an error said, which stays in the journal.
     pub local: Option<String>,
@@ -27,11 +28,18 @@ pub(crate) struct Ending {
 
 impl Ending {
     pub fn new(status: Status, why: impl Into<String>) -> Self {
-        Self { status, why: why.into(), local: None }
+        Self {
+            status,
+            why: why.into(),
+            local: None,
+        }
     }
 
     pub fn because(self, local: impl ToString) -> Self {
-        Self { local: Some(local.to_string()), ..self }
+        Self {
+            local: Some(local.to_string()),
+            ..self
+        }
     }
 }
 
@@ -52,7 +60,8 @@ impl<'a> Supervisor<'a> {
         let (place, task) = task::find(cx, Some(&run.project), &run.task.into())?;
         let config = Config::of(cx, &place)?;
         let mut sandbox = Sandbox::prepare(cx, journal, &run.git, &config, run.sandbox)?;
-        let (port, channel) = channel::listen(cx.settings.clone(), place.clone(), sandbox.mask.clone())?;
+        let (port, channel) =
+            channel::listen(cx.settings.clone(), place.clone(), sandbox.mask.clone())?;
         let way_out = sandbox.way_out();
         if let Some(ports) = &mut sandbox.ports {
             ports.push(port);
@@ -62,9 +71,14 @@ impl<'a> Supervisor<'a> {
             (RUN_CHANNEL, channel),
             ("RIG_TASK_ID", task.id.to_string()),
             ("RIG_TASK_BASE", run.git.base.clone()),
-            ("RIG_TASK_SCOPE", joined(validate::labelled(&task, "scope:"), "\n")),
+            (
+                "RIG_TASK_SCOPE",
+                joined(validate::labelled(&task, "scope:"), "\n"),
+            ),
         ];
-        sandbox.variables.extend(own.map(|(name, value)| (name.to_owned(), value.into())));
+        sandbox
+            .variables
+            .extend(own.map(|(name, value)| (name.to_owned(), value.into())));
         task::claim(cx, Some(place.name()), &task.id.into())?;
         journal.append(cx, Step::Started)?;
         Ok(Self {
@@ -95,15 +109,28 @@ impl<'a> Supervisor<'a> {
             return Some(Ending::new(Status::Stopped, "it was asked to stop"));
         }
         (Instant::now() >= self.deadline).then(|| {
-            Ending::new(Status::Failed, format!("it ran out of its {} seconds", self.config.time_limit().as_secs()))
+            Ending::new(
+                Status::Failed,
+                format!(
+                    "it ran out of its {} seconds",
+                    self.config.time_limit().as_secs()
+                ),
+            )
         })
     }
 
     /// A tracker that cannot be told does not fail the run.
     pub fn write_back(&self, phase: Phase, text: &str) {
-        let text = rigger_store::secrets::redacted(&format!("Run {} on `{}`: {text}", self.run.id, self.run.branch));
-        if let Err(error) = source::write_back(self.cx, &self.place, &self.config, &self.task, phase, &text) {
-            let _ = self.note(Step::Remark { text: format!("the tracker was not updated: {error}") });
+        let text = rigger_store::secrets::redacted(&format!(
+            "Run {} on `{}`: {text}",
+            self.run.id, self.run.branch
+        ));
+        if let Err(error) =
+            source::write_back(self.cx, &self.place, &self.config, &self.task, phase, &text)
+        {
+            let _ = self.note(Step::Remark {
+                text: format!("the tracker was not updated: {error}"),
+            });
         }
     }
 
@@ -114,32 +141,58 @@ impl<'a> Supervisor<'a> {
         let is_merged = self.journal.run(cx).merged.is_some();
         let record = || {
             let (kind, text) = match status {
-                Status::Completed | Status::Stopped => {
-                    (Kind::Change, format!("Run {id} of task {task} is {status}: {why}."))
-                }
+                Status::Completed | Status::Stopped => (
+                    Kind::Change,
+                    format!("Run {id} of task {task} is {status}: {why}."),
+                ),
                 _ => (
                     Kind::Question,
                     format!(
-                        "Run {id} of task {task} ended as {status}: {why}. What should happen to it? `rigger run show {id}` has more."
+                        "Run {id} of task {task} ended as {status}: {why}. What should happen to \
+                         it? `rigger run show {id}` has more."
                     ),
                 ),
             };
             event::note(
                 cx,
                 name,
-                event::Note { kind: Some(kind), text, task: Some((*task).into()), ..Default::default() },
+                event::Note {
+                    kind: Some(kind),
+                    text,
+                    task: Some((*task).into()),
+                    ..Default::default()
+                },
             )?;
             if status == Status::Completed {
-                let status = Some(if is_merged { TaskStatus::Done } else { TaskStatus::WaitingHandoff });
-                task::change(cx, name, &(*task).into(), task::Change { status, ..Default::default() })?;
+                let status = Some(if is_merged {
+                    TaskStatus::Done
+                } else {
+                    TaskStatus::WaitingHandoff
+                });
+                task::change(
+                    cx,
+                    name,
+                    &(*task).into(),
+                    task::Change {
+                        status,
+                        ..Default::default()
+                    },
+                )?;
             }
             Ok(())
         };
-        let recorded: Result<()> =
-            record().and(supervised::finish(cx, &self.place, &format!("run {id} {status} on {}", self.run.branch)));
+        let recorded: Result<()> = record().and(supervised::finish(
+            cx,
+            &self.place,
+            &format!("run {id} {status} on {}", self.run.branch),
+        ));
         recorded
             .err()
-            .map(|error| self.note(Step::Remark { text: format!("the record was not updated: {error}") }))
+            .map(|error| {
+                self.note(Step::Remark {
+                    text: format!("the record was not updated: {error}"),
+                })
+            })
             .transpose()?;
         let phase = match status {
             Status::Completed if is_merged => Phase::Merged,
@@ -150,7 +203,9 @@ impl<'a> Supervisor<'a> {
         let late = self.journal.run(cx);
         let unheard = late.directions[late.delivered.min(late.directions.len())..].iter();
         unheard
-            .map(|text| Step::Remark { text: format!("this direction came too late: {text}") })
+            .map(|text| Step::Remark {
+                text: format!("this direction came too late: {text}"),
+            })
             .try_for_each(|step| self.note(step))?;
         let detail = joined([why].into_iter().chain(local), ": ");
         self.note(Step::Finished { status, detail })

@@ -36,26 +36,53 @@ impl Judgement {
             Value::String(text) => format!("\n\n{text}"),
             other => format!("\n\n{other}"),
         };
-        let caveat = self.only_when_clean.as_ref().map(|caveat| format!("\n\nIt fails {caveat}")).unwrap_or_default();
-        cut(&format!("{} failed: {}{caveat}{details}", self.id, self.summary), 2 * TAIL).into_owned()
+        let caveat = self
+            .only_when_clean
+            .as_ref()
+            .map(|caveat| format!("\n\nIt fails {caveat}"))
+            .unwrap_or_default();
+        cut(
+            &format!("{} failed: {}{caveat}{details}", self.id, self.summary),
+            2 * TAIL,
+        )
+        .into_owned()
     }
 }
 
 pub fn labelled<'a>(task: &'a Task, prefix: &'a str) -> impl Iterator<Item = &'a str> {
-    task.labels.iter().filter_map(move |label| label.strip_prefix(prefix)).map(str::trim)
+    task.labels
+        .iter()
+        .filter_map(move |label| label.strip_prefix(prefix))
+        .map(str::trim)
 }
 
 /// The ids and commands of the validators that the task names, or of all if it names none.
 pub fn chosen<'a>(config: &'a Config, task: &'a Task) -> Result<Vec<(&'a str, &'a str)>> {
     let registered = |id| {
         let hint = format!("`rigger project set --validator {id}=CMD` registers it");
-        config.validators.get(id).map(|command| (id, command.as_str())).ok_or_else(|| {
-            Error::missing(format!("task {} names the validator {id}, which is not registered", task.id), hint)
-        })
+        config
+            .validators
+            .get(id)
+            .map(|command| (id, command.as_str()))
+            .ok_or_else(|| {
+                Error::missing(
+                    format!(
+                        "task {} names the validator {id}, which is not registered",
+                        task.id
+                    ),
+                    hint,
+                )
+            })
     };
-    let named: Vec<_> = labelled(task, "validator:").map(registered).collect::<Result<_>>()?;
+    let named: Vec<_> = labelled(task, "validator:")
+        .map(registered)
+        .collect::<Result<_>>()?;
     Ok(if named.is_empty() {
-        config.validators.iter().map(|(id, command)| (id.as_str(), command.as_str())).collect()
+        config
+            .validators
+            .iter()
+            .map(|(id, command)| (id.as_str(), command.as_str()))
+            .collect()
     } else {
         named
     })
@@ -63,10 +90,17 @@ pub fn chosen<'a>(config: &'a Config, task: &'a Task) -> Result<Vec<(&'a str, &'
 
 pub fn scope(task: &Task, changed: &[String]) -> Option<Judgement> {
     let globs: Vec<&str> = labelled(task, "scope:").collect();
-    let outside: Vec<&String> = changed.iter().filter(|path| !globs.iter().any(|glob| covers(glob, path))).collect();
+    let outside: Vec<&String> = changed
+        .iter()
+        .filter(|path| !globs.iter().any(|glob| covers(glob, path)))
+        .collect();
     let summary = match &outside[..] {
         [] => "every change is in scope".to_owned(),
-        _ => format!("these files are outside {}: {}", globs.join(", "), joined(outside.iter().take(50), ", ")),
+        _ => format!(
+            "these files are outside {}: {}",
+            globs.join(", "),
+            joined(outside.iter().take(50), ", ")
+        ),
     };
     (!globs.is_empty()).then(|| Judgement {
         id: "scope".into(),
@@ -101,12 +135,21 @@ pub fn ending(end: End) -> String {
 }
 
 impl Check<'_> {
-    /// Exit 0 passes. For a validator 1 fails and anything else is an error, and one that says it failed has failed.
+    /// Exit 0 passes. For a validator 1 fails and anything else is an error, and one that says it
+    /// failed has failed.
     pub fn judge(&self, end: End, output: &Captured) -> Judgement {
-        let said =
-            [output.unfiltered.trim()].into_iter().chain(output.unfiltered.lines().rev()).filter(|_| self.speaks);
-        let said = said.into_iter().find_map(|json| serde_json::from_str::<Judgement>(json).ok());
-        let subject = if self.speaks { "it".to_owned() } else { format!("`{}`", self.command) };
+        let said = [output.unfiltered.trim()]
+            .into_iter()
+            .chain(output.unfiltered.lines().rev())
+            .filter(|_| self.speaks);
+        let said = said
+            .into_iter()
+            .find_map(|json| serde_json::from_str::<Judgement>(json).ok());
+        let subject = if self.speaks {
+            "it".to_owned()
+        } else {
+            format!("`{}`", self.command)
+        };
         let said = said.unwrap_or_else(|| Judgement {
             passed: true,
             summary: format!("{subject} {}", ending(end)),

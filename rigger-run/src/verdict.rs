@@ -22,10 +22,26 @@ pub struct Verdict {
 /// `pr` is a number, a URL or a branch.
 pub fn judge(cx: &Context, project: Option<&str>, pr: &str) -> Result<Verdict> {
     github::program(cx)?;
-    let place = if project.is_some() { Some(cx.place(project)?) } else { cx.here()? };
-    let config = place.as_ref().map(|place| Config::of(cx, place)).transpose()?.unwrap_or_default();
-    let dir = place.as_ref().and_then(|place| place.directory().ok()).unwrap_or(&cx.settings.dir);
-    let evidence = Gh { cx, dir, origin: None }.evidence(pr);
+    let place = if project.is_some() {
+        Some(cx.place(project)?)
+    } else {
+        cx.here()?
+    };
+    let config = place
+        .as_ref()
+        .map(|place| Config::of(cx, place))
+        .transpose()?
+        .unwrap_or_default();
+    let dir = place
+        .as_ref()
+        .and_then(|place| place.directory().ok())
+        .unwrap_or(&cx.settings.dir);
+    let evidence = Gh {
+        cx,
+        dir,
+        origin: None,
+    }
+    .evidence(pr);
     let reasons = evaluate(&evidence, &config.allowed_failures.unwrap_or_default());
     let worst = reasons.iter().map(|reason| reason.reason_class).max();
     Ok(Verdict {

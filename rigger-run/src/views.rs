@@ -15,7 +15,12 @@ impl View for Configured {
     fn text(&self, screen: &Screen) -> String {
         let fields = serde_json::to_value(&self.runs).unwrap_or_default();
         let row = |(name, value): (&String, &Value)| {
-            [name.replace('_', " "), value.as_str().map_or_else(|| value.to_string(), str::to_owned)]
+            [
+                name.replace('_', " "),
+                value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), str::to_owned),
+            ]
         };
         let rows = fields.as_object().into_iter().flatten().map(row);
         let mut lines = vec![self.project.text(screen)];
@@ -27,25 +32,50 @@ impl View for Configured {
 fn summary(run: &Run) -> String {
     let detail = match (&run.detail, run.status) {
         (Some(detail), _) => detail.clone(),
-        (None, Status::Died) => format!("its supervisor died; its work is in {}", run.worktree.display()),
-        (None, _) => format!("on {}; `rigger run attach {}` follows it", run.branch, run.id),
+        (None, Status::Died) => format!(
+            "its supervisor died; its work is in {}",
+            run.worktree.display()
+        ),
+        (None, _) => format!(
+            "on {}; `rigger run attach {}` follows it",
+            run.branch, run.id
+        ),
     };
-    format!("Run {} of task {} ({}): {detail}", run.id, run.task, run.status)
+    format!(
+        "Run {} of task {} ({}): {detail}",
+        run.id, run.task, run.status
+    )
 }
 
 impl View for Fleet {
     fn text(&self, screen: &Screen) -> String {
         let row = |it: &Run| {
-            [format!("[{}]", it.id), it.project.clone(), it.status.to_string(), it.branch.clone(), it.title.clone()]
+            [
+                format!("[{}]", it.id),
+                it.project.clone(),
+                it.status.to_string(),
+                it.branch.clone(),
+                it.title.clone(),
+            ]
         };
-        lines_or(screen.table(self.runs.iter().map(row)), "No runs. `rigger run dispatch TASK` starts one.")
+        lines_or(
+            screen.table(self.runs.iter().map(row)),
+            "No runs. `rigger run dispatch TASK` starts one.",
+        )
     }
 }
 
 impl View for Shown {
     fn text(&self, screen: &Screen) -> String {
-        let steps = self.timeline.iter().map(|line| [screen.minute(line.at), line.step.to_string()]);
-        format!("{}\n\n{}", summary(&self.run), screen.table(steps).join("\n"))
+        let steps = self
+            .timeline
+            .iter()
+            .map(|line| [screen.minute(line.at), line.step.to_string()]);
+        format!(
+            "{}\n\n{}",
+            summary(&self.run),
+            screen.table(steps).join("\n")
+        )
     }
 }
 
@@ -61,7 +91,10 @@ impl View for Seen {
 
 impl View for Directed {
     fn text(&self, _: &Screen) -> String {
-        format!("Run {} has the direction in its journal, for its next attempt.", self.run.id)
+        format!(
+            "Run {} has the direction in its journal, for its next attempt.",
+            self.run.id
+        )
     }
 }
 
@@ -71,8 +104,15 @@ impl View for Dispatched {
             Self::Started(seen) => seen.text(screen),
             Self::Rehearsed { run } => {
                 let agent = run.agent.as_deref().unwrap_or_default();
-                let sandbox = if run.sandbox { "in the sandbox" } else { "with no sandbox" };
-                format!("Would run `{agent}` {sandbox} on {}, with this brief:\n\n{}", run.branch, run.brief)
+                let sandbox = if run.sandbox {
+                    "in the sandbox"
+                } else {
+                    "with no sandbox"
+                };
+                format!(
+                    "Would run `{agent}` {sandbox} on {}, with this brief:\n\n{}",
+                    run.branch, run.brief
+                )
             }
         }
     }
@@ -86,18 +126,23 @@ impl View for Queue {
     fn text(&self, _: &Screen) -> String {
         match self {
             Self::Worked { runs, .. } => {
-                let empty = "No task was run: none is ready, apart from any that wait for a handoff.";
+                let empty =
+                    "No task was run: none is ready, apart from any that wait for a handoff.";
                 lines_or(runs.iter().map(summary).collect(), empty)
             }
             Self::Rehearsed { runs } => {
-                let lines = runs.iter().map(|run| format!("Would run task {}: {}", run.task, run.title));
+                let lines = runs
+                    .iter()
+                    .map(|run| format!("Would run task {}: {}", run.task, run.title));
                 lines_or(lines.collect(), "No task is ready.")
             }
         }
     }
 
     fn has_failed(&self) -> bool {
-        let Self::Worked { runs, has_refused } = self else { return false };
+        let Self::Worked { runs, has_refused } = self else {
+            return false;
+        };
         *has_refused || runs.iter().any(|run| run.status != Status::Completed)
     }
 }
@@ -105,8 +150,16 @@ impl View for Queue {
 impl View for Cleaned {
     fn text(&self, _: &Screen) -> String {
         let mut lines = vec![format!("Cleaned {}.", count(self.cleaned.len(), "run"))];
-        lines.extend(self.unmerged.iter().map(|id| format!("run {id} was not merged, so its task stays open")));
-        lines.extend(self.kept.iter().map(|kept| format!("kept run {}: {}", kept.id, kept.why)));
+        lines.extend(
+            self.unmerged
+                .iter()
+                .map(|id| format!("run {id} was not merged, so its task stays open")),
+        );
+        lines.extend(
+            self.kept
+                .iter()
+                .map(|kept| format!("kept run {}: {}", kept.id, kept.why)),
+        );
         if self.kept.iter().any(|kept| kept.has_ended) {
             lines.push("`rigger run clean ID --discard` throws a run's work away.".to_owned());
         }
@@ -117,7 +170,11 @@ impl View for Cleaned {
 impl View for Verdict {
     fn text(&self, _: &Screen) -> String {
         let mut text = format!("{}: {}", self.pr, self.verdict);
-        text.extend(self.reason_details.iter().map(|reason| format!("\n  {}", one_line(&reason.to_string()))));
+        text.extend(
+            self.reason_details
+                .iter()
+                .map(|reason| format!("\n  {}", one_line(&reason.to_string()))),
+        );
         text
     }
 

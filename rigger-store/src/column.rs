@@ -5,7 +5,8 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, Value, ValueRef};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// A value that can be bound to a statement. The core's types cannot implement rusqlite's own traits.
+/// A value that can be bound to a statement. The core's types cannot implement rusqlite's own
+/// traits.
 pub trait Bind {
     fn bind(&self) -> Value;
 }
@@ -63,20 +64,26 @@ impl<T: Bind> Bind for Option<T> {
 
 impl<T: Column> Column for Option<T> {
     fn read(value: ValueRef) -> FromSqlResult<Self> {
-        (value != ValueRef::Null).then(|| T::read(value)).transpose()
+        (value != ValueRef::Null)
+            .then(|| T::read(value))
+            .transpose()
     }
 }
 
 /// A list is a JSON array, and an empty one is null.
 impl<T: Serialize> Bind for Vec<T> {
     fn bind(&self) -> Value {
-        (!self.is_empty()).then(|| serde_json::json!(self).to_string()).into()
+        (!self.is_empty())
+            .then(|| serde_json::json!(self).to_string())
+            .into()
     }
 }
 
 impl<T: DeserializeOwned> Column for Vec<T> {
     fn read(value: ValueRef) -> FromSqlResult<Self> {
-        value.as_str_or_null()?.map_or(Ok(Vec::new()), |json| serde_json::from_str(json).map_err(FromSqlError::other))
+        value.as_str_or_null()?.map_or(Ok(Vec::new()), |json| {
+            serde_json::from_str(json).map_err(FromSqlError::other)
+        })
     }
 }
 
@@ -87,7 +94,9 @@ pub trait FromRow: Sized {
 
 pub fn cell<T: Column>(row: &rusqlite::Row, at: usize) -> rusqlite::Result<T> {
     let value = row.get_ref(at)?;
-    T::read(value).map_err(|error| rusqlite::Error::FromSqlConversionFailure(at, value.data_type(), error.into()))
+    T::read(value).map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(at, value.data_type(), error.into())
+    })
 }
 
 macro_rules! tuples {

@@ -10,7 +10,8 @@ use crate::{Error, Result, Store, waiting_at_most};
 const MERGE_PAGES: i64 = 500;
 
 impl Store {
-    /// Does it in short steps, between which others can write. `secure_delete` has seen to the file itself.
+    /// Does it in short steps, between which others can write. `secure_delete` has seen to the file
+    /// itself.
     pub fn compact(&self, now: Timestamp) -> Result<()> {
         self.merge_index(now)?;
         self.empty_log()
@@ -18,28 +19,43 @@ impl Store {
 
     /// Does it at once, for a file that nobody else waits for.
     pub(crate) fn rebuild(&self) -> Result<()> {
-        self.connection.execute_batch("INSERT INTO search (search) VALUES ('optimize'); VACUUM")?;
+        self.connection
+            .execute_batch("INSERT INTO search (search) VALUES ('optimize'); VACUUM")?;
         self.empty_log()
     }
 
-    /// A deleted term stays in the index until the segment that holds it is merged with the one that deletes it.
+    /// A deleted term stays in the index until the segment that holds it is merged with the one
+    /// that deletes it.
     fn merge_index(&self, now: Timestamp) -> Result<()> {
         let is_done = std::cell::Cell::new(false);
         // A negative number starts a merge of all segments, and a positive one goes on with it.
-        let steps = [-MERGE_PAGES].into_iter().chain(std::iter::repeat(MERGE_PAGES));
-        self.write_each(now, steps.take_while(|_| !is_done.get()), |writer, pages| {
-            let before = self.connection.total_changes();
-            writer.execute("INSERT INTO search (search, rank) VALUES ('merge', ?)", &[&pages])?;
-            is_done.set(self.connection.total_changes() - before < 2);
-            Ok(())
-        })
+        let steps = [-MERGE_PAGES]
+            .into_iter()
+            .chain(std::iter::repeat(MERGE_PAGES));
+        self.write_each(
+            now,
+            steps.take_while(|_| !is_done.get()),
+            |writer, pages| {
+                let before = self.connection.total_changes();
+                writer.execute(
+                    "INSERT INTO search (search, rank) VALUES ('merge', ?)",
+                    &[&pages],
+                )?;
+                is_done.set(self.connection.total_changes() - before < 2);
+                Ok(())
+            },
+        )
     }
 
     fn empty_log(&self) -> Result<()> {
         // Only the second holds the lock, and the first leaves it little to do.
-        self.connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
+        self.connection
+            .execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
         for _ in 0..4 {
-            let truncate = || self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
+            let truncate = || {
+                self.connection
+                    .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))
+            };
             let is_blocked: bool = waiting_at_most(Duration::from_millis(500), truncate)?;
             if !is_blocked {
                 return Ok(());

@@ -13,12 +13,19 @@ use crate::{Reader, Result, Writer, derived_uid};
 impl Reader<'_> {
     /// A project's documents, by kind and slug.
     pub fn documents(&self, project: ProjectId) -> Result<Vec<Document>> {
-        let mut documents: Vec<Document> =
-            self.select("WHERE project = ? AND day IS NULL AND NOT removed", &[&project])?;
-        documents.sort_by(|a, b| (a.kind.as_str(), &a.slug, a.uid).cmp(&(b.kind.as_str(), &b.slug, b.uid)));
+        let mut documents: Vec<Document> = self.select(
+            "WHERE project = ? AND day IS NULL AND NOT removed",
+            &[&project],
+        )?;
+        documents.sort_by(|a, b| {
+            (a.kind.as_str(), &a.slug, a.uid).cmp(&(b.kind.as_str(), &b.slug, b.uid))
+        });
         // Two machines can give two documents one slug.
         let mut slugs = HashSet::new();
-        for document in documents.iter_mut().filter(|document| !slugs.insert(document.slug.clone())) {
+        for document in documents
+            .iter_mut()
+            .filter(|document| !slugs.insert(document.slug.clone()))
+        {
             document.slug = format!("{}-{:.4}", document.slug, document.uid);
         }
         Ok(documents)
@@ -35,7 +42,8 @@ impl Reader<'_> {
         self.first("WHERE uid = ? AND project = ?", &[&uid, &project])
     }
 
-    /// The revisions that no other replaces, newest first. Edits made apart on two machines leave several.
+    /// The revisions that no other replaces, newest first. Edits made apart on two machines leave
+    /// several.
     pub fn wordings(&self, document: DocumentId) -> Result<Vec<Revision>> {
         let mut wordings = self.heads(document)?;
         if wordings.len() > 1 {
@@ -46,8 +54,10 @@ impl Reader<'_> {
     }
 
     pub(crate) fn heads(&self, document: DocumentId) -> Result<Vec<Revision>> {
-        let chain: Vec<(i64, Uid, Vec<Uid>)> =
-            self.rows("SELECT id, uid, parents FROM revisions WHERE document = ?", &[&document])?;
+        let chain: Vec<(i64, Uid, Vec<Uid>)> = self.rows(
+            "SELECT id, uid, parents FROM revisions WHERE document = ?",
+            &[&document],
+        )?;
         let replaced: HashSet<&Uid> = chain.iter().flat_map(|(_, _, parents)| parents).collect();
         let mut wordings: Vec<Revision> = Vec::new();
         for (id, ..) in chain.iter().filter(|(_, uid, _)| !replaced.contains(uid)) {
@@ -61,18 +71,33 @@ impl Reader<'_> {
         self.select("WHERE project = ? AND removed AND day IS NULL", &[&project])
     }
 
-    /// The empty revision that replaces all of a document's wordings. Each machine would make the same one.
+    /// The empty revision that replaces all of a document's wordings. Each machine would make the
+    /// same one.
     fn removal_of(&self, document: &Document, at: Timestamp) -> Result<Revision> {
-        let parents: Vec<Uid> = self.heads(document.id)?.iter().map(|head| head.uid).collect();
+        let parents: Vec<Uid> = self
+            .heads(document.id)?
+            .iter()
+            .map(|head| head.uid)
+            .collect();
         let uid = derived_uid(&["removal", &joined(&parents, " ")]);
-        Ok(Revision { uid, project: document.project, document: document.id, parents, at, ..Revision::default() })
+        Ok(Revision {
+            uid,
+            project: document.project,
+            document: document.id,
+            parents,
+            at,
+            ..Revision::default()
+        })
     }
 
     /// Gives their empty revision to the documents that the first format removed without one.
     pub(crate) fn mark_removals(&self, project: ProjectId) -> Result<()> {
         for document in self.removed_documents(project)? {
-            let Revision { uid, parents, at, .. } = self.removal_of(&document, document.updated_at)?;
-            let sql = "INSERT INTO revisions (uid, project, document, parents, at, body) VALUES (?, ?, ?, ?, ?, '')";
+            let Revision {
+                uid, parents, at, ..
+            } = self.removal_of(&document, document.updated_at)?;
+            let sql = "INSERT INTO revisions (uid, project, document, parents, at, body) VALUES \
+                       (?, ?, ?, ?, ?, '')";
             self.execute(sql, &[&uid, &project, &document.id, &parents, &at])?;
         }
         Ok(())
@@ -80,12 +105,22 @@ impl Reader<'_> {
 
     /// Whether `document` has ever had this text.
     pub fn has_had_text(&self, document: DocumentId, body: &str) -> Result<bool> {
-        Ok(self.value::<i64>("SELECT 1 FROM revisions WHERE document = ? AND body = ?", &[&document, &body])?.is_some())
+        Ok(self
+            .value::<i64>(
+                "SELECT 1 FROM revisions WHERE document = ? AND body = ?",
+                &[&document, &body],
+            )?
+            .is_some())
     }
 
     /// A document's newest text.
     pub fn text_of(&self, document: DocumentId) -> Result<String> {
-        Ok(self.wordings(document)?.into_iter().next().map(|revision| revision.body).unwrap_or_default())
+        Ok(self
+            .wordings(document)?
+            .into_iter()
+            .next()
+            .map(|revision| revision.body)
+            .unwrap_or_default())
     }
 }
 
@@ -104,7 +139,11 @@ impl Writer<'_> {
         mut originals: Vec<Original>,
     ) -> Result<bool> {
         let replaced = self.heads(document.id)?;
-        originals.extend(replaced.iter().flat_map(|wording| Original::all_in(&wording.body, &wording.quotes)));
+        originals.extend(
+            replaced
+                .iter()
+                .flat_map(|wording| Original::all_in(&wording.body, &wording.quotes)),
+        );
         let mut revision = Revision {
             project: document.project,
             document: document.id,
@@ -116,7 +155,11 @@ impl Writer<'_> {
         };
         // A diary entry may be a heading alone.
         if !body.trim().is_empty() || document.day.is_none() {
-            self.admit(Field::quoting(&mut revision.body, limits::DOCUMENT, &mut revision.quotes))?;
+            self.admit(Field::quoting(
+                &mut revision.body,
+                limits::DOCUMENT,
+                &mut revision.quotes,
+            ))?;
         }
         if !replaced.is_empty() && replaced.iter().all(|wording| wording.body == revision.body) {
             return Ok(false);
@@ -140,7 +183,9 @@ impl Writer<'_> {
     /// The same for a copy of `original`. It quotes what that does, so `forget` reaches it too.
     pub fn remove_copy(&self, copy: &mut Document, original: DocumentId) -> Result<()> {
         let wordings = self.heads(original)?;
-        let quoted = wordings.iter().flat_map(|wording| Original::all_in(&wording.body, &wording.quotes));
+        let quoted = wordings
+            .iter()
+            .flat_map(|wording| Original::all_in(&wording.body, &wording.quotes));
         let quoted: Vec<Original> = quoted.collect();
         for mut revision in self.heads(copy.id)? {
             revision.quotes = quote::locate(&revision.body, &quoted);
@@ -163,8 +208,13 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Stores a new revision, or one that something was erased from, with what follows for its document.
-    pub(crate) fn put_revision(&self, document: &mut Document, revision: &mut Revision) -> Result<()> {
+    /// Stores a new revision, or one that something was erased from, with what follows for its
+    /// document.
+    pub(crate) fn put_revision(
+        &self,
+        document: &mut Document,
+        revision: &mut Revision,
+    ) -> Result<()> {
         let before = document.entry(self)?;
         self.put(revision)?;
         self.reindex(before, document.entry(self)?);
@@ -173,6 +223,7 @@ impl Writer<'_> {
             document.bytes = newest.body.len();
         }
         let sql = "UPDATE documents SET updated_at = ?, bytes = ? WHERE id = ?";
-        self.execute(sql, &[&document.updated_at, &document.bytes, &document.id]).map(drop)
+        self.execute(sql, &[&document.updated_at, &document.bytes, &document.id])
+            .map(drop)
     }
 }

@@ -20,12 +20,18 @@ pub enum Error {
     Busy,
     #[error("the disk that holds the record is full")]
     Full,
-    #[error("the record cannot be written: its directory is read-only, or its disk is full or failing ({0})")]
+    #[error(
+        "the record cannot be written: its directory is read-only, or its disk is full or failing \
+         ({0})"
+    )]
     Unwritable(rusqlite::Error),
     #[error("the record was restored while this command ran")]
     Replaced,
     #[error("{}: {source}", path.display())]
-    Io { path: PathBuf, source: std::io::Error },
+    Io {
+        path: PathBuf,
+        source: std::io::Error,
+    },
     #[error("the record cannot be used: {0}")]
     Sqlite(rusqlite::Error),
     #[error("the system gave no random bytes: {0}")]
@@ -36,7 +42,10 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
-        |source| Self::Io { path: path.into(), source }
+        |source| Self::Io {
+            path: path.into(),
+            source,
+        }
     }
 }
 
@@ -44,9 +53,13 @@ impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         use rusqlite::Error::{FromSqlConversionFailure, InvalidColumnType};
         match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Self::Damaged(error.to_string())
+            }
             Some(ErrorCode::DatabaseBusy) => Self::Busy,
-            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::SystemIoFailure) => Self::Unwritable(error),
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::SystemIoFailure) => {
+                Self::Unwritable(error)
+            }
             Some(ErrorCode::DiskFull) => Self::Full,
             _ if matches!(error, FromSqlConversionFailure(..) | InvalidColumnType(..)) => {
                 Self::Damaged(error.to_string())

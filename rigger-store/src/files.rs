@@ -14,17 +14,22 @@ fn suffixed(path: &Path, suffix: &str) -> PathBuf {
 }
 
 pub(crate) fn log_length(path: &Path) -> Option<u64> {
-    fs::metadata(suffixed(path, "-wal")).ok().map(|log| log.len())
+    fs::metadata(suffixed(path, "-wal"))
+        .ok()
+        .map(|log| log.len())
 }
 
 /// The lock under which files in `dir` are created, replaced and pruned.
 pub(crate) fn lock(dir: &Path) -> Result<File> {
     fs::create_dir_all(dir).map_err(Error::io(dir))?;
     let path = dir.join("record.lock");
-    File::create(&path).and_then(|file| file.lock().map(|()| file)).map_err(Error::io(path))
+    File::create(&path)
+        .and_then(|file| file.lock().map(|()| file))
+        .map_err(Error::io(path))
 }
 
-/// A private, empty file to build a database in. The caller holds the lock, so any other draft is a dead process's.
+/// A private, empty file to build a database in. The caller holds the lock, so any other draft is a
+/// dead process's.
 pub(crate) fn draft(dir: &Path) -> Result<TempPath> {
     const PREFIX: &str = ".draft-";
     for entry in fs::read_dir(dir).map_err(Error::io(dir))?.flatten() {
@@ -32,13 +37,23 @@ pub(crate) fn draft(dir: &Path) -> Result<TempPath> {
             fs::remove_file(entry.path()).map_err(Error::io(entry.path()))?;
         }
     }
-    Ok(tempfile::Builder::new().prefix(PREFIX).tempfile_in(dir).map_err(Error::io(dir))?.into_temp_path())
+    Ok(tempfile::Builder::new()
+        .prefix(PREFIX)
+        .tempfile_in(dir)
+        .map_err(Error::io(dir))?
+        .into_temp_path())
 }
 
 /// Gives a finished draft its name, durably.
 pub(crate) fn publish(draft: TempPath, path: &Path) -> Result<()> {
-    File::options().write(true).open(&draft).and_then(|file| file.sync_all()).map_err(Error::io(path))?;
-    draft.persist(path).map_err(|error| Error::io(path)(error.error))?;
+    File::options()
+        .write(true)
+        .open(&draft)
+        .and_then(|file| file.sync_all())
+        .map_err(Error::io(path))?;
+    draft
+        .persist(path)
+        .map_err(|error| Error::io(path)(error.error))?;
     // Windows cannot open a directory, and does not need this.
     if let Some(dir) = path.parent().and_then(|dir| File::open(dir).ok()) {
         dir.sync_all().map_err(Error::io(path))?;

@@ -23,34 +23,56 @@ impl Reader<'_> {
 
     /// The text of that base, for a file that the record writes.
     pub fn hub_text(&self, project: ProjectId, path: &str) -> Result<Option<String>> {
-        self.value("SELECT text FROM hub_files WHERE project = ? AND path = ?", &[&project, &path])
+        self.value(
+            "SELECT text FROM hub_files WHERE project = ? AND path = ?",
+            &[&project, &path],
+        )
     }
 
     /// The path and the items of each file that has a base.
     pub fn hub_items(&self, project: ProjectId) -> Result<Vec<(String, String)>> {
-        self.rows("SELECT path, items FROM hub_files WHERE project = ?", &[&project])
+        self.rows(
+            "SELECT path, items FROM hub_files WHERE project = ?",
+            &[&project],
+        )
     }
 
     /// The path, size and date of each attachment.
     pub fn attachments(&self, project: ProjectId) -> Result<Vec<(String, usize, Timestamp)>> {
         self.rows(
-            "SELECT path, length(bytes), updated_at FROM attachments WHERE project = ? ORDER BY path",
+            "SELECT path, length(bytes), updated_at FROM attachments WHERE project = ? ORDER BY \
+             path",
             &[&project],
         )
     }
 
     pub fn attachment(&self, project: ProjectId, path: &str) -> Result<Option<Vec<u8>>> {
-        let bytes = self.value("SELECT bytes FROM attachments WHERE project = ? AND path = ?", &[&project, &path])?;
-        Ok(if let Some(Value::Blob(bytes)) = bytes { Some(bytes) } else { None })
+        let bytes = self.value(
+            "SELECT bytes FROM attachments WHERE project = ? AND path = ?",
+            &[&project, &path],
+        )?;
+        Ok(if let Some(Value::Blob(bytes)) = bytes {
+            Some(bytes)
+        } else {
+            None
+        })
     }
 }
 
 impl Writer<'_> {
-    pub fn save_hub_file(&self, project: ProjectId, path: &str, file: HubFile, text: &str) -> Result<()> {
+    pub fn save_hub_file(
+        &self,
+        project: ProjectId,
+        path: &str,
+        file: HubFile,
+        text: &str,
+    ) -> Result<()> {
         let mut text = text.to_owned();
         self.filter(&mut text);
         let row = (project.0, path, file.digest, file.items, text);
-        self.connection.prepare_cached("REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?)")?.execute(row)?;
+        self.connection
+            .prepare_cached("REPLACE INTO hub_files VALUES (?, ?, ?, ?, ?)")?
+            .execute(row)?;
         Ok(())
     }
 
@@ -61,8 +83,15 @@ impl Writer<'_> {
         self.execute(sql, &[&project, &from, &to]).map(drop)
     }
 
-    /// Stores a file. Says `Some(true)` if it is new, `Some(false)` if it changed, and `None` if it was there.
-    pub fn attach(&self, project: ProjectId, path: &str, bytes: Vec<u8>, at: Timestamp) -> Result<Option<bool>> {
+    /// Stores a file. Says `Some(true)` if it is new, `Some(false)` if it changed, and `None` if it
+    /// was there.
+    pub fn attach(
+        &self,
+        project: ProjectId,
+        path: &str,
+        bytes: Vec<u8>,
+        at: Timestamp,
+    ) -> Result<Option<bool>> {
         let bytes = String::from_utf8(bytes).map_or_else(
             |binary| binary.into_bytes(),
             |mut text| {
@@ -74,11 +103,17 @@ impl Writer<'_> {
         if old.as_ref() == Some(&bytes) {
             return Ok(None);
         }
-        self.execute("REPLACE INTO attachments VALUES (?, ?, ?, ?)", &[&project, &path, &at, &Value::Blob(bytes)])?;
+        self.execute(
+            "REPLACE INTO attachments VALUES (?, ?, ?, ?)",
+            &[&project, &path, &at, &Value::Blob(bytes)],
+        )?;
         Ok(Some(old.is_none()))
     }
 
     pub fn detach(&self, project: ProjectId, path: &str) -> Result<bool> {
-        Ok(self.execute("DELETE FROM attachments WHERE project = ? AND path = ?", &[&project, &path])? > 0)
+        Ok(self.execute(
+            "DELETE FROM attachments WHERE project = ? AND path = ?",
+            &[&project, &path],
+        )? > 0)
     }
 }

@@ -16,8 +16,13 @@ pub struct Counts {
 }
 
 pub(crate) fn check_pages(connection: &Connection, check: &str) -> Result<()> {
-    let verdict: String = connection.query_row(&format!("PRAGMA {check}(1)"), [], |row| row.get(0))?;
-    if verdict == "ok" { Ok(()) } else { Err(Error::Damaged(rigger_core::text::one_line(&verdict))) }
+    let verdict: String =
+        connection.query_row(&format!("PRAGMA {check}(1)"), [], |row| row.get(0))?;
+    if verdict == "ok" {
+        Ok(())
+    } else {
+        Err(Error::Damaged(rigger_core::text::one_line(&verdict)))
+    }
 }
 
 impl Reader<'_> {
@@ -28,15 +33,23 @@ impl Reader<'_> {
     }
 
     pub fn counts(&self) -> Result<Counts> {
-        let count =
-            |rows: &str| self.value(&format!("SELECT count(*) FROM {rows}"), &[]).map(Option::unwrap_or_default);
+        let count = |rows: &str| {
+            self.value(&format!("SELECT count(*) FROM {rows}"), &[])
+                .map(Option::unwrap_or_default)
+        };
         Ok(Counts {
             projects: count("projects")?,
             retired: count("projects WHERE retired_at IS NOT NULL")?,
             versions: count("versions")?,
             tasks: count("tasks")?,
             sessions: count("sittings")?,
-            events: self.value("SELECT sum(count) FROM tallies WHERE project IN (SELECT id FROM projects) AND hour = 0 AND name GLOB 'lane *'", &[])?.unwrap_or_default(),
+            events: self
+                .value(
+                    "SELECT sum(count) FROM tallies WHERE project IN (SELECT id FROM projects) \
+                     AND hour = 0 AND name GLOB 'lane *'",
+                    &[],
+                )?
+                .unwrap_or_default(),
         })
     }
 }

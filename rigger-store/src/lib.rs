@@ -1,8 +1,8 @@
 //! The record: one SQLite file, its schema, and every line of SQL.
 //!
 //! [`Store::read`] and [`Store::write`] each run one transaction. Shared rows change only through
-//! [`Writer::add`] and [`Writer::save`], which apply the limits and the secret filter, stamp each changed
-//! field, and keep the counters and the search index.
+//! [`Writer::add`] and [`Writer::save`], which apply the limits and the secret filter, stamp each
+//! changed field, and keep the counters and the search index.
 
 mod backup;
 mod column;

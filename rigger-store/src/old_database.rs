@@ -21,21 +21,30 @@ fn unreadable(error: impl ToString) -> Error {
 impl OldDatabase {
     pub fn open(path: &Path) -> Result<Self> {
         std::fs::metadata(path).map_err(Error::io(path))?;
-        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(unreadable)?;
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+            .map_err(unreadable)?;
         connection.execute_batch("BEGIN").map_err(unreadable)?;
-        match connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(unreadable)? {
+        match connection
+            .pragma_query_value(None, "user_version", |row| row.get(0))
+            .map_err(unreadable)?
+        {
             SCHEMA => Ok(Self(connection)),
-            other => {
-                Err(unreadable(format!("it has schema {other}, not {SCHEMA}; rigger 0.33 upgrades its older files")))
-            }
+            other => Err(unreadable(format!(
+                "it has schema {other}, not {SCHEMA}; rigger 0.33 upgrades its older files"
+            ))),
         }
     }
 
     pub fn count(&self, table: &str) -> Result<usize> {
-        self.0.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)).map_err(unreadable)
+        self.0
+            .query_row(&format!("SELECT count(*) FROM {table}"), [], |row| {
+                row.get(0)
+            })
+            .map_err(unreadable)
     }
 
-    /// Rows of `table` in the order that they were made, from after `rowid`, with their columns as fields.
+    /// Rows of `table` in the order that they were made, from after `rowid`, with their columns as
+    /// fields.
     pub fn rows<T: DeserializeOwned>(&self, table: &str, rowid: i64, limit: i64) -> Result<Vec<T>> {
         self.select(table, "rowid > ?", rowid, limit)
     }
@@ -44,7 +53,13 @@ impl OldDatabase {
         self.select(table, "task_id = ?", task, -1)
     }
 
-    fn select<T: DeserializeOwned>(&self, table: &str, condition: &str, value: i64, limit: i64) -> Result<Vec<T>> {
+    fn select<T: DeserializeOwned>(
+        &self,
+        table: &str,
+        condition: &str,
+        value: i64,
+        limit: i64,
+    ) -> Result<Vec<T>> {
         let sql = format!("SELECT * FROM {table} WHERE {condition} ORDER BY rowid LIMIT ?");
         let mut statement = self.0.prepare(&sql).map_err(unreadable)?;
         let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
@@ -54,9 +69,15 @@ impl OldDatabase {
                 Ok(ValueRef::Text(text)) => Some(String::from_utf8_lossy(text).into()),
                 _ => None,
             };
-            Ok(names.iter().enumerate().filter_map(|(at, name)| Some((name.clone(), cell(at)?))).collect::<Map<_, _>>())
+            Ok(names
+                .iter()
+                .enumerate()
+                .filter_map(|(at, name)| Some((name.clone(), cell(at)?)))
+                .collect::<Map<_, _>>())
         };
-        let rows = statement.query_map([value, limit], fields).map_err(unreadable)?;
+        let rows = statement
+            .query_map([value, limit], fields)
+            .map_err(unreadable)?;
         let read = |row: rusqlite::Result<_>| {
             serde_json::from_value(Value::Object(row.map_err(unreadable)?))
                 .map_err(|error| unreadable(format!("in {table}, {error}")))
@@ -70,7 +91,11 @@ impl OldDatabase {
 
     pub fn attachment(&self, id: i64) -> Result<Vec<u8>> {
         self.0
-            .query_row("SELECT CAST(bytes AS BLOB) FROM attachments WHERE id = ?", [id], |row| row.get(0))
+            .query_row(
+                "SELECT CAST(bytes AS BLOB) FROM attachments WHERE id = ?",
+                [id],
+                |row| row.get(0),
+            )
             .map_err(unreadable)
     }
 }

@@ -21,8 +21,10 @@ pub const FILE_NAME: &str = "record.db";
 /// The schema that this build reads and writes.
 pub const SCHEMA: usize = MIGRATIONS.len();
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/0001_record.sql"), include_str!("../migrations/0002_record.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/0001_record.sql"),
+    include_str!("../migrations/0002_record.sql"),
+];
 /// "RIGR".
 const APPLICATION_ID: i32 = 0x5249_4752;
 /// How long bulk work holds the lock before it lets other writers in.
@@ -67,8 +69,11 @@ impl Store {
         }
         let checked = |connection: Connection| Ok((schema_of(&connection, path)?, connection));
         let (schema, connection) = match connect(path).and_then(checked) {
-            // Where the log cannot be made and none is pending, the file alone is the record, and can still be read.
-            Err(Error::Unwritable(_) | Error::Full) if log_length(path).unwrap_or_default() == 0 => {
+            // Where the log cannot be made and none is pending, the file alone is the record, and
+            // can still be read.
+            Err(Error::Unwritable(_) | Error::Full)
+                if log_length(path).unwrap_or_default() == 0 =>
+            {
                 frozen(path).and_then(checked)
             }
             opened => opened,
@@ -94,7 +99,8 @@ impl Store {
         fs::metadata(&self.path).is_ok_and(|metadata| metadata.created().ok() == self.born)
     }
 
-    /// For a process that is about to end. Closing is only worth its time if there is a log to fold in.
+    /// For a process that is about to end. Closing is only worth its time if there is a log to fold
+    /// in.
     pub fn abandon(self) {
         if log_length(&self.path) == Some(0) {
             std::mem::forget(self);
@@ -102,9 +108,14 @@ impl Store {
     }
 
     /// Runs `read` on one snapshot. Readers and writers do not wait for each other.
-    pub fn read<T, E: From<Error>>(&self, read: impl FnOnce(&Reader) -> Result<T, E>) -> Result<T, E> {
+    pub fn read<T, E: From<Error>>(
+        &self,
+        read: impl FnOnce(&Reader) -> Result<T, E>,
+    ) -> Result<T, E> {
         let _snapshot = self.begin(TransactionBehavior::Deferred)?;
-        read(&Reader { connection: &self.connection })
+        read(&Reader {
+            connection: &self.connection,
+        })
     }
 
     /// Runs `write` as one transaction, which is on disk when this returns.
@@ -114,7 +125,9 @@ impl Store {
         write: impl FnOnce(&Writer) -> Result<T, E>,
     ) -> Result<T, E> {
         let transaction = self.begin(TransactionBehavior::Immediate)?;
-        self.connection.execute_batch("PRAGMA cache_size = -64000; PRAGMA secure_delete = ON").map_err(Error::from)?;
+        self.connection
+            .execute_batch("PRAGMA cache_size = -64000; PRAGMA secure_delete = ON")
+            .map_err(Error::from)?;
         if !self.is_current() {
             return Err(Error::Replaced.into());
         }
@@ -138,7 +151,8 @@ impl Store {
         write(&Writer::new(self, &copy, now))
     }
 
-    /// Writes `items` in as many transactions as it takes to keep other writers waiting only briefly.
+    /// Writes `items` in as many transactions as it takes to keep other writers waiting only
+    /// briefly.
     pub fn write_each<T, E: From<Error>>(
         &self,
         now: Timestamp,
@@ -176,8 +190,14 @@ impl Store {
 
     /// The markers that take the place of the secrets in `text`.
     pub(crate) fn markers_for(&self, text: &str) -> Vec<Replacement> {
-        let found = if self.redacts.get() { secrets::find(text) } else { Vec::new() };
-        self.redactions.borrow_mut().extend(found.iter().map(|secret| secret.kind));
+        let found = if self.redacts.get() {
+            secrets::find(text)
+        } else {
+            Vec::new()
+        };
+        self.redactions
+            .borrow_mut()
+            .extend(found.iter().map(|secret| secret.kind));
         found.iter().map(Secret::replacement).collect()
     }
 
@@ -192,7 +212,11 @@ impl Store {
 }
 
 fn frozen(path: &Path) -> Result<Connection> {
-    let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+    let escaped = path
+        .to_string_lossy()
+        .replace('%', "%25")
+        .replace('?', "%3f")
+        .replace('#', "%23");
     Ok(Connection::open_with_flags(
         format!("file:{escaped}?immutable=1"),
         OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
@@ -200,8 +224,10 @@ fn frozen(path: &Path) -> Result<Connection> {
 }
 
 pub(crate) fn connect(path: &Path) -> Result<Connection> {
-    let mut connection =
-        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let mut connection = Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
     connection.busy_handler(Some(wait_for_lock))?;
     connection.set_prepared_statement_cache_capacity(64);
     // Otherwise SQLite prepares a statement a second time once it has seen the values.
@@ -213,11 +239,20 @@ pub(crate) fn connect(path: &Path) -> Result<Connection> {
 }
 
 pub(crate) fn schema_of(connection: &Connection, path: &Path) -> Result<usize> {
-    if connection.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0))? != APPLICATION_ID {
+    if connection.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0))?
+        != APPLICATION_ID
+    {
         return Err(Error::Foreign(path.to_owned()));
     }
     let found = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if found > SCHEMA { Err(Error::Newer { found, known: SCHEMA }) } else { Ok(found) }
+    if found > SCHEMA {
+        Err(Error::Newer {
+            found,
+            known: SCHEMA,
+        })
+    } else {
+        Ok(found)
+    }
 }
 
 pub(crate) fn migrate(connection: &Connection) -> Result<()> {

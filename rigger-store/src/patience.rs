@@ -28,6 +28,8 @@ pub(crate) fn wait_for_lock(tries: i32) -> bool {
     // Work that has run long may still meet another process's short write.
     const LEAST_TRIES: i32 = 12;
     std::thread::sleep(POLL.min(Duration::from_micros(250) * (tries.unsigned_abs() + 1)));
-    let is_late = DEADLINE.get().is_some_and(|deadline| Instant::now() >= deadline);
+    let is_late = DEADLINE
+        .get()
+        .is_some_and(|deadline| Instant::now() >= deadline);
     tries < MOST_TRIES && (tries < LEAST_TRIES || !is_late)
 }

@@ -18,21 +18,30 @@ impl Reader<'_> {
 
     /// The versions that are planned and unshipped, lowest first.
     pub fn planned_versions(&self, project: ProjectId) -> Result<Vec<Version>> {
-        let clause = "WHERE project = ? AND planned AND coalesce(tagged_at, declared_at) IS NULL ORDER BY number";
+        let clause = "WHERE project = ? AND planned AND coalesce(tagged_at, declared_at) IS NULL \
+                      ORDER BY number";
         self.select(clause, &[&project])
     }
 
     /// The highest shipped version.
     pub fn last_shipped(&self, project: ProjectId) -> Result<Option<Version>> {
         self.first(
-            "WHERE project = ? AND coalesce(tagged_at, declared_at) IS NOT NULL ORDER BY number DESC",
+            "WHERE project = ? AND coalesce(tagged_at, declared_at) IS NOT NULL ORDER BY number \
+             DESC",
             &[&project],
         )
     }
 
     /// The versions that shipped at `since` or later, lowest first.
-    pub fn shipped_since(&self, project: ProjectId, since: rigger_core::Timestamp) -> Result<Vec<Version>> {
-        self.select("WHERE project = ? AND coalesce(tagged_at, declared_at) >= ? ORDER BY number", &[&project, &since])
+    pub fn shipped_since(
+        &self,
+        project: ProjectId,
+        since: rigger_core::Timestamp,
+    ) -> Result<Vec<Version>> {
+        self.select(
+            "WHERE project = ? AND coalesce(tagged_at, declared_at) >= ? ORDER BY number",
+            &[&project, &since],
+        )
     }
 
     /// Every task of a project, in the order that they were made.
@@ -41,15 +50,25 @@ impl Reader<'_> {
     }
 
     pub fn open_tasks(&self, project: ProjectId) -> Result<Vec<Task>> {
-        self.select(&format!("WHERE project = ? AND {OPEN} ORDER BY version, position, id"), &[&project])
+        self.select(
+            &format!("WHERE project = ? AND {OPEN} ORDER BY version, position, id"),
+            &[&project],
+        )
     }
 
     /// The tasks of one version, or of none, in their order.
     pub fn tasks_of(&self, project: ProjectId, version: Option<VersionId>) -> Result<Vec<Task>> {
-        self.select("WHERE project = ? AND version IS ? ORDER BY position, id", &[&project, &version])
+        self.select(
+            "WHERE project = ? AND version IS ? ORDER BY position, id",
+            &[&project, &version],
+        )
     }
 
-    pub fn open_tasks_of(&self, project: ProjectId, version: Option<VersionId>) -> Result<Vec<Task>> {
+    pub fn open_tasks_of(
+        &self,
+        project: ProjectId,
+        version: Option<VersionId>,
+    ) -> Result<Vec<Task>> {
         self.open_tasks_while(project, version, |_| true)
     }
 
@@ -67,7 +86,9 @@ impl Reader<'_> {
     /// The position after the last task of a version.
     pub fn next_position(&self, project: ProjectId, version: Option<VersionId>) -> Result<i64> {
         let sql = "SELECT max(position) FROM tasks WHERE project = ? AND version IS ?";
-        Ok(self.value(sql, &[&project, &version])?.map_or(0, |last: i64| last.saturating_add(1)))
+        Ok(self
+            .value(sql, &[&project, &version])?
+            .map_or(0, |last: i64| last.saturating_add(1)))
     }
 
     pub fn task_by_uid(&self, project: ProjectId, uid: Uid) -> Result<Option<Task>> {
@@ -75,11 +96,21 @@ impl Reader<'_> {
     }
 
     /// A dropped task whose uid lies between the bounds.
-    pub fn dropped_task(&self, project: ProjectId, (low, high): (Uid, Uid)) -> Result<Option<Task>> {
-        self.first("WHERE uid BETWEEN ? AND ? AND +project = ? AND status = 'dropped'", &[&low, &high, &project])
+    pub fn dropped_task(
+        &self,
+        project: ProjectId,
+        (low, high): (Uid, Uid),
+    ) -> Result<Option<Task>> {
+        self.first(
+            "WHERE uid BETWEEN ? AND ? AND +project = ? AND status = 'dropped'",
+            &[&low, &high, &project],
+        )
     }
 
     pub fn tasks_done_in(&self, sitting: SittingId) -> Result<Vec<Task>> {
-        self.select("WHERE closed_in = ? AND status = 'done' ORDER BY closed_at, id", &[&sitting])
+        self.select(
+            "WHERE closed_in = ? AND status = 'done' ORDER BY closed_at, id",
+            &[&sitting],
+        )
     }
 }

@@ -12,13 +12,24 @@ use crate::{Error, Reader, Result, Writer};
 /// A project's cells for the shared table and for the local one, which starts at `name`.
 pub(crate) fn split(project: &Project) -> (Cells, Cells) {
     let mut shared = project.cells();
-    let local = shared.split_off(shared.iter().position(|(column, _)| *column == "name").unwrap_or_default());
+    let local = shared.split_off(
+        shared
+            .iter()
+            .position(|(column, _)| *column == "name")
+            .unwrap_or_default(),
+    );
     (shared, local)
 }
 
 impl Reader<'_> {
     fn projects_where(&self, clause: &str, args: Args) -> Result<Vec<Project>> {
-        self.rows(&format!("SELECT {} FROM homes JOIN projects USING (id) {clause}", Project::COLUMNS), args)
+        self.rows(
+            &format!(
+                "SELECT {} FROM homes JOIN projects USING (id) {clause}",
+                Project::COLUMNS
+            ),
+            args,
+        )
     }
 
     /// Every project, by name.
@@ -44,11 +55,18 @@ impl Reader<'_> {
     }
 
     /// The value that a feature keeps under `name`, or the default.
-    pub fn setting<T: DeserializeOwned + Default>(&self, project: ProjectId, name: &str) -> Result<T> {
-        let json: Option<String> =
-            self.value("SELECT value FROM settings WHERE project = ? AND name = ?", &[&project, &name])?;
+    pub fn setting<T: DeserializeOwned + Default>(
+        &self,
+        project: ProjectId,
+        name: &str,
+    ) -> Result<T> {
+        let json: Option<String> = self.value(
+            "SELECT value FROM settings WHERE project = ? AND name = ?",
+            &[&project, &name],
+        )?;
         let read = |json: String| {
-            serde_json::from_str(&json).map_err(|error| Error::Damaged(format!("setting {name}: {error}")))
+            serde_json::from_str(&json)
+                .map_err(|error| Error::Damaged(format!("setting {name}: {error}")))
         };
         json.map_or_else(|| Ok(T::default()), read)
     }
@@ -57,7 +75,11 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn add_project(&self, mut project: Project) -> Result<Project> {
         limits::NAME.check(&project.name)?;
-        project.about.as_mut().map(|about| self.admit(Field::new(about, limits::TITLE))).transpose()?;
+        project
+            .about
+            .as_mut()
+            .map(|about| self.admit(Field::new(about, limits::TITLE)))
+            .transpose()?;
         self.name(&mut project.uid)?;
         let (shared, local) = split(&project);
         project.id = self.insert_cells(Project::TABLE, &project.id, shared)?;
@@ -74,10 +96,19 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(crate) fn save_project_unstamped(&self, project: &mut Project) -> Result<Vec<&'static str>> {
-        let old = self.project(project.id)?.ok_or_else(|| Error::Damaged("a project is missing".into()))?;
+    pub(crate) fn save_project_unstamped(
+        &self,
+        project: &mut Project,
+    ) -> Result<Vec<&'static str>> {
+        let old = self
+            .project(project.id)?
+            .ok_or_else(|| Error::Damaged("a project is missing".into()))?;
         limits::NAME.check(&project.name)?;
-        if let Some(about) = project.about.as_mut().filter(|about| old.about.as_ref() != Some(about)) {
+        if let Some(about) = project
+            .about
+            .as_mut()
+            .filter(|about| old.about.as_ref() != Some(about))
+        {
             self.admit(Field::new(about, limits::TITLE))?;
         }
         if old.name != project.name {
@@ -94,7 +125,13 @@ impl Writer<'_> {
 
     /// The working directory at `path`, recorded now if it is new.
     pub fn worktree(&self, project: ProjectId, path: &str) -> Result<Worktree> {
-        let new = || self.insert(Worktree { project, path: path.to_owned(), ..Worktree::default() });
+        let new = || {
+            self.insert(Worktree {
+                project,
+                path: path.to_owned(),
+                ..Worktree::default()
+            })
+        };
         self.worktree_at(project, path)?.map_or_else(new, Ok)
     }
 
@@ -110,7 +147,10 @@ impl Writer<'_> {
         value: &T,
     ) -> Result<()> {
         if *value == T::default() {
-            self.execute("DELETE FROM settings WHERE project = ? AND name = ?", &[&project, &name])?;
+            self.execute(
+                "DELETE FROM settings WHERE project = ? AND name = ?",
+                &[&project, &name],
+            )?;
         } else {
             self.execute(
                 "REPLACE INTO settings VALUES (?, ?, ?)",

@@ -45,7 +45,10 @@ fn answers(reader: &Reader, asked: &Event) -> Result<()> {
         followers.extend(reader.successors(answer.id)?);
         if answer.quotes.is_empty() {
             let opening = opening_quote(asked, &answer.body);
-            let quotes = opening.map_or_else(|| quote::locate(&answer.body, &originals), |quote| vec![quote]);
+            let quotes = opening.map_or_else(
+                || quote::locate(&answer.body, &originals),
+                |quote| vec![quote],
+            );
             set(reader, ("events", "quotes"), answer.id.0, &quotes)?;
         }
     }
@@ -54,31 +57,59 @@ fn answers(reader: &Reader, asked: &Event) -> Result<()> {
 
 /// A question that left its answer no room was cut short.
 fn opening_quote(asked: &Event, answer: &str) -> Option<Quote> {
-    let is_whole = answer.strip_prefix(&asked.body).is_some_and(|rest| rest.starts_with("\n\n"));
-    let cut = answer.split_once("…\n\n").map(|(start, _)| start).filter(|start| asked.body.starts_with(start));
-    let length = if is_whole { asked.body.len() } else { cut?.len() + '…'.len_utf8() };
+    let is_whole = answer
+        .strip_prefix(&asked.body)
+        .is_some_and(|rest| rest.starts_with("\n\n"));
+    let cut = answer
+        .split_once("…\n\n")
+        .map(|(start, _)| start)
+        .filter(|start| asked.body.starts_with(start));
+    let length = if is_whole {
+        asked.body.len()
+    } else {
+        cut?.len() + '…'.len_utf8()
+    };
     Some(Quote::new(asked.uid, 0..length))
 }
 
-/// A task that a wish became was made at the moment that the wish was sorted, with its head for a title.
+/// A task that a wish became was made at the moment that the wish was sorted, with its head for a
+/// title.
 fn tasks(reader: &Reader, project: ProjectId, resolved: &[Event]) -> Result<()> {
     let mut by_head = HashMap::<String, Vec<&Event>>::new();
     let mut by_moment = HashMap::<i64, Vec<&Event>>::new();
     for asked in resolved {
-        by_head.entry(summary::head(&asked.body)).or_default().push(asked);
-        let sorted_at = reader.stamps_of("events", &asked.id)?.remove("fate").unwrap_or_default().clock / 1000;
+        by_head
+            .entry(summary::head(&asked.body))
+            .or_default()
+            .push(asked);
+        let sorted_at = reader
+            .stamps_of("events", &asked.id)?
+            .remove("fate")
+            .unwrap_or_default()
+            .clock
+            / 1000;
         by_moment.entry(sorted_at).or_default().push(asked);
     }
     for task in reader.select::<Task>("WHERE project = ? AND origin IS NULL", &[&project])? {
         let description = task.description.as_deref().unwrap_or_default();
         let is_described = |asked: &&&Event| description == asked.body;
         let is_repeated = |asked: &&&Event| {
-            let is_titled =
-                one_line(&asked.body).starts_with(&task.title) || task.title.contains(&summary::head(&asked.body));
+            let is_titled = one_line(&asked.body).starts_with(&task.title)
+                || task.title.contains(&summary::head(&asked.body));
             is_titled || description.contains(&asked.body)
         };
-        let by_time = by_moment.get(&task.created_at.as_second()).into_iter().flatten().find(is_repeated);
-        let by_text = || by_head.get(&task.title).into_iter().flatten().find(is_described);
+        let by_time = by_moment
+            .get(&task.created_at.as_second())
+            .into_iter()
+            .flatten()
+            .find(is_repeated);
+        let by_text = || {
+            by_head
+                .get(&task.title)
+                .into_iter()
+                .flatten()
+                .find(is_described)
+        };
         if let Some(asked) = by_time.or_else(by_text) {
             set(reader, ("tasks", "origin"), task.id.0, &asked.uid)?;
         }
@@ -90,7 +121,8 @@ fn tasks(reader: &Reader, project: ProjectId, resolved: &[Event]) -> Result<()> 
 type Lines = HashMap<String, Vec<(Timestamp, Original)>>;
 
 fn diary(reader: &Reader, project: ProjectId) -> Result<()> {
-    let clause = "WHERE quotes IS NULL AND document IN (SELECT id FROM documents WHERE project = ? AND kind = 'diary')";
+    let clause = "WHERE quotes IS NULL AND document IN (SELECT id FROM documents WHERE project = \
+                  ? AND kind = 'diary')";
     let revisions: Vec<Revision> = reader.select(clause, &[&project])?;
     if revisions.is_empty() {
         return Ok(());
@@ -103,10 +135,19 @@ fn diary(reader: &Reader, project: ProjectId) -> Result<()> {
             *counts.entry(&revision.body[span]).or_default() += 1;
         }
         for (line, count) in counts {
-            let earlier = lines.get(line).into_iter().flatten().filter(|(at, _)| *at <= revision.at);
+            let earlier = lines
+                .get(line)
+                .into_iter()
+                .flatten()
+                .filter(|(at, _)| *at <= revision.at);
             originals.extend(earlier.take(count).map(|(_, original)| original.clone()));
         }
-        set(reader, ("revisions", "quotes"), revision.id, &quote::locate(&revision.body, &originals))?;
+        set(
+            reader,
+            ("revisions", "quotes"),
+            revision.id,
+            &quote::locate(&revision.body, &originals),
+        )?;
     }
     Ok(())
 }
@@ -114,7 +155,8 @@ fn diary(reader: &Reader, project: ProjectId) -> Result<()> {
 /// An entry is made when its sitting ends. Only the machine that held the sitting knows of it.
 fn of_its_sitting(reader: &Reader, revision: &Revision) -> Result<Vec<Original>> {
     let clause = "WHERE sitting IN (
-        SELECT id FROM sittings WHERE project = ?1 AND ended_at = (SELECT created_at FROM documents WHERE id = ?2)
+        SELECT id FROM sittings WHERE project = ?1 AND ended_at = (SELECT created_at FROM \
+                  documents WHERE id = ?2)
     ) ORDER BY fate IS NOT NULL, id";
     let events: Vec<Event> = reader.select(clause, &[&revision.project, &revision.document])?;
     Ok(events.iter().map(Original::of_event).collect())
@@ -123,22 +165,39 @@ fn of_its_sitting(reader: &Reader, revision: &Revision) -> Result<Vec<Original>>
 fn originals_by_line(reader: &Reader, project: ProjectId, revisions: &[Revision]) -> Result<Lines> {
     let mut lines = Lines::new();
     for revision in revisions {
-        lines.extend(quote::worded_lines(&revision.body).map(|span| (revision.body[span].to_owned(), Vec::new())));
+        lines.extend(
+            quote::worded_lines(&revision.body)
+                .map(|span| (revision.body[span].to_owned(), Vec::new())),
+        );
     }
-    let mut offer = |at: Timestamp, original: &dyn Fn() -> Result<Original>, text: &str| -> Result<()> {
-        if let Some(line) = quote::spellings(text).into_iter().find(|line| lines.contains_key(line)) {
-            lines.entry(line).or_default().push((at, original()?));
-        }
-        Ok(())
-    };
-    let mut statement = reader.connection.prepare("SELECT id, at, body FROM events WHERE +project = ?")?;
+    let mut offer =
+        |at: Timestamp, original: &dyn Fn() -> Result<Original>, text: &str| -> Result<()> {
+            if let Some(line) = quote::spellings(text)
+                .into_iter()
+                .find(|line| lines.contains_key(line))
+            {
+                lines.entry(line).or_default().push((at, original()?));
+            }
+            Ok(())
+        };
+    let mut statement = reader
+        .connection
+        .prepare("SELECT id, at, body FROM events WHERE +project = ?")?;
     let mut rows = statement.query([project.0])?;
     while let Some(row) = rows.next()? {
         let (id, at, body): (EventId, Timestamp, String) = crate::column::FromRow::from_row(row)?;
-        offer(at, &|| Ok(Original::of_event(&reader.get(id)?.unwrap_or_default())), &body)?;
+        offer(
+            at,
+            &|| Ok(Original::of_event(&reader.get(id)?.unwrap_or_default())),
+            &body,
+        )?;
     }
     for task in reader.select::<Task>("WHERE project = ? AND closed_at IS NOT NULL", &[&project])? {
-        offer(task.closed_at.unwrap_or_default(), &|| reader.title_as_original(&task), &task.title)?;
+        offer(
+            task.closed_at.unwrap_or_default(),
+            &|| reader.title_as_original(&task),
+            &task.title,
+        )?;
     }
     for originals in lines.values_mut() {
         originals.sort_by_key(|(at, original)| std::cmp::Reverse((*at, original.of)));
@@ -147,10 +206,16 @@ fn originals_by_line(reader: &Reader, project: ProjectId, revisions: &[Revision]
 }
 
 impl Reader<'_> {
-    /// A task's title as a diary repeats it, which is a quotation of the event that the task was made from.
+    /// A task's title as a diary repeats it, which is a quotation of the event that the task was
+    /// made from.
     pub fn title_as_original(&self, task: &Task) -> Result<Original> {
         let mut title = Original::plain(None, &task.title);
-        if let Some(origin) = task.origin.map(|uid| self.event_by_uid(task.project, uid)).transpose()?.flatten() {
+        if let Some(origin) = task
+            .origin
+            .map(|uid| self.event_by_uid(task.project, uid))
+            .transpose()?
+            .flatten()
+        {
             let head = summary::head(&origin.body);
             if one_line(&origin.body).starts_with(&task.title) || task.title == head {
                 title.of = Some(origin.uid);

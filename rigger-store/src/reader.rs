@@ -16,23 +16,38 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     /// For the store's own writes, and for migrations, which have no [`Writer`](crate::Writer).
     pub(crate) fn execute(&self, sql: &str, args: Args) -> Result<usize> {
-        Ok(self.connection.prepare_cached(sql)?.execute(params_from_iter(args.iter().map(|arg| arg.bind())))?)
+        Ok(self
+            .connection
+            .prepare_cached(sql)?
+            .execute(params_from_iter(args.iter().map(|arg| arg.bind())))?)
     }
 
     pub(crate) fn rows<T: FromRow>(&self, sql: &str, args: Args) -> Result<Vec<T>> {
         let mut statement = self.connection.prepare_cached(sql)?;
-        let rows = statement.query_map(params_from_iter(args.iter().map(|arg| arg.bind())), T::from_row)?;
+        let rows = statement.query_map(
+            params_from_iter(args.iter().map(|arg| arg.bind())),
+            T::from_row,
+        )?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
     }
 
     pub(crate) fn row<T: FromRow>(&self, sql: &str, args: Args) -> Result<Option<T>> {
         let mut statement = self.connection.prepare_cached(sql)?;
-        Ok(statement.query_row(params_from_iter(args.iter().map(|arg| arg.bind())), T::from_row).optional()?)
+        Ok(statement
+            .query_row(
+                params_from_iter(args.iter().map(|arg| arg.bind())),
+                T::from_row,
+            )
+            .optional()?)
     }
 
     /// The first column of every row.
     pub(crate) fn values<T: Column>(&self, sql: &str, args: Args) -> Result<Vec<T>> {
-        Ok(self.rows(sql, args)?.into_iter().map(|(value,)| value).collect())
+        Ok(self
+            .rows(sql, args)?
+            .into_iter()
+            .map(|(value,)| value)
+            .collect())
     }
 
     /// The first column of the first row, unless there is none or it is null.
@@ -52,8 +67,11 @@ impl Reader<'_> {
         args: Args,
         mut wants_more: impl FnMut(&R) -> bool,
     ) -> Result<Vec<R>> {
-        let mut statement =
-            self.connection.prepare_cached(&format!("SELECT {} FROM {} {clause}", R::COLUMNS, R::TABLE))?;
+        let mut statement = self.connection.prepare_cached(&format!(
+            "SELECT {} FROM {} {clause}",
+            R::COLUMNS,
+            R::TABLE
+        ))?;
         let mut rows = statement.query(params_from_iter(args.iter().map(|arg| arg.bind())))?;
         let mut selected = Vec::new();
         while selected.last().is_none_or(&mut wants_more)
@@ -65,7 +83,10 @@ impl Reader<'_> {
     }
 
     pub(crate) fn first<R: Row>(&self, clause: &str, args: Args) -> Result<Option<R>> {
-        self.row(&format!("SELECT {} FROM {} {clause} LIMIT 1", R::COLUMNS, R::TABLE), args)
+        self.row(
+            &format!("SELECT {} FROM {} {clause} LIMIT 1", R::COLUMNS, R::TABLE),
+            args,
+        )
     }
 
     /// The event, task, version, document, sitting or worktree with this id.

@@ -31,9 +31,12 @@ impl Store {
     /// Deletes a project with all that it holds.
     pub fn remove_project(&self, now: Timestamp, project: ProjectId) -> Result<()> {
         self.write(now, |writer| {
-            for rows in
-                ["links WHERE other", "stamps WHERE entity = 'projects' AND id", "homes WHERE id", "projects WHERE id"]
-            {
+            for rows in [
+                "links WHERE other",
+                "stamps WHERE entity = 'projects' AND id",
+                "homes WHERE id",
+                "projects WHERE id",
+            ] {
                 writer.execute(&format!("DELETE FROM {rows} = ?"), &[&project])?;
             }
             writer.change_removals(|removing| removing.push(project))
@@ -50,9 +53,16 @@ impl Store {
             self.delete_all::<Version>(now, project)?;
             self.delete_all::<Document>(now, project)?;
             self.write_each(now, OWNED, |writer, table| {
-                writer.execute(&format!("DELETE FROM {table} WHERE project = ?"), &[&project]).map(drop)
+                writer
+                    .execute(
+                        &format!("DELETE FROM {table} WHERE project = ?"),
+                        &[&project],
+                    )
+                    .map(drop)
             })?;
-            self.write(now, |writer| writer.change_removals(|removing| removing.retain(|it| *it != project)))?;
+            self.write(now, |writer| {
+                writer.change_removals(|removing| removing.retain(|it| *it != project))
+            })?;
         }
         Ok(())
     }
@@ -60,7 +70,11 @@ impl Store {
     fn delete_all<R: Shared>(&self, now: Timestamp, project: ProjectId) -> Result<()> {
         let sql = format!("SELECT id FROM {} WHERE project = ? ORDER BY id", R::TABLE);
         let ids: Vec<R::Id> = self.read(|reader| reader.values(&sql, &[&project]))?;
-        self.write_each(now, ids, |writer, id| writer.get::<R>(id)?.map_or(Ok(()), |row| writer.delete(row)))
+        self.write_each(now, ids, |writer, id| {
+            writer
+                .get::<R>(id)?
+                .map_or(Ok(()), |row| writer.delete(row))
+        })
     }
 }
 
@@ -75,7 +89,14 @@ impl Writer<'_> {
     pub(crate) fn delete<R: Shared>(&self, mut row: R) -> Result<()> {
         row.count_in(self, -1)?;
         self.reindex(row.entry(self)?, None);
-        self.execute(&format!("DELETE FROM {} WHERE id = ?", R::TABLE), &[row.id()])?;
-        self.execute("DELETE FROM stamps WHERE entity = ? AND id = ?", &[&R::TABLE, row.id()]).map(drop)
+        self.execute(
+            &format!("DELETE FROM {} WHERE id = ?", R::TABLE),
+            &[row.id()],
+        )?;
+        self.execute(
+            "DELETE FROM stamps WHERE entity = ? AND id = ?",
+            &[&R::TABLE, row.id()],
+        )
+        .map(drop)
     }
 }

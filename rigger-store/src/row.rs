@@ -107,7 +107,10 @@ macro_rules! identity {
     };
 }
 
-fn each<'a>(texts: impl IntoIterator<Item = &'a mut String>, limit: Limit) -> impl Iterator<Item = Field<'a>> {
+fn each<'a>(
+    texts: impl IntoIterator<Item = &'a mut String>,
+    limit: Limit,
+) -> impl Iterator<Item = Field<'a>> {
     texts.into_iter().map(move |text| Field::new(text, limit))
 }
 
@@ -134,8 +137,13 @@ impl Shared for Task {
     identity!();
 
     fn texts(&mut self) -> Vec<Field<'_>> {
-        let titles = [&mut self.title].into_iter().chain(&mut self.aliases).chain(&mut self.labels);
-        each(titles, limits::TITLE).chain(each(&mut self.description, limits::EVENT)).collect()
+        let titles = [&mut self.title]
+            .into_iter()
+            .chain(&mut self.aliases)
+            .chain(&mut self.labels);
+        each(titles, limits::TITLE)
+            .chain(each(&mut self.description, limits::EVENT))
+            .collect()
     }
 
     fn is_from_elsewhere(&self) -> bool {
@@ -148,8 +156,16 @@ impl Shared for Task {
     }
 
     fn entry(&self, _: &Reader) -> Result<Option<Entry>> {
-        let parts = [&self.title].into_iter().chain(&self.description).chain(&self.aliases);
-        Ok(Some(Entry::new(self.project, Class::Task, self.id.0, text::joined(parts, "\n"))))
+        let parts = [&self.title]
+            .into_iter()
+            .chain(&self.description)
+            .chain(&self.aliases);
+        Ok(Some(Entry::new(
+            self.project,
+            Class::Task,
+            self.id.0,
+            text::joined(parts, "\n"),
+        )))
     }
 }
 
@@ -159,9 +175,19 @@ impl Shared for Event {
     identity!();
 
     fn texts(&mut self) -> Vec<Field<'_>> {
-        let mut texts = vec![Field::quoting(&mut self.body, limits::EVENT, &mut self.quotes)];
-        texts.extend(each(self.writer.iter_mut().chain(&mut self.asked_by), limits::NAME));
-        texts.extend(each(self.principle.iter_mut().chain(&mut self.files), limits::TITLE));
+        let mut texts = vec![Field::quoting(
+            &mut self.body,
+            limits::EVENT,
+            &mut self.quotes,
+        )];
+        texts.extend(each(
+            self.writer.iter_mut().chain(&mut self.asked_by),
+            limits::NAME,
+        ));
+        texts.extend(each(
+            self.principle.iter_mut().chain(&mut self.files),
+            limits::TITLE,
+        ));
         texts
     }
 
@@ -178,7 +204,8 @@ impl Shared for Event {
         let class = Class::of(self);
         let text = text::joined([&self.body].into_iter().chain(&self.files), "\n");
         // A commit that git has rewritten would only be found as its successor's duplicate.
-        Ok((self.fate != Some(Fate::Rewritten)).then(|| Entry::new(self.project, class, self.id.0, text)))
+        Ok((self.fate != Some(Fate::Rewritten))
+            .then(|| Entry::new(self.project, class, self.id.0, text)))
     }
 }
 
@@ -195,14 +222,22 @@ impl Shared for Document {
         if self.removed {
             return Ok(None);
         }
-        let class = if self.kind == DocumentKind::Diary { Class::Diary } else { Class::Document };
-        let bodies = reader.wordings(self.id)?.into_iter().map(|revision| revision.body);
+        let class = if self.kind == DocumentKind::Diary {
+            Class::Diary
+        } else {
+            Class::Document
+        };
+        let bodies = reader
+            .wordings(self.id)?
+            .into_iter()
+            .map(|revision| revision.body);
         let text = text::joined([self.title.clone()].into_iter().chain(bodies), "\n");
         Ok(Some(Entry::new(self.project, class, self.id.0, text)))
     }
 }
 
-/// The uid of something that has an identity elsewhere, such as a commit, so that every machine agrees on it.
+/// The uid of something that has an identity elsewhere, such as a commit, so that every machine
+/// agrees on it.
 pub fn derived_uid(identity: &[&str]) -> Uid {
     let digest = Sha256::digest(identity.join("\0"));
     Uid(std::array::from_fn(|at| digest[at]))

@@ -7,8 +7,11 @@ use crate::{Reader, Result, Writer};
 impl Reader<'_> {
     /// The open sittings, the most lately active first.
     pub fn open_sittings(&self, project: ProjectId) -> Result<Vec<Sitting>> {
-        let mut open: Vec<Sitting> = self.select("WHERE project = ? AND ended_at IS NULL", &[&project])?;
-        open.sort_by_key(|sitting| std::cmp::Reverse((sitting.active_at, sitting.last_event, sitting.id)));
+        let mut open: Vec<Sitting> =
+            self.select("WHERE project = ? AND ended_at IS NULL", &[&project])?;
+        open.sort_by_key(|sitting| {
+            std::cmp::Reverse((sitting.active_at, sitting.last_event, sitting.id))
+        });
         Ok(open)
     }
 
@@ -31,17 +34,26 @@ impl Reader<'_> {
         at: Timestamp,
         ended_at: Option<Timestamp>,
     ) -> Result<Option<Sitting>> {
-        self.first("WHERE project = ? AND ended_at IS ? AND started_at = ?", &[&project, &ended_at, &at])
+        self.first(
+            "WHERE project = ? AND ended_at IS ? AND started_at = ?",
+            &[&project, &ended_at, &at],
+        )
     }
 
     /// Ended sittings whose closing steps have not all been done.
     pub fn sittings_owing(&self, project: ProjectId) -> Result<Vec<Sitting>> {
-        self.select("INDEXED BY sittings_owing WHERE project = ? AND owed IS NOT NULL", &[&project])
+        self.select(
+            "INDEXED BY sittings_owing WHERE project = ? AND owed IS NOT NULL",
+            &[&project],
+        )
     }
 
     /// Which sitting holds which task.
     pub fn claims(&self, project: ProjectId) -> Result<Vec<(TaskId, SittingId)>> {
-        self.rows("SELECT task, sitting FROM claims WHERE project = ?", &[&project])
+        self.rows(
+            "SELECT task, sitting FROM claims WHERE project = ?",
+            &[&project],
+        )
     }
 }
 
@@ -61,10 +73,15 @@ impl Writer<'_> {
     }
 
     pub fn claim(&self, task: TaskId, sitting: &Sitting) -> Result<()> {
-        self.execute("REPLACE INTO claims VALUES (?, ?, ?)", &[&task, &sitting.project, &sitting.id]).map(drop)
+        self.execute(
+            "REPLACE INTO claims VALUES (?, ?, ?)",
+            &[&task, &sitting.project, &sitting.id],
+        )
+        .map(drop)
     }
 
     pub fn release(&self, task: TaskId) -> Result<()> {
-        self.execute("DELETE FROM claims WHERE task = ?", &[&task]).map(drop)
+        self.execute("DELETE FROM claims WHERE task = ?", &[&task])
+            .map(drop)
     }
 }

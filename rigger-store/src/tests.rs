@@ -12,14 +12,24 @@ const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
 fn record() -> (tempfile::TempDir, Store, ProjectId) {
     let dir = tempfile::tempdir().unwrap();
     let store = Store::open(dir.path(), NOW).unwrap();
-    let project =
-        store.write(NOW, |writer| writer.add_project(Project { name: "orchard".into(), ..Project::default() }));
+    let project = store.write(NOW, |writer| {
+        writer.add_project(Project {
+            name: "orchard".into(),
+            ..Project::default()
+        })
+    });
     (dir, store, project.unwrap().id)
 }
 
 fn event(project: ProjectId, kind: Kind, seconds: i64) -> Event {
     let at = Timestamp::from_second(NOW.as_second() + seconds).unwrap();
-    Event { project, kind, at, body: "the pump runs dry".into(), ..Event::default() }
+    Event {
+        project,
+        kind,
+        at,
+        body: "the pump runs dry".into(),
+        ..Event::default()
+    }
 }
 
 #[test]
@@ -31,11 +41,20 @@ fn what_every_start_reads_is_found_by_index() {
             RUN.with_borrow_mut(|run| run.extend(statement.expanded_sql()));
         }
     };
-    store.connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(note)).unwrap();
+    store
+        .connection
+        .trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(note))
+        .unwrap();
     let start = |reader: &crate::Reader| -> Result<()> {
         reader.lane(project, Lane::Written, Order::Newest, 200)?;
         reader.lane(project, Lane::Question, Order::Oldest, 200)?;
-        reader.lane_before(project, Lane::Written, Some(Kind::Pitfall), (NOW, EventId(9)), crate::up_to(50))?;
+        reader.lane_before(
+            project,
+            Lane::Written,
+            Some(Kind::Pitfall),
+            (NOW, EventId(9)),
+            crate::up_to(50),
+        )?;
         reader.lane_keys(project, Lane::Written, 200)?;
         reader.pinned(project)?;
         reader.next_step_in(WorktreeId(1))?;
@@ -49,18 +68,35 @@ fn what_every_start_reads_is_found_by_index() {
         reader.last_ended(project).map(drop)
     };
     store.read(start).unwrap();
-    let queries: Vec<String> = RUN.take().into_iter().filter(|sql| sql.starts_with("SELECT")).collect();
+    let queries: Vec<String> = RUN
+        .take()
+        .into_iter()
+        .filter(|sql| sql.starts_with("SELECT"))
+        .collect();
     assert_eq!(queries.len(), 19);
     let mut plans = String::new();
     for sql in queries {
-        let mut statement = store.connection.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
-        for step in statement.query_map([], |row| row.get::<_, String>(3)).unwrap().map(Result::unwrap) {
+        let mut statement = store
+            .connection
+            .prepare(&format!("EXPLAIN QUERY PLAN {sql}"))
+            .unwrap();
+        for step in statement
+            .query_map([], |row| row.get::<_, String>(3))
+            .unwrap()
+            .map(Result::unwrap)
+        {
             let scans = step.starts_with("SCAN");
             assert!(!scans && !step.contains("TEMP B-TREE"), "{step} in {sql}");
             plans += &step;
         }
     }
-    for index in ["events_pitfalls", "events_pinned", "events_next", "versions_planned", "tasks_open"] {
+    for index in [
+        "events_pitfalls",
+        "events_pinned",
+        "events_next",
+        "versions_planned",
+        "tasks_open",
+    ] {
         assert!(plans.contains(index), "{index} is not used");
     }
 }
@@ -79,22 +115,50 @@ fn counters_follow_an_event_through_its_fates() {
     };
     store.write(NOW, write).unwrap();
     let totals = store.read(|reader| reader.totals(project)).unwrap();
-    assert_eq!((totals.lane(Lane::Question), totals.lane(Lane::Written), totals.pitfalls()), (0, 2, 1));
+    assert_eq!(
+        (
+            totals.lane(Lane::Question),
+            totals.lane(Lane::Written),
+            totals.pitfalls()
+        ),
+        (0, 2, 1)
+    );
     let during = |from, to| {
         let period = event(project, Kind::Plan, from).at..event(project, Kind::Plan, to).at;
-        store.read(|reader| reader.activity(project, period)).unwrap().total()
+        store
+            .read(|reader| reader.activity(project, period))
+            .unwrap()
+            .total()
     };
-    assert_eq!([during(-5, 5), during(1, 7200), during(1, 7201), during(-9000, 90_000)], [1, 0, 1, 2]);
+    assert_eq!(
+        [
+            during(-5, 5),
+            during(1, 7200),
+            during(1, 7201),
+            during(-9000, 90_000)
+        ],
+        [1, 0, 1, 2]
+    );
     store.read(|reader| reader.check_integrity()).unwrap();
-    store.connection.execute("UPDATE tallies SET count = 9 WHERE name = 'pitfalls'", []).unwrap();
-    assert!(matches!(store.read(|reader| reader.check_integrity()), Err(Error::Damaged(_))));
+    store
+        .connection
+        .execute("UPDATE tallies SET count = 9 WHERE name = 'pitfalls'", [])
+        .unwrap();
+    assert!(matches!(
+        store.read(|reader| reader.check_integrity()),
+        Err(Error::Damaged(_))
+    ));
 }
 
 #[test]
 fn only_the_fields_that_change_are_stamped() {
     let (_dir, store, project) = record();
     let stamps = store.write(NOW, |writer| {
-        let mut task = writer.add(Task { project, title: "prune".into(), ..Task::default() })?;
+        let mut task = writer.add(Task {
+            project,
+            title: "prune".into(),
+            ..Task::default()
+        })?;
         task.status = TaskStatus::Done;
         task.closed_in = Some(SittingId(1));
         writer.save(&mut task)?;
@@ -106,34 +170,58 @@ fn only_the_fields_that_change_are_stamped() {
 #[test]
 fn a_newer_schema_is_refused() {
     let (dir, store, _) = record();
-    store.connection.pragma_update(None, "user_version", 99).unwrap();
-    assert!(matches!(Store::open(dir.path(), NOW), Err(Error::Newer { found: 99, .. })));
+    store
+        .connection
+        .pragma_update(None, "user_version", 99)
+        .unwrap();
+    assert!(matches!(
+        Store::open(dir.path(), NOW),
+        Err(Error::Newer { found: 99, .. })
+    ));
 }
 
 #[test]
 fn a_row_that_the_index_lacks_is_noticed() {
     let (_dir, store, project) = record();
-    store.write(NOW, |writer| writer.add(event(project, Kind::Finding, 0))).unwrap();
+    store
+        .write(NOW, |writer| writer.add(event(project, Kind::Finding, 0)))
+        .unwrap();
     store.read(|reader| reader.check_index()).unwrap();
-    store.connection.execute("UPDATE events SET body = 'the pump runs wet'", []).unwrap();
-    assert!(matches!(store.read(|reader| reader.check_index()), Err(Error::Damaged(_))));
+    store
+        .connection
+        .execute("UPDATE events SET body = 'the pump runs wet'", [])
+        .unwrap();
+    assert!(matches!(
+        store.read(|reader| reader.check_index()),
+        Err(Error::Damaged(_))
+    ));
 }
 
-/// Columns of text that hold names, words of ours, days, hashes or settings, and nothing that somebody wrote.
-const NOT_PROSE: &str = "kind tier lang name path git_dir root_commit remote hub_path gate on_session_end value \
-    fingerprint head release boundary week tag delivery status snoozed_until after author due commit_hash fate quotes \
-    day parents entity field key shipped owed items stem pattern type line named";
+/// Columns of text that hold names, words of ours, days, hashes or settings, and nothing that
+/// somebody wrote.
+const NOT_PROSE: &str = "kind tier lang name path git_dir root_commit remote hub_path gate \
+                         on_session_end value fingerprint head release boundary week tag delivery \
+                         status snoozed_until after author due commit_hash fate quotes day \
+                         parents entity field key shipped owed items stem pattern type line named";
 
 #[test]
 fn every_column_of_text_is_known_to_forget() {
     let (_dir, store, _) = record();
-    let sql = "SELECT it.name, own.name FROM sqlite_schema AS it, pragma_table_info(it.name) AS own
+    let sql = "SELECT it.name, own.name FROM sqlite_schema AS it, pragma_table_info(it.name) AS \
+               own
         WHERE it.type = 'table' AND own.type = 'TEXT'";
-    for (table, column) in store.read(|reader| reader.rows::<(String, String)>(sql, &[])).unwrap() {
+    for (table, column) in store
+        .read(|reader| reader.rows::<(String, String)>(sql, &[]))
+        .unwrap()
+    {
         let mut shared = crate::exchange::TEXTS.iter();
-        let is_shared = shared.any(|(entity, columns)| entity.table() == table && columns.contains(&&*column));
+        let is_shared =
+            shared.any(|(entity, columns)| entity.table() == table && columns.contains(&&*column));
         let is_local = crate::erase::LOCAL_TEXTS.contains(&(&table, &column));
-        assert!(is_shared || is_local || NOT_PROSE.split(' ').any(|it| it == column), "{table}.{column}");
+        assert!(
+            is_shared || is_local || NOT_PROSE.split(' ').any(|it| it == column),
+            "{table}.{column}"
+        );
     }
 }
 
@@ -150,36 +238,84 @@ fn rows_of_the_first_format_get_their_provenance_by_exact_quotation() {
                 day,
                 ..Document::default()
             })?;
-            writer.revise(&mut entry, body, event(project, Kind::Plan, seconds).at).map(|_| entry.id)
+            writer
+                .revise(&mut entry, body, event(project, Kind::Plan, seconds).at)
+                .map(|_| entry.id)
         };
         let older = entry(-5, "- PIN?")?;
-        let mut asked = writer.add(Event { body: "PIN?".into(), ..event(project, Kind::Question, 0) })?;
+        let mut asked = writer.add(Event {
+            body: "PIN?".into(),
+            ..event(project, Kind::Question, 0)
+        })?;
         asked.fate = Some(Fate::Answered);
         writer.save(&mut asked)?;
-        let answer = Event { body: "PIN?\n\nNo.".into(), target: Some(asked.id), ..event(project, Kind::Decision, 0) };
+        let answer = Event {
+            body: "PIN?\n\nNo.".into(),
+            target: Some(asked.id),
+            ..event(project, Kind::Decision, 0)
+        };
         let answer = writer.add(answer)?;
-        let task = writer.add(Task { project, title: "PIN?".into(), created_at: NOW, ..Task::default() })?;
+        let task = writer.add(Task {
+            project,
+            title: "PIN?".into(),
+            created_at: NOW,
+            ..Task::default()
+        })?;
         let newer = entry(5, "- PIN? No.\n- PIN?\n- The PIN? Later.")?;
         writer.infer_provenance(project)?;
         Ok((asked.uid, answer.id, task.id, [older, newer]))
     };
     let (asked, answer, task, entries) = store.write(NOW, fill).unwrap();
-    let uid = store.read(|reader| reader.project(project)).unwrap().unwrap().uid;
-    store.erase(NOW, uid, &erasure::Erasure::Events([asked].into()), &str::to_owned).unwrap();
+    let uid = store
+        .read(|reader| reader.project(project))
+        .unwrap()
+        .unwrap()
+        .uid;
+    store
+        .erase(
+            NOW,
+            uid,
+            &erasure::Erasure::Events([asked].into()),
+            &str::to_owned,
+        )
+        .unwrap();
     let texts = store.read(|reader| -> Result<_> {
         let answer = reader.get::<Event>(answer)?.unwrap().body;
-        Ok([answer, reader.get::<Task>(task)?.unwrap().title, reader.text_of(entries[0])?, reader.text_of(entries[1])?])
+        Ok([
+            answer,
+            reader.get::<Task>(task)?.unwrap().title,
+            reader.text_of(entries[0])?,
+            reader.text_of(entries[1])?,
+        ])
     });
     let newer = "- [forgotten] No.\n- [forgotten]\n- The PIN? Later.";
-    assert_eq!(texts.unwrap(), ["[forgotten]\n\nNo.", "[forgotten]", "- PIN?", newer]);
+    assert_eq!(
+        texts.unwrap(),
+        ["[forgotten]\n\nNo.", "[forgotten]", "- PIN?", newer]
+    );
 }
 
 #[test]
 fn compacting_in_steps_leaves_no_byte_of_what_was_erased() {
     let (dir, store, project) = record();
-    let title = |serial: usize| format!("{} {serial}", if serial.is_multiple_of(7) { "zanzibar" } else { "pears" });
+    let title = |serial: usize| {
+        format!(
+            "{} {serial}",
+            if serial.is_multiple_of(7) {
+                "zanzibar"
+            } else {
+                "pears"
+            }
+        )
+    };
     let add = |writer: &crate::Writer, serial| {
-        writer.add(Task { project, title: title(serial), ..Task::default() }).map(drop)
+        writer
+            .add(Task {
+                project,
+                title: title(serial),
+                ..Task::default()
+            })
+            .map(drop)
     };
     store.write_each(NOW, 0..3000, add).unwrap();
     // Rows that grow move their neighbours to other pages, which must leave no copies behind.
@@ -189,7 +325,11 @@ fn compacting_in_steps_leaves_no_byte_of_what_was_erased() {
         writer.save(&mut task).map(drop)
     };
     store.write_each(NOW, 0..2000, grow).unwrap();
-    let uid = store.read(|reader| reader.project(project)).unwrap().unwrap().uid;
+    let uid = store
+        .read(|reader| reader.project(project))
+        .unwrap()
+        .unwrap()
+        .uid;
     let erasure = erasure::Erasure::Text(erasure::Needle::new("zanzibar").unwrap());
     store.erase(NOW, uid, &erasure, &str::to_owned).unwrap();
     store.compact(NOW).unwrap();

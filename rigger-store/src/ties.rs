@@ -15,9 +15,13 @@ impl Reader<'_> {
         for stem in stems {
             rows.extend(self.rows(sql, &[&project, &stem])?);
         }
-        let sql = "SELECT DISTINCT stem, pattern FROM event_files WHERE project = ?1 AND stem >= ?2 AND stem < ?3";
-        let (first, last) =
-            if path.is_empty() { ("".into(), char::MAX.into()) } else { (format!("{path}/"), format!("{path}0")) };
+        let sql = "SELECT DISTINCT stem, pattern FROM event_files WHERE project = ?1 AND stem >= \
+                   ?2 AND stem < ?3";
+        let (first, last) = if path.is_empty() {
+            ("".into(), char::MAX.into())
+        } else {
+            (format!("{path}/"), format!("{path}0"))
+        };
         rows.extend(self.rows(sql, &[&project, &first, &last])?);
         rows.sort();
         rows.dedup();
@@ -25,20 +29,46 @@ impl Reader<'_> {
     }
 
     /// The newest live events of one kind that are tied to `pattern`.
-    pub fn tied_by(&self, project: ProjectId, pattern: &str, kind: Kind, limit: usize) -> Result<Vec<EventId>> {
-        let sql = "SELECT event FROM event_files WHERE project = ? AND stem = ? AND pattern = ? AND kind = ?
+    pub fn tied_by(
+        &self,
+        project: ProjectId,
+        pattern: &str,
+        kind: Kind,
+        limit: usize,
+    ) -> Result<Vec<EventId>> {
+        let sql = "SELECT event FROM event_files WHERE project = ? AND stem = ? AND pattern = ? \
+                   AND kind = ?
                    ORDER BY event DESC LIMIT ?";
-        self.values(sql, &[&project, &glob_stem(pattern), &pattern, &kind, &limit])
+        self.values(
+            sql,
+            &[&project, &glob_stem(pattern), &pattern, &kind, &limit],
+        )
     }
 
     /// Adds an event's ties to the index, or with a `sign` of -1 takes them out.
     pub(crate) fn index_ties(&self, event: &Event, sign: i64) -> Result<()> {
         let sql = match sign {
             1 => "REPLACE INTO event_files VALUES (?, ?, ?, ?, ?)",
-            _ => "DELETE FROM event_files WHERE (project, stem, pattern, kind, event) = (?, ?, ?, ?, ?)",
+            _ => {
+                "DELETE FROM event_files WHERE (project, stem, pattern, kind, event) = (?, ?, ?, \
+                 ?, ?)"
+            }
         };
-        for pattern in event.files.iter().filter(|_| Lane::of(event) == Lane::Written) {
-            self.execute(sql, &[&event.project, &glob_stem(pattern), pattern, &event.kind, &event.id])?;
+        for pattern in event
+            .files
+            .iter()
+            .filter(|_| Lane::of(event) == Lane::Written)
+        {
+            self.execute(
+                sql,
+                &[
+                    &event.project,
+                    &glob_stem(pattern),
+                    pattern,
+                    &event.kind,
+                    &event.id,
+                ],
+            )?;
         }
         Ok(())
     }

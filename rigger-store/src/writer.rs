@@ -75,7 +75,8 @@ impl<'a> Writer<'a> {
         Ok(row)
     }
 
-    /// Writes and stamps the fields in which `row` differs from the stored one, and says whether any did.
+    /// Writes and stamps the fields in which `row` differs from the stored one, and says whether
+    /// any did.
     pub fn save<R: Shared>(&self, row: &mut R) -> Result<bool> {
         let changed = self.save_unstamped(row)?;
         for field in changed.iter().filter(|field| !R::LOCAL.contains(field)) {
@@ -87,7 +88,9 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn save_unstamped<R: Shared>(&self, row: &mut R) -> Result<Vec<&'static str>> {
         let id = *row.id();
-        let mut old: R = self.get(id)?.ok_or_else(|| Error::Damaged(format!("a row of {} is missing", R::TABLE)))?;
+        let mut old: R = self
+            .get(id)?
+            .ok_or_else(|| Error::Damaged(format!("a row of {} is missing", R::TABLE)))?;
         let kept = old.texts();
         for field in row.texts() {
             if kept.iter().all(|old| old.text != field.text) {
@@ -111,7 +114,10 @@ impl<'a> Writer<'a> {
         }
         let project = row.project();
         let uid = *row.uid();
-        let mut written = row.texts().into_iter().filter(|field| kept.iter().all(|old| old.text != field.text));
+        let mut written = row
+            .texts()
+            .into_iter()
+            .filter(|field| kept.iter().all(|old| old.text != field.text));
         written.try_for_each(|field| self.note_mentions(project, uid, field.text))
     }
 
@@ -145,24 +151,43 @@ impl<'a> Writer<'a> {
     }
 
     /// Inserts a row under `id`, or under a new id if that is zero.
-    pub(crate) fn insert_cells<Id: Bind + Column>(&self, table: &str, id: &Id, cells: Cells) -> Result<Id> {
+    pub(crate) fn insert_cells<Id: Bind + Column>(
+        &self,
+        table: &str,
+        id: &Id,
+        cells: Cells,
+    ) -> Result<Id> {
         let mut sql = format!("INSERT INTO {table} (id");
         for (name, _) in &cells {
             sql.extend([", \"", name, "\""]);
         }
         sql.extend([") VALUES (nullif(?, 0)", &", ?".repeat(cells.len()), ")"]);
-        let values = [id.bind()].into_iter().chain(cells.into_iter().map(|(_, value)| value));
-        let id = self.connection.prepare_cached(&sql)?.insert(params_from_iter(values))?;
-        Id::read(rusqlite::types::ValueRef::Integer(id)).map_err(|error| Error::Damaged(error.to_string()))
+        let values = [id.bind()]
+            .into_iter()
+            .chain(cells.into_iter().map(|(_, value)| value));
+        let id = self
+            .connection
+            .prepare_cached(&sql)?
+            .insert(params_from_iter(values))?;
+        Id::read(rusqlite::types::ValueRef::Integer(id))
+            .map_err(|error| Error::Damaged(error.to_string()))
     }
 
     /// Writes the cells that differ, and names them.
-    pub(crate) fn update(&self, table: &str, id: &dyn Bind, old: &Cells, new: Cells) -> Result<Vec<&'static str>> {
-        let (names, values): (Vec<_>, Vec<Value>) = new.into_iter().filter(|cell| !old.contains(cell)).unzip();
+    pub(crate) fn update(
+        &self,
+        table: &str,
+        id: &dyn Bind,
+        old: &Cells,
+        new: Cells,
+    ) -> Result<Vec<&'static str>> {
+        let (names, values): (Vec<_>, Vec<Value>) =
+            new.into_iter().filter(|cell| !old.contains(cell)).unzip();
         if !names.is_empty() {
             let assignments = joined(names.iter().map(|name| format!("\"{name}\" = ?")), ", ");
-            let mut statement =
-                self.connection.prepare_cached(&format!("UPDATE {table} SET {assignments} WHERE id = ?"))?;
+            let mut statement = self
+                .connection
+                .prepare_cached(&format!("UPDATE {table} SET {assignments} WHERE id = ?"))?;
             statement.execute(params_from_iter(values.into_iter().chain([id.bind()])))?;
         }
         Ok(names)
@@ -179,15 +204,34 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn stamp(&self, entity: &str, id: &dyn Bind, field: &str) -> Result<()> {
-        let replica = self.value("SELECT id FROM replica", &[])?.unwrap_or_default();
-        let last = self.stamps_of(entity, id)?.remove(field).unwrap_or_default();
+        let replica = self
+            .value("SELECT id FROM replica", &[])?
+            .unwrap_or_default();
+        let last = self
+            .stamps_of(entity, id)?
+            .remove(field)
+            .unwrap_or_default();
         self.set_stamp(entity, id, field, last.next(self.now, replica))
     }
 
-    pub(crate) fn set_stamp(&self, entity: &str, id: &dyn Bind, field: &str, stamp: Stamp) -> Result<()> {
+    pub(crate) fn set_stamp(
+        &self,
+        entity: &str,
+        id: &dyn Bind,
+        field: &str,
+        stamp: Stamp,
+    ) -> Result<()> {
         self.execute(
             "REPLACE INTO stamps VALUES (?, ?, ?, ?, ?, ?, ?)",
-            &[&entity, id, &field, &stamp.clock, &stamp.replica, &stamp.scrubbed, &stamp.blanked],
+            &[
+                &entity,
+                id,
+                &field,
+                &stamp.clock,
+                &stamp.replica,
+                &stamp.scrubbed,
+                &stamp.blanked,
+            ],
         )?;
         Ok(())
     }
@@ -196,9 +240,20 @@ impl<'a> Writer<'a> {
 impl Reader<'_> {
     /// The stamp of each field of a row that has been written since the row was made.
     pub(crate) fn stamps_of(&self, entity: &str, id: &dyn Bind) -> Result<BTreeMap<String, Stamp>> {
-        let sql = "SELECT field, clock, replica, scrubbed, blanked FROM stamps WHERE entity = ? AND id = ?";
+        let sql = "SELECT field, clock, replica, scrubbed, blanked FROM stamps WHERE entity = ? \
+                   AND id = ?";
         let rows = self.rows(sql, &[&entity, id])?.into_iter();
-        let stamped = |(field, clock, replica, scrubbed, blanked)| (field, Stamp { clock, replica, scrubbed, blanked });
+        let stamped = |(field, clock, replica, scrubbed, blanked)| {
+            (
+                field,
+                Stamp {
+                    clock,
+                    replica,
+                    scrubbed,
+                    blanked,
+                },
+            )
+        };
         Ok(rows.map(stamped).collect())
     }
 }

@@ -45,19 +45,29 @@ impl Act {
             Action::Resolve => {
                 let resolution = match self.stage.as_deref() {
                     Some("") => Resolution::Decline { why: self.text() },
-                    stage => Resolution::Accept { answer: self.text(), stage },
+                    stage => Resolution::Accept {
+                        answer: self.text(),
+                        stage,
+                    },
                 };
                 let settled = event::resolve(cx, project, &name, resolution)?;
                 return Ok(format!("/inbox?done={}", settled.resolved.id));
             }
             Action::Pin => Revision::Pin,
             Action::Unpin => Revision::Unpin,
-            Action::Amend => Revision::Amend { text: text.unwrap_or_default() },
+            Action::Amend => Revision::Amend {
+                text: text.unwrap_or_default(),
+            },
             Action::Retract => Revision::Retract { why: text },
         };
         let event = event::revise(cx, project, &name, revision)?.event;
-        let retracted = event.replaces.filter(|_| matches!(self.action, Action::Retract));
-        Ok(address(&self.project, &format!("/event/{}", retracted.unwrap_or(event.id))))
+        let retracted = event
+            .replaces
+            .filter(|_| matches!(self.action, Action::Retract));
+        Ok(address(
+            &self.project,
+            &format!("/event/{}", retracted.unwrap_or(event.id)),
+        ))
     }
 }
 

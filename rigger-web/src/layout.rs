@@ -10,8 +10,12 @@ use rigger_ops::{Context, Error};
 
 use crate::App;
 
-const SECTIONS: [(&str, &str); 4] =
-    [("/", "Overview"), ("/inbox", "Inbox"), ("/calendar", "Calendar"), ("/runs", "Runs")];
+const SECTIONS: [(&str, &str); 4] = [
+    ("/", "Overview"),
+    ("/inbox", "Inbox"),
+    ("/calendar", "Calendar"),
+    ("/runs", "Runs"),
+];
 
 pub fn encoded(text: &str) -> impl std::fmt::Display {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -24,7 +28,10 @@ pub fn address(project: &str, page: &str) -> String {
 }
 
 /// Runs `work` where it may wait for the record without holding up other requests.
-pub async fn blocking(app: Arc<App>, work: impl FnOnce(&Context) -> Response + Send + 'static) -> Response {
+pub async fn blocking(
+    app: Arc<App>,
+    work: impl FnOnce(&Context) -> Response + Send + 'static,
+) -> Response {
     let done = tokio::task::spawn_blocking(move || work(&Context::new(app.settings.clone()))).await;
     done.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
@@ -43,12 +50,23 @@ pub fn frame(title: &str, query: &str, content: &Markup) -> Response {
             body {
                 a.skip href="#content" { "Skip to the content" }
                 header.top {
-                    a.brand href="/" { img src="/icon.svg" alt="" width="22" height="22"; "rigger" }
+                    a.brand href="/" {
+                        img src="/icon.svg" alt="" width="22" height="22";
+                        "rigger"
+                    }
                     nav aria-label="Sections" {
-                        @for (href, name) in SECTIONS { a href=(href) aria-current=[(name == title).then_some("page")] { (name) } }
+                        @for (href, name) in SECTIONS {
+                            a href=(href) aria-current=[(name == title).then_some("page")] { (name) }
+                        }
                     }
                     form action="/search" role="search" {
-                        input type="search" name="q" value=(query) placeholder="Search the record" aria-label="Search the record" accesskey="/";
+                        input
+                            type="search"
+                            name="q"
+                            value=(query)
+                            placeholder="Search the record"
+                            aria-label="Search the record"
+                            accesskey="/";
                     }
                 }
                 main #content { (content) }
@@ -67,25 +85,46 @@ pub fn failure(error: &Error, typed: Option<&str>) -> Response {
     };
     let content = html! {
         h1 { "That did not work" }
-        div.card role="alert" { p { (error) } @if let Some(hint) = error.hint() { p.muted { (with_code(&hint)) } } }
-        @if let Some(typed) = typed { h2 { "Your text" } pre { (typed) } }
+        div.card role="alert" {
+            p { (error) }
+            @if let Some(hint) = error.hint() {
+                p.muted { (with_code(&hint)) }
+            }
+        }
+        @if let Some(typed) = typed {
+            h2 { "Your text" }
+            pre { (typed) }
+        }
     };
     (status, frame("Error", "", &content)).into_response()
 }
 
 /// Our own wording, with what stands in backticks as code.
 fn with_code(text: &str) -> Markup {
-    html! { @for (at, part) in text.split('`').enumerate() { @if at % 2 == 1 { code { (part) } } @else { (part) } } }
+    html! {
+        @for (at, part) in text.split('`').enumerate() {
+            @if at % 2 == 1 {
+                code { (part) }
+            } @else { (part) }
+        }
+    }
 }
 
 /// An empty state, which says what to do.
 pub fn empty(what: &str, advice: &str) -> Markup {
-    html! { div.empty { strong { (what) } p { (with_code(advice)) } } }
+    html! {
+        div.empty {
+            strong { (what) }
+            p { (with_code(advice)) }
+        }
+    }
 }
 
 /// A word on a coloured ground; the stylesheet knows the colours by the word.
 pub fn badge(word: &str) -> Markup {
-    html! { span.badge data-is=(word) { (word) } }
+    html! {
+        span.badge data-is=(word) { (word) }
+    }
 }
 
 /// A form that acts on one event.

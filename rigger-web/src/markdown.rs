@@ -10,22 +10,47 @@ pub fn render(text: &str) -> Markup {
         Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
         Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
         // An image is a link to itself, so that it is fetched only by a click.
-        Event::Start(Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id }) => {
-            let is_safe = ["http://", "https://", "mailto:"].iter().any(|scheme| dest_url.starts_with(scheme));
+        Event::Start(
+            Tag::Link {
+                link_type,
+                dest_url,
+                title,
+                id,
+            }
+            | Tag::Image {
+                link_type,
+                dest_url,
+                title,
+                id,
+            },
+        ) => {
+            let is_safe = ["http://", "https://", "mailto:"]
+                .iter()
+                .any(|scheme| dest_url.starts_with(scheme));
             open_links.push(is_safe);
-            is_safe.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))
+            is_safe.then_some(Event::Start(Tag::Link {
+                link_type,
+                dest_url,
+                title,
+                id,
+            }))
         }
-        Event::End(TagEnd::Link | TagEnd::Image) => open_links.pop()?.then_some(Event::End(TagEnd::Link)),
+        Event::End(TagEnd::Link | TagEnd::Image) => {
+            open_links.pop()?.then_some(Event::End(TagEnd::Link))
+        }
         // Alignment would be written as a style attribute, which the policy forbids.
-        Event::Start(Tag::Table(columns)) => {
-            Some(Event::Start(Tag::Table(vec![pulldown_cmark::Alignment::None; columns.len()])))
-        }
+        Event::Start(Tag::Table(columns)) => Some(Event::Start(Tag::Table(
+            vec![pulldown_cmark::Alignment::None; columns.len()],
+        ))),
         other => Some(other),
     };
     let mut page = String::new();
-    let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
     html::push_html(&mut page, Parser::new_ext(text, options).filter_map(inert));
-    maud::html! { div.prose { (PreEscaped(page)) } }
+    maud::html! {
+        div.prose { (PreEscaped(page)) }
+    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,5 @@
-//! A scratch world for driving the real binaries: an empty environment, a home of its own, and a clock that ticks
-//! one second for each command.
+//! A scratch world for driving the real binaries: an empty environment, a home of its own, and a
+//! clock that ticks one second for each command.
 
 use std::fmt;
 use std::fs;
@@ -18,10 +18,23 @@ const START: i64 = 1_799_053_200;
 
 /// A binary of this workspace. `cargo test --workspace` builds them; `RIGGER_BIN_DIR` names others.
 pub fn binary(name: &str) -> PathBuf {
-    let beside = std::env::current_exe().expect("the test has a path").ancestors().nth(2).map(Path::to_owned);
-    let dir = std::env::var_os("RIGGER_BIN_DIR").map(PathBuf::from).or(beside).unwrap_or_default();
-    let path = dir.join(name).with_extension(std::env::consts::EXE_EXTENSION);
-    assert!(path.exists(), "{} is not built: run `cargo test --workspace`", path.display());
+    let beside = std::env::current_exe()
+        .expect("the test has a path")
+        .ancestors()
+        .nth(2)
+        .map(Path::to_owned);
+    let dir = std::env::var_os("RIGGER_BIN_DIR")
+        .map(PathBuf::from)
+        .or(beside)
+        .unwrap_or_default();
+    let path = dir
+        .join(name)
+        .with_extension(std::env::consts::EXE_EXTENSION);
+    assert!(
+        path.exists(),
+        "{} is not built: run `cargo test --workspace`",
+        path.display()
+    );
     path
 }
 
@@ -45,9 +58,15 @@ pub struct Output {
 
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.stderr.lines().try_for_each(|line| writeln!(f, "! {line}"))?;
+        self.stderr
+            .lines()
+            .try_for_each(|line| writeln!(f, "! {line}"))?;
         f.write_str(&self.stdout)?;
-        if self.code == Some(0) { Ok(()) } else { writeln!(f, "[exit {}]", self.code.unwrap_or(-1)) }
+        if self.code == Some(0) {
+            Ok(())
+        } else {
+            writeln!(f, "[exit {}]", self.code.unwrap_or(-1))
+        }
     }
 }
 
@@ -57,15 +76,35 @@ impl Default for Shell {
         let root = dunce::canonicalize(scratch.path()).expect("the scratch directory exists");
         fs::create_dir(root.join("home")).expect("a scratch home");
         let at = |name: &str| root.join(name).display().to_string();
-        let inherited =
-            ["PATH", "SYSTEMROOT", "COMSPEC"].into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
-        let mut variables = vec![("HOME", at("home")), ("RIGGER_DATA_DIR", at("data")), ("TZ", "UTC".into())];
+        let inherited = ["PATH", "SYSTEMROOT", "COMSPEC"]
+            .into_iter()
+            .filter_map(|name| Some((name, std::env::var(name).ok()?)));
+        let mut variables = vec![
+            ("HOME", at("home")),
+            ("RIGGER_DATA_DIR", at("data")),
+            ("TZ", "UTC".into()),
+        ];
         variables.extend(inherited.chain([("GIT_CONFIG_NOSYSTEM", "1".into())]));
-        for (name, email) in [("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"), ("GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL")] {
-            variables.extend([(name, "Tester".into()), (email, "tester@example.com".into())]);
+        for (name, email) in [
+            ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"),
+            ("GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"),
+        ] {
+            variables.extend([
+                (name, "Tester".into()),
+                (email, "tester@example.com".into()),
+            ]);
         }
-        let variables = variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        Self { dir: root.clone(), root, variables, clock: Arc::new(START.into()), _scratch: Arc::new(scratch) }
+        let variables = variables
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect();
+        Self {
+            dir: root.clone(),
+            root,
+            variables,
+            clock: Arc::new(START.into()),
+            _scratch: Arc::new(scratch),
+        }
     }
 }
 
@@ -115,7 +154,11 @@ impl Shell {
     /// Runs each line of `script`, which must all succeed.
     #[track_caller]
     pub fn all_ok(&self, script: &str) {
-        for line in script.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        for line in script
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+        {
             self.ok(line);
         }
     }
@@ -124,7 +167,10 @@ impl Shell {
     pub fn cd(&self, dir: impl AsRef<Path>) -> Self {
         let dir = self.dir.join(dir);
         fs::create_dir_all(&dir).expect("the directory can be made");
-        Self { dir: dunce::canonicalize(dir).expect("the directory exists"), ..self.clone() }
+        Self {
+            dir: dunce::canonicalize(dir).expect("the directory exists"),
+            ..self.clone()
+        }
     }
 
     pub fn repo(&self, name: &str) -> Self {
@@ -135,7 +181,9 @@ impl Shell {
 
     pub fn env(&self, name: &str, value: impl AsRef<Path>) -> Self {
         let mut shell = self.clone();
-        shell.variables.push((name.to_owned(), value.as_ref().display().to_string()));
+        shell
+            .variables
+            .push((name.to_owned(), value.as_ref().display().to_string()));
         shell
     }
 
@@ -144,30 +192,50 @@ impl Shell {
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, line: &str) -> Command {
-        let now = Timestamp::from_second(self.clock.fetch_add(1, SeqCst)).expect("the clock is in range").to_string();
+        let now = Timestamp::from_second(self.clock.fetch_add(1, SeqCst))
+            .expect("the clock is in range")
+            .to_string();
         let mut command = Command::new(program);
-        command.args(shlex::split(line).expect("the quotes are closed")).current_dir(&self.dir).env_clear();
+        command
+            .args(shlex::split(line).expect("the quotes are closed"))
+            .current_dir(&self.dir)
+            .env_clear();
         command
             .envs(["RIGGER_NOW", "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, &now)))
             .envs(self.variables.clone());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
     pub fn spawn(&self, line: &str) -> Child {
-        self.command(binary("rigger"), line).spawn().expect("rigger starts")
+        self.command(binary("rigger"), line)
+            .spawn()
+            .expect("rigger starts")
     }
 
     pub fn wait(&self, child: Child) -> Output {
-        let output = child.wait_with_output().expect("the child can be waited for");
+        let output = child
+            .wait_with_output()
+            .expect("the child can be waited for");
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Output { stdout: text(&output.stdout), stderr: text(&output.stderr), code: output.status.code() }
+        Output {
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+            code: output.status.code(),
+        }
     }
 
     pub fn feed(&self, line: &str, input: impl AsRef<[u8]>) -> Output {
         let mut child = self.spawn(line);
         // A command that refuses its input stops reading it.
-        let _ = child.stdin.take().expect("standard input is piped").write_all(input.as_ref());
+        let _ = child
+            .stdin
+            .take()
+            .expect("standard input is piped")
+            .write_all(input.as_ref());
         self.wait(child)
     }
 
@@ -193,7 +261,8 @@ impl Shell {
 
     #[track_caller]
     pub fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.ok(&format!("--json {line}"))).expect("the output is one JSON document")
+        serde_json::from_str(&self.ok(&format!("--json {line}")))
+            .expect("the output is one JSON document")
     }
 
     /// Runs all of `lines` at the same time.
@@ -204,8 +273,13 @@ impl Shell {
 
     /// Each line of `script` as a command, with all that it printed.
     pub fn transcript(&self, script: &str) -> String {
-        let lines = script.lines().map(str::trim).filter(|line| !line.is_empty());
-        let text: String = lines.map(|line| format!("$ rigger {line}\n{}\n", self.run(line))).collect();
+        let lines = script
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty());
+        let text: String = lines
+            .map(|line| format!("$ rigger {line}\n{}\n", self.run(line)))
+            .collect();
         text.replace(&*self.root.to_string_lossy(), "~")
     }
 
@@ -228,7 +302,8 @@ impl Shell {
         fs::create_dir_all(path.parent().expect("a file has a folder"))
             .and_then(|()| fs::write(&path, bytes))
             .expect("the file can be written");
-        let now = std::time::UNIX_EPOCH + Duration::from_secs(self.clock.load(SeqCst).unsigned_abs());
+        let now =
+            std::time::UNIX_EPOCH + Duration::from_secs(self.clock.load(SeqCst).unsigned_abs());
         fs::File::options()
             .write(true)
             .open(&path)
@@ -253,11 +328,21 @@ impl Shell {
     /// A shell script that can be run.
     #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) -> PathBuf {
-        let source =
-            self.write(&format!("{}/scripts/{name}.source", self.root.display()), format!("#!/bin/sh\n{body}\n"));
+        let source = self.write(
+            &format!("{}/scripts/{name}.source", self.root.display()),
+            format!("#!/bin/sh\n{body}\n"),
+        );
         let path = source.with_file_name(name);
-        // A file that this process has open for writing while another test forks cannot be executed.
-        assert!(Command::new("install").arg(&source).arg(&path).status().expect("install runs").success());
+        // A file that this process has open for writing while another test forks cannot be
+        // executed.
+        assert!(
+            Command::new("install")
+                .arg(&source)
+                .arg(&path)
+                .status()
+                .expect("install runs")
+                .success()
+        );
         path
     }
 
@@ -272,17 +357,34 @@ impl Shell {
     /// The files under `dir` whose bytes hold `needle`.
     pub fn files_holding(&self, dir: &Path, needle: &str) -> Vec<PathBuf> {
         let holds = |path: &PathBuf| {
-            fs::read(path).is_ok_and(|bytes| bytes.windows(needle.len()).any(|it| it == needle.as_bytes()))
+            fs::read(path).is_ok_and(|bytes| {
+                bytes
+                    .windows(needle.len())
+                    .any(|it| it == needle.as_bytes())
+            })
         };
-        walkdir::WalkDir::new(dir).into_iter().flatten().map(walkdir::DirEntry::into_path).filter(holds).collect()
+        walkdir::WalkDir::new(dir)
+            .into_iter()
+            .flatten()
+            .map(walkdir::DirEntry::into_path)
+            .filter(holds)
+            .collect()
     }
 }
 
 /// One field of each object in a JSON array, as text.
 #[track_caller]
 pub fn column(list: &Value, field: &str) -> Vec<String> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    list.as_array().expect("a JSON array").iter().map(|item| text(&item[field])).collect()
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    list.as_array()
+        .expect("a JSON array")
+        .iter()
+        .map(|item| text(&item[field]))
+        .collect()
 }
 
 /// Waits for something that another process does.
@@ -290,7 +392,10 @@ pub fn column(list: &Value, field: &str) -> Vec<String> {
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(60), "it never happened that {what}");
+        assert!(
+            started.elapsed() < Duration::from_secs(60),
+            "it never happened that {what}"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }
@@ -304,10 +409,17 @@ pub fn settle(team: &[Shell]) {
     // How a machine's own commands ended stays on it.
     let travelling = |machine: &Shell| {
         let dump = machine.ok("dump");
-        dump.lines().filter(|line| !line.contains(r#""author":"rigger""#)).collect::<Vec<_>>().join("\n")
+        dump.lines()
+            .filter(|line| !line.contains(r#""author":"rigger""#))
+            .collect::<Vec<_>>()
+            .join("\n")
     };
     for machine in team {
         assert_eq!(travelling(machine), travelling(&team[0]));
-        assert!(machine.ok("share").contains("received nothing, sent nothing"));
+        assert!(
+            machine
+                .ok("share")
+                .contains("received nothing, sent nothing")
+        );
     }
 }

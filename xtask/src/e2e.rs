@@ -1,4 +1,5 @@
-//! Checks with the real programs around rigger: MCP clients, Claude Code, Chromium, bubblewrap and gh.
+//! Checks with the real programs around rigger: MCP clients, Claude Code, Chromium, bubblewrap and
+//! gh.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -19,15 +20,25 @@ pub struct Options {
 
 /// Installs the Debian packages whose programs are not on the path.
 pub fn install(packages: &[(&str, &str)]) -> Result<()> {
-    let missing: Vec<&str> =
-        packages.iter().filter(|(program, _)| which::which(program).is_err()).map(|(_, package)| *package).collect();
+    let missing: Vec<&str> = packages
+        .iter()
+        .filter(|(program, _)| which::which(program).is_err())
+        .map(|(_, package)| *package)
+        .collect();
     let apt = |arguments: &[&str]| {
-        let mut apt = Command::new(if which::which("sudo").is_ok() { "sudo" } else { "env" });
-        run(apt.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]).args(arguments))
+        let mut apt = Command::new(if which::which("sudo").is_ok() {
+            "sudo"
+        } else {
+            "env"
+        });
+        run(apt
+            .args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"])
+            .args(arguments))
     };
     if !missing.is_empty() {
-        let installed = apt(&["update"])
-            .and_then(|()| apt(&[&["install", "-y", "--no-install-recommends"], &missing[..]].concat()));
+        let installed = apt(&["update"]).and_then(|()| {
+            apt(&[&["install", "-y", "--no-install-recommends"], &missing[..]].concat())
+        });
         installed.with_context(|| format!("install these first: {}", missing.join(" ")))?;
     }
     Ok(())
@@ -45,7 +56,9 @@ pub fn run_all(options: &Options) -> Result<()> {
         ("python3", "python3-venv"),
     ])?;
     if !dir.join("node_modules/.package-lock.json").exists() {
-        run(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(&dir))?;
+        run(Command::new("npm")
+            .args(["ci", "--no-audit", "--no-fund"])
+            .current_dir(&dir))?;
     }
     let tool = |name: &str| {
         let mut command = Command::new(venv.join("bin").join(name));
@@ -54,7 +67,13 @@ pub fn run_all(options: &Options) -> Result<()> {
     };
     if !venv.join("bin/pytest").exists() {
         run(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
-        run(tool("pip").args(["install", "-q", "--disable-pip-version-check", "-r", "requirements.txt"]))?;
+        run(tool("pip").args([
+            "install",
+            "-q",
+            "--disable-pip-version-check",
+            "-r",
+            "requirements.txt",
+        ]))?;
     }
     run(tool("ruff").args(["check", "--no-cache", "."]))?;
     run(tool("ruff").args(["format", "--no-cache", "--check", "."]))?;

@@ -20,7 +20,9 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let mut log = Command::new("git");
-    log.arg("-C").arg(&options.repository).args(["log", "-z", "--format=%B"]);
+    log.arg("-C")
+        .arg(&options.repository)
+        .args(["log", "-z", "--format=%B"]);
     let log = output(&mut log, b"")?;
     let messages: Vec<&str> = log.split_terminator('\0').collect();
     let mut changed = 0;
@@ -29,10 +31,17 @@ pub fn run(options: &Options) -> Result<()> {
         changed += usize::from(!found.is_empty());
         for secret in found {
             let start = message.floor_char_boundary(secret.span.start.saturating_sub(40));
-            println!("{}: …{}", secret.kind, one_line(&message[start..secret.span.end]));
+            println!(
+                "{}: …{}",
+                secret.kind,
+                one_line(&message[start..secret.span.end])
+            );
         }
     }
     println!("{changed} of {} messages would change", messages.len());
-    ensure!(changed * RARITY < messages.len(), "that is not fewer than 1 in {RARITY}");
+    ensure!(
+        changed * RARITY < messages.len(),
+        "that is not fewer than 1 in {RARITY}"
+    );
     Ok(())
 }

@@ -39,13 +39,17 @@ fn main() -> Result<()> {
 
 fn install() -> Result<()> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-    let root = variable("CARGO_INSTALL_ROOT").or(variable("CARGO_HOME")).map(Into::into);
+    let root = variable("CARGO_INSTALL_ROOT")
+        .or(variable("CARGO_HOME"))
+        .map(Into::into);
     let root = root.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".cargo"));
     shell::run(shell::cargo("install --locked --force --path rigger-cli --root").arg(&root))?;
     if variable("RIGGER_NO_REGISTER").is_none_or(|value| value == "0") {
         // Not from the checkout, which `setup` would record as a project.
         let setup = shell::run(
-            std::process::Command::new(root.join("bin").join("rigger")).arg("setup").current_dir(std::env::temp_dir()),
+            std::process::Command::new(root.join("bin").join("rigger"))
+                .arg("setup")
+                .current_dir(std::env::temp_dir()),
         );
         if let Err(error) = setup {
             eprintln!("rigger is installed, but not every assistant is connected: {error}");

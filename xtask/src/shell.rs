@@ -9,7 +9,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 pub fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap_or(Path::new("."))
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .unwrap_or(Path::new("."))
 }
 
 pub fn target() -> PathBuf {
@@ -23,14 +25,24 @@ pub fn cargo(line: &str) -> Command {
 }
 
 pub fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    ensure!(status.success(), "{} ended with {status}", command.get_program().display());
+    let status = command
+        .status()
+        .with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    ensure!(
+        status.success(),
+        "{} ended with {status}",
+        command.get_program().display()
+    );
     Ok(())
 }
 
 /// What a command prints when it is given `input`.
 pub fn output(command: &mut Command, input: &[u8]) -> Result<String> {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
     child.stdin.take().context("no pipe")?.write_all(input)?;
     let output = child.wait_with_output()?;
     let words: Vec<_> = command.get_args().collect();
@@ -48,11 +60,16 @@ pub fn rigger(given: Option<&Path>, profile: &str) -> Result<PathBuf> {
     if let Some(given) = given {
         return Ok(std::path::absolute(given)?);
     }
-    run(&mut cargo(&format!("build --locked -p rigger-cli -p rigger-mcp --profile {profile}")))?;
-    Ok(target().join(if profile == "dev" { "debug" } else { profile }).join("rigger"))
+    run(&mut cargo(&format!(
+        "build --locked -p rigger-cli -p rigger-mcp --profile {profile}"
+    )))?;
+    Ok(target()
+        .join(if profile == "dev" { "debug" } else { profile })
+        .join("rigger"))
 }
 
-/// A program with an emptied environment, a home and a record of its own, and a directory to stand in.
+/// A program with an emptied environment, a home and a record of its own, and a directory to stand
+/// in.
 #[derive(Clone)]
 pub struct Scratch {
     pub program: PathBuf,
@@ -66,7 +83,12 @@ impl Scratch {
     pub fn new(program: &Path, home: PathBuf, dir: &Path) -> Result<Self> {
         fs::create_dir_all(&home)?;
         fs::create_dir_all(dir)?;
-        Ok(Self { program: program.to_owned(), home, dir: dir.to_owned(), gh: None })
+        Ok(Self {
+            program: program.to_owned(),
+            home,
+            dir: dir.to_owned(),
+            gh: None,
+        })
     }
 
     pub fn data(&self) -> PathBuf {
@@ -75,14 +97,19 @@ impl Scratch {
 
     pub fn other(&self, program: impl AsRef<OsStr>, line: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(shlex::split(line).unwrap_or_default()).current_dir(&self.dir).env_clear();
+        command
+            .args(shlex::split(line).unwrap_or_default())
+            .current_dir(&self.dir)
+            .env_clear();
         command
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
             .envs(self.gh.iter().map(|gh| ("RIGGER_GH", gh)))
             .env("HOME", &self.home)
             .env("RIGGER_DATA_DIR", self.data());
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "Tester").env(format!("GIT_{role}_EMAIL"), "tester@example.com");
+            command
+                .env(format!("GIT_{role}_NAME"), "Tester")
+                .env(format!("GIT_{role}_EMAIL"), "tester@example.com");
         }
         command
     }

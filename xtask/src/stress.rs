@@ -1,4 +1,5 @@
-//! Trying to break the record. After each trial it must be sound and hold every write that was acknowledged.
+//! Trying to break the record. After each trial it must be sound and hold every write that was
+//! acknowledged.
 
 use std::fs;
 use std::path::PathBuf;
@@ -27,7 +28,8 @@ pub struct Options {
     rigger: Option<PathBuf>,
 }
 
-/// The commands that write, as [scripts](Script). Where the last step has `{text}`, that must be in the record if it succeeds.
+/// The commands that write, as [scripts](Script). Where the last step has `{text}`, that must be in
+/// the record if it succeeds.
 const WRITES: &[&str] = &[
     "note {text} --kind pitfall --file src",
     "note {text} --kind next",
@@ -91,14 +93,26 @@ struct Trial {
 }
 
 fn spawn(mut command: Command) -> Result<Child> {
-    Ok(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?)
+    Ok(command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()?)
 }
 
 impl Trial {
     fn new(program: &std::path::Path) -> Result<Self> {
         let root = tempfile::tempdir()?;
-        let rigger = Scratch::new(program, root.path().join("home"), &root.path().join("orchard"))?;
-        for line in ["init -q", "commit -q --allow-empty -m start", "init -q --bare ../remote.git"] {
+        let rigger = Scratch::new(
+            program,
+            root.path().join("home"),
+            &root.path().join("orchard"),
+        )?;
+        for line in [
+            "init -q",
+            "commit -q --allow-empty -m start",
+            "init -q --bare ../remote.git",
+        ] {
             rigger.git(line)?;
         }
         for line in [
@@ -111,7 +125,11 @@ impl Trial {
         ] {
             rigger.run(line)?;
         }
-        Ok(Self { rigger, acknowledged: Vec::new(), _root: root })
+        Ok(Self {
+            rigger,
+            acknowledged: Vec::new(),
+            _root: root,
+        })
     }
 
     fn spawn(&self, line: &str) -> Result<Child> {
@@ -121,9 +139,16 @@ impl Trial {
     fn check(&self, name: &str) -> Result<()> {
         self.rigger.run("doctor --deep")?;
         let dump = self.rigger.run("dump")?;
-        let lost: Vec<_> = self.acknowledged.iter().filter(|text| !dump.contains(*text)).collect();
+        let lost: Vec<_> = self
+            .acknowledged
+            .iter()
+            .filter(|text| !dump.contains(*text))
+            .collect();
         ensure!(lost.is_empty(), "{name}: acknowledged and lost: {lost:?}");
-        println!("{name}: sound, with all {} acknowledged writes", self.acknowledged.len());
+        println!(
+            "{name}: sound, with all {} acknowledged writes",
+            self.acknowledged.len()
+        );
         Ok(())
     }
 }
@@ -134,25 +159,48 @@ pub fn run(options: &Options) -> Result<()> {
     crowd(&mut Trial::new(&program)?)?;
     kills(&mut Trial::new(&program)?, options)?;
     disks(&mut Trial::new(&program)?)?;
-    if options.skip_limits { Ok(()) } else { limits(&Trial::new(&program)?) }
+    if options.skip_limits {
+        Ok(())
+    } else {
+        limits(&Trial::new(&program)?)
+    }
 }
 
 fn crowd(trial: &mut Trial) -> Result<()> {
-    let decision = |at| format!("## 2026-01-01 · Decision {at}\n\nIt has its reason, number {at}.\n\n");
-    fs::write(trial.rigger.dir.join("hub/DECISIONS.md"), (0..5000).map(decision).collect::<String>())?;
-    let mut children = vec![trial.spawn("import")?, trial.spawn("share --remote ../remote.git")?];
+    let decision =
+        |at| format!("## 2026-01-01 · Decision {at}\n\nIt has its reason, number {at}.\n\n");
+    fs::write(
+        trial.rigger.dir.join("hub/DECISIONS.md"),
+        (0..5000).map(decision).collect::<String>(),
+    )?;
+    let mut children = vec![
+        trial.spawn("import")?,
+        trial.spawn("share --remote ../remote.git")?,
+    ];
     for round in 0..3 {
-        let texts: Vec<String> = (0..64).map(|writer| format!("w{round}x{writer}x")).collect();
-        let lines = texts
-            .iter()
-            .map(|text| format!("note {text}"))
-            .chain(["context", "find reason", "inbox", "digest"].repeat(4).into_iter().map(String::from));
-        children.extend(lines.map(|line| trial.spawn(&line)).collect::<Result<Vec<_>>>()?);
+        let texts: Vec<String> = (0..64)
+            .map(|writer| format!("w{round}x{writer}x"))
+            .collect();
+        let lines = texts.iter().map(|text| format!("note {text}")).chain(
+            ["context", "find reason", "inbox", "digest"]
+                .repeat(4)
+                .into_iter()
+                .map(String::from),
+        );
+        children.extend(
+            lines
+                .map(|line| trial.spawn(&line))
+                .collect::<Result<Vec<_>>>()?,
+        );
         trial.acknowledged.extend(texts);
     }
     for child in children {
         let ended = child.wait_with_output()?;
-        ensure!(ended.status.success(), "a command in the crowd failed: {}", String::from_utf8_lossy(&ended.stderr));
+        ensure!(
+            ended.status.success(),
+            "a command in the crowd failed: {}",
+            String::from_utf8_lossy(&ended.stderr)
+        );
     }
     trial.check("64 writers beside readers, an import and an exchange")
 }
@@ -179,23 +227,32 @@ fn kills(trial: &mut Trial, options: &Options) -> Result<()> {
             child.kill()?;
             Ok(Some((child.wait_with_output()?, started.elapsed())))
         };
-        let (ended, took) =
-            Script(line).play(&trial.rigger, &number, killed_in_time)?.context("a script has no command")?;
+        let (ended, took) = Script(line)
+            .play(&trial.rigger, &number, killed_in_time)?
+            .context("a script has no command")?;
         match ended.status.code() {
             None => {
                 killed += 1;
                 usual[at] = usual[at].mul_f64(1.1);
             }
             Some(0) => usual[at] = took,
-            Some(_) => anyhow::bail!("after a kill, `{line}` failed: {}", String::from_utf8_lossy(&ended.stderr)),
+            Some(_) => anyhow::bail!(
+                "after a kill, `{line}` failed: {}",
+                String::from_utf8_lossy(&ended.stderr)
+            ),
         }
-        trial.acknowledged.extend((ended.status.success() && line.contains("{text}")).then(|| text(&number)));
+        trial
+            .acknowledged
+            .extend((ended.status.success() && line.contains("{text}")).then(|| text(&number)));
     }
     trial.rigger.run("share")?;
     trial.check(&format!("{killed} kills"))?;
 
     // A restore that is killed leaves the old record or the new one, and here they hold the same.
-    trial.rigger.run("share --off").and(trial.rigger.run("backup"))?;
+    trial
+        .rigger
+        .run("share --off")
+        .and(trial.rigger.run("backup"))?;
     let whole = Instant::now();
     let whole = trial.rigger.run("restore").map(|_| whole.elapsed())?;
     for _ in 0..options.kills / 25 {
@@ -209,12 +266,23 @@ fn kills(trial: &mut Trial, options: &Options) -> Result<()> {
 fn disks(trial: &mut Trial) -> Result<()> {
     let data = trial.rigger.data();
     let confined = |mounts: &str, script: &str| {
-        let mut bwrap = trial.rigger.other("bwrap", &format!("--dev-bind / / {mounts} sh -c"));
-        output(bwrap.arg(script).env("R", &trial.rigger.program).env("KEPT", &data), b"")
+        let mut bwrap = trial
+            .rigger
+            .other("bwrap", &format!("--dev-bind / / {mounts} sh -c"));
+        output(
+            bwrap
+                .arg(script)
+                .env("R", &trial.rigger.program)
+                .env("KEPT", &data),
+            b"",
+        )
     };
     let read_only = r#""$R" context | grep -q first && ! "$R" note refused 2>&1"#;
     let said = confined(&format!("--ro-bind {0} {0}", data.display()), read_only)?;
-    ensure!(said.contains("cannot be written"), "in a read-only directory: {said}");
+    ensure!(
+        said.contains("cannot be written"),
+        "in a read-only directory: {said}"
+    );
 
     let full = r#"cp "$KEPT/record.db" /mnt && export RIGGER_DATA_DIR=/mnt && "$R" session start >/dev/null || exit 1
         for n in $(seq 400); do "$R" note "f${n}x $(seq -s ' ' $n 2000)" >/dev/null 2>&1 && echo "f${n}x"; done
@@ -222,8 +290,13 @@ fn disks(trial: &mut Trial) -> Result<()> {
         "$R" backup >&2 && exit 1; "$R" session end >&2 && exit 1; ls /mnt/*.bak 2>/dev/null && exit 1
         "$R" context >/dev/null && rm "$KEPT"/record.db* && cp /mnt/record.db* "$KEPT""#;
     let written = confined("--size 2000000 --tmpfs /mnt", full)?;
-    trial.acknowledged.extend(written.lines().map(str::to_owned));
-    ensure!((1..400).contains(&trial.acknowledged.len()), "the disk did not fill up");
+    trial
+        .acknowledged
+        .extend(written.lines().map(str::to_owned));
+    ensure!(
+        (1..400).contains(&trial.acknowledged.len()),
+        "the disk did not fill up"
+    );
     trial.check("a read-only directory and a full disk")
 }
 
@@ -245,9 +318,24 @@ fn limits(trial: &Trial) -> Result<()> {
         (message.into(), "hook stop", "8 MiB"),
         (message.into(), "mcp", "\"id\":1"),
     ] {
-        let script = format!("ulimit -v 1500000; ulimit -t 30; {input} timeout 60 \"$R\" {line} 2>&1; test $? -le 1");
-        let printed = output(trial.rigger.other("sh", "-c").arg(script).env("R", &trial.rigger.program), b"")?;
-        ensure!(printed.contains(said), "`{line}` did not say '{said}': {printed:.300}");
+        let script = format!(
+            "ulimit -v 1500000; ulimit -t 30; {input} timeout 60 \"$R\" {line} 2>&1; test $? -le 1"
+        );
+        let printed = output(
+            trial
+                .rigger
+                .other("sh", "-c")
+                .arg(script)
+                .env("R", &trial.rigger.program),
+            b"",
+        )?;
+        ensure!(
+            printed.contains(said),
+            "`{line}` did not say '{said}': {printed:.300}"
+        );
     }
-    trial.rigger.run("doctor --deep").map(|_| println!("each limit: held within 1.5 GB and 30 s"))
+    trial
+        .rigger
+        .run("doctor --deep")
+        .map(|_| println!("each limit: held within 1.5 GB and 30 s"))
 }

@@ -28,8 +28,11 @@ pub struct Setup {
 
 impl Setup {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let request =
-            setup::Request { assistants: self.assistants, remove: self.remove, mode: Mode::dry_if(self.check) };
+        let request = setup::Request {
+            assistants: self.assistants,
+            remove: self.remove,
+            mode: Mode::dry_if(self.check),
+        };
         terminal.print(cx, setup::setup(cx, request))
     }
 }
@@ -68,7 +71,9 @@ impl Hook {
         let reply = hook::fire(&cx, self.moment, self.assistant, &input);
         terminal.tell(&cx);
         cx.abandon();
-        reply?.map_or(Ok(()), |reply| terminal::write(&reply)).map(|()| true)
+        reply?
+            .map_or(Ok(()), |reply| terminal::write(&reply))
+            .map(|()| true)
     }
 }
 
@@ -78,12 +83,15 @@ fn read_input() -> Result<assistant::Input> {
         return Ok(assistant::Input::default());
     }
     let mut stdin = rigger_os::process::stdin_within(INPUT_WAIT).take(limits::MESSAGE.bytes as u64);
-    let first = serde_json::Deserializer::from_reader(rigger_os::file::decoding(&mut stdin)).into_iter().next();
+    let first = serde_json::Deserializer::from_reader(rigger_os::file::decoding(&mut stdin))
+        .into_iter()
+        .next();
     match first.transpose() {
         Err(_) if stdin.limit() == 0 => Err(limits::MESSAGE.exceeded().into()),
-        Err(error) => {
-            Err(Error::refused(format!("the hook's input is not the JSON that assistants send: {error}"), ""))
-        }
+        Err(error) => Err(Error::refused(
+            format!("the hook's input is not the JSON that assistants send: {error}"),
+            "",
+        )),
         Ok(input) => Ok(input.unwrap_or_default()),
     }
 }

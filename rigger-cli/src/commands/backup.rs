@@ -19,7 +19,11 @@ pub struct Backup {
 
 impl Backup {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        if self.list { terminal.print(cx, backup::list(cx)) } else { terminal.print(cx, backup::take(cx, self.keep)) }
+        if self.list {
+            terminal.print(cx, backup::list(cx))
+        } else {
+            terminal.print(cx, backup::take(cx, self.keep))
+        }
     }
 }
 

@@ -29,8 +29,13 @@ pub struct Packet {
 impl Packet {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let about = input::optional_text(self.about, limits::QUERY)?;
-        let request =
-            packet::Request { budget: self.budget, chars: None, explain: self.explain, about, files: self.files };
+        let request = packet::Request {
+            budget: self.budget,
+            chars: None,
+            explain: self.explain,
+            about,
+            files: self.files,
+        };
         terminal.print(cx, Call::Context(request).make(cx, self.project.name()))
     }
 }

@@ -65,10 +65,25 @@ enum Action {
 impl Doc {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let written = match self.action {
-            Action::Add { words, kind, slug, body } => {
+            Action::Add {
+                words,
+                kind,
+                slug,
+                body,
+            } => {
                 let (project, [title]) = words.exactly(["TITLE"])?;
-                let add =
-                    |body| document::add(cx, project, document::New { title: title.to_owned(), kind, slug, body });
+                let add = |body| {
+                    document::add(
+                        cx,
+                        project,
+                        document::New {
+                            title: title.to_owned(),
+                            kind,
+                            slug,
+                            body,
+                        },
+                    )
+                };
                 match input::optional_text(body, limits::DOCUMENT)? {
                     Some(body) => add(body),
                     None => with_editor(cx, "", add),
@@ -76,10 +91,14 @@ impl Doc {
             }
             Action::Edit { words, title, body } => {
                 let (project, [slug]) = words.exactly(["SLUG"])?;
-                let edit = |body: Option<String>| document::edit(cx, project, slug, title.as_deref(), body.as_deref());
+                let edit = |body: Option<String>| {
+                    document::edit(cx, project, slug, title.as_deref(), body.as_deref())
+                };
                 match input::optional_text(body, limits::DOCUMENT)? {
                     None if title.is_none() => {
-                        with_editor(cx, &document::show(cx, project, slug)?.whole_text, |body| edit(Some(body)))
+                        with_editor(cx, &document::show(cx, project, slug)?.whole_text, |body| {
+                            edit(Some(body))
+                        })
                     }
                     body => edit(body),
                 }
@@ -88,8 +107,12 @@ impl Doc {
                 let (project, [slug]) = words.exactly(["SLUG"])?;
                 return terminal.print(cx, document::show(cx, project, slug));
             }
-            Action::List { project, kind } => return terminal.print(cx, document::list(cx, project.name(), kind)),
-            Action::Files(project) => return terminal.print(cx, document::attachments(cx, project.name())),
+            Action::List { project, kind } => {
+                return terminal.print(cx, document::list(cx, project.name(), kind));
+            }
+            Action::Files(project) => {
+                return terminal.print(cx, document::attachments(cx, project.name()));
+            }
             Action::Remove(words) => {
                 let (project, [slug]) = words.exactly(["SLUG"])?;
                 return terminal.print(cx, document::remove(cx, project, slug));

@@ -34,7 +34,11 @@ pub struct Pin<const PINNED: bool> {
 impl<const PINNED: bool> Pin<PINNED> {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [id]) = self.words.exactly(["ID"])?;
-        let revision = if PINNED { Revision::Pin } else { Revision::Unpin };
+        let revision = if PINNED {
+            Revision::Pin
+        } else {
+            Revision::Unpin
+        };
         terminal.print(cx, event::revise(cx, project, &id.into(), revision))
     }
 }
@@ -50,7 +54,10 @@ impl Amend {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [id, text]) = self.words.exactly(["ID", "TEXT"])?;
         let text = input::text(text, limits::EVENT)?;
-        terminal.print(cx, event::revise(cx, project, &id.into(), Revision::Amend { text }))
+        terminal.print(
+            cx,
+            event::revise(cx, project, &id.into(), Revision::Amend { text }),
+        )
     }
 }
 
@@ -68,12 +75,18 @@ impl Retract {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let (project, [id]) = self.words.exactly(["ID"])?;
         let why = input::optional_text(self.why, limits::EVENT)?;
-        terminal.print(cx, event::revise(cx, project, &id.into(), Revision::Retract { why }))
+        terminal.print(
+            cx,
+            event::revise(cx, project, &id.into(), Revision::Retract { why }),
+        )
     }
 }
 
 #[derive(Args)]
-#[command(override_usage = "rigger forget [PROJECT] ID [--yes]\n       rigger forget [PROJECT] --text STRING [--yes]")]
+#[command(
+    override_usage = "rigger forget [PROJECT] ID [--yes]\n       rigger forget [PROJECT] --text \
+                      STRING [--yes]"
+)]
 pub struct Forget {
     #[command(flatten)]
     words: Words,
@@ -95,6 +108,9 @@ impl Forget {
                 (project, Target::Event(id.into()))
             }
         };
-        terminal.print(cx, forget::forget(cx, project, target, Mode::dry_if(!self.yes)))
+        terminal.print(
+            cx,
+            forget::forget(cx, project, target, Mode::dry_if(!self.yes)),
+        )
     }
 }

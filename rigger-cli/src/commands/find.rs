@@ -31,19 +31,35 @@ pub struct Find {
 
 impl Find {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let Self { query, project, kind, since, pinned, limit } = self;
-        let query = input::optional_text((!query.is_empty()).then(|| query.join(" ")), limits::QUERY)?;
+        let Self {
+            query,
+            project,
+            kind,
+            since,
+            pinned,
+            limit,
+        } = self;
+        let query =
+            input::optional_text((!query.is_empty()).then(|| query.join(" ")), limits::QUERY)?;
         terminal.print(
             cx,
-            Call::Find(search::Find { query, project: None, kind, since, only_pinned: pinned, limit })
-                .make(cx, project.as_deref()),
+            Call::Find(search::Find {
+                query,
+                project: None,
+                kind,
+                since,
+                only_pinned: pinned,
+                limit,
+            })
+            .make(cx, project.as_deref()),
         )
     }
 }
 
 #[derive(Args)]
 #[command(
-    override_usage = "rigger why [PROJECT] VERSION\n       rigger why [PROJECT] --principle NAME\n       rigger why --principles"
+    override_usage = "rigger why [PROJECT] VERSION\n       rigger why [PROJECT] --principle \
+                      NAME\n       rigger why --principles"
 )]
 pub struct Why {
     #[command(flatten)]
@@ -60,7 +76,10 @@ impl Why {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         match &self.principle {
             _ if self.principles => terminal.print(cx, search::principles(cx)),
-            Some(principle) => terminal.print(cx, search::principle(cx, self.words.exactly([])?.0, principle)),
+            Some(principle) => terminal.print(
+                cx,
+                search::principle(cx, self.words.exactly([])?.0, principle),
+            ),
             None => {
                 let (project, [version]) = self.words.exactly(["VERSION"])?;
                 terminal.print(cx, search::why(cx, project, version))

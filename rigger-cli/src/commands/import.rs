@@ -47,20 +47,41 @@ impl Import {
         let project = self.project.name();
         let mode = Mode::dry_if(self.check);
         match self.source {
-            Source { adr: Some(dir), .. } => terminal.print(cx, import::adr(cx, project, &dir, mode)),
-            Source { changelog: Some(file), .. } => terminal.print(cx, import::changelog(cx, project, &file, mode)),
-            Source { beads: Some(file), .. } => terminal.print(cx, import::beads(cx, project, &file, mode)),
-            Source { from_rigger: Some(file), .. } => {
-                terminal.print(cx, import::from_rigger(cx, file.as_deref(), mode))
+            Source { adr: Some(dir), .. } => {
+                terminal.print(cx, import::adr(cx, project, &dir, mode))
             }
-            Source { dump: Some(file), .. } if file == "-" => {
-                terminal.print(cx, share::import_dump(cx, project, "standard input", std::io::stdin().lock(), mode))
-            }
-            Source { dump: Some(file), .. } => terminal.print(
+            Source {
+                changelog: Some(file),
+                ..
+            } => terminal.print(cx, import::changelog(cx, project, &file, mode)),
+            Source {
+                beads: Some(file), ..
+            } => terminal.print(cx, import::beads(cx, project, &file, mode)),
+            Source {
+                from_rigger: Some(file),
+                ..
+            } => terminal.print(cx, import::from_rigger(cx, file.as_deref(), mode)),
+            Source {
+                dump: Some(file), ..
+            } if file == "-" => terminal.print(
                 cx,
-                share::import_dump(cx, project, &file, std::fs::File::open(&file).map_err(Error::at(&file))?, mode),
+                share::import_dump(cx, project, "standard input", std::io::stdin().lock(), mode),
             ),
-            Source { hub, .. } => terminal.print(cx, hub::import(cx, project, hub.as_deref(), mode)),
+            Source {
+                dump: Some(file), ..
+            } => terminal.print(
+                cx,
+                share::import_dump(
+                    cx,
+                    project,
+                    &file,
+                    std::fs::File::open(&file).map_err(Error::at(&file))?,
+                    mode,
+                ),
+            ),
+            Source { hub, .. } => {
+                terminal.print(cx, hub::import(cx, project, hub.as_deref(), mode))
+            }
         }
     }
 }
@@ -88,11 +109,18 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let how = hub::Export { mode: Mode::dry_if(self.check), adopt: self.adopt, docs: self.docs };
+        let how = hub::Export {
+            mode: Mode::dry_if(self.check),
+            adopt: self.adopt,
+            docs: self.docs,
+        };
         if self.all {
             terminal.print(cx, hub::export_all(cx, how))
         } else {
-            terminal.print(cx, hub::export(cx, self.project.name(), self.hub.as_deref(), how))
+            terminal.print(
+                cx,
+                hub::export(cx, self.project.name(), self.hub.as_deref(), how),
+            )
         }
     }
 }
@@ -112,6 +140,14 @@ pub struct Adopt {
 
 impl Adopt {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, import::adopt(cx, &self.root, self.hubs.as_deref(), Mode::dry_if(self.check)))
+        terminal.print(
+            cx,
+            import::adopt(
+                cx,
+                &self.root,
+                self.hubs.as_deref(),
+                Mode::dry_if(self.check),
+            ),
+        )
     }
 }

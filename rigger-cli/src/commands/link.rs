@@ -45,9 +45,12 @@ enum Action {
 impl Link {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         match self.action {
-            Action::Add { from, to, kind, note } => {
-                terminal.print(cx, link::add(cx, &from, &to, kind, note.as_deref()))
-            }
+            Action::Add {
+                from,
+                to,
+                kind,
+                note,
+            } => terminal.print(cx, link::add(cx, &from, &to, kind, note.as_deref())),
             Action::List { project } => terminal.print(cx, link::list(cx, project.as_deref())),
             Action::Remove { id } => terminal.print(cx, link::remove(cx, id)),
             Action::Drift => terminal.print(cx, link::drift(cx)),

@@ -1,4 +1,5 @@
-//! The commands. Each file holds the arguments of one, or of a few that belong together, and calls the use case.
+//! The commands. Each file holds the arguments of one, or of a few that belong together, and calls
+//! the use case.
 
 mod assistants;
 mod backup;

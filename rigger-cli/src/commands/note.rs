@@ -14,7 +14,8 @@ use crate::terminal::Terminal;
 pub struct Note {
     #[command(flatten)]
     words: Words,
-    /// decision, finding, pitfall, change, plan, next, question, state or shipped [default: finding, or the kind that it supersedes]
+    /// decision, finding, pitfall, change, plan, next, question, state or shipped [default:
+    /// finding, or the kind that it supersedes]
     #[arg(long)]
     kind: Option<Kind>,
     /// Keep it in every packet
@@ -48,15 +49,44 @@ pub struct Note {
 
 impl Note {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let Self { words, kind, pin, supersedes, files, task, principle, due, tag, release, registries } = self;
-        let with_text = |text| event::Note { kind, text, principle, due, from: None, task, files, pin, supersedes };
+        let Self {
+            words,
+            kind,
+            pin,
+            supersedes,
+            files,
+            task,
+            principle,
+            due,
+            tag,
+            release,
+            registries,
+        } = self;
+        let with_text = |text| event::Note {
+            kind,
+            text,
+            principle,
+            due,
+            from: None,
+            task,
+            files,
+            pin,
+            supersedes,
+        };
         if let Some(tag) = tag {
             if kind != Some(Kind::Shipped) {
-                return Err(Error::refused("a tag belongs to a release", "add `--kind shipped`"));
+                return Err(Error::refused(
+                    "a tag belongs to a release",
+                    "add `--kind shipped`",
+                ));
             }
             let (project, [], text) = words.and_maybe(cx, "[TEXT]")?;
             let note = with_text(input::optional_text(text, limits::EVENT)?.unwrap_or_default());
-            let shipment = event::Shipment { tag, has_release: release, registries };
+            let shipment = event::Shipment {
+                tag,
+                has_release: release,
+                registries,
+            };
             return terminal.print(cx, event::ship(cx, project, shipment, note));
         }
         let (project, [text]) = words.exactly(["TEXT"])?;
@@ -109,10 +139,18 @@ impl Resolve {
         let (project, [id], answer) = self.words.and_maybe(cx, "ID [ANSWER]")?;
         let answer = input::optional_text(answer, limits::EVENT)?;
         let resolution = match answer.as_deref() {
-            Some(_) if self.reopen => return Err(Error::refused("`--reopen` takes no answer", "give one afterwards")),
+            Some(_) if self.reopen => {
+                return Err(Error::refused(
+                    "`--reopen` takes no answer",
+                    "give one afterwards",
+                ));
+            }
             None if self.reopen => Resolution::Reopen,
             why if self.decline => Resolution::Decline { why },
-            answer => Resolution::Accept { answer, stage: self.into.as_deref() },
+            answer => Resolution::Accept {
+                answer,
+                stage: self.into.as_deref(),
+            },
         };
         terminal.print(cx, event::resolve(cx, project, &id.into(), resolution))
     }

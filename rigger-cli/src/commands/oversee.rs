@@ -1,4 +1,5 @@
-//! The owner's screens: `inbox`, `digest`, `show`, `pick`, `next`, `week`, `release-day`, `calendar`, `retro` and `serve`.
+//! The owner's screens: `inbox`, `digest`, `show`, `pick`, `next`, `week`, `release-day`,
+//! `calendar`, `retro` and `serve`.
 
 use std::path::PathBuf;
 
@@ -77,12 +78,20 @@ impl Calendar {
         match self.ics {
             None => terminal.print(cx, calendar::calendar(cx, self.from, self.weeks)),
             // The format's lines end in CRLF, which printing as text would not keep.
-            Some(path) if path.as_os_str() == "-" && !terminal.json => {
-                terminal::write(&calendar::ics(cx, self.from, self.weeks, None)?.ics.unwrap_or_default()).map(|()| true)
-            }
+            Some(path) if path.as_os_str() == "-" && !terminal.json => terminal::write(
+                &calendar::ics(cx, self.from, self.weeks, None)?
+                    .ics
+                    .unwrap_or_default(),
+            )
+            .map(|()| true),
             Some(path) => terminal.print(
                 cx,
-                calendar::ics(cx, self.from, self.weeks, Some(&*path).filter(|path| path.as_os_str() != "-")),
+                calendar::ics(
+                    cx,
+                    self.from,
+                    self.weeks,
+                    Some(&*path).filter(|path| path.as_os_str() != "-"),
+                ),
             ),
         }
     }
@@ -106,8 +115,16 @@ pub struct Retro {
 
 impl Retro {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let weeks = if self.cycle { retro::CYCLE_WEEKS } else { self.weeks };
-        let request = retro::Request { weeks, to: self.to, record: self.record };
+        let weeks = if self.cycle {
+            retro::CYCLE_WEEKS
+        } else {
+            self.weeks
+        };
+        let request = retro::Request {
+            weeks,
+            to: self.to,
+            record: self.record,
+        };
         terminal.print(cx, retro::retro(cx, request))
     }
 }
@@ -174,6 +191,9 @@ pub struct Digest {
 
 impl Digest {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, digest::digest(cx, self.project.as_deref(), &self.since, self.md.as_deref()))
+        terminal.print(
+            cx,
+            digest::digest(cx, self.project.as_deref(), &self.since, self.md.as_deref()),
+        )
     }
 }

@@ -42,7 +42,8 @@ enum Action {
     Set(Box<Set>),
     /// Say how often a project should ship: A, B, C or out
     #[command(
-        override_usage = "rigger project tier [PROJECT] TIER [OPTIONS]\n       rigger project tier [PROJECT] --suggest"
+        override_usage = "rigger project tier [PROJECT] TIER [OPTIONS]\n       rigger project \
+                          tier [PROJECT] --suggest"
     )]
     Tier {
         #[command(flatten)]
@@ -132,7 +133,9 @@ impl Project {
             Action::Remove { project, yes } => {
                 return terminal.print(cx, project::remove(cx, &project, Mode::dry_if(!yes)));
             }
-            Action::Add { path, name } => return terminal.print(cx, project::add(cx, &path, name.as_deref())),
+            Action::Add { path, name } => {
+                return terminal.print(cx, project::add(cx, &path, name.as_deref()));
+            }
             Action::Service { name } => return terminal.print(cx, project::service(cx, &name)),
             Action::Show(project) => return terminal.print(cx, config::show(cx, project.name())),
             Action::Set(set) => {
@@ -145,19 +148,30 @@ impl Project {
                     lang: set.lang,
                     time_limit: set.time_limit,
                 };
-                return terminal.print(cx, config::set(cx, set.project.name(), changes, set.runs.into()));
+                return terminal.print(
+                    cx,
+                    config::set(cx, set.project.name(), changes, set.runs.into()),
+                );
             }
-            Action::Tier { words, suggest: true, .. } => {
+            Action::Tier {
+                words,
+                suggest: true,
+                ..
+            } => {
                 return terminal.print(cx, retro::suggest(cx, words.exactly([])?.0));
             }
-            Action::Tier { words, rhythm, .. } => {
-                words.exactly(["TIER"]).and_then(|(name, [tier])| project::tier(cx, name, tier, rhythm))
+            Action::Tier { words, rhythm, .. } => words
+                .exactly(["TIER"])
+                .and_then(|(name, [tier])| project::tier(cx, name, tier, rhythm)),
+            Action::Retire { project, why } => {
+                project::retire(cx, project.name(), &input::text(&why, limits::EVENT)?)
             }
-            Action::Retire { project, why } => project::retire(cx, project.name(), &input::text(&why, limits::EVENT)?),
-            Action::Unretire { project, why } => project::unretire(cx, project.name(), text(why)?.as_deref()),
-            Action::Rename(words) => {
-                words.exactly(["NAME"]).and_then(|(name, [new_name])| project::rename(cx, name, new_name))
+            Action::Unretire { project, why } => {
+                project::unretire(cx, project.name(), text(why)?.as_deref())
             }
+            Action::Rename(words) => words
+                .exactly(["NAME"])
+                .and_then(|(name, [new_name])| project::rename(cx, name, new_name)),
         };
         terminal.print(cx, changed)
     }

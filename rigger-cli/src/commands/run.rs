@@ -29,7 +29,8 @@ struct Id {
 enum Action {
     /// Send a task to the project's assistant, on a branch of its own
     #[command(
-        override_usage = "rigger run dispatch [PROJECT] TASK [OPTIONS]\n       rigger run dispatch [PROJECT] --ready [OPTIONS]"
+        override_usage = "rigger run dispatch [PROJECT] TASK [OPTIONS]\n       rigger run \
+                          dispatch [PROJECT] --ready [OPTIONS]"
     )]
     Dispatch {
         #[command(flatten)]
@@ -93,10 +94,24 @@ enum Action {
 impl Run {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         match self.action {
-            Action::Dispatch { words, ready, jobs, wait, dry_run, sandbox } => {
-                let options = dispatch::Options { wait, mode: Mode::dry_if(dry_run), sandbox };
+            Action::Dispatch {
+                words,
+                ready,
+                jobs,
+                wait,
+                dry_run,
+                sandbox,
+            } => {
+                let options = dispatch::Options {
+                    wait,
+                    mode: Mode::dry_if(dry_run),
+                    sandbox,
+                };
                 match ready {
-                    true => terminal.print(cx, dispatch::ready(cx, words.exactly([])?.0, jobs.into(), options)),
+                    true => terminal.print(
+                        cx,
+                        dispatch::ready(cx, words.exactly([])?.0, jobs.into(), options),
+                    ),
                     false => words.exactly(["TASK"]).and_then(|(project, [task])| {
                         terminal.print(cx, dispatch::one(cx, project, &task.into(), options))
                     }),
@@ -107,10 +122,13 @@ impl Run {
             Action::Attach(id) if terminal.json => {
                 terminal.print(cx, fleet::attach(cx, id.run, &mut std::io::stderr()))
             }
-            Action::Attach(id) => terminal.print(cx, fleet::attach(cx, id.run, &mut std::io::stdout())),
-            Action::Direct { id, text } => {
-                terminal.print(cx, fleet::direct(cx, id.run, &input::text(&text, limits::EVENT)?))
+            Action::Attach(id) => {
+                terminal.print(cx, fleet::attach(cx, id.run, &mut std::io::stdout()))
             }
+            Action::Direct { id, text } => terminal.print(
+                cx,
+                fleet::direct(cx, id.run, &input::text(&text, limits::EVENT)?),
+            ),
             Action::Stop(id) => terminal.print(cx, fleet::stop(cx, id.run)),
             Action::Clean { run, discard } => terminal.print(cx, clean::clean(cx, run, discard)),
             Action::Gate(words) => {
@@ -118,7 +136,11 @@ impl Run {
                 terminal.print(cx, verdict::judge(cx, project, pr))
             }
             // A validator's exit code is its verdict, so it is passed on as it is.
-            Action::Relay { way_out, ports, line } => std::process::exit(relay::run(&way_out, &ports, &line)?),
+            Action::Relay {
+                way_out,
+                ports,
+                line,
+            } => std::process::exit(relay::run(&way_out, &ports, &line)?),
             Action::Supervise(id) => rigger_run::supervise(cx, id.run).map(|()| true),
         }
     }
@@ -142,10 +164,12 @@ pub struct Settings {
     /// A port of this machine to open to the run (repeatable)
     #[arg(long = "allow-port", value_name = "N", value_parser = port)]
     allowed_ports: Option<Vec<Port>>,
-    /// Put the run on this machine's own network, with every local service open to it [default: off]
+    /// Put the run on this machine's own network, with every local service open to it [default:
+    /// off]
     #[arg(long, value_name = "on|off")]
     host_network: Option<Switch>,
-    /// A command to run before the work and before each check, such as one that installs dependencies
+    /// A command to run before the work and before each check, such as one that installs
+    /// dependencies
     #[arg(long, value_name = "CMD")]
     prepare: Option<String>,
     /// Register an executable that judges a run's worktree; `ID=` removes it (repeatable)
@@ -201,9 +225,13 @@ impl From<Settings> for Config {
         Self {
             agent: it.agent,
             agent_env: it.agent_env,
-            agent_files: it.agent_files.map(|files| files.into_iter().map(PathBuf::from).collect()),
+            agent_files: it
+                .agent_files
+                .map(|files| files.into_iter().map(PathBuf::from).collect()),
             sandbox: it.sandbox,
-            allowed_ports: it.allowed_ports.map(|ports| ports.into_iter().filter_map(|port| port.0).collect()),
+            allowed_ports: it
+                .allowed_ports
+                .map(|ports| ports.into_iter().filter_map(|port| port.0).collect()),
             host_network: it.host_network,
             prepare: it.prepare,
             validators: it.validators.into_iter().collect(),

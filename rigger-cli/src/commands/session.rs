@@ -72,16 +72,37 @@ impl Session {
             Action::Draft { project, heading } => {
                 terminal.print(cx, session::draft(cx, project.name(), heading.as_deref()))
             }
-            Action::End { project, heading, entry, diary, remind } => {
+            Action::End {
+                project,
+                heading,
+                entry,
+                diary,
+                remind,
+            } => {
                 let entry = match entry.as_deref() {
                     None | Some("-") => input::optional_text(entry, limits::DOCUMENT)?,
                     Some(path) => Some(file::read(path.as_ref(), limits::DOCUMENT)?.text),
                 };
-                terminal
-                    .print(cx, session::end(cx, project.name(), &session::Closing { heading, entry, diary, remind }))
+                terminal.print(
+                    cx,
+                    session::end(
+                        cx,
+                        project.name(),
+                        &session::Closing {
+                            heading,
+                            entry,
+                            diary,
+                            remind,
+                        },
+                    ),
+                )
             }
-            Action::Diary { project, limit } => terminal.print(cx, session::diary(cx, project.name(), 0, limit)),
-            Action::List { project, limit } => terminal.print(cx, session::list(cx, project.name(), limit)),
+            Action::Diary { project, limit } => {
+                terminal.print(cx, session::diary(cx, project.name(), 0, limit))
+            }
+            Action::List { project, limit } => {
+                terminal.print(cx, session::list(cx, project.name(), limit))
+            }
         }
     }
 }
@@ -98,7 +119,14 @@ pub struct Gate {
 impl Gate {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         // Standard output is for the JSON alone.
-        let output = if terminal.json { Output::ToStderr } else { Output::Inherit };
-        terminal.print(cx, command::gate(cx, self.project.name(), Mode::dry_if(self.check), output))
+        let output = if terminal.json {
+            Output::ToStderr
+        } else {
+            Output::Inherit
+        };
+        terminal.print(
+            cx,
+            command::gate(cx, self.project.name(), Mode::dry_if(self.check), output),
+        )
     }
 }

@@ -32,12 +32,22 @@ pub struct Share {
 
 impl Share {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let Self { project, remote, name, all, check, off } = self;
+        let Self {
+            project,
+            remote,
+            name,
+            all,
+            check,
+            off,
+        } = self;
         let mode = Mode::dry_if(check);
         match (off, all) {
             (true, _) => terminal.print(cx, share::stop(cx, project.name())),
             (_, true) => terminal.print(cx, share::share_all(cx, mode)),
-            _ => terminal.print(cx, share::share(cx, project.name(), &share::Request { remote, name, mode })),
+            _ => terminal.print(
+                cx,
+                share::share(cx, project.name(), &share::Request { remote, name, mode }),
+            ),
         }
     }
 }
@@ -57,11 +67,10 @@ impl Dump {
         match share::dump(cx, self.project.as_deref(), self.all, &mut out)
             .and_then(|()| out.flush().map_err(Error::at("standard output")))
         {
-            Err(Error::File(file::Error { cause: file::Cause::Io(error), .. }))
-                if error.kind() == ErrorKind::BrokenPipe =>
-            {
-                Ok(true)
-            }
+            Err(Error::File(file::Error {
+                cause: file::Cause::Io(error),
+                ..
+            })) if error.kind() == ErrorKind::BrokenPipe => Ok(true),
             result => result.map(|()| true),
         }
     }

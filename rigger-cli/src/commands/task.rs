@@ -76,7 +76,10 @@ enum Action {
     #[command(override_usage = "rigger task status [PROJECT] TASK STATUS")]
     Status(Words),
     /// Mark a task done
-    #[command(visible_alias = "done", override_usage = "rigger task close [PROJECT] TASK [OPTIONS]")]
+    #[command(
+        visible_alias = "done",
+        override_usage = "rigger task close [PROJECT] TASK [OPTIONS]"
+    )]
     Close {
         #[command(flatten)]
         words: Words,
@@ -123,7 +126,10 @@ enum Action {
         no_labels: bool,
     },
     /// Move a task to another version, or in front of another task
-    #[command(override_usage = "rigger task move [PROJECT] TASK (VERSION | --version VERSION | --before TASK)")]
+    #[command(
+        override_usage = "rigger task move [PROJECT] TASK (VERSION | --version VERSION | --before \
+                          TASK)"
+    )]
     Move {
         #[command(flatten)]
         words: Words,
@@ -139,25 +145,58 @@ enum Action {
 impl Task {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         let change = |words: Words, change| {
-            words.exactly(["TASK"]).and_then(|(project, [name])| task::change(cx, project, &name.into(), change))
+            words
+                .exactly(["TASK"])
+                .and_then(|(project, [name])| task::change(cx, project, &name.into(), change))
         };
         let unchanged = Change::default();
         let changed = match self.action {
-            Action::Add { words, version, details: Details { after, description, labels } } => {
+            Action::Add {
+                words,
+                version,
+                details:
+                    Details {
+                        after,
+                        description,
+                        labels,
+                    },
+            } => {
                 let (project, [title]) = words.exactly(["TITLE"])?;
                 let title = input::text(title, limits::TITLE)?;
                 let description = input::optional_text(description, limits::EVENT)?;
-                let new = task::New { title, version, after, description, labels, origin: None };
+                let new = task::New {
+                    title,
+                    version,
+                    after,
+                    description,
+                    labels,
+                    origin: None,
+                };
                 return terminal.print(cx, task::add(cx, project, new));
             }
-            Action::List { project, status, version, snoozed } => {
-                let filter = task::Filter { status, version, only_snoozed: snoozed, limit: None };
+            Action::List {
+                project,
+                status,
+                version,
+                snoozed,
+            } => {
+                let filter = task::Filter {
+                    status,
+                    version,
+                    only_snoozed: snoozed,
+                    limit: None,
+                };
                 return terminal.print(cx, task::list(cx, project.name(), &filter));
             }
             Action::Pull { project, check } => {
-                return terminal.print(cx, rigger_run::source::pull(cx, project.name(), Mode::dry_if(check)));
+                return terminal.print(
+                    cx,
+                    rigger_run::source::pull(cx, project.name(), Mode::dry_if(check)),
+                );
             }
-            Action::Ready(project) => return terminal.print(cx, task::ready(cx, project.name(), None)),
+            Action::Ready(project) => {
+                return terminal.print(cx, task::ready(cx, project.name(), None));
+            }
             Action::Show(words) => {
                 let (project, [name]) = words.exactly(["TASK"])?;
                 return terminal.print(cx, task::show(cx, project, &name.into()));
@@ -168,16 +207,60 @@ impl Task {
             }
             Action::Status(words) => {
                 let (project, [name, status]) = words.exactly(["TASK", "STATUS"])?;
-                task::change(cx, project, &name.into(), Change { status: Some(status.parse()?), ..unchanged })
+                task::change(
+                    cx,
+                    project,
+                    &name.into(),
+                    Change {
+                        status: Some(status.parse()?),
+                        ..unchanged
+                    },
+                )
             }
-            Action::Close { words, status } => change(words, Change { status: Some(status), ..unchanged }),
-            Action::Snooze { words, until } => change(words, Change { until: Some(Some(until)), ..unchanged }),
-            Action::Unsnooze(words) => change(words, Change { until: Some(None), ..unchanged }),
+            Action::Close { words, status } => change(
+                words,
+                Change {
+                    status: Some(status),
+                    ..unchanged
+                },
+            ),
+            Action::Snooze { words, until } => change(
+                words,
+                Change {
+                    until: Some(Some(until)),
+                    ..unchanged
+                },
+            ),
+            Action::Unsnooze(words) => change(
+                words,
+                Change {
+                    until: Some(None),
+                    ..unchanged
+                },
+            ),
             Action::Freeze { words, why } => {
                 let why = input::optional_text(why, limits::EVENT)?;
-                change(words, Change { status: Some(TaskStatus::Frozen), why, ..unchanged })
+                change(
+                    words,
+                    Change {
+                        status: Some(TaskStatus::Frozen),
+                        why,
+                        ..unchanged
+                    },
+                )
             }
-            Action::Edit { words, title, details: Details { after, description, labels }, no_after, no_labels } => {
+            Action::Edit {
+                words,
+                title,
+                details:
+                    Details {
+                        after,
+                        description,
+                        labels,
+                    },
+                no_after,
+                no_labels,
+            } => {
                 let (project, [name], worded) = words.and_maybe(cx, "TASK [TITLE]")?;
                 let edit = Change {
                     title: input::optional_text(title.as_deref().or(worded), limits::TITLE)?,
@@ -188,7 +271,11 @@ impl Task {
                 };
                 task::change(cx, project, &name.into(), edit)
             }
-            Action::Move { words, version, before } => {
+            Action::Move {
+                words,
+                version,
+                before,
+            } => {
                 let (project, [name], worded) = words.and_maybe(cx, "TASK [VERSION]")?;
                 let version = version.or(worded.map(str::to_owned));
                 if version.is_none() && before.is_none() {
@@ -197,7 +284,16 @@ impl Task {
                         "give a version, `none`, or `--before TASK`",
                     ));
                 }
-                task::change(cx, project, &name.into(), Change { version, before, ..unchanged })
+                task::change(
+                    cx,
+                    project,
+                    &name.into(),
+                    Change {
+                        version,
+                        before,
+                        ..unchanged
+                    },
+                )
             }
         };
         terminal.print(cx, changed)

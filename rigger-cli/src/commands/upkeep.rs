@@ -41,7 +41,13 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let mut diagnosis = doctor::doctor(cx, doctor::Request { hubs: self.hubs, deep: self.deep })?;
+        let mut diagnosis = doctor::doctor(
+            cx,
+            doctor::Request {
+                hubs: self.hubs,
+                deep: self.deep,
+            },
+        )?;
         diagnosis.mcp = diagnosis.initialised.then(rigger_mcp::description);
         terminal.print(cx, Ok(diagnosis))
     }

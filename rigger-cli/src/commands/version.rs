@@ -56,9 +56,19 @@ enum Action {
 impl Version {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         match self.action {
-            Action::Add { words, title, tasks, week } => {
+            Action::Add {
+                words,
+                title,
+                tasks,
+                week,
+            } => {
                 let (project, [name]) = words.exactly(["VERSION"])?;
-                let new = version::New { name: name.to_owned(), title, tasks, week };
+                let new = version::New {
+                    name: name.to_owned(),
+                    title,
+                    tasks,
+                    week,
+                };
                 terminal.print(cx, version::add(cx, project, new))
             }
             Action::Plan { words, week, .. } => {

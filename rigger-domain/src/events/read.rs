@@ -16,33 +16,67 @@ pub fn find(reader: &Reader, here: Option<ProjectId>, name: &EventRef) -> Result
     let typed = bare(name.as_str());
     // A short number is a mistyped id, however many uids start with it.
     let range = Uid::starting_with(typed).filter(|_| typed.len() >= 8 || name.id().is_none());
-    let mut by_uid = range.map(|range| reader.events_by_uid_range(range, here)).transpose()?.unwrap_or_default();
+    let mut by_uid = range
+        .map(|range| reader.events_by_uid_range(range, here))
+        .transpose()?
+        .unwrap_or_default();
     if by_uid.len() > 1 {
-        return Err(Error::refused(format!("several uids start with {typed}"), "give more of it"));
+        return Err(Error::refused(
+            format!("several uids start with {typed}"),
+            "give more of it",
+        ));
     }
-    let missing = || Error::missing(format!("there is no event {typed}"), "`rigger find WORDS` gives ids");
+    let missing = || {
+        Error::missing(
+            format!("there is no event {typed}"),
+            "`rigger find WORDS` gives ids",
+        )
+    };
     by_uid.pop().or(numbered).ok_or_else(missing)
 }
 
 /// The next step of this worktree, else the project's newest.
 pub fn next_step(reader: &Reader, place: &Place) -> Result<Option<Event>> {
-    let own = place.known_worktree(reader)?.map(|worktree| reader.next_step_in(worktree.id)).transpose()?.flatten();
+    let own = place
+        .known_worktree(reader)?
+        .map(|worktree| reader.next_step_in(worktree.id))
+        .transpose()?
+        .flatten();
     let newest = reader.lane(place.id(), Lane::Next, Order::Newest, 1)?.pop();
-    // One that came from another machine or an import is in no worktree, so it is news to all of them.
-    let is_news = |own: &Event| newest.as_ref().is_some_and(|it| it.worktree.is_none() && it.at > own.at);
+    // One that came from another machine or an import is in no worktree, so it is news to all of
+    // them.
+    let is_news = |own: &Event| {
+        newest
+            .as_ref()
+            .is_some_and(|it| it.worktree.is_none() && it.at > own.at)
+    };
     Ok(own.filter(|own| !is_news(own)).or(newest))
 }
 
 /// The event that amended, superseded or retracted `event`.
 pub fn successor(reader: &Reader, event: &Event) -> Result<Option<Event>> {
-    Ok(if event.is_outdated() { reader.successors(event.id)?.pop() } else { None })
+    Ok(if event.is_outdated() {
+        reader.successors(event.id)?.pop()
+    } else {
+        None
+    })
 }
 
 /// What a reader must know beside the text: `pinned`, `superseded by [9]`.
-pub fn marks(caller: &dyn Caller, reader: &Reader, place: &Place, event: &Event) -> Result<Vec<String>> {
-    let by = successor(reader, event)?.map(|successor| format!(" by [{}]", successor.id)).unwrap_or_default();
+pub fn marks(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    event: &Event,
+) -> Result<Vec<String>> {
+    let by = successor(reader, event)?
+        .map(|successor| format!(" by [{}]", successor.id))
+        .unwrap_or_default();
     let marks = [
-        event.fate.filter(|_| event.is_outdated()).map(|fate| format!("{fate}{by}")),
+        event
+            .fate
+            .filter(|_| event.is_outdated())
+            .map(|fate| format!("{fate}{by}")),
         event.pinned.then(|| "pinned".to_owned()),
         answers::is_relayed(reader, event)?.then(|| "relayed".to_owned()),
         answers::task_of(reader, event)?.map(|task| format!("now task {}", task.id)),

@@ -13,11 +13,24 @@ pub fn record(caller: &dyn Caller, writer: &Writer, place: &Place, event: Event)
 
 /// Records a decision that has only its text.
 pub fn decide(caller: &dyn Caller, writer: &Writer, place: &Place, body: String) -> Result<Event> {
-    record(caller, writer, place, Event { kind: Kind::Decision, body, ..Event::default() })
+    record(
+        caller,
+        writer,
+        place,
+        Event {
+            kind: Kind::Decision,
+            body,
+            ..Event::default()
+        },
+    )
 }
 
 pub(super) fn here_and_now(writer: &Writer, place: &Place, event: Event) -> Result<Event> {
-    Ok(Event { at: writer.now, worktree: Some(place.worktree(writer)?.id), ..event })
+    Ok(Event {
+        at: writer.now,
+        worktree: Some(place.worktree(writer)?.id),
+        ..event
+    })
 }
 
 /// Gives `event` its author and its sitting, and has `store` store it.

@@ -13,7 +13,8 @@ pub(super) fn can_stand(event: &Event) -> bool {
 
 /// Gives `old` its `fate`, and stores `new` as what follows it. `new` may be stored already.
 ///
-/// The pin passes on, and so do the files unless `new` has its own. A correction also keeps all else that it does not state.
+/// The pin passes on, and so do the files unless `new` has its own. A correction also keeps all
+/// else that it does not state.
 pub fn replace(writer: &Writer, mut old: Event, mut new: Event, fate: Fate) -> Result<Event> {
     let is_stored = writer.get::<Event>(new.id)?.is_some();
     let is_correction = fate == Fate::Amended && !is_stored;

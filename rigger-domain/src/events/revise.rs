@@ -11,8 +11,14 @@ use crate::{Caller, Error, Place, Result};
 
 pub fn check_pin(event: &Event) -> Result<()> {
     if event.pinned && !can_stand(event) {
-        let why = format!("a {} has its own place in the packet and cannot be pinned", event.kind);
-        return Err(Error::refused(why, "pin a decision, a finding or a pitfall"));
+        let why = format!(
+            "a {} has its own place in the packet and cannot be pinned",
+            event.kind
+        );
+        return Err(Error::refused(
+            why,
+            "pin a decision, a finding or a pitfall",
+        ));
     }
     Ok(())
 }
@@ -23,19 +29,34 @@ fn live(writer: &Writer, event: Event) -> Result<Event> {
     match event.fate.filter(|_| event.is_outdated()) {
         None => Ok(event),
         Some(fate) => {
-            let hint = successor(writer, &event)?.map(|it| format!("`rigger event {}` shows what followed it", it.id));
-            Err(Error::refused(format!("[{}] is already {fate}", event.id), hint.unwrap_or_default()))
+            let hint = successor(writer, &event)?
+                .map(|it| format!("`rigger event {}` shows what followed it", it.id));
+            Err(Error::refused(
+                format!("[{}] is already {fate}", event.id),
+                hint.unwrap_or_default(),
+            ))
         }
     }
 }
 
-/// What rigger itself saw is evidence. Nobody rewords a gate, and no assistant takes such evidence away.
+/// What rigger itself saw is evidence. Nobody rewords a gate, and no assistant takes such evidence
+/// away.
 fn check_may_replace(caller: &dyn Caller, old: &Event, fate: Fate) -> Result<()> {
     let is_evidence = old.kind == Kind::Gate || old.author == Author::Rigger;
     let rewords_a_gate = old.kind == Kind::Gate && fate == Fate::Amended;
     if rewords_a_gate || (is_evidence && caller.author() == Author::Assistant) {
-        let hint = if old.kind == Kind::Gate { "`rigger gate` runs the gate again" } else { "" };
-        return Err(Error::refused(format!("[{}] is what rigger itself saw, and cannot be {fate}", old.id), hint));
+        let hint = if old.kind == Kind::Gate {
+            "`rigger gate` runs the gate again"
+        } else {
+            ""
+        };
+        return Err(Error::refused(
+            format!(
+                "[{}] is what rigger itself saw, and cannot be {fate}",
+                old.id
+            ),
+            hint,
+        ));
     }
     Ok(())
 }
@@ -45,30 +66,61 @@ fn is_overtaken(writer: &Writer, event: &Event) -> Result<bool> {
     let current = match event.worktree {
         _ if event.kind != Kind::Next => return Ok(false),
         Some(worktree) => writer.next_step_in(worktree)?,
-        None => writer.lane(event.project, Lane::Next, Order::Newest, 1)?.pop(),
+        None => writer
+            .lane(event.project, Lane::Next, Order::Newest, 1)?
+            .pop(),
     };
     Ok(current.is_some_and(|current| current.id != event.id))
 }
 
 /// Says whether that changed it.
 pub fn pin(writer: &Writer, event: Event, pinned: bool) -> Result<(Event, bool)> {
-    let mut event = Event { pinned, ..live(writer, event)? };
+    let mut event = Event {
+        pinned,
+        ..live(writer, event)?
+    };
     check_pin(&event)?;
     let changed = writer.save(&mut event)?;
     Ok((event, changed))
 }
 
-pub fn amend(caller: &dyn Caller, writer: &Writer, place: &Place, old: Event, text: &str) -> Result<Event> {
-    let new = Event { kind: old.kind, body: tidy(text), ..Event::default() };
+pub fn amend(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    old: Event,
+    text: &str,
+) -> Result<Event> {
+    let new = Event {
+        kind: old.kind,
+        body: tidy(text),
+        ..Event::default()
+    };
     record_in_place(caller, writer, place, old, new, Fate::Amended)
 }
 
-pub fn supersede(caller: &dyn Caller, writer: &Writer, place: &Place, old: Event, new: Event) -> Result<Event> {
+pub fn supersede(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    old: Event,
+    new: Event,
+) -> Result<Event> {
     record_in_place(caller, writer, place, old, new, Fate::Superseded)
 }
 
-pub fn retract(caller: &dyn Caller, writer: &Writer, place: &Place, old: Event, why: &str) -> Result<Event> {
-    let retraction = Event { kind: Kind::Retraction, body: tidy(why), ..Event::default() };
+pub fn retract(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    old: Event,
+    why: &str,
+) -> Result<Event> {
+    let retraction = Event {
+        kind: Kind::Retraction,
+        body: tidy(why),
+        ..Event::default()
+    };
     record_in_place(caller, writer, place, old, retraction, Fate::Retracted)
 }
 
@@ -90,5 +142,7 @@ fn record_in_place(
     } else {
         new = here_and_now(writer, place, new)?;
     }
-    signed(caller, writer, place, new, |new| replace(writer, old, new, fate))
+    signed(caller, writer, place, new, |new| {
+        replace(writer, old, new, fate)
+    })
 }

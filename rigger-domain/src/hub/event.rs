@@ -41,8 +41,14 @@ impl Merger<'_> {
             body: item.body.clone(),
             ..Event::default()
         };
-        let is_as_based = line.base.is_some_and(|base| base.body == digest(&item.body));
-        let mut old = item.uid.map(|uid| writer.event_by_uid(project, uid)).transpose()?.flatten();
+        let is_as_based = line
+            .base
+            .is_some_and(|base| base.body == digest(&item.body));
+        let mut old = item
+            .uid
+            .map(|uid| writer.event_by_uid(project, uid))
+            .transpose()?
+            .flatten();
         if let Some(uid) = item.uid.filter(|_| old.is_none()) {
             // However its line is edited, what was erased does not come back.
             if writer.has_tombstone(project, uid)? {
@@ -54,10 +60,16 @@ impl Merger<'_> {
                 if is_as_based || line.base.is_none() {
                     return Ok(uid);
                 }
-                old = Some(Event { body: String::new(), ..heard });
+                old = Some(Event {
+                    body: String::new(),
+                    ..heard
+                });
             }
         }
-        if let Some(old) = old.as_mut().filter(|old| is_as_based || old.body == item.body) {
+        if let Some(old) = old
+            .as_mut()
+            .filter(|old| is_as_based || old.body == item.body)
+        {
             return self.follow_reopening(writer, line, old).map(|()| old.uid);
         }
         let twin = self.twin(writer, line, &new, old.is_none())?;
@@ -65,7 +77,10 @@ impl Merger<'_> {
         if let Some(old) = old.as_ref().filter(|_| item.day.is_none()) {
             new.at = old.at;
         }
-        let earlier = || old.clone().map_or(Earlier::Nothing, |old| Earlier::This(old.into()));
+        let earlier = || {
+            old.clone()
+                .map_or(Earlier::Nothing, |old| Earlier::This(old.into()))
+        };
         let mut admitted = match twin {
             Some(twin) => Admitted::Known(twin),
             None => importing::admit(writer, new.clone(), earlier())?,
@@ -77,7 +92,14 @@ impl Merger<'_> {
             if !line.is_edited_since(event_clocks(writer, twin)?.done) {
                 return Ok(old.uid);
             }
-            admitted = importing::admit(writer, Event { uid: Uid::default(), ..new.clone() }, earlier())?;
+            admitted = importing::admit(
+                writer,
+                Event {
+                    uid: Uid::default(),
+                    ..new.clone()
+                },
+                earlier(),
+            )?;
         }
         match admitted {
             Admitted::Erased => Ok(new.uid),
@@ -94,12 +116,31 @@ impl Merger<'_> {
     }
 
     /// The event that `new` would be a second time, under another uid.
-    fn twin(&self, writer: &Writer, line: Line, new: &Event, is_unbound: bool) -> Result<Option<Event>> {
+    fn twin(
+        &self,
+        writer: &Writer,
+        line: Line,
+        new: &Event,
+        is_unbound: bool,
+    ) -> Result<Option<Event>> {
         // A line that comes back with its mark is the event that it was.
-        if let Some(range) = line.item.mark.as_deref().and_then(Uid::starting_with).filter(|_| is_unbound) {
-            let is_same =
-                |it: &Event| it.kind == new.kind && it.fate.is_some() && one_line(&it.body) == one_line(&new.body);
-            if let Some(same) = writer.events_by_uid_range(range, Some(new.project))?.into_iter().find(is_same) {
+        if let Some(range) = line
+            .item
+            .mark
+            .as_deref()
+            .and_then(Uid::starting_with)
+            .filter(|_| is_unbound)
+        {
+            let is_same = |it: &Event| {
+                it.kind == new.kind
+                    && it.fate.is_some()
+                    && one_line(&it.body) == one_line(&new.body)
+            };
+            if let Some(same) = writer
+                .events_by_uid_range(range, Some(new.project))?
+                .into_iter()
+                .find(is_same)
+            {
                 return Ok(Some(same));
             }
         }
@@ -111,7 +152,9 @@ impl Merger<'_> {
     }
 
     fn bring_back(&mut self, writer: &Writer, line: Line, mut event: Event) -> Result<Uid> {
-        if event.fate == Some(Fate::Withdrawn) && line.is_edited_since(event_clocks(writer, &event)?.done) {
+        if event.fate == Some(Fate::Withdrawn)
+            && line.is_edited_since(event_clocks(writer, &event)?.done)
+        {
             event.fate = None;
             writer.save(&mut event)?;
             self.count_added(line.item.sort);
@@ -121,7 +164,9 @@ impl Merger<'_> {
 
     /// A record that is ahead of this one lists it as open again.
     fn follow_reopening(&mut self, writer: &Writer, line: Line, event: &mut Event) -> Result<()> {
-        let Some(known) = line.base.filter(|_| event.fate == Some(Fate::Withdrawn)) else { return Ok(()) };
+        let Some(known) = line.base.filter(|_| event.fate == Some(Fate::Withdrawn)) else {
+            return Ok(());
+        };
         if known.clocks.done > event_clocks(writer, event)?.done {
             event.fate = None;
             writer.save(event)?;
@@ -131,9 +176,16 @@ impl Merger<'_> {
         Ok(())
     }
 
-    pub(super) fn missing_event(&mut self, writer: &Writer, known: &Known, file: &dyn Source) -> Result<()> {
+    pub(super) fn missing_event(
+        &mut self,
+        writer: &Writer,
+        known: &Known,
+        file: &dyn Source,
+    ) -> Result<()> {
         let event = writer.event_by_uid(self.place.id(), known.uid)?;
-        let Some(mut event) = event.filter(|event| event.fate.is_none()) else { return Ok(()) };
+        let Some(mut event) = event.filter(|event| event.fate.is_none()) else {
+            return Ok(());
+        };
         let changed = event_clocks(writer, &event)?.done;
         let merged = closing(known, file, changed, event.at.as_millisecond());
         if merged == Merged::Keep {
@@ -143,7 +195,11 @@ impl Merger<'_> {
         writer.save(&mut event)?;
         if known.sort == Sort::Question {
             self.imported.questions_withdrawn += 1;
-            self.imported.dropped.push(format!("question [{}] {}", event.id, summary::head(&event.body)));
+            self.imported.dropped.push(format!(
+                "question [{}] {}",
+                event.id,
+                summary::head(&event.body)
+            ));
         }
         backdate(writer, &mut event, &[("fate", merged)])
     }

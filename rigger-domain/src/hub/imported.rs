@@ -58,19 +58,42 @@ impl Imported {
             (self.documents_updated, "document"),
             (self.files_updated, "file"),
         ];
-        let dropped =
-            [(self.versions_dropped, "version"), (self.tasks_dropped, "task"), (self.questions_withdrawn, "question")];
-        let parts = [("added", counts(&added)), ("updated", counts(&updated)), ("dropped", counts(&dropped))];
-        let said =
-            joined(parts.iter().filter(|part| !part.1.is_empty()).map(|(verb, what)| format!("{verb} {what}")), "; ");
-        if said.is_empty() { "nothing new".to_owned() } else { said }
+        let dropped = [
+            (self.versions_dropped, "version"),
+            (self.tasks_dropped, "task"),
+            (self.questions_withdrawn, "question"),
+        ];
+        let parts = [
+            ("added", counts(&added)),
+            ("updated", counts(&updated)),
+            ("dropped", counts(&dropped)),
+        ];
+        let said = joined(
+            parts
+                .iter()
+                .filter(|part| !part.1.is_empty())
+                .map(|(verb, what)| format!("{verb} {what}")),
+            "; ",
+        );
+        if said.is_empty() {
+            "nothing new".to_owned()
+        } else {
+            said
+        }
     }
 
     /// Whether the file's value is taken. A conflict is noted with what the record had.
     pub fn takes(&mut self, merged: Merged, what: impl FnOnce() -> String) -> bool {
         if let Merged::Conflict { is_taken } = merged {
-            let stays = if is_taken { "the file's text stays" } else { "the record's is later, and stays" };
-            self.conflicts.push(format!("{} changed in both the file and the record; {stays}", what()));
+            let stays = if is_taken {
+                "the file's text stays"
+            } else {
+                "the record's is later, and stays"
+            };
+            self.conflicts.push(format!(
+                "{} changed in both the file and the record; {stays}",
+                what()
+            ));
         }
         merged.is_taken()
     }

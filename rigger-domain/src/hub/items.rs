@@ -2,15 +2,20 @@
 
 use std::collections::HashSet;
 
-use rigger_core::{Date, Document, Event, Number, ProjectId, Task, TaskStatus, Uid, Version, VersionStatus};
+use rigger_core::{
+    Date, Document, Event, Number, ProjectId, Task, TaskStatus, Uid, Version, VersionStatus,
+};
 use rigger_hub::{Base, Clocks, Item, Known, Part, Sort};
 use rigger_store::{Lane, Order, Reader, Writer, derived_uid};
 
 use crate::{Clock, Place, Result, versions};
 
-/// The uid of an event that came from a hub, so that every machine that reads that hub makes the same row.
+/// The uid of an event that came from a hub, so that every machine that reads that hub makes the
+/// same row.
 pub fn uid_of(sort: Sort, day: Option<Date>, body: &str) -> Uid {
-    let day = day.filter(|_| matches!(sort, Sort::Decision | Sort::State)).map(|day| day.to_string());
+    let day = day
+        .filter(|_| matches!(sort, Sort::Decision | Sort::State))
+        .map(|day| day.to_string());
     derived_uid(&["hub", sort.as_str(), &day.unwrap_or_default(), body])
 }
 
@@ -19,9 +24,15 @@ pub fn entry_uid(title: &str, body: &str) -> Uid {
     derived_uid(&["hub", "entry", title, body])
 }
 
-/// Removes what was read from a hub of the diary entry `uid`, now that the entry itself has arrived.
+/// Removes what was read from a hub of the diary entry `uid`, now that the entry itself has
+/// arrived.
 pub fn remove_copy_of(writer: &Writer, project: ProjectId, uid: Uid) -> Result<()> {
-    let Some(entry) = writer.document_by_uid(project, uid)?.filter(|entry| !entry.removed) else { return Ok(()) };
+    let Some(entry) = writer
+        .document_by_uid(project, uid)?
+        .filter(|entry| !entry.removed)
+    else {
+        return Ok(());
+    };
     let text = writer.text_of(entry.id)?;
     let copy = writer.document_by_uid(project, entry_uid(&entry.title, text.trim()))?;
     if let Some(mut copy) = copy.filter(|copy| copy.id != entry.id && !copy.removed)
@@ -34,30 +45,55 @@ pub fn remove_copy_of(writer: &Writer, project: ProjectId, uid: Uid) -> Result<(
 
 pub fn task_clocks(reader: &Reader, task: &Task) -> Result<Clocks> {
     let [done, title, stage] = reader.clocks::<Task, 3>(task.id, ["status", "title", "version"])?;
-    Ok(Clocks { done, title, stage, body: 0 })
+    Ok(Clocks {
+        done,
+        title,
+        stage,
+        body: 0,
+    })
 }
 
 pub fn stage_clocks(reader: &Reader, version: &Version) -> Result<Clocks> {
     let fields = ["declared_at", "tagged_at", "title", "notes", "planned"];
     let [declared, tagged, title, body, stage] = reader.clocks::<Version, 5>(version.id, fields)?;
-    Ok(Clocks { done: declared.max(tagged), title, stage, body })
+    Ok(Clocks {
+        done: declared.max(tagged),
+        title,
+        stage,
+        body,
+    })
 }
 
 pub fn event_clocks(reader: &Reader, event: &Event) -> Result<Clocks> {
     let [done] = reader.clocks::<Event, 1>(event.id, ["fate"])?;
-    Ok(Clocks { done, ..Clocks::default() })
+    Ok(Clocks {
+        done,
+        ..Clocks::default()
+    })
 }
 
 pub fn entry(reader: &Reader, entry: Document) -> Result<Item> {
     let [title] = reader.clocks::<Document, 1>(entry.id, ["title"])?;
-    let newest = reader.wordings(entry.id)?.into_iter().next().unwrap_or_default();
-    let edited_at = if newest.parents.is_empty() { 0 } else { newest.at.as_millisecond() };
+    let newest = reader
+        .wordings(entry.id)?
+        .into_iter()
+        .next()
+        .unwrap_or_default();
+    let edited_at = if newest.parents.is_empty() {
+        0
+    } else {
+        newest.at.as_millisecond()
+    };
     let mut item = Item::new(Sort::Entry, Part::Diary);
     item.uid = Some(entry.uid);
     item.title = entry.title;
     item.day = entry.day;
     item.body = newest.body;
-    item.clocks = Clocks { title, body: edited_at, ..Clocks::default() };
+    item.clocks = Clocks {
+        title,
+        body: edited_at,
+        ..Clocks::default()
+    };
     Ok(item)
 }
 
@@ -86,7 +122,15 @@ fn task(reader: &Reader, stage: Number, task: Task) -> Result<Item> {
 
 fn event(clock: &dyn Clock, reader: &Reader, sort: Sort, event: Event) -> Result<Item> {
     let clocks = event_clocks(reader, &event)?;
-    let mut item = Item::text(sort, if sort == Sort::State { Part::Readme } else { Part::Plan }, event.body);
+    let mut item = Item::text(
+        sort,
+        if sort == Sort::State {
+            Part::Readme
+        } else {
+            Part::Plan
+        },
+        event.body,
+    );
     item.uid = Some(event.uid);
     item.day = (sort == Sort::State).then(|| clock.day(event.at));
     item.clocks = clocks;
@@ -94,7 +138,12 @@ fn event(clock: &dyn Clock, reader: &Reader, sort: Sort, event: Event) -> Result
 }
 
 /// What the files of `parts` would list.
-pub fn recorded(clock: &dyn Clock, reader: &Reader, project: ProjectId, parts: &[Part]) -> Result<Vec<Item>> {
+pub fn recorded(
+    clock: &dyn Clock,
+    reader: &Reader,
+    project: ProjectId,
+    parts: &[Part],
+) -> Result<Vec<Item>> {
     let mut items = Vec::new();
     if parts.contains(&Part::Plan) || parts.contains(&Part::Changelog) {
         for version in reader.versions(project)? {
@@ -104,7 +153,10 @@ pub fn recorded(clock: &dyn Clock, reader: &Reader, project: ProjectId, parts: &
             if version.status() != VersionStatus::Dropped && !is_only_a_tag {
                 items.push(stage(clock, reader, version)?);
             }
-            for row in tasks.into_iter().filter(|task| task.status != TaskStatus::Dropped) {
+            for row in tasks
+                .into_iter()
+                .filter(|task| task.status != TaskStatus::Dropped)
+            {
                 items.push(task(reader, number, row)?);
             }
         }
@@ -133,20 +185,26 @@ pub fn recorded(clock: &dyn Clock, reader: &Reader, project: ProjectId, parts: &
 /// How many items that have left a file its state still names.
 const MOST_CLOSED: usize = 50;
 
-/// The items of `base` that are not among `listed` because the record has dropped or settled them. A record that gets
-/// only the file learns it from these.
+/// The items of `base` that are not among `listed` because the record has dropped or settled them.
+/// A record that gets only the file learns it from these.
 pub fn closed(reader: &Reader, place: &Place, base: &Base, listed: &[Known]) -> Result<Vec<Known>> {
     let mut seen: HashSet<_> = listed.iter().map(|known| known.uid).collect();
     let mut closed = Vec::new();
     for known in base.all().iter().filter(|known| seen.insert(known.uid)) {
         let clocks = match known.sort {
             Sort::Task => {
-                let task = reader.task_by_uid(place.id(), known.uid)?.filter(|task| task.status == TaskStatus::Dropped);
+                let task = reader
+                    .task_by_uid(place.id(), known.uid)?
+                    .filter(|task| task.status == TaskStatus::Dropped);
                 task.map(|task| task_clocks(reader, &task)).transpose()?
             }
             Sort::Question | Sort::State => {
-                let event = reader.event_by_uid(place.id(), known.uid)?.filter(|event| event.fate.is_some());
-                event.map(|event| event_clocks(reader, &event)).transpose()?
+                let event = reader
+                    .event_by_uid(place.id(), known.uid)?
+                    .filter(|event| event.fate.is_some());
+                event
+                    .map(|event| event_clocks(reader, &event))
+                    .transpose()?
             }
             _ => None,
         };

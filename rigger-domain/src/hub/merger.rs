@@ -29,21 +29,45 @@ impl<'a> Merger<'a> {
         base: &'a Base,
         imported: &'a mut Imported,
     ) -> Self {
-        Self { caller, place, files, base, imported, stages: HashMap::default(), gone: Vec::new() }
+        Self {
+            caller,
+            place,
+            files,
+            base,
+            imported,
+            stages: HashMap::default(),
+            gone: Vec::new(),
+        }
     }
 
     fn file(&self, part: Part) -> Option<&'a dyn Source> {
         self.files.iter().copied().find(|file| file.part() == part)
     }
 
-    /// Merges one item, and says which row it is. One that the record cannot hold is named and left in its file.
+    /// Merges one item, and says which row it is. One that the record cannot hold is named and left
+    /// in its file.
     pub fn item(&mut self, writer: &Writer, item: &Item) -> Result<Option<Uid>> {
-        let Some(file) = self.file(item.part) else { return Ok(None) };
+        let Some(file) = self.file(item.part) else {
+            return Ok(None);
+        };
         let base = self.base.of(item);
-        let own = base.map(|base| self.with_own_ids(writer, item, base)).transpose()?.flatten();
+        let own = base
+            .map(|base| self.with_own_ids(writer, item, base))
+            .transpose()?
+            .flatten();
         let line = match &own {
-            Some((item, base)) => Line { item, base: Some(base), file, has_foreign_ids: true },
-            None => Line { item, base, file, has_foreign_ids: false },
+            Some((item, base)) => Line {
+                item,
+                base: Some(base),
+                file,
+                has_foreign_ids: true,
+            },
+            None => Line {
+                item,
+                base,
+                file,
+                has_foreign_ids: false,
+            },
         };
         let merged = match item.sort {
             Sort::Stage => self.stage(writer, line),
@@ -55,7 +79,10 @@ impl<'a> Merger<'a> {
         match merged {
             Err(Error::Store(rigger_store::Error::Invalid(why))) => {
                 let title = cut(&item.title, 40);
-                self.imported.warnings.push(format!("the {} '{title}' was passed over: {why}", item.sort));
+                self.imported.warnings.push(format!(
+                    "the {} '{title}' was passed over: {why}",
+                    item.sort
+                ));
                 Ok(None)
             }
             merged => merged.map(Some),
@@ -63,13 +90,21 @@ impl<'a> Merger<'a> {
     }
 
     /// An item and its base with this machine's ids, if the file has another's.
-    fn with_own_ids(&self, writer: &Writer, item: &Item, base: &Known) -> Result<Option<(Item, Known)>> {
+    fn with_own_ids(
+        &self,
+        writer: &Writer,
+        item: &Item,
+        base: &Known,
+    ) -> Result<Option<(Item, Known)>> {
         if base.meant.is_empty() {
             return Ok(None);
         }
         let mut own = item.clone();
         let mut base = base.clone();
-        for (text, known) in [(&mut own.title, &mut base.title), (&mut own.body, &mut base.body)] {
+        for (text, known) in [
+            (&mut own.title, &mut base.title),
+            (&mut own.body, &mut base.body),
+        ] {
             let is_unedited = *known == digest(&text);
             *text = writer.with_own_ids(self.place.id(), text, &base.meant)?;
             if is_unedited {
@@ -79,19 +114,27 @@ impl<'a> Merger<'a> {
         Ok((own != *item).then_some((own, base)))
     }
 
-    /// What is open is dropped or withdrawn. What is history stays in the record, and out of the file.
+    /// What is open is dropped or withdrawn. What is history stays in the record, and out of the
+    /// file.
     pub fn missing(&mut self, writer: &Writer, known: &Known) -> Result<()> {
-        let Some(file) = self.file(known.part) else { return Ok(()) };
+        let Some(file) = self.file(known.part) else {
+            return Ok(());
+        };
         let is_history = match known.sort {
             _ if known.is_gone => true,
             Sort::Task => self.missing_task(writer, known, file)?,
             Sort::Stage => self.missing_stage(writer, known, file)?,
-            Sort::Question | Sort::State => self.missing_event(writer, known, file).map(|()| false)?,
+            Sort::Question | Sort::State => {
+                self.missing_event(writer, known, file).map(|()| false)?
+            }
             Sort::Decision | Sort::Wish => false,
             Sort::Entry => true,
         };
         if is_history && !known.is_closed {
-            self.gone.push(Known { is_gone: true, ..known.clone() });
+            self.gone.push(Known {
+                is_gone: true,
+                ..known.clone()
+            });
         }
         Ok(())
     }

@@ -11,7 +11,12 @@ use super::merger::Merger;
 use crate::{Result, sittings, tasks};
 
 fn stage_of(writer: &Writer, task: &Task) -> Result<Option<Number>> {
-    Ok(task.version.map(|id| writer.get::<Version>(id)).transpose()?.flatten().map(|version| version.number))
+    Ok(task
+        .version
+        .map(|id| writer.get::<Version>(id))
+        .transpose()?
+        .flatten()
+        .map(|version| version.number))
 }
 
 impl Merger<'_> {
@@ -19,7 +24,9 @@ impl Merger<'_> {
         let Some(stage) = stage else { return Ok(None) };
         match self.stages.get(&stage) {
             Some((id, _)) => Ok(Some(*id)),
-            None => Ok(writer.version(self.place.id(), stage)?.map(|version| version.id)),
+            None => Ok(writer
+                .version(self.place.id(), stage)?
+                .map(|version| version.id)),
         }
     }
 
@@ -27,13 +34,30 @@ impl Merger<'_> {
         let item = line.item;
         let project = self.place.id();
         // Every machine that reads a new line makes the same row of it.
-        let derived = derived_uid(&["hub", "task", &item.stage.unwrap_or_default().to_string(), &item.title]);
-        let marked = item.mark.as_deref().and_then(Uid::starting_with).filter(|_| item.uid.is_none());
-        let dropped = marked.map(|range| writer.dropped_task(project, range)).transpose()?.flatten();
-        let twin =
-            dropped.map_or_else(|| writer.task_by_uid(project, item.uid.unwrap_or(derived)), |it| Ok(Some(it)))?;
-        let Some(task) = twin else { return self.add_task(writer, line, item.uid.unwrap_or(derived)) };
-        // A line that comes back after it was dropped is the same task, and so is one from before a rename or a move.
+        let derived = derived_uid(&[
+            "hub",
+            "task",
+            &item.stage.unwrap_or_default().to_string(),
+            &item.title,
+        ]);
+        let marked = item
+            .mark
+            .as_deref()
+            .and_then(Uid::starting_with)
+            .filter(|_| item.uid.is_none());
+        let dropped = marked
+            .map(|range| writer.dropped_task(project, range))
+            .transpose()?
+            .flatten();
+        let twin = dropped.map_or_else(
+            || writer.task_by_uid(project, item.uid.unwrap_or(derived)),
+            |it| Ok(Some(it)),
+        )?;
+        let Some(task) = twin else {
+            return self.add_task(writer, line, item.uid.unwrap_or(derived));
+        };
+        // A line that comes back after it was dropped is the same task, and so is one from before a
+        // rename or a move.
         let clocks = task_clocks(writer, &task)?;
         let is_left_over = || !line.is_edited_since(clocks.title.max(clocks.stage));
         if item.uid.is_some() || task.status == TaskStatus::Dropped || is_left_over() {
@@ -50,7 +74,11 @@ impl Merger<'_> {
             project: self.place.id(),
             version: self.version_of(writer, item.stage)?,
             title: item.title.clone(),
-            status: if item.done { TaskStatus::Done } else { TaskStatus::New },
+            status: if item.done {
+                TaskStatus::Done
+            } else {
+                TaskStatus::New
+            },
             closed_at: item.done.then_some(writer.now),
             ..Task::default()
         };
@@ -60,9 +88,22 @@ impl Merger<'_> {
         }
         if let Some(known) = line.hearsay() {
             let fields = [
-                ("title", heard(known.title == digest(&item.title), known.clocks.title, writer)),
-                ("status", heard(known.done == item.done, known.clocks.done, writer)),
-                ("version", heard(known.stage == item.stage, known.clocks.stage, writer)),
+                (
+                    "title",
+                    heard(
+                        known.title == digest(&item.title),
+                        known.clocks.title,
+                        writer,
+                    ),
+                ),
+                (
+                    "status",
+                    heard(known.done == item.done, known.clocks.done, writer),
+                ),
+                (
+                    "version",
+                    heard(known.stage == item.stage, known.clocks.stage, writer),
+                ),
             ];
             backdate(writer, &mut task, &fields)?;
         }
@@ -73,39 +114,91 @@ impl Merger<'_> {
     fn update_task(&mut self, writer: &Writer, line: Line, mut task: Task) -> Result<Uid> {
         let item = line.item;
         let clocks = task_clocks(writer, &task)?;
-        let title =
-            line.merge(|it| (it.title, it.clocks.title), digest(&item.title), (digest(&task.title), clocks.title));
-        if self.imported.takes(title, || format!("the title of task {} ('{}' in the record)", task.id, task.title)) {
+        let title = line.merge(
+            |it| (it.title, it.clocks.title),
+            digest(&item.title),
+            (digest(&task.title), clocks.title),
+        );
+        if self.imported.takes(title, || {
+            format!(
+                "the title of task {} ('{}' in the record)",
+                task.id, task.title
+            )
+        }) {
             task.title = item.title.clone();
         }
         // A dropped task is neither ticked nor open.
-        let is_done = (task.status != TaskStatus::Dropped).then_some(task.status == TaskStatus::Done);
+        let is_done =
+            (task.status != TaskStatus::Dropped).then_some(task.status == TaskStatus::Done);
         let status = match line.base {
-            // An empty box that was never known to be ticked says nothing against a task that is done.
-            None if !item.done && is_done == Some(true) && !line.file.is_base_guessed() => Merged::Keep,
-            _ => line.merge(|it| (Some(it.done), it.clocks.done), Some(item.done), (is_done, clocks.done)),
+            // An empty box that was never known to be ticked says nothing against a task that is
+            // done.
+            None if !item.done && is_done == Some(true) && !line.file.is_base_guessed() => {
+                Merged::Keep
+            }
+            _ => line.merge(
+                |it| (Some(it.done), it.clocks.done),
+                Some(item.done),
+                (is_done, clocks.done),
+            ),
         };
-        if self.imported.takes(status, || format!("the status of task {} ({} in the record)", task.id, task.status)) {
-            let sitting =
-                if let Merged::Follow(_) = status { None } else { sittings::touch(self.caller, writer, self.place)? };
-            tasks::set_status(writer, &mut task, if item.done { TaskStatus::Done } else { TaskStatus::New }, sitting)?;
+        if self.imported.takes(status, || {
+            format!(
+                "the status of task {} ({} in the record)",
+                task.id, task.status
+            )
+        }) {
+            let sitting = if let Merged::Follow(_) = status {
+                None
+            } else {
+                sittings::touch(self.caller, writer, self.place)?
+            };
+            tasks::set_status(
+                writer,
+                &mut task,
+                if item.done {
+                    TaskStatus::Done
+                } else {
+                    TaskStatus::New
+                },
+                sitting,
+            )?;
         }
-        let stage = line.merge(|it| (it.stage, it.clocks.stage), item.stage, (stage_of(writer, &task)?, clocks.stage));
-        if self.imported.takes(stage, || format!("the version of task {}", task.id)) {
+        let stage = line.merge(
+            |it| (it.stage, it.clocks.stage),
+            item.stage,
+            (stage_of(writer, &task)?, clocks.stage),
+        );
+        if self
+            .imported
+            .takes(stage, || format!("the version of task {}", task.id))
+        {
             task.version = self.version_of(writer, item.stage)?;
         }
         self.imported.tasks_updated += usize::from(writer.save(&mut task)?);
         backdate(
             writer,
             &mut task,
-            &[("title", title), ("status", status), ("closed_at", status), ("version", stage)],
+            &[
+                ("title", title),
+                ("status", status),
+                ("closed_at", status),
+                ("version", stage),
+            ],
         )?;
         Ok(task.uid)
     }
 
     /// Says whether it is history.
-    pub(super) fn missing_task(&mut self, writer: &Writer, known: &Known, file: &dyn Source) -> Result<bool> {
-        let Some(mut task) = writer.task_by_uid(self.place.id(), known.uid)? else { return Ok(false) };
+    pub(super) fn missing_task(
+        &mut self,
+        writer: &Writer,
+        known: &Known,
+        file: &dyn Source,
+    ) -> Result<bool> {
+        let Some(mut task) = writer.task_by_uid(self.place.id(), known.uid)? else {
+            return Ok(false);
+        };
         if !task.status.is_open() || stage_of(writer, &task)? != known.stage {
             return Ok(task.status == TaskStatus::Done);
         }
@@ -114,18 +207,34 @@ impl Merger<'_> {
         if merged.is_taken() {
             tasks::set_status(writer, &mut task, TaskStatus::Dropped, None)?;
             self.imported.tasks_dropped += usize::from(writer.save(&mut task)?);
-            self.imported.dropped.push(format!("task [{}] {}", task.id, task.title));
-            backdate(writer, &mut task, &[("status", merged), ("closed_at", merged)])?;
+            self.imported
+                .dropped
+                .push(format!("task [{}] {}", task.id, task.title));
+            backdate(
+                writer,
+                &mut task,
+                &[("status", merged), ("closed_at", merged)],
+            )?;
         }
         Ok(false)
     }
 
     /// Puts a stage's tasks in the order of the file, and those that it does not list after them.
-    pub fn order(&self, writer: &Writer, stage: Number, order: &HashMap<Option<Uid>, usize>) -> Result<()> {
-        let Some((version, _)) = self.stages.get(&stage) else { return Ok(()) };
+    pub fn order(
+        &self,
+        writer: &Writer,
+        stage: Number,
+        order: &HashMap<Option<Uid>, usize>,
+    ) -> Result<()> {
+        let Some((version, _)) = self.stages.get(&stage) else {
+            return Ok(());
+        };
         let mut tasks = writer.tasks_of(self.place.id(), Some(*version))?;
         tasks.sort_by_key(|task| order.get(&Some(task.uid)).copied().unwrap_or(usize::MAX));
-        for (position, task) in (0..).zip(tasks).filter(|(position, task)| task.position != *position) {
+        for (position, task) in (0..)
+            .zip(tasks)
+            .filter(|(position, task)| task.position != *position)
+        {
             writer.save(&mut Task { position, ..task })?;
         }
         Ok(())

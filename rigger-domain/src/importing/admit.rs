@@ -41,7 +41,9 @@ pub fn admit(writer: &Writer, event: Event, earlier: Earlier) -> Result<Admitted
     }
     let old = match (earlier, &event.source) {
         (Earlier::This(old), _) => writer.get(old.id)?,
-        (Earlier::SameSource, Some(source)) => writer.events_by_source(event.project, source)?.pop(),
+        (Earlier::SameSource, Some(source)) => {
+            writer.events_by_source(event.project, source)?.pop()
+        }
         _ => None,
     };
     match old {
@@ -50,14 +52,21 @@ pub fn admit(writer: &Writer, event: Event, earlier: Earlier) -> Result<Admitted
     }
 }
 
-/// Notes that the source has given up `old`, for `new` if it says so. What has become of `old` here stays.
+/// Notes that the source has given up `old`, for `new` if it says so. What has become of `old` here
+/// stays.
 pub fn supersede(writer: &Writer, old: EventId, new: Option<EventId>) -> Result<()> {
-    let Some(old) = writer.get::<Event>(old)? else { return Ok(()) };
+    let Some(old) = writer.get::<Event>(old)? else {
+        return Ok(());
+    };
     let fate = old.fate.unwrap_or(Fate::Superseded);
     let new: Option<Event> = new.map(|id| writer.get(id)).transpose()?.flatten();
     match new.filter(|new| new.target.is_none()) {
         Some(new) => drop(events::replace(writer, old, new, fate)?),
-        None => drop(writer.save(&mut Event { fate: Some(fate), pinned: false, ..old })?),
+        None => drop(writer.save(&mut Event {
+            fate: Some(fate),
+            pinned: false,
+            ..old
+        })?),
     }
     Ok(())
 }

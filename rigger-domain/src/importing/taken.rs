@@ -20,7 +20,10 @@ pub struct PassedOver {
 
 impl Taken {
     pub fn pass_over(&mut self, item: impl ToString, why: impl ToString) {
-        self.passed_over.push(PassedOver { item: item.to_string(), why: why.to_string() });
+        self.passed_over.push(PassedOver {
+            item: item.to_string(),
+            why: why.to_string(),
+        });
     }
 
     /// Counts an item that the record had already.

@@ -1,4 +1,5 @@
-//! Another tracker's issues as tasks. A field follows the tracker when it changes there, and otherwise stays as it is here.
+//! Another tracker's issues as tasks. A field follows the tracker when it changes there, and
+//! otherwise stays as it is here.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -30,7 +31,13 @@ fn setting(tracker: &str) -> String {
 impl<'a> Tracker<'a> {
     pub fn open(reader: &Reader, project: ProjectId, name: &'a str) -> Result<Self> {
         let seen = reader.setting(project, &setting(name))?;
-        Ok(Self { project, name, seen, blockers: HashMap::new(), awaited: HashSet::new() })
+        Ok(Self {
+            project,
+            name,
+            seen,
+            blockers: HashMap::new(),
+            awaited: HashSet::new(),
+        })
     }
 
     pub fn finish(&self, writer: &Writer) -> Result<()> {
@@ -40,10 +47,15 @@ impl<'a> Tracker<'a> {
     pub fn take(&mut self, writer: &Writer, issue: Issue, taken: &mut Taken) -> Result<()> {
         let uid = derived_uid(&[self.name, &issue.key]);
         let after = self.blockers_of(uid, &issue, taken);
-        let title = Some(one_line(&issue.title)).filter(|title| !title.is_empty()).unwrap_or_else(|| issue.key.clone());
+        let title = Some(one_line(&issue.title))
+            .filter(|title| !title.is_empty())
+            .unwrap_or_else(|| issue.key.clone());
         let description = tidy(&issue.description);
         if description.len() > limits::EVENT.bytes || title.chars().count() > 1000 {
-            taken.warnings.push(format!("{} is over the limits for a task, and was cut", issue.key));
+            taken.warnings.push(format!(
+                "{} is over the limits for a task, and was cut",
+                issue.key
+            ));
         }
         let within_limit = &description[..description.floor_char_boundary(limits::EVENT.bytes)];
         let theirs = Task {
@@ -54,14 +66,25 @@ impl<'a> Tracker<'a> {
             status: issue.status,
             after,
             aliases: vec![issue.key.clone()],
-            labels: issue.labels.into_iter().filter(|label| limits::TITLE.check(label).is_ok()).collect(),
+            labels: issue
+                .labels
+                .into_iter()
+                .filter(|label| limits::TITLE.check(label).is_ok())
+                .collect(),
             source: Some(format!("{}:{}", self.name, issue.key)),
             created_at: issue.created_at.unwrap_or_default(),
             closed_at: (!issue.status.is_open()).then(|| issue.closed_at.unwrap_or(writer.now)),
             ..Task::default()
         };
         let after = joined(&theirs.after, " ");
-        let now = [&title, &description, theirs.status.as_str(), &after, &theirs.labels.join("\n")].map(long_digest);
+        let now = [
+            &title,
+            &description,
+            theirs.status.as_str(),
+            &after,
+            &theirs.labels.join("\n"),
+        ]
+        .map(long_digest);
         let before = self.seen.insert(issue.key, now).unwrap_or(now);
         match writer.task_by_uid(self.project, uid)? {
             Some(ours) => taken.count_known(follow(writer, ours, theirs, before, now)?),
@@ -77,8 +100,13 @@ impl<'a> Tracker<'a> {
     fn blockers_of(&mut self, uid: Uid, issue: &Issue, taken: &mut Taken) -> Vec<Uid> {
         for key in &issue.after {
             let first = derived_uid(&[self.name, key]);
-            if first == uid || (self.awaited.contains(&uid) && tasks::reaches(&self.blockers, first, uid)) {
-                taken.warnings.push(format!("{} does not wait for {key}, since that would make a cycle", issue.key));
+            if first == uid
+                || (self.awaited.contains(&uid) && tasks::reaches(&self.blockers, first, uid))
+            {
+                taken.warnings.push(format!(
+                    "{} does not wait for {key}, since that would make a cycle",
+                    issue.key
+                ));
             } else {
                 self.blockers.entry(uid).or_default().push(first);
                 self.awaited.insert(first);
@@ -90,7 +118,8 @@ impl<'a> Tracker<'a> {
 
 /// Takes the fields that have changed in the tracker, and says whether that changed the task.
 fn follow(writer: &Writer, mut ours: Task, theirs: Task, before: Seen, now: Seen) -> Result<bool> {
-    let [title, description, status, after, labels] = std::array::from_fn(|at| before[at] != now[at]);
+    let [title, description, status, after, labels] =
+        std::array::from_fn(|at| before[at] != now[at]);
     if title {
         ours.title = theirs.title;
     }

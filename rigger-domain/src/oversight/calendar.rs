@@ -33,8 +33,15 @@ pub struct Cell {
 
 pub fn calendar(profiles: Vec<Profile>, now: Week, weeks: Vec<Week>) -> Calendar {
     let cell = |release: &Release| {
-        let (week, standing) = release.cell(now).filter(|(week, _)| weeks.binary_search(week).is_ok())?;
-        Some(Cell { week, version: release.version.clone(), standing, label: label(release) })
+        let (week, standing) = release
+            .cell(now)
+            .filter(|(week, _)| weeks.binary_search(week).is_ok())?;
+        Some(Cell {
+            week,
+            version: release.version.clone(),
+            standing,
+            label: label(release),
+        })
     };
     let row = |profile: Profile| Row {
         cells: profile.releases.iter().filter_map(cell).collect(),
@@ -42,6 +49,14 @@ pub fn calendar(profiles: Vec<Profile>, now: Week, weeks: Vec<Week>) -> Calendar
         tier: profile.tier,
         rhythm_weeks: profile.rhythm_weeks,
     };
-    let projects = profiles.into_iter().map(row).filter(|row| !row.cells.is_empty()).collect();
-    Calendar { now, weeks, projects }
+    let projects = profiles
+        .into_iter()
+        .map(row)
+        .filter(|row| !row.cells.is_empty())
+        .collect();
+    Calendar {
+        now,
+        weeks,
+        projects,
+    }
 }

@@ -23,7 +23,12 @@ impl LastShipped {
 
 impl fmt::Display for LastShipped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.0, self.1.map(|day| format!(" on {day}")).unwrap_or_default())
+        write!(
+            f,
+            "{}{}",
+            self.0,
+            self.1.map(|day| format!(" on {day}")).unwrap_or_default()
+        )
     }
 }
 
@@ -48,17 +53,28 @@ pub fn glance(clock: &dyn Clock, reader: &Reader, place: &Place) -> Result<Glanc
     let outlook = Outlook::read(reader, place.id(), clock.today())?;
     let totals = reader.totals(place.id())?;
     let stage = outlook.usual();
-    let tasks = stage.map(|stage| stages::kept_tasks(reader, stage)).transpose()?.unwrap_or_default();
-    let lateness = outlook.planned.iter().filter_map(|version| Some(clock.this_week().since(version.week?)));
+    let tasks = stage
+        .map(|stage| stages::kept_tasks(reader, stage))
+        .transpose()?
+        .unwrap_or_default();
+    let lateness = outlook
+        .planned
+        .iter()
+        .filter_map(|version| Some(clock.this_week().since(version.week?)));
     Ok(Glance {
         project: place.name().to_owned(),
         about: place.project.about.clone(),
         stage: stage.map(Version::label),
         planned: stage.and_then(|stage| stage.week),
-        tasks_done: tasks.iter().filter(|task| task.status == TaskStatus::Done).count(),
+        tasks_done: tasks
+            .iter()
+            .filter(|task| task.status == TaskStatus::Done)
+            .count(),
         tasks: tasks.len(),
         weeks_late: lateness.filter(|late| *late > 0).max(),
-        last_shipped: reader.last_shipped(place.id())?.map(|it| LastShipped::of(clock, &it)),
+        last_shipped: reader
+            .last_shipped(place.id())?
+            .map(|it| LastShipped::of(clock, &it)),
         questions: totals.lane(Lane::Question),
         wishes: totals.wishes(),
         activity: activity(clock, reader, place)?,

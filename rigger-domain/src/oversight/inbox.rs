@@ -32,7 +32,13 @@ pub struct Shared {
 }
 
 /// Up to `limit` open events of one lane in each of `places`, oldest first.
-pub fn queued(clock: &dyn Clock, reader: &Reader, places: &[Place], lane: Lane, limit: usize) -> Result<Vec<Waiting>> {
+pub fn queued(
+    clock: &dyn Clock,
+    reader: &Reader,
+    places: &[Place],
+    lane: Lane,
+    limit: usize,
+) -> Result<Vec<Waiting>> {
     let mut events: Vec<(&Place, Event)> = Vec::new();
     for place in places {
         let open = reader.lane(place.id(), lane, Order::Oldest, limit)?;
@@ -54,13 +60,33 @@ pub fn queued(clock: &dyn Clock, reader: &Reader, places: &[Place], lane: Lane, 
 
 pub fn shared(waiting: &[Waiting]) -> Vec<Shared> {
     let mut subjects = BTreeMap::<String, Shared>::new();
-    let is_one_project = waiting.windows(2).all(|pair| pair[0].project == pair[1].project);
+    let is_one_project = waiting
+        .windows(2)
+        .all(|pair| pair[0].project == pair[1].project);
     for question in waiting.iter().filter(|_| !is_one_project) {
         let head = head(&question.body);
-        let subject = head.split([':', ',', ';', '—', '?']).next().unwrap_or_default().trim_end_matches(['.', ' ']);
-        let key: String = subject.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-        let new = || Shared { subject: subject.to_owned(), projects: BTreeSet::new() };
-        subjects.entry(key).or_insert_with(new).projects.insert(question.project.clone());
+        let subject = head
+            .split([':', ',', ';', '—', '?'])
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(['.', ' ']);
+        let key: String = subject
+            .chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect();
+        let new = || Shared {
+            subject: subject.to_owned(),
+            projects: BTreeSet::new(),
+        };
+        subjects
+            .entry(key)
+            .or_insert_with(new)
+            .projects
+            .insert(question.project.clone());
     }
-    subjects.into_values().filter(|shared| shared.projects.len() > 1).collect()
+    subjects
+        .into_values()
+        .filter(|shared| shared.projects.len() > 1)
+        .collect()
 }

@@ -58,10 +58,20 @@ fn consider(
     let ended = reader.last_ended(project)?.and_then(|it| it.ended_at);
     let totals = reader.totals(project)?;
     let after = |moment: Option<Timestamp>| {
-        moment.and_then(|at| Timestamp::from_second(at.as_second() + 1).ok()).unwrap_or(Timestamp::MIN)..Timestamp::MAX
+        moment
+            .and_then(|at| Timestamp::from_second(at.as_second() + 1).ok())
+            .unwrap_or(Timestamp::MIN)..Timestamp::MAX
     };
-    let shipped = reader.last_shipped(project)?.and_then(|version| version.shipped_at());
-    let unseen = reader.lane_during(project, Lane::Commit, after(ended.max(shipped)), Order::Oldest, LOOK)?;
+    let shipped = reader
+        .last_shipped(project)?
+        .and_then(|version| version.shipped_at());
+    let unseen = reader.lane_during(
+        project,
+        Lane::Commit,
+        after(ended.max(shipped)),
+        Order::Oldest,
+        LOOK,
+    )?;
     let mut answers = reader.lane_during(
         project,
         Lane::Written,
@@ -69,7 +79,9 @@ fn consider(
         Order::Newest,
         LOOK,
     )?;
-    answers.retain(|event| event.kind == Kind::Decision && event.author == Author::Owner && event.sitting.is_none());
+    answers.retain(|event| {
+        event.kind == Kind::Decision && event.author == Author::Owner && event.sitting.is_none()
+    });
     let claims = Claims {
         weeks_late: pressing.map(|(weeks, _)| weeks),
         unseen_since: unseen.first().map(|commit| commit.at.as_second()),
@@ -86,7 +98,10 @@ fn consider(
         planned: stage.planned,
         weeks_late: claims.weeks_late.filter(|weeks| *weeks > 0),
         unseen: unseen.into_iter().map(|commit| commit.body).collect(),
-        untagged: place.known_worktree(reader)?.and_then(|worktree| worktree.commits_since_tag).unwrap_or_default(),
+        untagged: place
+            .known_worktree(reader)?
+            .and_then(|worktree| worktree.commits_since_tag)
+            .unwrap_or_default(),
         answered: answers.len(),
         behind: claims.behind,
         last_turn: ended.map(|at| clock.day(at)),
@@ -116,9 +131,15 @@ pub fn rank(clock: &dyn Clock, reader: &Reader, places: &[Place]) -> Result<Rank
     for place in places {
         match consider(clock, reader, place, &profile(clock, reader, place)?)? {
             Ok(candidate) => ranked.push(candidate),
-            Err(why) => left_out.push(LeftOut { project: place.name().to_owned(), why }),
+            Err(why) => left_out.push(LeftOut {
+                project: place.name().to_owned(),
+                why,
+            }),
         }
     }
     ranked.sort_by_key(|(candidate, claims)| claims.rank(candidate.tier));
-    Ok(Ranking { candidates: ranked.into_iter().map(|(candidate, _)| candidate).collect(), left_out })
+    Ok(Ranking {
+        candidates: ranked.into_iter().map(|(candidate, _)| candidate).collect(),
+        left_out,
+    })
 }

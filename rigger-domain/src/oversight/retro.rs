@@ -93,14 +93,26 @@ fn missed(profile: &Profile, release: &Release, now: Week) -> Option<Missed> {
 }
 
 /// The `weeks` up to `to`, as they look `now`.
-pub fn look_back(profiles: &[Profile], parted: Vec<Parted>, now: Week, to: Week, weeks: u32) -> Retro {
+pub fn look_back(
+    profiles: &[Profile],
+    parted: Vec<Parted>,
+    now: Week,
+    to: Week,
+    weeks: u32,
+) -> Retro {
     let period = period(to, weeks);
     let mut all_shipped = Vec::new();
     let mut all_missed = Vec::new();
     let mut standings = Vec::new();
     for profile in profiles {
-        let out: Vec<_> = profile.shipped_in(&period).map(|release| shipped(profile, release, now)).collect();
-        let overdue = profile.releases.iter().filter_map(|release| missed(profile, release, now));
+        let out: Vec<_> = profile
+            .shipped_in(&period)
+            .map(|release| shipped(profile, release, now))
+            .collect();
+        let overdue = profile
+            .releases
+            .iter()
+            .filter_map(|release| missed(profile, release, now));
         let overdue: Vec<_> = overdue.filter(|it| period.contains(&it.planned)).collect();
         let expected = profile.expected(weeks);
         if !out.is_empty() || !overdue.is_empty() || expected.is_some() {
@@ -124,7 +136,8 @@ pub fn look_back(profiles: &[Profile], parted: Vec<Parted>, now: Week, to: Week,
     let unplanned = all_shipped.len() - slips.len();
     let from = *period.start();
     let summary = format!(
-        "Retro {from} to {to}: {} ({on_time} on time, {slipped} slipped, {unplanned} unplanned), {} missed.",
+        "Retro {from} to {to}: {} ({on_time} on time, {slipped} slipped, {unplanned} unplanned), \
+         {} missed.",
         count(all_shipped.len(), "release"),
         all_missed.len()
     );

@@ -72,15 +72,27 @@ pub struct Shipped {
 }
 
 fn releases(profiles: &[Profile]) -> impl Iterator<Item = (&Profile, &Release)> {
-    profiles.iter().flat_map(|profile| profile.releases.iter().map(move |release| (profile, release)))
+    profiles.iter().flat_map(|profile| {
+        profile
+            .releases
+            .iter()
+            .map(move |release| (profile, release))
+    })
 }
 
 fn as_due((profile, release): (&Profile, &Release)) -> Due {
-    Due { project: profile.name.clone(), version: release.version.clone(), title: release.title.clone() }
+    Due {
+        project: profile.name.clone(),
+        version: release.version.clone(),
+        title: release.title.clone(),
+    }
 }
 
 pub fn due(profiles: &[Profile], week: Week) -> Vec<Due> {
-    releases(profiles).filter(|(_, release)| release.weeks_late(week) == Some(0)).map(as_due).collect()
+    releases(profiles)
+        .filter(|(_, release)| release.weeks_late(week) == Some(0))
+        .map(as_due)
+        .collect()
 }
 
 pub fn shipped(profiles: &[Profile], week: Week) -> Vec<Shipped> {
@@ -112,7 +124,13 @@ pub fn plan(profiles: &[Profile], parted: Vec<Parted>, week: Week) -> Plan {
     let mut open: Vec<Planned> = releases(profiles).filter_map(planned).collect();
     open.sort_by_key(|it| (Reverse(it.overdue_weeks), it.tier.is_none(), it.tier));
     let (overdue, focus) = open.into_iter().partition(|it| it.overdue_weeks.is_some());
-    Plan { focus, overdue, lapsed: lapsed(profiles, week), signals: signals(profiles, week), parted }
+    Plan {
+        focus,
+        overdue,
+        lapsed: lapsed(profiles, week),
+        signals: signals(profiles, week),
+        parted,
+    }
 }
 
 fn lapsed(profiles: &[Profile], week: Week) -> Vec<Lapsed> {
@@ -141,11 +159,17 @@ fn signals(profiles: &[Profile], week: Week) -> Vec<Signal> {
     let mut signals = Vec::new();
     for profile in profiles {
         if let Some(behind) = profile.behind(week).filter(|it| it.lag != Lag::Rhythm) {
-            signals.push(Signal { weeks: Some(behind.weeks), ..bare(profile, behind.lag) });
+            signals.push(Signal {
+                weeks: Some(behind.weeks),
+                ..bare(profile, behind.lag)
+            });
         }
     }
     for (later, first) in second_starts(profiles, week) {
-        signals.push(Signal { alongside: Some(first.name.clone()), ..bare(later, Lag::SecondStart) });
+        signals.push(Signal {
+            alongside: Some(first.name.clone()),
+            ..bare(later, Lag::SecondStart)
+        });
     }
     signals
 }

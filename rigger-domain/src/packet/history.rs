@@ -27,7 +27,12 @@ impl History<'_> {
     pub fn queue(&self, budget: &Budget) -> Result<[Vec<packet::Queued>; 2]> {
         let mut allowance = budget.queue_allowance();
         let questions = self.lane(Lane::Question, Order::Oldest, usize::MAX, &mut allowance)?;
-        let mut wishes = self.lane(Lane::NeighbourWish, Order::Oldest, usize::MAX, &mut allowance)?;
+        let mut wishes = self.lane(
+            Lane::NeighbourWish,
+            Order::Oldest,
+            usize::MAX,
+            &mut allowance,
+        )?;
         wishes.extend(self.lane(Lane::Wish, Order::Newest, usize::MAX, &mut allowance)?);
         wishes.sort_by_key(|wish| (wish.at, wish.id));
         let queued = |event: Event| packet::Queued {
@@ -41,42 +46,89 @@ impl History<'_> {
         Ok([questions, wishes].map(|events| events.into_iter().map(queued).collect()))
     }
 
-    /// The window, the pinned events, the relevant ones, and the older pitfalls that Standing has room for. With them,
-    /// how many of the window were not read.
-    pub fn events(&self, relevant: Vec<Event>, budget: &Budget) -> Result<(Vec<packet::Event>, usize)> {
-        let Self { caller, reader, place, totals } = *self;
-        let (written_places, commit_places) = packet::window(totals.lane(Lane::Written), totals.lane(Lane::Commit));
-        let written = self.lane(Lane::Written, Order::Newest, written_places, &mut budget.event_allowance())?;
-        let commits = self.lane(Lane::Commit, Order::Newest, commit_places, &mut budget.event_allowance())?;
+    /// The window, the pinned events, the relevant ones, and the older pitfalls that Standing has
+    /// room for. With them, how many of the window were not read.
+    pub fn events(
+        &self,
+        relevant: Vec<Event>,
+        budget: &Budget,
+    ) -> Result<(Vec<packet::Event>, usize)> {
+        let Self {
+            caller,
+            reader,
+            place,
+            totals,
+        } = *self;
+        let (written_places, commit_places) =
+            packet::window(totals.lane(Lane::Written), totals.lane(Lane::Commit));
+        let written = self.lane(
+            Lane::Written,
+            Order::Newest,
+            written_places,
+            &mut budget.event_allowance(),
+        )?;
+        let commits = self.lane(
+            Lane::Commit,
+            Order::Newest,
+            commit_places,
+            &mut budget.event_allowance(),
+        )?;
         let written_edge = self.edge(Lane::Written, written_places, &written)?;
         let commit_edge = self.edge(Lane::Commit, commit_places, &commits)?;
         let pitfalls = self.pitfalls_before(&written, budget)?;
-        let lists = [written, commits, pitfalls, reader.pinned(place.id())?, relevant];
+        let lists = [
+            written,
+            commits,
+            pitfalls,
+            reader.pinned(place.id())?,
+            relevant,
+        ];
         let mut events: Vec<Event> = lists.into_iter().flatten().collect();
         events.sort_by_key(|event| std::cmp::Reverse((event.at, event.id)));
         events.dedup_by_key(|event| event.id);
         let mut lines = Vec::new();
         for event in events {
-            let edge = if Lane::of(&event) == Lane::Commit { commit_edge } else { written_edge };
+            let edge = if Lane::of(&event) == Lane::Commit {
+                commit_edge
+            } else {
+                written_edge
+            };
             let beyond_window = edge.is_none_or(|edge| (event.at, event.id) < edge);
-            lines.push(packet::Event { beyond_window, ..line(caller, reader, place, event)? });
+            lines.push(packet::Event {
+                beyond_window,
+                ..line(caller, reader, place, event)?
+            });
         }
         let read = lines.iter().filter(|line| !line.beyond_window).count();
         Ok((lines, (written_places + commit_places).saturating_sub(read)))
     }
 
-    fn lane(&self, lane: Lane, order: Order, limit: usize, allowance: &mut Allowance) -> Result<Vec<Event>> {
+    fn lane(
+        &self,
+        lane: Lane,
+        order: Order,
+        limit: usize,
+        allowance: &mut Allowance,
+    ) -> Result<Vec<Event>> {
         if allowance.is_spent() || limit.min(self.totals.lane(lane)) == 0 {
             return Ok(Vec::new());
         }
         let mut within = up_to(limit);
-        Ok(self.reader.lane_while(self.place.id(), lane, ALWAYS, order, |event| {
-            while_it_lasts(allowance, event) && within(event)
-        })?)
+        Ok(self
+            .reader
+            .lane_while(self.place.id(), lane, ALWAYS, order, |event| {
+                while_it_lasts(allowance, event) && within(event)
+            })?)
     }
 
-    /// The oldest event that has one of a lane's `places` in the window. `read` are the newest of them.
-    fn edge(&self, lane: Lane, places: usize, read: &[Event]) -> Result<Option<(Timestamp, EventId)>> {
+    /// The oldest event that has one of a lane's `places` in the window. `read` are the newest of
+    /// them.
+    fn edge(
+        &self,
+        lane: Lane,
+        places: usize,
+        read: &[Event],
+    ) -> Result<Option<(Timestamp, EventId)>> {
         if read.len() == places {
             return Ok(read.last().map(|oldest| (oldest.at, oldest.id)));
         }
@@ -84,11 +136,20 @@ impl History<'_> {
     }
 
     fn pitfalls_before(&self, written: &[Event], budget: &Budget) -> Result<Vec<Event>> {
-        let has_older = self.totals.pitfalls() > written.iter().filter(|it| it.kind == Kind::Pitfall).count();
-        let Some(oldest) = written.last().filter(|_| has_older) else { return Ok(Vec::new()) };
+        let has_older =
+            self.totals.pitfalls() > written.iter().filter(|it| it.kind == Kind::Pitfall).count();
+        let Some(oldest) = written.last().filter(|_| has_older) else {
+            return Ok(Vec::new());
+        };
         let mut allowance = budget.pitfall_allowance();
         let wants_more = |event: &Event| while_it_lasts(&mut allowance, event);
         let edge = (oldest.at, oldest.id);
-        Ok(self.reader.lane_before(self.place.id(), Lane::Written, Some(Kind::Pitfall), edge, wants_more)?)
+        Ok(self.reader.lane_before(
+            self.place.id(),
+            Lane::Written,
+            Some(Kind::Pitfall),
+            edge,
+            wants_more,
+        )?)
     }
 }

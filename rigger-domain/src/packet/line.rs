@@ -7,7 +7,12 @@ use rigger_store::{Lane, Reader};
 
 use crate::{Caller, Place, Result, answers, ties};
 
-pub fn line(caller: &dyn Caller, reader: &Reader, place: &Place, event: Event) -> Result<packet::Event> {
+pub fn line(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    event: Event,
+) -> Result<packet::Event> {
     let question = answers::question_of(reader, &event)?;
     Ok(packet::Event {
         id: event.id,
@@ -20,7 +25,10 @@ pub fn line(caller: &dyn Caller, reader: &Reader, place: &Place, event: Event) -
         beyond_window: false,
         pinned: event.pinned,
         relayed: question.is_some() && answers::is_relayed(reader, &event)?,
-        answers: question.map(|it| packet::Answered { id: it.id, head: Some(head(&it.body)) }),
+        answers: question.map(|it| packet::Answered {
+            id: it.id,
+            head: Some(head(&it.body)),
+        }),
         file_gone: ties::any_gone(caller, place, &event),
         by: event.writer,
     })

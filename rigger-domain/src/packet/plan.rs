@@ -14,11 +14,21 @@ pub(super) fn open_tasks(
     today: Date,
 ) -> Result<(Vec<packet::Task>, Vec<packet::Task>)> {
     let open = reader.open_tasks_of(place.id(), version)?;
-    Ok(open.iter().map(|it| tasks::brief(it, today)).partition(|it| it.snoozed_until.is_some()))
+    Ok(open
+        .iter()
+        .map(|it| tasks::brief(it, today))
+        .partition(|it| it.snoozed_until.is_some()))
 }
 
-pub(super) fn stage(reader: &Reader, place: &Place, outlook: Outlook, today: Date) -> Result<Option<packet::Stage>> {
-    let Some(version) = outlook.current else { return Ok(None) };
+pub(super) fn stage(
+    reader: &Reader,
+    place: &Place,
+    outlook: Outlook,
+    today: Date,
+) -> Result<Option<packet::Stage>> {
+    let Some(version) = outlook.current else {
+        return Ok(None);
+    };
     let (asleep, tasks) = open_tasks(reader, place, Some(version.id), today)?;
     Ok(Some(packet::Stage {
         version: version.name,

@@ -10,18 +10,32 @@ use super::relevant::{Focus, relevant};
 use super::state::{other_sittings, state};
 use crate::{Caller, Clock, Outlook, Place, Result, events, sittings};
 
-pub fn record(caller: &dyn Caller, reader: &Reader, place: &Place, focus: &Focus, budget: &Budget) -> Result<Record> {
+pub fn record(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    focus: &Focus,
+    budget: &Budget,
+) -> Result<Record> {
     let today = caller.today();
     let totals = &reader.totals(place.id())?;
     let outlook = Outlook::read(reader, place.id(), today)?;
-    let history = History { caller, reader, place, totals };
+    let history = History {
+        caller,
+        reader,
+        place,
+        totals,
+    };
     let [questions, wishes] = history.queue(budget)?;
     let relevant = relevant(reader, place, focus)?;
     let relevant_ids = relevant.iter().map(|event| event.id).collect();
     let (events, events_in_window) = history.events(relevant, budget)?;
     let open = reader.open_sittings(place.id())?;
-    let (sittings, unlisted) =
-        if open.is_empty() { Default::default() } else { other_sittings(caller, reader, place)? };
+    let (sittings, unlisted) = if open.is_empty() {
+        Default::default()
+    } else {
+        other_sittings(caller, reader, place)?
+    };
     let all_events = totals.lane(Lane::Written) + totals.lane(Lane::Commit);
     let pitfalls = events.iter().filter(|it| it.kind == Kind::Pitfall).count();
     let unread = Unread {
@@ -39,14 +53,26 @@ pub fn record(caller: &dyn Caller, reader: &Reader, place: &Place, focus: &Focus
         project: place.name().to_owned(),
         state,
         current: stage(reader, place, outlook, today)?,
-        backlog: if has_backlog { open_tasks(reader, place, None, today)?.1 } else { Vec::new() },
+        backlog: if has_backlog {
+            open_tasks(reader, place, None, today)?.1
+        } else {
+            Vec::new()
+        },
         questions,
         wishes,
         events,
         relevant: relevant_ids,
-        documents: reader.documents(place.id())?.into_iter().map(|it| document(caller, it)).collect(),
+        documents: reader
+            .documents(place.id())?
+            .into_iter()
+            .map(|it| document(caller, it))
+            .collect(),
         sittings,
-        next_step: if totals.lane(Lane::Next) > 0 { next_step(reader, place)? } else { None },
+        next_step: if totals.lane(Lane::Next) > 0 {
+            next_step(reader, place)?
+        } else {
+            None
+        },
         unread,
     })
 }
@@ -62,8 +88,10 @@ pub fn document(clock: &dyn Clock, document: Document) -> packet::Document {
 }
 
 fn next_step(reader: &Reader, place: &Place) -> Result<Option<String>> {
-    Ok(events::next_step(reader, place)?.map(|step| match step.writer {
-        Some(teammate) => format!("{} (by {teammate})", step.body),
-        None => step.body,
-    }))
+    Ok(
+        events::next_step(reader, place)?.map(|step| match step.writer {
+            Some(teammate) => format!("{} (by {teammate})", step.body),
+            None => step.body,
+        }),
+    )
 }

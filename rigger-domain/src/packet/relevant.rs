@@ -20,7 +20,14 @@ pub struct Focus {
 
 /// What is tied to the files, pitfalls first, then what the words and the files' names find.
 pub(super) fn relevant(reader: &Reader, place: &Place, focus: &Focus) -> Result<Vec<Event>> {
-    let kinds = [Kind::Pitfall, Kind::Decision, Kind::Finding, Kind::Change, Kind::Plan, Kind::Shipped];
+    let kinds = [
+        Kind::Pitfall,
+        Kind::Decision,
+        Kind::Finding,
+        Kind::Change,
+        Kind::Plan,
+        Kind::Shipped,
+    ];
     let mut events = Vec::new();
     let mut queries = Vec::from_iter(focus.about.clone());
     for path in &focus.files {
@@ -28,8 +35,18 @@ pub(super) fn relevant(reader: &Reader, place: &Place, focus: &Focus) -> Result<
         queries.extend(path.contains(['.', '/']).then(|| format!("\"{path}\"")));
     }
     events.sort_by_key(|event| event.kind != Kind::Pitfall);
-    let classes = kinds.map(Class::Event).into_iter().chain([Class::Commit]).collect();
-    let scope = Scope { project: Some(place.id()), classes, only_live: true, limit: MOST_FOUND, ..Scope::default() };
+    let classes = kinds
+        .map(Class::Event)
+        .into_iter()
+        .chain([Class::Commit])
+        .collect();
+    let scope = Scope {
+        project: Some(place.id()),
+        classes,
+        only_live: true,
+        limit: MOST_FOUND,
+        ..Scope::default()
+    };
     for query in queries {
         for hit in reader.search(&Query::parse(&query), &scope)? {
             if let Found::Event(event) = hit.found {

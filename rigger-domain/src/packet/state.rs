@@ -18,12 +18,24 @@ pub(super) fn state(
 ) -> Result<packet::State> {
     let project = &place.project;
     let shipped = reader.last_shipped(project.id)?;
-    let worktree = place.known_worktree(reader)?.filter(|_| project.kind == ProjectKind::Repo).unwrap_or_default();
+    let worktree = place
+        .known_worktree(reader)?
+        .filter(|_| project.kind == ProjectKind::Repo)
+        .unwrap_or_default();
     let (events, commits) = totals.since_last_sitting();
-    let ended = reader.last_ended(project.id)?.and_then(|sitting| sitting.ended_at);
-    let commits =
-        commits + ended.map(|end| reader.minor_commits_since(project.id, end)).transpose()?.unwrap_or_default();
-    let decision = project.retired_by.map(|id| reader.get::<Event>(id)).transpose()?.flatten();
+    let ended = reader
+        .last_ended(project.id)?
+        .and_then(|sitting| sitting.ended_at);
+    let commits = commits
+        + ended
+            .map(|end| reader.minor_commits_since(project.id, end))
+            .transpose()?
+            .unwrap_or_default();
+    let decision = project
+        .retired_by
+        .map(|id| reader.get::<Event>(id))
+        .transpose()?
+        .flatten();
     Ok(packet::State {
         path: if place.root.as_os_str().is_empty() {
             project.path.clone()
@@ -32,12 +44,19 @@ pub(super) fn state(
         },
         kind: project.kind,
         remote: project.remote.clone(),
-        last_shipped_on: shipped.as_ref().and_then(|it| versions::shipped_on(caller, it)),
-        delivery_short: shipped.as_ref().and_then(|it| it.delivery).filter(|it| *it != Delivery::Published),
+        last_shipped_on: shipped
+            .as_ref()
+            .and_then(|it| versions::shipped_on(caller, it)),
+        delivery_short: shipped
+            .as_ref()
+            .and_then(|it| it.delivery)
+            .filter(|it| *it != Delivery::Published),
         last_shipped: shipped.map(|it| it.name),
         versions_planned: outlook.planned.len(),
         tasks_open: totals.open_tasks(),
-        days_quiet: reader.last_event_at(project.id)?.map(|at| caller.days_since(at)),
+        days_quiet: reader
+            .last_event_at(project.id)?
+            .map(|at| caller.days_since(at)),
         commits_since_tag: worktree.commits_since_tag,
         days_since_commit: worktree.last_commit_at.map(|at| caller.days_since(at)),
         since_last_session: ended.map(|at| packet::LastSession {
@@ -54,7 +73,11 @@ pub(super) fn state(
             head: decision.as_ref().map(|it| packet::head(&it.body)),
         }),
         tier: project.tier,
-        set_aside: if outlook.current.is_none() { outlook.set_aside.clone() } else { Vec::new() },
+        set_aside: if outlook.current.is_none() {
+            outlook.set_aside.clone()
+        } else {
+            Vec::new()
+        },
         idle_stage: outlook.idle().map(|version| version.label()),
         settled: answers::settled_for(caller, reader, place)?,
         runs: None,
@@ -76,8 +99,15 @@ pub(super) fn other_sittings(
     let mut listed = Vec::new();
     for sitting in others.iter().take(OTHER_SITTINGS) {
         let claim = claims.iter().find(|(_, holder)| *holder == sitting.id);
-        let task = claim.map(|(task, _)| reader.get::<Task>(*task)).transpose()?.flatten();
-        let next = sitting.worktree.map(|worktree| reader.next_step_in(worktree)).transpose()?.flatten();
+        let task = claim
+            .map(|(task, _)| reader.get::<Task>(*task))
+            .transpose()?
+            .flatten();
+        let next = sitting
+            .worktree
+            .map(|worktree| reader.next_step_in(worktree))
+            .transpose()?
+            .flatten();
         listed.push(packet::Sitting {
             id: sitting.id.0,
             branch: sitting.branch.as_deref().map(short),

@@ -36,7 +36,11 @@ pub fn close(
     mut sitting: Sitting,
     ritual: Ritual,
 ) -> Result<Closed> {
-    let at = if ritual == Ritual::Unattended { sitting.active_at } else { writer.now };
+    let at = if ritual == Ritual::Unattended {
+        sitting.active_at
+    } else {
+        writer.now
+    };
     let summary = Summary::read(writer, place, &sitting, at)?;
     let today = caller.day(at);
     let composed = |heading| {
@@ -44,8 +48,14 @@ pub fn close(
         (!entry.body.is_empty()).then_some(entry)
     };
     let entry = match ritual {
-        Ritual::Asked { heading, entry: Some(text) } => Some(Entry::written(text, today, heading)),
-        Ritual::Asked { heading, entry: None } => composed(heading),
+        Ritual::Asked {
+            heading,
+            entry: Some(text),
+        } => Some(Entry::written(text, today, heading)),
+        Ritual::Asked {
+            heading,
+            entry: None,
+        } => composed(heading),
         Ritual::Hook | Ritual::Unattended => composed(None),
     };
     let store = |Entry { heading, body }| {
@@ -63,7 +73,11 @@ pub fn close(
     sitting.owed = chores(caller, place, ritual, &summary);
     writer.end_sitting(&mut sitting, at)?;
     told::clear(writer, &sitting)?;
-    Ok(Closed { sitting, summary, entry })
+    Ok(Closed {
+        sitting,
+        summary,
+        entry,
+    })
 }
 
 /// What must follow the close, outside its transaction.
@@ -87,7 +101,9 @@ fn chores(caller: &dyn Caller, place: &Place, ritual: Ritual, summary: &Summary)
 
 /// Records how a sitting's closing command ended, as a part of that sitting.
 pub fn note_closing_command(writer: &Writer, sitting: &mut Sitting, account: &str) -> Result<()> {
-    let Some(at) = sitting.ended_at else { return Ok(()) };
+    let Some(at) = sitting.ended_at else {
+        return Ok(());
+    };
     writer.add(Event {
         project: sitting.project,
         kind: Kind::Change,

@@ -61,10 +61,17 @@ pub fn bury_dead_runs(caller: &dyn Caller, writer: &Writer, place: &Place) -> Re
 }
 
 /// Closes the sitting of a run whose supervisor died, and leaves the owner a question about it.
-fn bury(caller: &dyn Caller, writer: &Writer, place: &Place, sitting: Sitting, run: RunId) -> Result<()> {
+fn bury(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    sitting: Sitting,
+    run: RunId,
+) -> Result<()> {
     close(caller, writer, place, sitting, Ritual::Unattended)?;
     let body = format!(
-        "The supervisor of run {run} died; `rigger run show {run}` says where its work is. What should happen to it?"
+        "The supervisor of run {run} died; `rigger run show {run}` says where its work is. What \
+         should happen to it?"
     );
     writer.add(Event {
         project: place.id(),

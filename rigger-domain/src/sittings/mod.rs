@@ -12,4 +12,6 @@ pub use close::{Closed, Ritual, close, note_closing_command};
 pub use entry::Entry;
 pub use join::{bury_dead_runs, join, own_or_new};
 pub use summary::Summary;
-pub use whose::{claimant, claims, for_writes, label, likeliest, note_shipped, others, own, path_of, touch};
+pub use whose::{
+    claimant, claims, for_writes, label, likeliest, note_shipped, others, own, path_of, touch,
+};

@@ -22,7 +22,9 @@ pub(super) fn run_of(sitting: &Sitting) -> Option<RunId> {
 pub fn dead(caller: &dyn Caller, reader: &Reader, place: &Place) -> Result<Vec<(RunId, Sitting)>> {
     let open = reader.open_sittings(place.id())?.into_iter();
     let of_runs = open.filter_map(|sitting| Some((run_of(&sitting)?, sitting)));
-    Ok(of_runs.filter(|(run, _)| !caller.is_run_alive(*run)).collect())
+    Ok(of_runs
+        .filter(|(run, _)| !caller.is_run_alive(*run))
+        .collect())
 }
 
 /// Keeps how the last run ended, for the packet.
@@ -31,11 +33,25 @@ pub fn note_outcome(writer: &Writer, place: &Place, outcome: &str) -> Result<()>
 }
 
 /// The packet's line on runs.
-pub fn line(caller: &dyn Caller, reader: &Reader, place: &Place, open: &[Sitting]) -> Result<Option<String>> {
-    let (running, died): (Vec<RunId>, Vec<RunId>) =
-        open.iter().filter_map(run_of).partition(|run| caller.is_run_alive(*run));
-    let counts = [(running.len(), "running"), (died.len(), "died")].into_iter().filter(|(number, _)| *number > 0);
+pub fn line(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    open: &[Sitting],
+) -> Result<Option<String>> {
+    let (running, died): (Vec<RunId>, Vec<RunId>) = open
+        .iter()
+        .filter_map(run_of)
+        .partition(|run| caller.is_run_alive(*run));
+    let counts = [(running.len(), "running"), (died.len(), "died")]
+        .into_iter()
+        .filter(|(number, _)| *number > 0);
     let last = Some(reader.setting::<String>(place.id(), LAST)?).filter(|last| !last.is_empty());
-    let parts = joined(counts.map(|(number, state)| format!("{number} {state}")).chain(last), ", ");
+    let parts = joined(
+        counts
+            .map(|(number, state)| format!("{number} {state}"))
+            .chain(last),
+        ", ",
+    );
     Ok((!parts.is_empty()).then(|| format!("{parts} - `rigger run list`")))
 }

@@ -42,7 +42,12 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn read(reader: &Reader, place: &Place, sitting: &Sitting, ended_at: Timestamp) -> Result<Self> {
+    pub fn read(
+        reader: &Reader,
+        place: &Place,
+        sitting: &Sitting,
+        ended_at: Timestamp,
+    ) -> Result<Self> {
         let mut summary = Self {
             project: place.name().to_owned(),
             session: sitting.id,
@@ -56,8 +61,10 @@ impl Summary {
             summary.originals.push(reader.title_as_original(&task)?);
             summary.tasks_closed.push(task.title);
         }
-        let (outdated, live): (Vec<_>, Vec<_>) =
-            reader.events_of_sitting(sitting.id)?.into_iter().partition(Event::is_outdated);
+        let (outdated, live): (Vec<_>, Vec<_>) = reader
+            .events_of_sitting(sitting.id)?
+            .into_iter()
+            .partition(Event::is_outdated);
         for event in live {
             summary.originals.push(Original::of_event(&event));
             summary.events += 1;
@@ -78,28 +85,44 @@ impl Summary {
             Order::Oldest,
             MOST_COMMITS,
         )?;
-        let made_in_it =
-            commits.into_iter().filter(|it| it.worktree == sitting.worktree && it.id > sitting.first_event);
+        let made_in_it = commits
+            .into_iter()
+            .filter(|it| it.worktree == sitting.worktree && it.id > sitting.first_event);
         for commit in made_in_it {
             summary.originals.push(Original::of_event(&commit));
             summary.commits.push(commit.body);
         }
         summary.commits.extend(reader.minor_commits_of(sitting)?);
         // An entry may be the edit of a draft from before these were replaced.
-        summary.originals.extend(outdated.iter().map(Original::of_event));
+        summary
+            .originals
+            .extend(outdated.iter().map(Original::of_event));
         Ok(summary)
     }
 
     /// Closed tasks, changes and commits, each said once.
     pub fn done(&self) -> Vec<String> {
         let mut said = HashSet::new();
-        let gist = |line: &str| one_line(rigger_core::subject::summary_of(line)).trim_end_matches('.').to_lowercase();
-        let all = self.tasks_closed.iter().chain(&self.changes).chain(&self.commits);
-        all.filter(|line| said.insert(gist(line))).cloned().collect()
+        let gist = |line: &str| {
+            one_line(rigger_core::subject::summary_of(line))
+                .trim_end_matches('.')
+                .to_lowercase()
+        };
+        let all = self
+            .tasks_closed
+            .iter()
+            .chain(&self.changes)
+            .chain(&self.commits);
+        all.filter(|line| said.insert(gist(line)))
+            .cloned()
+            .collect()
     }
 
     pub fn did_work(&self) -> bool {
-        !(self.tasks_closed.is_empty() && self.changes.is_empty() && self.commits.is_empty() && self.shipped.is_empty())
+        !(self.tasks_closed.is_empty()
+            && self.changes.is_empty()
+            && self.commits.is_empty()
+            && self.shipped.is_empty())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -120,15 +143,23 @@ impl Summary {
 
     /// What the ritual asks for and did not get.
     pub fn missing(&self) -> Vec<String> {
-        let has_reasons = !(self.decisions.is_empty() && self.findings.is_empty() && self.pitfalls.is_empty());
+        let has_reasons =
+            !(self.decisions.is_empty() && self.findings.is_empty() && self.pitfalls.is_empty());
         let has_changes = !(self.changes.is_empty() && self.commits.is_empty());
         let checks = [
             (
                 !self.is_empty() && !self.project_has_next_step,
                 "no next step - the next session will open without a first line",
             ),
-            (has_changes && !has_reasons, "changes but no decision, finding or pitfall - nothing says why"),
+            (
+                has_changes && !has_reasons,
+                "changes but no decision, finding or pitfall - nothing says why",
+            ),
         ];
-        checks.into_iter().filter(|(is_missing, _)| *is_missing).map(|(_, reminder)| reminder.to_owned()).collect()
+        checks
+            .into_iter()
+            .filter(|(is_missing, _)| *is_missing)
+            .map(|(_, reminder)| reminder.to_owned())
+            .collect()
     }
 }

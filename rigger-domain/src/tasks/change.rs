@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use rigger_core::day::Reach;
 use rigger_core::text::{one_line, tidy};
-use rigger_core::{Date, Event, Kind, SittingId, Task, TaskStatus, Timestamp, Uid, VersionId, limits};
+use rigger_core::{
+    Date, Event, Kind, SittingId, Task, TaskStatus, Timestamp, Uid, VersionId, limits,
+};
 use rigger_store::Writer;
 
 use super::find::named;
@@ -45,12 +47,25 @@ pub struct Change {
 
 /// Stores a new task at the end of its version.
 pub fn append(writer: &Writer, task: Task) -> Result<Task> {
-    let created_at = if task.created_at == Timestamp::default() { writer.now } else { task.created_at };
-    Ok(writer.add(Task { position: writer.next_position(task.project, task.version)?, created_at, ..task })?)
+    let created_at = if task.created_at == Timestamp::default() {
+        writer.now
+    } else {
+        task.created_at
+    };
+    Ok(writer.add(Task {
+        position: writer.next_position(task.project, task.version)?,
+        created_at,
+        ..task
+    })?)
 }
 
 /// Gives a task its status and what follows from it. The caller saves it.
-pub fn set_status(writer: &Writer, task: &mut Task, status: TaskStatus, sitting: Option<SittingId>) -> Result<()> {
+pub fn set_status(
+    writer: &Writer,
+    task: &mut Task,
+    status: TaskStatus,
+    sitting: Option<SittingId>,
+) -> Result<()> {
     if status.is_open() {
         task.closed_at = None;
         task.closed_in = None;
@@ -80,13 +95,20 @@ fn set_after(writer: &Writer, place: &Place, task: &mut Task, names: &[TaskRef])
         let mut seen = HashSet::new();
         while let Some(earlier) = unvisited.pop() {
             if earlier.id == task.id {
-                let why = format!("[{}] cannot come after [{}]: that would make a cycle", task.id, first.id);
-                return Err(Error::refused(why, format!("`rigger task show {}` names what it waits for", first.id)));
+                let why = format!(
+                    "[{}] cannot come after [{}]: that would make a cycle",
+                    task.id, first.id
+                );
+                return Err(Error::refused(
+                    why,
+                    format!("`rigger task show {}` names what it waits for", first.id),
+                ));
             } else if seen.insert(earlier.id) {
                 unvisited.extend(blockers(writer, &earlier)?);
             }
         }
-        task.after.extend(Some(first.uid).filter(|uid| !task.after.contains(uid)));
+        task.after
+            .extend(Some(first.uid).filter(|uid| !task.after.contains(uid)));
     }
     Ok(())
 }
@@ -94,16 +116,28 @@ fn set_after(writer: &Writer, place: &Place, task: &mut Task, names: &[TaskRef])
 fn wake_day(caller: &dyn Caller, task: &Task, until: &str) -> Result<Date> {
     let day = caller.parse_day(until, Reach::Ahead)?;
     if !task.status.is_open() {
-        Err(Error::refused(format!("task {} is {}, and only an open task can sleep", task.id, task.status), ""))
+        Err(Error::refused(
+            format!(
+                "task {} is {}, and only an open task can sleep",
+                task.id, task.status
+            ),
+            "",
+        ))
     } else if day <= caller.today() {
-        Err(Error::refused(format!("{day} is not in the future"), "try `--until tomorrow`"))
+        Err(Error::refused(
+            format!("{day} is not in the future"),
+            "try `--until tomorrow`",
+        ))
     } else {
         Ok(day)
     }
 }
 
 fn put_before(writer: &Writer, task: &mut Task, next: &Task) -> Result<()> {
-    let others = writer.tasks_of(task.project, next.version)?.into_iter().filter(|other| other.id != task.id);
+    let others = writer
+        .tasks_of(task.project, next.version)?
+        .into_iter()
+        .filter(|other| other.id != task.id);
     let mut position = next.position;
     for mut later in others.skip_while(|other| other.id != next.id) {
         position = position.saturating_add(1).max(later.position);
@@ -118,13 +152,19 @@ fn put_before(writer: &Writer, task: &mut Task, next: &Task) -> Result<()> {
 pub fn add(caller: &dyn Caller, writer: &Writer, place: &Place, new: New) -> Result<Task> {
     let version = match &new.version {
         Some(name) => open_version(writer, place, name)?,
-        None => Outlook::read(writer, place.id(), caller.today())?.usual().map(|version| version.id),
+        None => Outlook::read(writer, place.id(), caller.today())?
+            .usual()
+            .map(|version| version.id),
     };
     let mut task = Task {
         project: place.id(),
         version,
         title: one_line(&new.title),
-        description: new.description.as_deref().map(tidy).filter(|text| !text.is_empty()),
+        description: new
+            .description
+            .as_deref()
+            .map(tidy)
+            .filter(|text| !text.is_empty()),
         labels: new.labels,
         origin: new.origin,
         ..Task::default()
@@ -147,7 +187,9 @@ pub fn change(
         set_status(writer, task, status, sitting)?;
     }
     if let Some(until) = change.until {
-        task.snoozed_until = until.map(|until| wake_day(caller, task, &until)).transpose()?;
+        task.snoozed_until = until
+            .map(|until| wake_day(caller, task, &until))
+            .transpose()?;
     }
     if let Some(title) = change.title {
         task.title = one_line(&title);
@@ -169,9 +211,15 @@ pub fn change(
         task.labels = labels;
     }
     writer.save(task)?;
-    let Some(why) = change.why else { return Ok(None) };
+    let Some(why) = change.why else {
+        return Ok(None);
+    };
     limits::EVENT.check(&why)?;
-    let opening = if task.status == TaskStatus::Frozen { "Set aside: " } else { "" };
+    let opening = if task.status == TaskStatus::Frozen {
+        "Set aside: "
+    } else {
+        ""
+    };
     let decision = Event {
         kind: Kind::Decision,
         task: Some(task.id),

@@ -6,18 +6,29 @@ use rigger_store::{Reader, Writer};
 use crate::{Caller, Error, Place, Result, sittings};
 
 /// Refuses a task that is closed, or that a sitting other than `own` holds.
-pub fn check_unheld(caller: &dyn Caller, reader: &Reader, task: &Task, own: Option<SittingId>) -> Result<()> {
+pub fn check_unheld(
+    caller: &dyn Caller,
+    reader: &Reader,
+    task: &Task,
+    own: Option<SittingId>,
+) -> Result<()> {
     let holder = sittings::claims(caller, reader, task.project)?
         .into_iter()
         .find(|(held, holder)| *held == task.id && Some(*holder) != own);
     let is = match holder {
         _ if !task.status.is_open() => task.status.to_string(),
         Some((_, holder)) => {
-            format!("claimed by {}", sittings::label(reader, &reader.get::<Sitting>(holder)?.unwrap_or_default())?)
+            format!(
+                "claimed by {}",
+                sittings::label(reader, &reader.get::<Sitting>(holder)?.unwrap_or_default())?
+            )
         }
         None => return Ok(()),
     };
-    Err(Error::refused(format!("task {} is {is}", task.id), "`rigger task ready` shows what is free"))
+    Err(Error::refused(
+        format!("task {} is {is}", task.id),
+        "`rigger task ready` shows what is free",
+    ))
 }
 
 #[derive(Debug)]

@@ -8,11 +8,16 @@ use rigger_store::Reader;
 
 use crate::{Error, Place, Result, TaskRef};
 
-/// The task of this project with that id, alias or title, or the only one whose title or uid starts so.
+/// The task of this project with that id, alias or title, or the only one whose title or uid starts
+/// so.
 pub fn named(reader: &Reader, place: &Place, name: &TaskRef) -> Result<Task> {
     let id = name.id();
     let name = name.as_str();
-    if let Some(task) = id.map(|id| reader.get::<Task>(id)).transpose()?.flatten().filter(|it| it.project == place.id())
+    if let Some(task) = id
+        .map(|id| reader.get::<Task>(id))
+        .transpose()?
+        .flatten()
+        .filter(|it| it.project == place.id())
     {
         return Ok(task);
     }
@@ -20,7 +25,12 @@ pub fn named(reader: &Reader, place: &Place, name: &TaskRef) -> Result<Task> {
     rigger_core::limits::TITLE.check(&wanted)?;
     let tasks = reader.tasks(place.id())?;
     let uids = Uid::starting_with(&wanted);
-    let is_exact = |task: &Task| [&task.title].into_iter().chain(&task.aliases).any(|it| it.to_lowercase() == wanted);
+    let is_exact = |task: &Task| {
+        [&task.title]
+            .into_iter()
+            .chain(&task.aliases)
+            .any(|it| it.to_lowercase() == wanted)
+    };
     // A mistyped id must not close a task whose title starts with those digits.
     let starts = |task: &Task| id.is_none() && task.title.to_lowercase().starts_with(&wanted);
     let rules: [&dyn Fn(&Task) -> bool; 5] = [
@@ -35,7 +45,13 @@ pub fn named(reader: &Reader, place: &Place, name: &TaskRef) -> Result<Task> {
             [] => {}
             [task] => return Ok((*task).clone()),
             several => {
-                let some = joined(several.iter().take(5).map(|it| format!("[{}] {}", it.id, cut(&it.title, 40))), ", ");
+                let some = joined(
+                    several
+                        .iter()
+                        .take(5)
+                        .map(|it| format!("[{}] {}", it.id, cut(&it.title, 40))),
+                    ", ",
+                );
                 return Err(Error::refused(
                     format!("'{name}' could mean {} tasks: {some}", several.len()),
                     "give the id",
@@ -44,7 +60,10 @@ pub fn named(reader: &Reader, place: &Place, name: &TaskRef) -> Result<Task> {
         }
     }
     let hint = format!("`rigger task list {}` shows them", place.word());
-    Err(Error::missing(format!("{} has no task '{}'", place.name(), cut(name, 60)), hint))
+    Err(Error::missing(
+        format!("{} has no task '{}'", place.name(), cut(name, 60)),
+        hint,
+    ))
 }
 
 pub fn brief(task: &Task, today: Date) -> rigger_packet::Task {
@@ -59,7 +78,11 @@ pub fn brief(task: &Task, today: Date) -> rigger_packet::Task {
 /// The versions that `tasks` belong to.
 pub fn versions_of(reader: &Reader, tasks: &[Task]) -> Result<HashMap<Option<VersionId>, Version>> {
     let mut versions = HashMap::new();
-    for id in tasks.iter().filter_map(|task| task.version).collect::<HashSet<_>>() {
+    for id in tasks
+        .iter()
+        .filter_map(|task| task.version)
+        .collect::<HashSet<_>>()
+    {
         versions.extend(reader.get(id)?.map(|version| (Some(id), version)));
     }
     Ok(versions)

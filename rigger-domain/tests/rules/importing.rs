@@ -22,18 +22,27 @@ fn admit(world: &World, source: &str, text: &str) -> Admitted {
 #[test]
 fn an_edit_of_the_source_amends_and_a_second_reading_adds_nothing() {
     let world = World::new();
-    let Admitted::Added(first) = admit(&world, "adr:1", "Use Redis.") else { panic!("not added") };
+    let Admitted::Added(first) = admit(&world, "adr:1", "Use Redis.") else {
+        panic!("not added")
+    };
     world.write(|writer| events::pin(writer, first.clone(), true));
-    let Admitted::Amended(second) = admit(&world, "adr:1", "Use SQLite.") else { panic!("not amended") };
+    let Admitted::Amended(second) = admit(&world, "adr:1", "Use SQLite.") else {
+        panic!("not amended")
+    };
     assert!(second.pinned);
     assert_eq!(world.event(first.id).fate, Some(Fate::Amended));
-    assert_eq!(admit(&world, "adr:1", "Use SQLite."), Admitted::Known(second));
+    assert_eq!(
+        admit(&world, "adr:1", "Use SQLite."),
+        Admitted::Known(second)
+    );
 }
 
 #[test]
 fn what_was_forgotten_stays_out_in_any_wording() {
     let world = World::new();
-    let Admitted::Added(first) = admit(&world, "adr:1", "Use Redis.") else { panic!("not added") };
+    let Admitted::Added(first) = admit(&world, "adr:1", "Use Redis.") else {
+        panic!("not added")
+    };
     world.erase(&first);
     assert_eq!(admit(&world, "adr:1", "Use Redis."), Admitted::Erased);
     assert_eq!(admit(&world, "adr:1", "Use Redis!"), Admitted::Erased);
@@ -42,9 +51,13 @@ fn what_was_forgotten_stays_out_in_any_wording() {
 #[test]
 fn a_retraction_outlasts_its_sources_edits() {
     let world = World::new();
-    let Admitted::Added(first) = admit(&world, "adr:1", "Use Redis.") else { panic!("not added") };
+    let Admitted::Added(first) = admit(&world, "adr:1", "Use Redis.") else {
+        panic!("not added")
+    };
     world.write(|writer| events::retract(&world, writer, &world.place, first, "No."));
-    let Admitted::Amended(second) = admit(&world, "adr:1", "Use Redis!") else { panic!("not amended") };
+    let Admitted::Amended(second) = admit(&world, "adr:1", "Use Redis!") else {
+        panic!("not amended")
+    };
     assert_eq!(second.fate, Some(Fate::Retracted));
 }
 
@@ -62,7 +75,11 @@ fn pull(world: &World, issues: &[Issue]) -> Taken {
 #[test]
 fn a_field_follows_the_tracker_only_when_it_changes_there() {
     let world = World::new();
-    let mut issue = Issue { key: "T-1".into(), title: "theirs".into(), ..Issue::default() };
+    let mut issue = Issue {
+        key: "T-1".into(),
+        title: "theirs".into(),
+        ..Issue::default()
+    };
     pull(&world, &[issue.clone()]);
     let task = || world.write(|writer| tasks::named(writer, &world.place, &"T-1".into()));
     let mut ours = task();
@@ -76,7 +93,14 @@ fn a_field_follows_the_tracker_only_when_it_changes_there() {
 
 #[test]
 fn a_trackers_cycle_is_broken_and_named() {
-    let issue = |key: &str, after: &str| Issue { key: key.into(), after: vec![after.into()], ..Issue::default() };
+    let issue = |key: &str, after: &str| Issue {
+        key: key.into(),
+        after: vec![after.into()],
+        ..Issue::default()
+    };
     let taken = pull(&World::new(), &[issue("a", "b"), issue("b", "a")]);
-    assert_eq!(taken.warnings, ["b does not wait for a, since that would make a cycle"]);
+    assert_eq!(
+        taken.warnings,
+        ["b does not wait for a, since that would make a cycle"]
+    );
 }

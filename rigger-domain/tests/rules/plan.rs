@@ -14,11 +14,18 @@ fn change(world: &World, name: &str, change: Change) -> Result<Task> {
 }
 
 fn ready(world: &World) -> Vec<String> {
-    world.write(|writer| tasks::ready(world, writer, &world.place)).into_iter().map(|task| task.title).collect()
+    world
+        .write(|writer| tasks::ready(world, writer, &world.place))
+        .into_iter()
+        .map(|task| task.title)
+        .collect()
 }
 
 fn with_status(status: TaskStatus) -> Change {
-    Change { status: Some(status), ..Change::default() }
+    Change {
+        status: Some(status),
+        ..Change::default()
+    }
 }
 
 #[test]
@@ -27,7 +34,14 @@ fn a_task_is_ready_once_nothing_is_before_it() {
     world.task("dig", &[]);
     world.task("lay pipe", &["dig"]);
     assert_eq!(ready(&world), ["dig"]);
-    let cycle = change(&world, "dig", Change { after: Some(vec!["lay".into()]), ..Change::default() });
+    let cycle = change(
+        &world,
+        "dig",
+        Change {
+            after: Some(vec!["lay".into()]),
+            ..Change::default()
+        },
+    );
     assert!(cycle.unwrap_err().to_string().contains("cycle"));
     change(&world, "dig", with_status(TaskStatus::Dropped)).unwrap();
     assert_eq!(ready(&world), ["lay pipe"]);
@@ -48,9 +62,17 @@ fn a_name_prefers_an_open_task_and_a_mistyped_id_finds_none() {
     world.task("paint the shed", &[]);
     world.task("paint the gate", &[]);
     world.task("404 page", &[]);
-    assert!(change(&world, "paint", Change::default()).unwrap_err().to_string().contains("could mean 2 tasks"));
+    assert!(
+        change(&world, "paint", Change::default())
+            .unwrap_err()
+            .to_string()
+            .contains("could mean 2 tasks")
+    );
     change(&world, "paint the s", with_status(TaskStatus::Done)).unwrap();
-    assert_eq!(change(&world, "paint", Change::default()).unwrap().title, "paint the gate");
+    assert_eq!(
+        change(&world, "paint", Change::default()).unwrap().title,
+        "paint the gate"
+    );
     assert!(change(&world, "404", Change::default()).is_err());
 }
 
@@ -58,11 +80,29 @@ fn a_name_prefers_an_open_task_and_a_mistyped_id_finds_none() {
 fn a_stage_whose_work_is_put_down_gives_way_until_it_wakes() {
     let world = World::new();
     for (name, task) in [("v0.1.0", "dig"), ("v0.2.0", "paint")] {
-        let new = stages::New { name: name.into(), tasks: vec![task.into(), task.into()], ..stages::New::default() };
+        let new = stages::New {
+            name: name.into(),
+            tasks: vec![task.into(), task.into()],
+            ..stages::New::default()
+        };
         world.write(|writer| stages::add(writer, &world.place, new));
     }
-    let current = || world.write(|writer| Outlook::read(writer, world.place.id(), world.today())).current.unwrap().name;
-    change(&world, "dig", Change { until: Some(Some("tomorrow".into())), ..Change::default() }).unwrap();
+    let current = || {
+        world
+            .write(|writer| Outlook::read(writer, world.place.id(), world.today()))
+            .current
+            .unwrap()
+            .name
+    };
+    change(
+        &world,
+        "dig",
+        Change {
+            until: Some(Some("tomorrow".into())),
+            ..Change::default()
+        },
+    )
+    .unwrap();
     assert_eq!(current(), "v0.2.0");
     world.wait(jiff::SignedDuration::from_hours(24));
     assert_eq!(current(), "v0.1.0");

@@ -10,7 +10,9 @@ use crate::world::World;
 
 fn join(world: &mut World, key: &'static str) -> Sitting {
     world.key = Some(key);
-    world.write(|writer| sittings::join(world, writer, &world.place)).0
+    world
+        .write(|writer| sittings::join(world, writer, &world.place))
+        .0
 }
 
 #[test]
@@ -43,7 +45,8 @@ fn an_empty_conversation_leaves_no_entry_and_runs_no_command() {
     let mut world = World::new();
     world.place.project.on_session_end = Some("git push".into());
     let sitting = join(&mut world, "a");
-    let closed = world.write(|writer| sittings::close(&world, writer, &world.place, sitting, Ritual::Hook));
+    let closed =
+        world.write(|writer| sittings::close(&world, writer, &world.place, sitting, Ritual::Hook));
     assert_eq!(closed.entry, None);
     assert_eq!(closed.sitting.owed, [Chore::Backup]);
 }
@@ -59,8 +62,13 @@ fn a_dead_run_leaves_a_question_and_a_live_one_takes_no_writes() {
 
     world.live_runs.clear();
     world.write(|writer| sittings::bury_dead_runs(&world, writer, &world.place));
-    let questions = world.write(|writer| Ok(writer.lane(world.place.id(), Lane::Question, Order::Oldest, 9)?));
-    assert!(questions[0].body.starts_with("The supervisor of run 7 died"));
+    let questions = world
+        .write(|writer| Ok(writer.lane(world.place.id(), Lane::Question, Order::Oldest, 9)?));
+    assert!(
+        questions[0]
+            .body
+            .starts_with("The supervisor of run 7 died")
+    );
 }
 
 #[test]

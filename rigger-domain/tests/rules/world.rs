@@ -1,6 +1,9 @@
 //! One project in a scratch record.
 
-#![allow(clippy::unwrap_used, reason = "these helpers fail the test that calls them")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "these helpers fail the test that calls them"
+)]
 
 use std::cell::Cell;
 
@@ -26,8 +29,14 @@ impl World {
         let dir = tempfile::tempdir().unwrap();
         let now = "2027-01-04T09:00:00Z".parse().unwrap();
         let store = Store::open(dir.path(), now).unwrap();
-        let project = store.write(now, |writer| projects::add(writer, projects::without_directory("orchard", now)));
-        let place = Place { project: project.unwrap(), root: "/orchard".into(), is_inside: true };
+        let project = store.write(now, |writer| {
+            projects::add(writer, projects::without_directory("orchard", now))
+        });
+        let place = Place {
+            project: project.unwrap(),
+            root: "/orchard".into(),
+            is_inside: true,
+        };
         Self {
             place,
             author: Author::Owner,
@@ -60,11 +69,16 @@ impl World {
     }
 
     pub fn record(&self, event: Event) -> Event {
-        self.write(|writer| notes::note(self, writer, &self.place, event, None)).event
+        self.write(|writer| notes::note(self, writer, &self.place, event, None))
+            .event
     }
 
     pub fn note(&self, kind: Kind, text: &str) -> Event {
-        self.record(Event { kind, body: text.into(), ..Event::default() })
+        self.record(Event {
+            kind,
+            body: text.into(),
+            ..Event::default()
+        })
     }
 
     pub fn event(&self, id: EventId) -> Event {
@@ -73,13 +87,19 @@ impl World {
 
     pub fn task(&self, title: &str, after: &[&str]) -> Task {
         let after = after.iter().map(|name| (*name).into()).collect();
-        let new = tasks::New { title: title.into(), after, ..tasks::New::default() };
+        let new = tasks::New {
+            title: title.into(),
+            after,
+            ..tasks::New::default()
+        };
         self.write(|writer| tasks::add(self, writer, &self.place, new))
     }
 
     pub fn erase(&self, event: &Event) {
         let erasure = rigger_core::erasure::Erasure::Events([event.uid].into());
-        self.store.erase(self.now(), self.place.project.uid, &erasure, &str::to_owned).unwrap();
+        self.store
+            .erase(self.now(), self.place.project.uid, &erasure, &str::to_owned)
+            .unwrap();
     }
 }
 

@@ -21,8 +21,14 @@ fn words(row: &Item) -> String {
 
 pub(super) fn patch(edits: &mut Edits, view: &View, part: Part) {
     let lines = lines(edits.text);
-    let Some(section) = list_section(part, &lines) else { return };
-    let sort = if part == Part::Readme { Sort::State } else { Sort::Question };
+    let Some(section) = list_section(part, &lines) else {
+        return;
+    };
+    let sort = if part == Part::Readme {
+        Sort::State
+    } else {
+        Sort::Question
+    };
     let mut kept = 0;
     for item in view.items(part, sort) {
         if item.uid.is_some() && view.row(item).is_none() {
@@ -35,18 +41,28 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part) {
             && !item.at.words.is_empty()
             && item.mark != item.uid.map(mark_of)
         {
-            edits.replace(item.at.words.clone(), &marked(&unmarked(&edits.text[item.at.words.clone()]).0, item.uid));
+            edits.replace(
+                item.at.words.clone(),
+                &marked(&unmarked(&edits.text[item.at.words.clone()]).0, item.uid),
+            );
         }
     }
 
     let all = listed(part, edits.text, &lines);
     let style = all.last().map_or("-", |last| last.at.marker.as_str());
-    let number = style.strip_suffix(['.', ')']).and_then(|number| number.parse::<usize>().ok());
+    let number = style
+        .strip_suffix(['.', ')'])
+        .and_then(|number| number.parse::<usize>().ok());
     let marker = |index: usize| {
-        number.map_or(style.to_owned(), |last| format!("{}.", if kept > 0 { last } else { 0 } + index + 1))
+        number.map_or(style.to_owned(), |last| {
+            format!("{}.", if kept > 0 { last } else { 0 } + index + 1)
+        })
     };
-    let mut new: String =
-        view.unplaced(sort).enumerate().map(|(index, row)| format!("{} {}\n", marker(index), words(row))).collect();
+    let mut new: String = view
+        .unplaced(sort)
+        .enumerate()
+        .map(|(index, row)| format!("{} {}\n", marker(index), words(row)))
+        .collect();
     let mut placeholders = all.iter().filter(|item| is_placeholder(&item.body));
     if !new.is_empty() {
         for placeholder in placeholders {

@@ -16,7 +16,8 @@ use crate::{BANNER, Base, Filter, Item, Known, Part, Sheet, Sort, bind, is_gener
 
 /// What the files should say.
 pub struct Wanted<'a> {
-    /// The record's stages with their tasks, its open questions, and its entries and state lines newest first.
+    /// The record's stages with their tasks, its open questions, and its entries and state lines
+    /// newest first.
     pub record: &'a [Item],
     pub base: &'a Base,
     pub language: Language,
@@ -39,11 +40,38 @@ impl<'a> View<'a> {
     fn new(sheets: &[Sheet], wanted: &'a Wanted) -> Self {
         let mut items = read(sheets, wanted.filter);
         wanted.base.bind(&mut items);
-        bind(&mut items, &wanted.record.iter().filter_map(Known::of).collect::<Vec<_>>());
-        let gone = wanted.base.all().iter().filter(|known| known.is_gone).map(|known| known.uid);
-        let placed = items.iter().filter_map(|item| item.uid).chain(gone).collect();
-        let rows = wanted.record.iter().filter_map(|row| Some((row.uid?, row))).collect();
-        Self { items, record: wanted.record, rows, placed, words: Words::of(wanted.language), today: wanted.today }
+        bind(
+            &mut items,
+            &wanted
+                .record
+                .iter()
+                .filter_map(Known::of)
+                .collect::<Vec<_>>(),
+        );
+        let gone = wanted
+            .base
+            .all()
+            .iter()
+            .filter(|known| known.is_gone)
+            .map(|known| known.uid);
+        let placed = items
+            .iter()
+            .filter_map(|item| item.uid)
+            .chain(gone)
+            .collect();
+        let rows = wanted
+            .record
+            .iter()
+            .filter_map(|row| Some((row.uid?, row)))
+            .collect();
+        Self {
+            items,
+            record: wanted.record,
+            rows,
+            placed,
+            words: Words::of(wanted.language),
+            today: wanted.today,
+        }
     }
 
     fn row(&self, item: &Item) -> Option<&'a Item> {
@@ -51,11 +79,15 @@ impl<'a> View<'a> {
     }
 
     fn items(&self, part: Part, sort: Sort) -> impl DoubleEndedIterator<Item = &Item> {
-        self.items.iter().filter(move |item| item.part == part && item.sort == sort)
+        self.items
+            .iter()
+            .filter(move |item| item.part == part && item.sort == sort)
     }
 
     fn unplaced(&self, sort: Sort) -> impl Iterator<Item = &'a Item> {
-        self.record.iter().filter(move |row| row.sort == sort && row.uid.is_some_and(|uid| !self.placed.contains(&uid)))
+        self.record.iter().filter(move |row| {
+            row.sort == sort && row.uid.is_some_and(|uid| !self.placed.contains(&uid))
+        })
     }
 }
 
@@ -65,7 +97,12 @@ pub fn write(sheets: &mut [Sheet], wanted: &Wanted) -> Vec<Known> {
     if remove_repeats(sheets, &mut view.items, wanted.base) {
         view = View::new(sheets, wanted);
     }
-    let before = view.items.iter().filter_map(Known::of).map(|known| (known.uid, known)).collect();
+    let before = view
+        .items
+        .iter()
+        .filter_map(Known::of)
+        .map(|known| (known.uid, known))
+        .collect();
     for source in [Part::Plan, Part::Changelog] {
         if plan::move_stages(sheets, &view, source) {
             view = View::new(sheets, wanted);
@@ -77,7 +114,11 @@ pub fn write(sheets: &mut [Sheet], wanted: &Wanted) -> Vec<Known> {
         if !is_generated(&sheet.text) {
             edits.insert(banner_place(&sheet.text), &format!("{BANNER}\n\n"));
         }
-        if let Some(at) = sheet.text.find(FIRST_BANNER).filter(|_| !sheet.text.contains(BANNER)) {
+        if let Some(at) = sheet
+            .text
+            .find(FIRST_BANNER)
+            .filter(|_| !sheet.text.contains(BANNER))
+        {
             edits.replace(at..at + FIRST_BANNER.len(), BANNER);
         }
         match sheet.part {
@@ -92,15 +133,26 @@ pub fn write(sheets: &mut [Sheet], wanted: &Wanted) -> Vec<Known> {
     }
     let mut view = View::new(sheets, wanted);
     diary::bind_escaped(&mut view.items, wanted.record);
-    let listed = view.items.iter().filter_map(|item| agreed(item, view.row(item), wanted.base, &before));
-    let dismissed = wanted.base.missing_from(&view.items).into_iter().rev().filter(|known| known.is_gone);
+    let listed = view
+        .items
+        .iter()
+        .filter_map(|item| agreed(item, view.row(item), wanted.base, &before));
+    let dismissed = wanted
+        .base
+        .missing_from(&view.items)
+        .into_iter()
+        .rev()
+        .filter(|known| known.is_gone);
     listed.chain(dismissed.cloned()).collect()
 }
 
 /// Says whether there were any.
 fn remove_repeats(sheets: &mut [Sheet], items: &mut Vec<Item>, base: &Base) -> bool {
     let repeats = base.take_repeats(items);
-    for sheet in sheets.iter_mut().filter(|sheet| sheet.is_writable && !repeats.is_empty()) {
+    for sheet in sheets
+        .iter_mut()
+        .filter(|sheet| sheet.is_writable && !repeats.is_empty())
+    {
         let mut edits = Edits::new(&sheet.text);
         for item in repeats.iter().filter(|item| item.part == sheet.part) {
             match item.sort {
@@ -114,14 +166,23 @@ fn remove_repeats(sheets: &mut [Sheet], items: &mut Vec<Item>, base: &Base) -> b
     !repeats.is_empty()
 }
 
-/// The base that a written item makes. Notes and questions are never written over, so an edit of one that the record
-/// has not been given must still be an edit afterwards.
-fn agreed(item: &Item, row: Option<&Item>, base: &Base, before: &HashMap<Uid, Known>) -> Option<Known> {
+/// The base that a written item makes. Notes and questions are never written over, so an edit of
+/// one that the record has not been given must still be an edit afterwards.
+fn agreed(
+    item: &Item,
+    row: Option<&Item>,
+    base: &Base,
+    before: &HashMap<Uid, Known>,
+) -> Option<Known> {
     let earlier = base.of(item);
     let row = row.and_then(Known::of);
     let mut known = Known::of(item)?.dated(row.as_ref(), earlier);
-    let is_as_it_was = before.get(&known.uid).is_some_and(|before| before.body == known.body);
-    if let Some(earlier) = earlier.filter(|_| is_as_it_was && row.is_none_or(|row| row.body != known.body)) {
+    let is_as_it_was = before
+        .get(&known.uid)
+        .is_some_and(|before| before.body == known.body);
+    if let Some(earlier) =
+        earlier.filter(|_| is_as_it_was && row.is_none_or(|row| row.body != known.body))
+    {
         known.body = earlier.body;
     }
     Some(known)

@@ -11,22 +11,41 @@ use crate::read::ENTITIES;
 use crate::{Item, Part, Sheet, Sort};
 
 fn heading(view: &View, row: &Item, level: usize) -> String {
-    let escaped = &ENTITIES[..if day::first_in(&row.title).is_some() { 4 } else { 2 }];
-    let title = escaped.iter().fold(row.title.clone(), |title, (plain, entity)| title.replace(plain, entity));
+    let escaped = &ENTITIES[..if day::first_in(&row.title).is_some() {
+        4
+    } else {
+        2
+    }];
+    let title = escaped
+        .iter()
+        .fold(row.title.clone(), |title, (plain, entity)| {
+            title.replace(plain, entity)
+        });
     let name = if row.name.starts_with(['v', 'V']) && row.name.contains('.') {
         row.name.clone()
     } else {
         row.stage.unwrap_or_default().to_string()
     };
-    let shipped = row.day.map(|day| format!(" — {} {day}", view.words.shipped)).unwrap_or_default();
-    format!("{} {}{shipped}", "#".repeat(level), rigger_core::text::titled(&name, Some(&title)))
+    let shipped = row
+        .day
+        .map(|day| format!(" — {} {day}", view.words.shipped))
+        .unwrap_or_default();
+    format!(
+        "{} {}{shipped}",
+        "#".repeat(level),
+        rigger_core::text::titled(&name, Some(&title))
+    )
 }
 
 /// The lines under each task that is moving.
 type Details<'a> = HashMap<rigger_core::Uid, &'a str>;
 
 fn task_line(row: &Item, marker: &str, details: &Details) -> String {
-    let under = row.uid.and_then(|uid| details.get(&uid)).map(|lines| lines.trim_end()).unwrap_or_default();
+    let under = row
+        .uid
+        .and_then(|uid| details.get(&uid))
+        .map(|lines| lines.trim_end())
+        .unwrap_or_default();
     format!(
         "{marker} [{}] {}\n{under}{}",
         if row.done { 'x' } else { ' ' },
@@ -35,10 +54,14 @@ fn task_line(row: &Item, marker: &str, details: &Details) -> String {
     )
 }
 
-/// Where a stage goes: ascending in the plan, descending in the changelog. Also the level that its neighbours have.
+/// Where a stage goes: ascending in the plan, descending in the changelog. Also the level that its
+/// neighbours have.
 fn place(view: &View, part: Part, text: &str, number: Option<Number>) -> (usize, usize) {
     let comes_first = |stage: &&Item| (stage.stage < number) == (part == Part::Plan);
-    match (view.items(part, Sort::Stage).rfind(comes_first), view.items(part, Sort::Stage).next()) {
+    match (
+        view.items(part, Sort::Stage).rfind(comes_first),
+        view.items(part, Sort::Stage).next(),
+    ) {
         (Some(before), _) => (before.at.whole.end, before.at.depth),
         (None, Some(first)) => (first.at.whole.start, first.at.depth),
         (None, None) => (text.len(), 2),
@@ -47,26 +70,55 @@ fn place(view: &View, part: Part, text: &str, number: Option<Number>) -> (usize,
 
 /// Whether the heading of `stage` is one that we wrote when it shipped, which it no longer has.
 fn is_unshipped(view: &View, text: &str, stage: &Item, row: &Item) -> bool {
-    let as_shipped = || heading(view, &Item { day: stage.day, ..row.clone() }, stage.at.depth);
-    !row.done && stage.day.is_some_and(|day| day <= view.today) && text[stage.at.words.clone()] == as_shipped()
+    let as_shipped = || {
+        heading(
+            view,
+            &Item {
+                day: stage.day,
+                ..row.clone()
+            },
+            stage.at.depth,
+        )
+    };
+    !row.done
+        && stage.day.is_some_and(|day| day <= view.today)
+        && text[stage.at.words.clone()] == as_shipped()
 }
 
-/// Moves stages from `source` to the other of plan and changelog, prose and all, when they have shipped or their tag is
-/// gone. Says whether there were any.
+/// Moves stages from `source` to the other of plan and changelog, prose and all, when they have
+/// shipped or their tag is gone. Says whether there were any.
 pub(super) fn move_stages(sheets: &mut [Sheet], view: &View, source: Part) -> bool {
-    let target = if source == Part::Plan { Part::Changelog } else { Part::Plan };
-    let writable = |part| sheets.iter().position(|sheet| sheet.part == part && sheet.is_writable);
-    let Some((left, joined)) = writable(source).zip(writable(target)) else { return false };
+    let target = if source == Part::Plan {
+        Part::Changelog
+    } else {
+        Part::Plan
+    };
+    let writable = |part| {
+        sheets
+            .iter()
+            .position(|sheet| sheet.part == part && sheet.is_writable)
+    };
+    let Some((left, joined)) = writable(source).zip(writable(target)) else {
+        return false;
+    };
     let mut from = Edits::new(&sheets[left].text);
     let mut to = Edits::new(&sheets[joined].text);
     let mut moved = false;
     for stage in view.items(source, Sort::Stage).rev() {
         let moves = |row: &&Item| {
-            let is_misplaced =
-                if source == Part::Plan { row.done && !stage.done } else { is_unshipped(view, from.text, stage, row) };
-            is_misplaced && view.items(target, Sort::Stage).all(|there| there.stage != stage.stage)
+            let is_misplaced = if source == Part::Plan {
+                row.done && !stage.done
+            } else {
+                is_unshipped(view, from.text, stage, row)
+            };
+            is_misplaced
+                && view
+                    .items(target, Sort::Stage)
+                    .all(|there| there.stage != stage.stage)
         };
-        let Some(row) = view.row(stage).filter(moves) else { continue };
+        let Some(row) = view.row(stage).filter(moves) else {
+            continue;
+        };
         let (at, level) = place(view, target, to.text, stage.stage);
         // Its own subheadings are deeper than it was, and must stay so.
         let block = format!(
@@ -86,16 +138,32 @@ pub(super) fn move_stages(sheets: &mut [Sheet], view: &View, source: Part) -> bo
 }
 
 pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: bool) {
-    let listed: HashMap<_, _> =
-        view.items.iter().filter(|it| it.sort == Sort::Task).filter_map(|it| Some((it.uid?, it.stage))).collect();
+    let listed: HashMap<_, _> = view
+        .items
+        .iter()
+        .filter(|it| it.sort == Sort::Task)
+        .filter_map(|it| Some((it.uid?, it.stage)))
+        .collect();
     let mut lacking = HashMap::<_, Vec<&Item>>::new();
     for row in view.record.iter().filter(|row| row.sort == Sort::Task) {
         let is_lacking = row.uid.is_some_and(|uid| {
-            listed.get(&uid).map_or(!row.done || !view.placed.contains(&uid), |stage| *stage != row.stage)
+            listed
+                .get(&uid)
+                .map_or(!row.done || !view.placed.contains(&uid), |stage| {
+                    *stage != row.stage
+                })
         });
-        lacking.entry(row.stage).or_default().extend(is_lacking.then_some(row));
+        lacking
+            .entry(row.stage)
+            .or_default()
+            .extend(is_lacking.then_some(row));
     }
-    let order: HashMap<_, _> = view.record.iter().enumerate().map(|(at, row)| (row.uid, at)).collect();
+    let order: HashMap<_, _> = view
+        .record
+        .iter()
+        .enumerate()
+        .map(|(at, row)| (row.uid, at))
+        .collect();
     let mut mentions = HashMap::<_, Vec<&Item>>::new();
     view.items
         .iter()
@@ -108,23 +176,34 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
             .items
             .get(at + 1)
             .is_none_or(|next| next.sort != Sort::Task || next.at.line.start >= task.at.whole.end);
-        let row = view
-            .row(task)
-            .filter(|row| task.sort == Sort::Task && task.part == part && is_leaf && row.stage != task.stage)?;
-        let stays_in_file = mentions.get(&row.stage).map_or(part == Part::Plan, |stages| stages[0].part == part);
-        Some((row.uid.filter(|_| stays_in_file)?, &edits.text[task.at.line.end..task.at.whole.end]))
+        let row = view.row(task).filter(|row| {
+            task.sort == Sort::Task && task.part == part && is_leaf && row.stage != task.stage
+        })?;
+        let stays_in_file = mentions
+            .get(&row.stage)
+            .map_or(part == Part::Plan, |stages| stages[0].part == part);
+        Some((
+            row.uid.filter(|_| stays_in_file)?,
+            &edits.text[task.at.line.end..task.at.whole.end],
+        ))
     };
     let details: Details = view.items.iter().enumerate().filter_map(moves).collect();
 
     let in_part = |block: &&[Item]| block[0].part == part && block[0].sort == Sort::Stage;
-    for block in view.items.chunk_by(|_, next| next.sort == Sort::Task).filter(in_part) {
+    for block in view
+        .items
+        .chunk_by(|_, next| next.sort == Sort::Task)
+        .filter(in_part)
+    {
         let stage = &block[0];
         let tasks = &block[1..];
         let mentions = mentions.get(&stage.stage).map_or(&[][..], Vec::as_slice);
         match view.row(stage) {
             None if stage.uid.is_some()
                 && stage.body.is_empty()
-                && tasks.iter().all(|task| view.row(task).is_none_or(|row| !row.done)) =>
+                && tasks
+                    .iter()
+                    .all(|task| view.row(task).is_none_or(|row| !row.done)) =>
             {
                 edits.remove_block(stage.at.whole.clone());
                 continue;
@@ -157,24 +236,58 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
         for ((task, _), row) in kept.iter().zip(rows) {
             patch_task(edits, task, row);
         }
-        if mentions.first().is_some_and(|first| std::ptr::eq(*first, stage)) {
-            add_tasks(edits, stage, tasks, lacking.get(&stage.stage).map_or(&[], Vec::as_slice), &details);
+        if mentions
+            .first()
+            .is_some_and(|first| std::ptr::eq(*first, stage))
+        {
+            add_tasks(
+                edits,
+                stage,
+                tasks,
+                lacking.get(&stage.stage).map_or(&[], Vec::as_slice),
+                &details,
+            );
         }
     }
 
-    let home = |row: &Item| if row.done && has_changelog { Part::Changelog } else { Part::Plan };
-    let is_new = |row: &&Item| row.sort == Sort::Stage && home(row) == part && !mentions.contains_key(&row.stage);
-    let is_dismissed = |row: &Item| row.done && row.uid.is_some_and(|uid| view.placed.contains(&uid));
-    let mut new: Vec<&Item> = view.record.iter().filter(is_new).filter(|row| !is_dismissed(row)).collect();
+    let home = |row: &Item| {
+        if row.done && has_changelog {
+            Part::Changelog
+        } else {
+            Part::Plan
+        }
+    };
+    let is_new = |row: &&Item| {
+        row.sort == Sort::Stage && home(row) == part && !mentions.contains_key(&row.stage)
+    };
+    let is_dismissed =
+        |row: &Item| row.done && row.uid.is_some_and(|uid| view.placed.contains(&uid));
+    let mut new: Vec<&Item> = view
+        .record
+        .iter()
+        .filter(is_new)
+        .filter(|row| !is_dismissed(row))
+        .collect();
     if part == Part::Changelog {
         new.reverse();
     }
     for row in new {
         let (at, level) = place(view, part, edits.text, row.stage);
-        let tasks: String =
-            lacking.get(&row.stage).into_iter().flatten().map(|task| task_line(task, "-", &details)).collect();
-        let parts = [heading(view, row, level), contained(&row.body, part, level), tasks];
-        edits.insert_block(at, &rigger_core::text::joined(parts.iter().filter(|text| !text.is_empty()), "\n\n"));
+        let tasks: String = lacking
+            .get(&row.stage)
+            .into_iter()
+            .flatten()
+            .map(|task| task_line(task, "-", &details))
+            .collect();
+        let parts = [
+            heading(view, row, level),
+            contained(&row.body, part, level),
+            tasks,
+        ];
+        edits.insert_block(
+            at,
+            &rigger_core::text::joined(parts.iter().filter(|text| !text.is_empty()), "\n\n"),
+        );
     }
 }
 
@@ -185,13 +298,30 @@ fn patch_task(edits: &mut Edits, task: &Item, row: &Item) {
     }
     let (own, mark) = crate::item::unmarked(&edits.text[task.at.words.clone()]);
     if task.title != row.title || mark != row.uid.map(crate::item::mark_of) {
-        edits.replace(task.at.words.clone(), &marked(if task.title == row.title { &own } else { &row.title }, row.uid));
+        edits.replace(
+            task.at.words.clone(),
+            &marked(
+                if task.title == row.title {
+                    &own
+                } else {
+                    &row.title
+                },
+                row.uid,
+            ),
+        );
     }
 }
 
 fn add_tasks(edits: &mut Edits, stage: &Item, tasks: &[Item], rows: &[&Item], details: &Details) {
-    let marker = tasks.first().map(|task| task.at.marker.as_str()).filter(|marker| marker.len() == 1).unwrap_or("-");
-    let lines: String = rows.iter().map(|row| task_line(row, marker, details)).collect();
+    let marker = tasks
+        .first()
+        .map(|task| task.at.marker.as_str())
+        .filter(|marker| marker.len() == 1)
+        .unwrap_or("-");
+    let lines: String = rows
+        .iter()
+        .map(|row| task_line(row, marker, details))
+        .collect();
     match tasks.iter().map(|task| task.at.whole.end).max() {
         _ if rows.is_empty() => {}
         Some(end) => edits.insert(end, &lines),

@@ -1,4 +1,5 @@
-//! The tools. Their list is paid for in every conversation, so each word in it has to earn its place.
+//! The tools. Their list is paid for in every conversation, so each word in it has to earn its
+//! place.
 
 mod arguments;
 mod plan;
@@ -31,36 +32,92 @@ struct Entry {
 }
 
 const TOOLS: [Entry; 16] = [
-    tool::<read::Packet>("context", Effect::Reads, "Where the project stands. about and files add relevant history."),
+    tool::<read::Packet>(
+        "context",
+        Effect::Reads,
+        "Where the project stands. about and files add relevant history.",
+    ),
     tool::<read::OneEvent>("event", Effect::Reads, "Read one [id] whole."),
-    tool::<read::Find>("find", Effect::Reads, "Search events, tasks, documents and the diary."),
-    tool::<record::Decision>("record_decision", Effect::Adds, "Record a choice and its reason."),
+    tool::<read::Find>(
+        "find",
+        Effect::Reads,
+        "Search events, tasks, documents and the diary.",
+    ),
+    tool::<record::Decision>(
+        "record_decision",
+        Effect::Adds,
+        "Record a choice and its reason.",
+    ),
     tool::<record::Finding>("record_finding", Effect::Adds, "Record something learnt."),
-    tool::<record::Pitfall>("record_pitfall", Effect::Adds, "Record a trap. It is shown when its files are touched."),
-    tool::<record::Change>("record_change", Effect::Adds, "Record work that no commit tells."),
-    tool::<record::NextStep>("set_next_step", Effect::Adds, "Leave the line that the next session starts from."),
+    tool::<record::Pitfall>(
+        "record_pitfall",
+        Effect::Adds,
+        "Record a trap. It is shown when its files are touched.",
+    ),
+    tool::<record::Change>(
+        "record_change",
+        Effect::Adds,
+        "Record work that no commit tells.",
+    ),
+    tool::<record::NextStep>(
+        "set_next_step",
+        Effect::Adds,
+        "Leave the line that the next session starts from.",
+    ),
     tool::<record::Question>("ask_owner", Effect::Adds, "Queue a question for the owner."),
     tool::<record::Wish>("wish", Effect::Adds, "Keep an idea for the plan."),
-    tool::<record::Resolve>("resolve", Effect::Replaces, "Close a question or a wish with the owner's answer."),
-    tool::<record::Revise>("revise", Effect::Replaces, "Correct an event, take it back, or pin it in every packet."),
-    tool::<plan::Plan>("plan", Effect::Replaces, "Show tasks; add, claim, close or edit one; stage plans a version."),
-    tool::<work::Doc>("doc", Effect::Replaces, "List documents, read one, or write it whole with text."),
+    tool::<record::Resolve>(
+        "resolve",
+        Effect::Replaces,
+        "Close a question or a wish with the owner's answer.",
+    ),
+    tool::<record::Revise>(
+        "revise",
+        Effect::Replaces,
+        "Correct an event, take it back, or pin it in every packet.",
+    ),
+    tool::<plan::Plan>(
+        "plan",
+        Effect::Replaces,
+        "Show tasks; add, claim, close or edit one; stage plans a version.",
+    ),
+    tool::<work::Doc>(
+        "doc",
+        Effect::Replaces,
+        "List documents, read one, or write it whole with text.",
+    ),
     tool::<work::Session>(
         "session",
         Effect::Reaches,
         "Draft the diary entry, or end the sitting; text replaces the draft.",
     ),
-    tool::<work::Run>("run", Effect::Reaches, "Supervised runs. dispatch takes a task's id, the rest a run's."),
+    tool::<work::Run>(
+        "run",
+        Effect::Reaches,
+        "Supervised runs. dispatch takes a task's id, the rest a run's.",
+    ),
 ];
 
 const fn tool<A: Arguments>(name: &'static str, effect: Effect, about: &'static str) -> Entry {
-    Entry { name, effect, about, schema: schema::of::<A>, call: call_with::<A> }
+    Entry {
+        name,
+        effect,
+        about,
+        schema: schema::of::<A>,
+        call: call_with::<A>,
+    }
 }
 
 fn call_with<A: Arguments>(cx: &Context, name: &str, arguments: JsonObject) -> Result<String> {
-    let unfit =
-        |error| Error::refused(format!("the arguments do not fit {name}: {error}"), "the tool's schema lists them");
-    serde_json::from_value::<A>(arguments.into()).map_err(unfit)?.call(cx)
+    let unfit = |error| {
+        Error::refused(
+            format!("the arguments do not fit {name}: {error}"),
+            "the tool's schema lists them",
+        )
+    };
+    serde_json::from_value::<A>(arguments.into())
+        .map_err(unfit)?
+        .call(cx)
 }
 
 /// `None` if there is no such tool.
@@ -90,6 +147,10 @@ mod tests {
     fn the_list_is_within_its_price() {
         let tools = super::list();
         let price = serde_json::json!({"tools": tools}).to_string().len();
-        assert!(tools.len() <= 16 && price <= 6700, "{} tools in {price} characters", tools.len());
+        assert!(
+            tools.len() <= 16 && price <= 6700,
+            "{} tools in {price} characters",
+            tools.len()
+        );
     }
 }

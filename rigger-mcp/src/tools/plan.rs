@@ -37,19 +37,35 @@ pub(super) struct Plan {
 impl Arguments for Plan {
     fn call(self, cx: &Context) -> Result<String> {
         let project = named(&self.project);
-        let Self { title, version, status, .. } = self;
+        let Self {
+            title,
+            version,
+            status,
+            ..
+        } = self;
         let task: Option<TaskRef> = self.task.map(Id::name);
         let after: Option<TaskRef> = self.after.map(Id::name);
-        let has_a_change = title.is_some() || version.is_some() || status.is_some() || after.is_some();
-        let implied = if task.is_some() && has_a_change { Action::Edit } else { Action::Show };
+        let has_a_change =
+            title.is_some() || version.is_some() || status.is_some() || after.is_some();
+        let implied = if task.is_some() && has_a_change {
+            Action::Edit
+        } else {
+            Action::Show
+        };
         match self.action.unwrap_or(implied) {
-            Action::Add | Action::Claim | Action::Stage if status.is_some() => {
-                Err(Error::refused("this action takes no `status`", "set it with `edit`"))
-            }
+            Action::Add | Action::Claim | Action::Stage if status.is_some() => Err(Error::refused(
+                "this action takes no `status`",
+                "set it with `edit`",
+            )),
             Action::Show => match task {
                 Some(task) => text(cx, task::show(cx, project, &task)),
                 None => {
-                    let filter = task::Filter { status, version, only_snoozed: false, limit: Some(LISTED_TASKS) };
+                    let filter = task::Filter {
+                        status,
+                        version,
+                        only_snoozed: false,
+                        limit: Some(LISTED_TASKS),
+                    };
                     text(cx, task::list(cx, project, &filter))
                 }
             },
@@ -65,7 +81,11 @@ impl Arguments for Plan {
             }
             Action::Claim => text(cx, task::claim(cx, project, &needed(task, "task")?)),
             Action::Stage => {
-                let new = version::New { name: needed(version, "version")?, title, ..Default::default() };
+                let new = version::New {
+                    name: needed(version, "version")?,
+                    title,
+                    ..Default::default()
+                };
                 text(cx, version::add(cx, project, new))
             }
             action @ (Action::Close | Action::Edit) => {
@@ -78,12 +98,20 @@ impl Arguments for Plan {
                     after: after.map(|after| vec![after]),
                     ..Default::default()
                 };
-                text(cx, task::change(cx, project, &needed(task, "task")?, change))
+                text(
+                    cx,
+                    task::change(cx, project, &needed(task, "task")?, change),
+                )
             }
         }
     }
 }
 
 fn needed<T>(value: Option<T>, name: &str) -> Result<T> {
-    value.ok_or_else(|| Error::refused(format!("this action needs `{name}`"), format!("add `{name}`")))
+    value.ok_or_else(|| {
+        Error::refused(
+            format!("this action needs `{name}`"),
+            format!("add `{name}`"),
+        )
+    })
 }

@@ -55,9 +55,18 @@ pub(super) struct Find {
 impl Arguments for Find {
     fn call(self, cx: &Context) -> Result<String> {
         let project = named(&self.project);
-        let here = if channel::is_inside(cx) { None } else { cx.here()? };
+        let here = if channel::is_inside(cx) {
+            None
+        } else {
+            cx.here()?
+        };
         let project = project.or(here.as_ref().map(Place::name));
-        let find = search::Find { query: Some(self.query), kind: self.kind, limit: self.limit, ..Default::default() };
+        let find = search::Find {
+            query: Some(self.query),
+            kind: self.kind,
+            limit: self.limit,
+            ..Default::default()
+        };
         text(cx, Call::Find(find).make(cx, project))
     }
 }

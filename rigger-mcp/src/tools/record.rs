@@ -90,7 +90,11 @@ pub(super) struct Change {
 impl Arguments for Change {
     fn call(self, cx: &Context) -> Result<String> {
         let project = named(&self.project);
-        let note = event::Note { kind: Some(Kind::Change), text: self.text, ..Default::default() };
+        let note = event::Note {
+            kind: Some(Kind::Change),
+            text: self.text,
+            ..Default::default()
+        };
         record(cx, project, note)
     }
 }
@@ -105,7 +109,11 @@ pub(super) struct NextStep {
 impl Arguments for NextStep {
     fn call(self, cx: &Context) -> Result<String> {
         let project = named(&self.project);
-        let note = event::Note { kind: Some(Kind::Next), text: self.text, ..Default::default() };
+        let note = event::Note {
+            kind: Some(Kind::Next),
+            text: self.text,
+            ..Default::default()
+        };
         record(cx, project, note)
     }
 }
@@ -121,7 +129,12 @@ pub(super) struct Question {
 impl Arguments for Question {
     fn call(self, cx: &Context) -> Result<String> {
         let project = named(&self.project);
-        let note = event::Note { kind: Some(Kind::Question), text: self.text, due: self.due, ..Default::default() };
+        let note = event::Note {
+            kind: Some(Kind::Question),
+            text: self.text,
+            due: self.due,
+            ..Default::default()
+        };
         record(cx, project, note)
     }
 }
@@ -136,7 +149,11 @@ pub(super) struct Wish {
 impl Arguments for Wish {
     fn call(self, cx: &Context) -> Result<String> {
         let project = named(&self.project);
-        let note = event::Note { kind: Some(Kind::Wish), text: self.text, ..Default::default() };
+        let note = event::Note {
+            kind: Some(Kind::Wish),
+            text: self.text,
+            ..Default::default()
+        };
         record(cx, project, note)
     }
 }
@@ -162,7 +179,10 @@ impl Arguments for Resolve {
         let project = named(&self.project);
         let answer = self.answer.as_deref();
         let resolution = match self.action {
-            None => Resolution::Accept { answer, stage: None },
+            None => Resolution::Accept {
+                answer,
+                stage: None,
+            },
             Some(Refusal::Decline) => Resolution::Decline { why: answer },
             Some(Refusal::Reopen) => Resolution::Reopen,
         };
@@ -192,7 +212,9 @@ impl Arguments for Revise {
     fn call(self, cx: &Context) -> Result<String> {
         let project = named(&self.project);
         let revision = match self.action {
-            ReviseAction::Amend => Revision::Amend { text: self.text.unwrap_or_default() },
+            ReviseAction::Amend => Revision::Amend {
+                text: self.text.unwrap_or_default(),
+            },
             ReviseAction::Retract => Revision::Retract { why: self.text },
             ReviseAction::Pin => Revision::Pin,
             ReviseAction::Unpin => Revision::Unpin,

@@ -21,7 +21,10 @@ impl Arguments for Doc {
         match (self.slug, self.text) {
             (None, None) => text(cx, document::list(cx, project, None)),
             (Some(slug), None) => text(cx, document::show(cx, project, &slug)),
-            (slug, Some(body)) => text(cx, document::write(cx, project, &slug.unwrap_or_default(), &body)),
+            (slug, Some(body)) => text(
+                cx,
+                document::write(cx, project, &slug.unwrap_or_default(), &body),
+            ),
         }
     }
 }
@@ -50,7 +53,11 @@ impl Arguments for Session {
             SessionAction::Start => text(cx, session::start(cx, project)),
             SessionAction::Draft => text(cx, session::draft(cx, project, self.heading.as_deref())),
             SessionAction::End => {
-                let closing = session::Closing { heading: self.heading, entry: self.text, ..Default::default() };
+                let closing = session::Closing {
+                    heading: self.heading,
+                    entry: self.text,
+                    ..Default::default()
+                };
                 text(cx, session::end(cx, project, &closing))
             }
         }
@@ -79,13 +86,19 @@ impl Arguments for Run {
     fn call(self, cx: &Context) -> Result<String> {
         let project = named(&self.project);
         let id: Option<String> = self.id.map(Id::name);
-        let run = id.as_ref().and_then(|id| id.parse().ok()).unwrap_or_default();
+        let run = id
+            .as_ref()
+            .and_then(|id| id.parse().ok())
+            .unwrap_or_default();
         match self.action.unwrap_or(RunAction::Show) {
             RunAction::Show if id.is_none() => text(cx, fleet::list(cx, project)),
             RunAction::Show => text(cx, fleet::show(cx, run)),
             RunAction::Dispatch => {
                 let task = id.unwrap_or_default().into();
-                text(cx, dispatch::one(cx, project, &task, dispatch::Options::default()))
+                text(
+                    cx,
+                    dispatch::one(cx, project, &task, dispatch::Options::default()),
+                )
             }
             RunAction::Direct => text(cx, fleet::direct(cx, run, &self.text.unwrap_or_default())),
             RunAction::Stop => text(cx, fleet::stop(cx, run)),

@@ -1,4 +1,5 @@
-//! What a hook writes. It cannot wait for the lock, so a write that meets it is kept in a file and done later.
+//! What a hook writes. It cannot wait for the lock, so a write that meets it is kept in a file and
+//! done later.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -45,10 +46,22 @@ impl Deed {
                 done => return done,
             }
         }
-        let owed = Owed { deed: self, dir: cx.path(""), key: cx.settings.key.clone(), at: cx.now() };
-        let name = format!("{:020}-{}.json", Timestamp::now().as_nanosecond(), std::process::id());
+        let owed = Owed {
+            deed: self,
+            dir: cx.path(""),
+            key: cx.settings.key.clone(),
+            at: cx.now(),
+        };
+        let name = format!(
+            "{:020}-{}.json",
+            Timestamp::now().as_nanosecond(),
+            std::process::id()
+        );
         file::create_private_dir(&folder(cx))?;
-        file::replace(&folder(cx).join(name), &serde_json::to_vec(&owed).unwrap_or_default())?;
+        file::replace(
+            &folder(cx).join(name),
+            &serde_json::to_vec(&owed).unwrap_or_default(),
+        )?;
         start_catching_up(cx)
     }
 
@@ -81,7 +94,9 @@ impl Deed {
                 Ok(None)
             }
             Self::Close => {
-                let Some(sitting) = sittings::own(cx, writer, place)? else { return Ok(None) };
+                let Some(sitting) = sittings::own(cx, writer, place)? else {
+                    return Ok(None);
+                };
                 sittings::close(cx, writer, place, sitting, Ritual::Hook)?;
                 Ok(Some(FollowUp::Ended))
             }
@@ -97,14 +112,21 @@ fn folder(cx: &Context) -> PathBuf {
 fn waiting(cx: &Context) -> Vec<(PathBuf, Owed)> {
     let read = |path: PathBuf| {
         let owed = serde_json::from_slice(&std::fs::read(&path).ok()?).ok()?;
-        path.extension().is_some_and(|it| it == "json").then_some((path, owed))
+        path.extension()
+            .is_some_and(|it| it == "json")
+            .then_some((path, owed))
     };
-    file::in_folder(&folder(cx)).into_iter().filter_map(read).collect()
+    file::in_folder(&folder(cx))
+        .into_iter()
+        .filter_map(read)
+        .collect()
 }
 
 /// Those of this conversation.
 pub(super) fn owed(cx: &Context) -> Vec<Deed> {
-    let own = waiting(cx).into_iter().filter(|(_, owed)| owed.key == cx.settings.key);
+    let own = waiting(cx)
+        .into_iter()
+        .filter(|(_, owed)| owed.key == cx.settings.key);
     own.map(|(_, owed)| owed.deed).collect()
 }
 

@@ -24,7 +24,10 @@ const PATIENCE: Duration = Duration::from_millis(450);
 /// The settings of the conversation that `input` comes from.
 pub fn settings_of(input: &Input, mut settings: Settings) -> Settings {
     // Others also set the variable of Claude Code, which is the first.
-    let named = ASSISTANTS.iter().rev().find_map(|it| settings.variable(it.dir_variable?));
+    let named = ASSISTANTS
+        .iter()
+        .rev()
+        .find_map(|it| settings.variable(it.dir_variable?));
     if let Some(dir) = input.dir().or(named.map(Path::new)) {
         settings.dir = settings.dir.join(dir);
     }
@@ -34,8 +37,14 @@ pub fn settings_of(input: &Input, mut settings: Settings) -> Settings {
     settings
 }
 
-/// The hook's reply, if it has anything to say. Outside a recorded project it has not, and creates nothing.
-pub fn fire(cx: &Context, moment: Moment, assistant: &'static Assistant, input: &Input) -> Result<Option<String>> {
+/// The hook's reply, if it has anything to say. Outside a recorded project it has not, and creates
+/// nothing.
+pub fn fire(
+    cx: &Context,
+    moment: Moment,
+    assistant: &'static Assistant,
+    input: &Input,
+) -> Result<Option<String>> {
     match rigger_store::waiting_at_most(PATIENCE, || reply(cx, moment, assistant, input)) {
         // Another process is migrating or restoring the record.
         Err(error) if error.is_busy() => Ok(None),
@@ -43,8 +52,15 @@ pub fn fire(cx: &Context, moment: Moment, assistant: &'static Assistant, input: 
     }
 }
 
-fn reply(cx: &Context, moment: Moment, assistant: &'static Assistant, input: &Input) -> Result<Option<String>> {
-    let Some(place) = cx.here()? else { return Ok(None) };
+fn reply(
+    cx: &Context,
+    moment: Moment,
+    assistant: &'static Assistant,
+    input: &Input,
+) -> Result<Option<String>> {
+    let Some(place) = cx.here()? else {
+        return Ok(None);
+    };
     deed::start_catching_up(cx)?;
     let assistant = input.sender(assistant);
     if assistant.event(moment).is_none() {
@@ -76,11 +92,14 @@ fn start(cx: &Context, mut place: Place, assistant: &'static Assistant) -> Resul
 }
 
 fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {
-    let Some(sitting) = cx.read(|reader| Ok(sittings::own(cx, reader, &place)?))? else { return Ok(None) };
+    let Some(sitting) = cx.read(|reader| Ok(sittings::own(cx, reader, &place)?))? else {
+        return Ok(None);
+    };
     let mut missing = Vec::new();
     if !sitting.reminded && !deed::owed(cx).contains(&Deed::KeepAlive { was_reminded: true }) {
         sync::catch_up(cx, &mut place);
-        let summary = cx.read(|reader| Ok(sittings::Summary::read(reader, &place, &sitting, cx.now())?))?;
+        let summary =
+            cx.read(|reader| Ok(sittings::Summary::read(reader, &place, &sitting, cx.now())?))?;
         if summary.did_work() {
             missing = summary.missing();
         }
@@ -88,15 +107,25 @@ fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {
     let reminds = !missing.is_empty();
     // A conversation that goes on keeps its sitting alive, without a write for every reply.
     if reminds || cx.now().duration_since(sitting.active_at).as_mins() >= 30 {
-        Deed::KeepAlive { was_reminded: reminds }.ensure(cx, &place)?;
+        Deed::KeepAlive {
+            was_reminded: reminds,
+        }
+        .ensure(cx, &place)?;
     }
     Ok(reminds.then(|| {
-        format!("The project's record (rigger) is missing something from this session: {}.", missing.join("; "))
+        format!(
+            "The project's record (rigger) is missing something from this session: {}.",
+            missing.join("; ")
+        )
     }))
 }
 
 fn end(cx: &Context, place: &Place) -> Result<()> {
-    if cx.read(|reader| Ok(sittings::own(cx, reader, place)?))?.is_none() && deed::owed(cx).is_empty() {
+    if cx
+        .read(|reader| Ok(sittings::own(cx, reader, place)?))?
+        .is_none()
+        && deed::owed(cx).is_empty()
+    {
         return Ok(());
     }
     let (done, wait) = std::sync::mpsc::channel();
@@ -115,7 +144,12 @@ fn end(cx: &Context, place: &Place) -> Result<()> {
 fn untold(cx: &Context, reader: &Reader, place: &Place, paths: &[String]) -> Result<Vec<Event>> {
     let mut events = Vec::new();
     for path in paths {
-        events.extend(ties::tied_to(reader, place, path, &[Kind::Pitfall, Kind::Decision])?);
+        events.extend(ties::tied_to(
+            reader,
+            place,
+            path,
+            &[Kind::Pitfall, Kind::Decision],
+        )?);
     }
     if events.is_empty() {
         return Ok(events);
@@ -136,11 +170,17 @@ fn untold(cx: &Context, reader: &Reader, place: &Place, paths: &[String]) -> Res
 
 /// As many of those as there is room for. The first is cut to fit.
 fn warn(cx: &Context, place: &Place, paths: &[&str]) -> Result<Option<String>> {
-    let paths: Vec<String> = paths.iter().filter_map(|path| crate::typed::pattern(cx, place, path).ok()).collect();
+    let paths: Vec<String> = paths
+        .iter()
+        .filter_map(|path| crate::typed::pattern(cx, place, path).ok())
+        .collect();
     if place.project.retired_at.is_some() {
         return Ok(None);
     }
-    let mut text = format!("The project's record holds this on {}:\n", cut(&one_line(&joined(&paths, ", ")), 60));
+    let mut text = format!(
+        "The project's record holds this on {}:\n",
+        cut(&one_line(&joined(&paths, ", ")), 60)
+    );
     let mut told = Vec::new();
     cx.read(|reader| {
         for event in untold(cx, reader, place, &paths)? {

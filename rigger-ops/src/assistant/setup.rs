@@ -37,13 +37,17 @@ pub struct Connected {
 fn connect(cx: &Context, assistant: &Assistant, request: &Request) -> Result<Connected> {
     let home = assistant.home(&|variable| cx.folder_in(variable))?;
     let program = cx.settings.program().to_string_lossy().into_owned();
-    let changes = rigger_assistants::setup::plan(assistant, home, (!request.remove).then_some(&program))?;
+    let changes =
+        rigger_assistants::setup::plan(assistant, home, (!request.remove).then_some(&program))?;
     if !request.mode.is_dry() {
         changes.write()?;
     }
     Ok(Connected {
         assistant: assistant.name,
-        changed: changes.paths().map(|path| path.display().to_string()).collect(),
+        changed: changes
+            .paths()
+            .map(|path| path.display().to_string())
+            .collect(),
         notes: changes.notes,
     })
 }
@@ -65,8 +69,17 @@ pub fn setup(cx: &Context, request: Request) -> Result<SetUp> {
             }
         }
     }
-    let place = if request.mode.is_dry() || request.remove { None } else { cx.place_or_record(None).ok() };
-    Ok(SetUp { assistants, project: place.map(|place| place.project.name), request, has_failed })
+    let place = if request.mode.is_dry() || request.remove {
+        None
+    } else {
+        cx.place_or_record(None).ok()
+    };
+    Ok(SetUp {
+        assistants,
+        project: place.map(|place| place.project.name),
+        request,
+        has_failed,
+    })
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -78,5 +91,9 @@ pub struct Skill {
 }
 
 pub fn skill() -> Skill {
-    Skill { path: (), action: "printed", text: rigger_assistants::skill() }
+    Skill {
+        path: (),
+        action: "printed",
+        text: rigger_assistants::skill(),
+    }
 }

@@ -23,7 +23,11 @@ pub(super) fn check(cx: &Context, findings: &mut Findings, is_damaged: bool) -> 
     let newest_at = copies.first().map(|backup| backup.taken_at);
     let age_days = newest_at.map(|at| cx.days_since(at));
     if let Some(newest) = newest_at {
-        findings.facts.push(format!("{}, the newest of {}.", count(copies.len(), "backup"), cx.day(newest)));
+        findings.facts.push(format!(
+            "{}, the newest of {}.",
+            count(copies.len(), "backup"),
+            cx.day(newest)
+        ));
     }
     let (state, fault) = match age_days {
         None => ("none", Some("there is no backup".to_owned())),
@@ -34,5 +38,10 @@ pub(super) fn check(cx: &Context, findings: &mut Findings, is_damaged: bool) -> 
     if let Some(fault) = fault.filter(|_| !is_damaged) {
         findings.fault(fault, "`rigger backup` takes one");
     }
-    Backups { newest_at, age_days, copies: copies.len(), state }
+    Backups {
+        newest_at,
+        age_days,
+        copies: copies.len(),
+        state,
+    }
 }

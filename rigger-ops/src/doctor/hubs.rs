@@ -30,7 +30,9 @@ fn remedy(state: HubState, project: &str) -> Option<String> {
         HubState::Missing => format!("`rigger export {project} --docs` writes it again"),
         HubState::Unreadable => "mend the file, then import it".to_owned(),
         HubState::ByHand => format!("`rigger export {project} --adopt` keeps it up"),
-        HubState::Edited | HubState::Unaccounted => format!("`rigger import {project}` takes it in"),
+        HubState::Edited | HubState::Unaccounted => {
+            format!("`rigger import {project}` takes it in")
+        }
     })
 }
 
@@ -53,6 +55,15 @@ pub(super) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
         notes.extend(found.notes);
         behind.extend(found.behind);
     }
-    let loses_nothing = notes.iter().all(|note| matches!(note.state, HubState::NoHub | HubState::Missing));
-    Ok(Hubs { hubs: Some(notes), hubs_behind: Some(behind), hubs_verdict: Some(Verdict { root: (), loses_nothing }) })
+    let loses_nothing = notes
+        .iter()
+        .all(|note| matches!(note.state, HubState::NoHub | HubState::Missing));
+    Ok(Hubs {
+        hubs: Some(notes),
+        hubs_behind: Some(behind),
+        hubs_verdict: Some(Verdict {
+            root: (),
+            loses_nothing,
+        }),
+    })
 }

@@ -48,22 +48,36 @@ pub struct WishesLeft {
 
 pub(super) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> Result<Projects> {
     let mut found = Projects::default();
-    for place in places.iter().filter(|place| place.project.kind != ProjectKind::Service) {
-        let Project { name, path, kind, .. } = &place.project;
+    for place in places
+        .iter()
+        .filter(|place| place.project.kind != ProjectKind::Service)
+    {
+        let Project {
+            name, path, kind, ..
+        } = &place.project;
         let word = place.word();
         if !Path::new(path).is_dir() {
             findings.fault(
                 format!("{name} is not at {path}"),
                 format!("`rigger project set {word} --path DIR` says where it is"),
             );
-            found.missing_paths.push(MissingPath { project: name.clone(), path: path.clone() });
+            found.missing_paths.push(MissingPath {
+                project: name.clone(),
+                path: path.clone(),
+            });
         }
         if let Some((file, wishes)) = hub::new_wishes(cx, place)? {
             findings.fault(
-                format!("{name}: {file} has {} that the record has not", count(wishes, "wish")),
+                format!(
+                    "{name}: {file} has {} that the record has not",
+                    count(wishes, "wish")
+                ),
                 format!("`rigger import {word}` takes it in"),
             );
-            found.wishes_left_in_the_hub.push(WishesLeft { project: name.clone(), wishes });
+            found.wishes_left_in_the_hub.push(WishesLeft {
+                project: name.clone(),
+                wishes,
+            });
         }
         if *kind == ProjectKind::Repo {
             cx.read(|reader| check_releases(reader, findings, &mut found, place))?;
@@ -72,16 +86,31 @@ pub(super) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
     Ok(found)
 }
 
-fn check_releases(reader: &Reader, findings: &mut Findings, found: &mut Projects, place: &Place) -> Result<()> {
+fn check_releases(
+    reader: &Reader,
+    findings: &mut Findings,
+    found: &mut Projects,
+    place: &Place,
+) -> Result<()> {
     let name = place.name();
     let word = place.word();
     let mut shipped = reader.versions(place.id())?;
-    if reader.worktrees(place.id())?.iter().all(|worktree| worktree.fingerprint.is_none()) {
-        findings.fault(format!("git has never been read for {name}"), format!("`rigger sync {word}` reads it"));
+    if reader
+        .worktrees(place.id())?
+        .iter()
+        .all(|worktree| worktree.fingerprint.is_none())
+    {
+        findings.fault(
+            format!("git has never been read for {name}"),
+            format!("`rigger sync {word}` reads it"),
+        );
         found.never_synced.push(name.to_owned());
     }
     shipped.retain(|version| version.status() == VersionStatus::Shipped);
-    let untagged: Vec<&Version> = shipped.iter().filter(|version| version.tag.is_none()).collect();
+    let untagged: Vec<&Version> = shipped
+        .iter()
+        .filter(|version| version.tag.is_none())
+        .collect();
     match untagged[..] {
         [] => {}
         [only] => findings.fault(
@@ -95,16 +124,28 @@ fn check_releases(reader: &Reader, findings: &mut Findings, found: &mut Projects
                 first.name,
                 last.name
             ),
-            "`git fetch --tags` brings the tags that this clone lacks, and `git tag VERSION COMMIT` makes one",
+            "`git fetch --tags` brings the tags that this clone lacks, and `git tag VERSION \
+             COMMIT` makes one",
         ),
     }
     found
         .closed_without_a_tag
-        .extend(untagged.iter().map(|it| Untagged { project: name.to_owned(), version: it.name.clone() }));
-    // A version that was closed beside a tag that nobody planned is often one release under two numbers.
-    for (closed, tagged) in shipped.windows(2).flat_map(|pair| [(&pair[0], &pair[1]), (&pair[1], &pair[0])]) {
-        let steps =
-            closed.number.0.iter().zip(tagged.number.0).fold(0u64, |steps, (a, b)| steps.saturating_add(a.abs_diff(b)));
+        .extend(untagged.iter().map(|it| Untagged {
+            project: name.to_owned(),
+            version: it.name.clone(),
+        }));
+    // A version that was closed beside a tag that nobody planned is often one release under two
+    // numbers.
+    for (closed, tagged) in shipped
+        .windows(2)
+        .flat_map(|pair| [(&pair[0], &pair[1]), (&pair[1], &pair[0])])
+    {
+        let steps = closed
+            .number
+            .0
+            .iter()
+            .zip(tagged.number.0)
+            .fold(0u64, |steps, (a, b)| steps.saturating_add(a.abs_diff(b)));
         if closed.tag.is_none() && tagged.tag.is_some() && !tagged.planned && steps == 1 {
             found.one_step_apart.push(OneStepApart {
                 project: name.to_owned(),
@@ -114,12 +155,23 @@ fn check_releases(reader: &Reader, findings: &mut Findings, found: &mut Projects
         }
     }
     let ids: HashSet<_> = shipped.iter().map(|version| Some(version.id)).collect();
-    let left: Vec<_> = reader.open_tasks(place.id())?.into_iter().filter(|task| ids.contains(&task.version)).collect();
+    let left: Vec<_> = reader
+        .open_tasks(place.id())?
+        .into_iter()
+        .filter(|task| ids.contains(&task.version))
+        .collect();
     if !left.is_empty() {
-        let some = joined(left.iter().take(5).map(|task| format!("[{}]", task.id)), ", ");
+        let some = joined(
+            left.iter().take(5).map(|task| format!("[{}]", task.id)),
+            ", ",
+        );
         findings.fault(
-            format!("{name} has {} in versions that have shipped, such as {some}", count(left.len(), "open task")),
-            "`rigger task move TASK VERSION` carries one over, and `rigger task close TASK` closes it",
+            format!(
+                "{name} has {} in versions that have shipped, such as {some}",
+                count(left.len(), "open task")
+            ),
+            "`rigger task move TASK VERSION` carries one over, and `rigger task close TASK` \
+             closes it",
         );
     }
     Ok(())

@@ -14,10 +14,16 @@ pub struct SharedProject {
     pub unsent: usize,
 }
 
-pub(super) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> Result<Vec<SharedProject>> {
+pub(super) fn check(
+    cx: &Context,
+    findings: &mut Findings,
+    places: &[Place],
+) -> Result<Vec<SharedProject>> {
     let mut shared = Vec::new();
     for place in places {
-        let Some(sharing) = sharing::of(cx, place)? else { continue };
+        let Some(sharing) = sharing::of(cx, place)? else {
+            continue;
+        };
         let unsent = share::unsent(cx, place, &sharing)?.len();
         if unsent > 0 {
             findings.fault(
@@ -28,7 +34,11 @@ pub(super) fn check(cx: &Context, findings: &mut Findings, places: &[Place]) -> 
         for (fork, remedy) in share::forks(cx, place)? {
             findings.fault(fork, remedy);
         }
-        shared.push(SharedProject { project: place.name().to_owned(), remote: sharing.remote, unsent });
+        shared.push(SharedProject {
+            project: place.name().to_owned(),
+            remote: sharing.remote,
+            unsent,
+        });
     }
     Ok(shared)
 }

@@ -86,9 +86,9 @@ pub fn doctor(cx: &Context, request: Request) -> Result<Diagnosis> {
         contents = check_record(cx, &mut findings, &database, request)?;
         backup = Some(backups::check(cx, &mut findings, contents.is_none()));
     } else {
-        findings
-            .facts
-            .push(format!("There is no record at {database} yet. `rigger context` in a repository starts it."));
+        findings.facts.push(format!(
+            "There is no record at {database} yet. `rigger context` in a repository starts it."
+        ));
     }
     let assistants = assistant::check(cx);
     for connection in &assistants {
@@ -111,7 +111,12 @@ pub fn doctor(cx: &Context, request: Request) -> Result<Diagnosis> {
 }
 
 /// `None` if it is damaged.
-fn check_record(cx: &Context, findings: &mut Findings, database: &str, request: Request) -> Result<Option<Contents>> {
+fn check_record(
+    cx: &Context,
+    findings: &mut Findings,
+    database: &str,
+    request: Request,
+) -> Result<Option<Contents>> {
     use rigger_store::Error::{Damaged, Foreign};
     let checked = cx.read(|reader| {
         reader.check_integrity()?;
@@ -120,7 +125,14 @@ fn check_record(cx: &Context, findings: &mut Findings, database: &str, request: 
         }
         Ok(reader.counts()?)
     });
-    let rigger_store::Counts { projects, retired, versions, tasks, sessions, events } = match checked {
+    let rigger_store::Counts {
+        projects,
+        retired,
+        versions,
+        tasks,
+        sessions,
+        events,
+    } = match checked {
         Err(error @ Error::Store(Damaged(_) | Foreign(_))) => {
             findings.fault(&error, error.hint().unwrap_or_default());
             return Ok(None);
@@ -135,24 +147,48 @@ fn check_record(cx: &Context, findings: &mut Findings, database: &str, request: 
         (events, "event"),
     ]);
     let colon = if rows.is_empty() { "" } else { ": " };
-    findings.facts.push(format!("The record at {database} is sound{colon}{rows}."));
+    findings
+        .facts
+        .push(format!("The record at {database} is sound{colon}{rows}."));
     let places = cx.named_or_all(None)?;
     cx.store()?.finish_removals(cx.now())?;
     erase::finish(cx)?;
     Ok(Some(Contents {
         schema_version: SCHEMA,
-        counts: Counts { projects, retired, versions, tasks, sessions, events },
+        counts: Counts {
+            projects,
+            retired,
+            versions,
+            tasks,
+            sessions,
+            events,
+        },
         shared: shared::check(cx, findings, &places)?,
-        hubs: if request.hubs { hubs::check(cx, findings, &places)? } else { Hubs::default() },
+        hubs: if request.hubs {
+            hubs::check(cx, findings, &places)?
+        } else {
+            Hubs::default()
+        },
         projects: projects::check(cx, findings, &places)?,
     }))
 }
 
 fn tell_of(connection: &Connection, findings: &mut Findings) {
-    let Connection { assistant, command, starts, hooks } = connection;
-    let hooks = if hooks.is_empty() { "no hooks".to_owned() } else { format!("hooks on {}", hooks.join(", ")) };
+    let Connection {
+        assistant,
+        command,
+        starts,
+        hooks,
+    } = connection;
+    let hooks = if hooks.is_empty() {
+        "no hooks".to_owned()
+    } else {
+        format!("hooks on {}", hooks.join(", "))
+    };
     let state = if *starts { "starts" } else { "is registered" };
-    findings.facts.push(format!("{assistant}: the server {state}, with {hooks}."));
+    findings
+        .facts
+        .push(format!("{assistant}: the server {state}, with {hooks}."));
     if !starts {
         findings.fault(
             format!("{assistant} cannot start {command}"),

@@ -15,8 +15,12 @@ pub(super) struct Cleaner<'a> {
 impl Cleaner<'_> {
     /// A name as it may be printed.
     pub fn without_the_string(&self, name: &str) -> String {
-        let Erasure::Text(needle) = self.erasure else { return name.to_owned() };
+        let Erasure::Text(needle) = self.erasure else {
+            return name.to_owned();
+        };
         let name = needle.erased_from(name);
-        needle.as_slug().map_or(name.clone(), |slug| slug.erased_from(&name))
+        needle
+            .as_slug()
+            .map_or(name.clone(), |slug| slug.erased_from(&name))
     }
 }

@@ -1,4 +1,5 @@
-//! The files that rigger has written from the record. Whatever new kind of file holds text is listed here.
+//! The files that rigger has written from the record. Whatever new kind of file holds text is
+//! listed here.
 
 use std::path::{Path, PathBuf};
 
@@ -34,17 +35,22 @@ fn sort_beside_the_record(path: &Path) -> Option<Sort> {
     if name.starts_with(".draft-") || name.starts_with("record.orphan") {
         return Some(Sort::Scrap);
     }
-    let is_record = name.starts_with("record.") && (name.ends_with(".bak") || name.ends_with(".db"));
+    let is_record =
+        name.starts_with("record.") && (name.ends_with(".bak") || name.ends_with(".db"));
     (is_record && name != FILE_NAME).then_some(Sort::Record)
 }
 
 impl Cleaner<'_> {
-    /// The copies that the erasure changes. Every copy of the record is one, since it is compacted too.
+    /// The copies that the erasure changes. Every copy of the record is one, since it is compacted
+    /// too.
     pub fn holding(&self) -> Result<Vec<Copy>> {
         let Self { cx, place, .. } = *self;
         let data = &cx.settings.data_dir;
-        let mut markdown: Vec<PathBuf> = cx.read(|reader| Ok(reader.setting(place.id(), hub::DIARIES)?))?;
-        markdown.extend(file::in_folder(&data.join("displaced").join(place.id().to_string())));
+        let mut markdown: Vec<PathBuf> =
+            cx.read(|reader| Ok(reader.setting(place.id(), hub::DIARIES)?))?;
+        markdown.extend(file::in_folder(
+            &data.join("displaced").join(place.id().to_string()),
+        ));
         let texts = [
             (Sort::Hub, hub::generated_files(cx, place)?),
             (Sort::Markdown, markdown),
@@ -65,7 +71,8 @@ impl Cleaner<'_> {
     fn may_change(&self, copy: &Copy) -> bool {
         match copy.sort {
             Sort::Run => run_files::holds(self, &copy.path),
-            _ => !file::read(&copy.path, limits::DOCUMENT).is_ok_and(|old| self.cleaned(&old.text) == old.text),
+            _ => !file::read(&copy.path, limits::DOCUMENT)
+                .is_ok_and(|old| self.cleaned(&old.text) == old.text),
         }
     }
 
@@ -104,6 +111,11 @@ impl Cleaner<'_> {
     }
 
     pub fn clean_record(&self, store: &Store) -> rigger_store::Result<()> {
-        store.erase(self.cx.now(), self.place.project.uid, self.erasure, &|base| self.cleaned(base))
+        store.erase(
+            self.cx.now(),
+            self.place.project.uid,
+            self.erasure,
+            &|base| self.cleaned(base),
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! The journal and the output of a project's runs. Nothing else in a run's directory is rigger's to change.
+//! The journal and the output of a project's runs. Nothing else in a run's directory is rigger's to
+//! change.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
@@ -38,7 +39,10 @@ struct Branch {
 }
 
 fn dispatch(dir: &Path) -> Option<Dispatch> {
-    let first = BufReader::new(File::open(dir.join(JOURNAL)).ok()?).lines().next()?.ok()?;
+    let first = BufReader::new(File::open(dir.join(JOURNAL)).ok()?)
+        .lines()
+        .next()?
+        .ok()?;
     serde_json::from_str(&first).ok()
 }
 
@@ -52,12 +56,19 @@ pub(super) fn directories(cx: &Context, project: ProjectId) -> Vec<PathBuf> {
 /// The runs' branches that have the string in their names, which are made from their tasks' titles.
 pub(super) fn branches_named_after(cleaner: &Cleaner) -> Vec<String> {
     let dirs = directories(cleaner.cx, cleaner.place.id());
-    let names = dirs.iter().filter_map(|dir| Some(dispatch(dir)?.branch.name));
-    names.filter(|name| cleaner.without_the_string(name) != *name).collect()
+    let names = dirs
+        .iter()
+        .filter_map(|dir| Some(dispatch(dir)?.branch.name));
+    names
+        .filter(|name| cleaner.without_the_string(name) != *name)
+        .collect()
 }
 
 pub(super) fn of_project(cx: &Context, project: ProjectId) -> Vec<PathBuf> {
-    directories(cx, project).iter().flat_map(|dir| [dir.join(JOURNAL), dir.join(OUTPUT_LOG)]).collect()
+    directories(cx, project)
+        .iter()
+        .flat_map(|dir| [dir.join(JOURNAL), dir.join(OUTPUT_LOG)])
+        .collect()
 }
 
 pub(super) fn holds(cleaner: &Cleaner, path: &Path) -> bool {
@@ -78,7 +89,10 @@ fn rewrite(cleaner: &Cleaner, path: &Path, out: &mut impl Write) -> io::Result<b
     let bytes = fs::read(path)?;
     let old = String::from_utf8_lossy(&bytes);
     let new: String = match path.ends_with(JOURNAL) {
-        true => old.split_inclusive('\n').map(|line| cleaned_step(cleaner, line)).collect(),
+        true => old
+            .split_inclusive('\n')
+            .map(|line| cleaned_step(cleaner, line))
+            .collect(),
         false => cleaned(cleaner, &old),
     };
     out.write_all(new.as_bytes())?;
@@ -86,7 +100,9 @@ fn rewrite(cleaner: &Cleaner, path: &Path, out: &mut impl Write) -> io::Result<b
 }
 
 fn cleaned_step(cleaner: &Cleaner, line: &str) -> String {
-    let Ok(old) = serde_json::from_str::<Value>(line) else { return cleaned(cleaner, line) };
+    let Ok(old) = serde_json::from_str::<Value>(line) else {
+        return cleaned(cleaner, line);
+    };
     let mut step = old.clone();
     for name in PROSE {
         let texts = match step.get_mut(name) {
@@ -99,17 +115,26 @@ fn cleaned_step(cleaner: &Cleaner, line: &str) -> String {
             }
         }
     }
-    if step == old { line.to_owned() } else { format!("{step}\n") }
+    if step == old {
+        line.to_owned()
+    } else {
+        format!("{step}\n")
+    }
 }
 
-/// An assistant may print its brief, which has an event's line under its id and the title of its task.
+/// An assistant may print its brief, which has an event's line under its id and the title of its
+/// task.
 fn cleaned(cleaner: &Cleaner, text: &str) -> String {
     if let Erasure::Text(needle) = cleaner.erasure {
         return needle.erased_from(text);
     }
     let mut text = text.to_owned();
     for event in &cleaner.traces.events {
-        let tasks = cleaner.traces.tasks.iter().filter(|task| task.origin == Some(event.uid));
+        let tasks = cleaner
+            .traces
+            .tasks
+            .iter()
+            .filter(|task| task.origin == Some(event.uid));
         let mut labels: Vec<String> = tasks.map(|task| format!("Task {}:", task.id)).collect();
         let is_a_title = !labels.is_empty();
         labels.push(format!("[{}] ", event.id));
@@ -122,19 +147,36 @@ fn cleaned(cleaner: &Cleaner, text: &str) -> String {
         for form in whole.iter().filter(|form| form.len() >= DISTINCT_BYTES) {
             text = text.replace(form, FORGOTTEN);
         }
-        let forms = [whole, vec![summary::summary(&event.body), summary::summary(event.own_words()), head]].concat();
-        text = text.split_inclusive('\n').map(|line| after_label(line, &labels, &forms)).collect();
+        let forms = [
+            whole,
+            vec![
+                summary::summary(&event.body),
+                summary::summary(event.own_words()),
+                head,
+            ],
+        ]
+        .concat();
+        text = text
+            .split_inclusive('\n')
+            .map(|line| after_label(line, &labels, &forms))
+            .collect();
     }
     text
 }
 
 /// `line` without the first of `forms` that follows one of `labels` in it.
 fn after_label(line: &str, labels: &[String], forms: &[String]) -> String {
-    let Some(start) = labels.iter().find_map(|label| Some(line.find(label)? + label.len())) else {
+    let Some(start) = labels
+        .iter()
+        .find_map(|label| Some(line.find(label)? + label.len()))
+    else {
         return line.to_owned();
     };
     let (label, rest) = line.split_at(start);
-    match forms.iter().find_map(|form| rest.rsplit_once(form.as_str())) {
+    match forms
+        .iter()
+        .find_map(|form| rest.rsplit_once(form.as_str()))
+    {
         Some((before, after)) => format!("{label}{before}{FORGOTTEN}{after}"),
         None => line.to_owned(),
     }

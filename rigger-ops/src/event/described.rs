@@ -40,7 +40,12 @@ pub struct Described {
 }
 
 impl Described {
-    pub(super) fn read(cx: &Context, reader: &Reader, place: &Place, event: &Event) -> Result<Self> {
+    pub(super) fn read(
+        cx: &Context,
+        reader: &Reader,
+        place: &Place,
+        event: &Event,
+    ) -> Result<Self> {
         let task: Option<Task> = event.task.map(|id| reader.get(id)).transpose()?.flatten();
         Ok(Self {
             id: event.id,

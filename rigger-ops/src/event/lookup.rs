@@ -13,7 +13,11 @@ pub(crate) fn find(cx: &Context, project: Option<&str>, name: &EventRef) -> Resu
     let event = cx.read(|reader| Ok(events::find(reader, here.as_ref().map(Place::id), name)?))?;
     let place = match here {
         Some(here) if here.id() == event.project => here,
-        _ => cx.place_of(event.project, here.as_ref().map(Place::name), &format!("event {}", event.id))?,
+        _ => cx.place_of(
+            event.project,
+            here.as_ref().map(Place::name),
+            &format!("event {}", event.id),
+        )?,
     };
     Ok((place, event))
 }

@@ -35,7 +35,11 @@ impl Note {
             kind,
             body: tidy(&self.text),
             principle: self.principle.as_deref().map(one_line),
-            due: self.due.as_ref().map(|due| cx.parse_day(due, Reach::Ahead)).transpose()?,
+            due: self
+                .due
+                .as_ref()
+                .map(|due| cx.parse_day(due, Reach::Ahead))
+                .transpose()?,
             asked_by: self.from.clone(),
             pinned: self.pin,
             ..Event::default()
@@ -43,11 +47,17 @@ impl Note {
     }
 
     fn patterns(&self, cx: &Context, place: &Place) -> Result<Vec<String>> {
-        self.files.iter().map(|file| typed::pattern(cx, place, file)).collect()
+        self.files
+            .iter()
+            .map(|file| typed::pattern(cx, place, file))
+            .collect()
     }
 
     fn task_id(&self, reader: &Reader, place: &Place) -> Result<Option<TaskId>> {
-        self.task.as_ref().map(|name| Ok(tasks::named(reader, place, name)?.id)).transpose()
+        self.task
+            .as_ref()
+            .map(|name| Ok(tasks::named(reader, place, name)?.id))
+            .transpose()
     }
 }
 
@@ -68,24 +78,42 @@ pub struct StateLine {
 }
 
 pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Noted> {
-    let (its_place, replaced) = note.supersedes.as_ref().map(|name| find(cx, project, name)).transpose()?.unzip();
-    let kind = note.kind.or(replaced.as_ref().map(|old| old.kind)).unwrap_or_default();
+    let (its_place, replaced) = note
+        .supersedes
+        .as_ref()
+        .map(|name| find(cx, project, name))
+        .transpose()?
+        .unzip();
+    let kind = note
+        .kind
+        .or(replaced.as_ref().map(|old| old.kind))
+        .unwrap_or_default();
     limits::EVENT.check(&note.text)?;
     let mut event = note.event(cx, kind)?;
     notes::check(&event)?;
     check_not_a_kind(cx, project)?;
     typed::check_not_a_name(cx, project, &note.text)?;
     let place = cx.place_to_write(project.or(its_place.as_ref().map(Place::name)))?;
-    event.asked_by = note.from.as_ref().map(|from| neighbour(cx, &place, from)).transpose()?;
+    event.asked_by = note
+        .from
+        .as_ref()
+        .map(|from| neighbour(cx, &place, from))
+        .transpose()?;
     event.files = note.patterns(cx, &place)?;
     if ties::any_gone(cx, &place, &event) {
         let files = event.files.join(", ");
-        cx.notice(format!("it names a file that is not there ({files}), and is marked so until it is"));
+        cx.notice(format!(
+            "it names a file that is not there ({files}), and is marked so until it is"
+        ));
     }
     cx.write(|writer| {
         event.task = note.task_id(writer, &place)?;
         let notes::Noted { event, is_new } = notes::note(cx, writer, &place, event, replaced)?;
-        let state = || StateLine { project: place.name().to_owned(), day: cx.day(event.at), body: event.body.clone() };
+        let state = || StateLine {
+            project: place.name().to_owned(),
+            day: cx.day(event.at),
+            body: event.body.clone(),
+        };
         Ok(Noted {
             event: Described::read(cx, writer, &place, &event)?,
             changed: is_new,
@@ -100,7 +128,10 @@ fn check_not_a_kind(cx: &Context, project: Option<&str>) -> Result<()> {
         && !cx.is_project(word)?
     {
         let hint = format!("the kind goes after `--kind`: `--kind {word}`");
-        return Err(Error::missing(format!("there is no project named '{word}'"), hint));
+        return Err(Error::missing(
+            format!("there is no project named '{word}'"),
+            hint,
+        ));
     }
     Ok(())
 }
@@ -109,7 +140,10 @@ fn neighbour(cx: &Context, place: &Place, name: &str) -> Result<String> {
     let asker = cx.place(Some(name))?;
     cx.check_not_retired(&asker)?;
     if asker.id() == place.id() {
-        return Err(Error::refused("a project cannot be its own neighbour", "leave out `--from`"));
+        return Err(Error::refused(
+            "a project cannot be its own neighbour",
+            "leave out `--from`",
+        ));
     }
     Ok(asker.project.name)
 }
@@ -131,16 +165,32 @@ pub struct ShippedVersion {
 }
 
 /// `note` is the rest of its event, and its text may be empty.
-pub fn ship(cx: &Context, project: Option<&str>, shipment: Shipment, note: Note) -> Result<Shipped> {
+pub fn ship(
+    cx: &Context,
+    project: Option<&str>,
+    shipment: Shipment,
+    note: Note,
+) -> Result<Shipped> {
     let mut event = note.event(cx, Kind::Shipped)?;
     notes::check_options(&event)?;
-    let replaced = note.supersedes.as_ref().map(|name| find(cx, project, name)).transpose()?;
+    let replaced = note
+        .supersedes
+        .as_ref()
+        .map(|name| find(cx, project, name))
+        .transpose()?;
     shipment.version()?;
     let place = cx.place_to_write(project)?;
     event.files = note.patterns(cx, &place)?;
     cx.write(|writer| {
         event.task = note.task_id(writer, &place)?;
-        let shipped = notes::ship(cx, writer, &place, shipment, event, replaced.map(|(_, old)| old))?;
+        let shipped = notes::ship(
+            cx,
+            writer,
+            &place,
+            shipment,
+            event,
+            replaced.map(|(_, old)| old),
+        )?;
         Ok(Shipped {
             project: place.name().to_owned(),
             event: Described::read(cx, writer, &place, &shipped.event)?,

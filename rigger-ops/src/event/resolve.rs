@@ -31,12 +31,19 @@ pub struct Settlement {
     pub retracted: Vec<EventId>,
 }
 
-pub fn resolve(cx: &Context, project: Option<&str>, name: &EventRef, resolution: Resolution) -> Result<Resolved> {
+pub fn resolve(
+    cx: &Context,
+    project: Option<&str>,
+    name: &EventRef,
+    resolution: Resolution,
+) -> Result<Resolved> {
     let (place, asked) = find(cx, project, name)?;
     cx.check_not_retired(&place)?;
     let done = cx.write(|writer| Ok(questions::resolve(cx, writer, &place, asked, resolution)?))?;
     if let Some(task) = done.task_left {
-        cx.notice(format!("task {task} was made from it, and stays in the plan"));
+        cx.notice(format!(
+            "task {task} was made from it, and stays in the plan"
+        ));
     }
     let resolved = Settlement {
         id: done.asked.id,
@@ -44,7 +51,10 @@ pub fn resolve(cx: &Context, project: Option<&str>, name: &EventRef, resolution:
         was: done.asked.kind,
         fate: done.asked.fate,
         body: done.asked.body,
-        answer: done.answer.as_ref().map(|answer| answer.own_words().to_owned()),
+        answer: done
+            .answer
+            .as_ref()
+            .map(|answer| answer.own_words().to_owned()),
         decision: done.answer.map(|answer| answer.id),
         task: done.task,
         retracted: done.retracted,

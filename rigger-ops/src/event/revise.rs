@@ -28,7 +28,12 @@ pub struct Revised {
     pub kind: Kind,
 }
 
-pub fn revise(cx: &Context, project: Option<&str>, name: &EventRef, revision: Revision) -> Result<Revised> {
+pub fn revise(
+    cx: &Context,
+    project: Option<&str>,
+    name: &EventRef,
+    revision: Revision,
+) -> Result<Revised> {
     if let Revision::Amend { text } = &revision {
         limits::EVENT.check(text)?;
     }
@@ -44,6 +49,11 @@ pub fn revise(cx: &Context, project: Option<&str>, name: &EventRef, revision: Re
                 (events::retract(cx, writer, &place, old, why)?, true)
             }
         };
-        Ok(Revised { event: Described::read(cx, writer, &place, &event)?, changed, revision, kind: event.kind })
+        Ok(Revised {
+            event: Described::read(cx, writer, &place, &event)?,
+            changed,
+            revision,
+            kind: event.kind,
+        })
     })
 }

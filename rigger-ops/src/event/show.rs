@@ -31,7 +31,11 @@ pub fn show(cx: &Context, project: Option<&str>, name: &EventRef) -> Result<Show
         Ok(Shown {
             event: Described::read(cx, reader, &place, &event)?,
             marks: events::marks(cx, reader, &place, &event)?,
-            answers: if event.is_outdated() { Vec::new() } else { ids(answers::answers_to(reader, &event)?) },
+            answers: if event.is_outdated() {
+                Vec::new()
+            } else {
+                ids(answers::answers_to(reader, &event)?)
+            },
             successors: ids(reader.successors(event.id)?),
             stored: event,
         })

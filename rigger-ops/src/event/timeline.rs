@@ -28,25 +28,51 @@ pub struct Timeline {
     pub next: Option<Cursor>,
 }
 
-/// The events and releases before `before`. `only` is a kind of event, `commit`, `release` or `outdated`.
-pub fn timeline(cx: &Context, place: &Place, only: Option<&str>, before: Option<Cursor>) -> Result<Timeline> {
+/// The events and releases before `before`. `only` is a kind of event, `commit`, `release` or
+/// `outdated`.
+pub fn timeline(
+    cx: &Context,
+    place: &Place,
+    only: Option<&str>,
+    before: Option<Cursor>,
+) -> Result<Timeline> {
     let before = before.unwrap_or((Timestamp::MAX, EventId(0)));
     let (lanes, kind) = lanes(only)?;
     cx.read(|reader| {
         let mut all: Vec<(Cursor, Happening)> = Vec::new();
         for lane in lanes {
-            for event in reader.lane_before(place.id(), *lane, kind, before, rigger_store::up_to(PAGE + 1))? {
-                all.push(((event.at, event.id), Happening::Event(event.into(), Vec::new())));
+            for event in reader.lane_before(
+                place.id(),
+                *lane,
+                kind,
+                before,
+                rigger_store::up_to(PAGE + 1),
+            )? {
+                all.push((
+                    (event.at, event.id),
+                    Happening::Event(event.into(), Vec::new()),
+                ));
             }
         }
         if matches!(only, None | Some("release")) {
             all.extend(
-                reader.versions(place.id())?.into_iter().filter_map(release).filter(|(cursor, _)| *cursor < before),
+                reader
+                    .versions(place.id())?
+                    .into_iter()
+                    .filter_map(release)
+                    .filter(|(cursor, _)| *cursor < before),
             );
         }
         all.sort_by_key(|(cursor, _)| Reverse(*cursor));
-        let next = all.get(PAGE).and(all.get(PAGE - 1)).map(|(cursor, _)| *cursor);
-        let mut happenings: Vec<Happening> = all.into_iter().take(PAGE).map(|(_, happening)| happening).collect();
+        let next = all
+            .get(PAGE)
+            .and(all.get(PAGE - 1))
+            .map(|(cursor, _)| *cursor);
+        let mut happenings: Vec<Happening> = all
+            .into_iter()
+            .take(PAGE)
+            .map(|(_, happening)| happening)
+            .collect();
         for happening in &mut happenings {
             if let Happening::Event(event, marks) = happening {
                 *marks = events::marks(cx, reader, place, event)?;
@@ -63,9 +89,15 @@ fn lanes(only: Option<&str>) -> Result<(&'static [Lane], Option<Kind>)> {
         Some("commit") => (&[Lane::Commit], None),
         Some("outdated") => (&[Lane::Aside], None),
         Some(word) => match word.parse()? {
-            kind @ (Kind::Question | Kind::Wish) => {
-                (&[Lane::Written, Lane::Question, Lane::Wish, Lane::NeighbourWish], Some(kind))
-            }
+            kind @ (Kind::Question | Kind::Wish) => (
+                &[
+                    Lane::Written,
+                    Lane::Question,
+                    Lane::Wish,
+                    Lane::NeighbourWish,
+                ],
+                Some(kind),
+            ),
             kind => (&[Lane::Written], Some(kind)),
         },
     })

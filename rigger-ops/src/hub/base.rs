@@ -1,4 +1,5 @@
-//! What this machine last read from a file, or wrote to it. That is the base of a file that does not state its own.
+//! What this machine last read from a file, or wrote to it. That is the base of a file that does
+//! not state its own.
 
 use std::path::Path;
 
@@ -10,7 +11,12 @@ use crate::Result;
 
 /// A checkout that changes the line endings has not edited the file.
 pub(super) fn text_digest(text: &str) -> i64 {
-    if text.contains('\r') { long_digest(text.replace("\r\n", "\n")) } else { long_digest(text) }.cast_signed()
+    if text.contains('\r') {
+        long_digest(text.replace("\r\n", "\n"))
+    } else {
+        long_digest(text)
+    }
+    .cast_signed()
 }
 
 pub(super) fn known(items: &str) -> Vec<Known> {
@@ -42,11 +48,18 @@ pub(crate) fn save_base(
         Agreed::Partly(text) => (text, !text_digest(text)),
     };
     let items: Vec<&Known> = items.iter().filter(|known| known.part == part).collect();
-    let new = HubFile { digest, items: serde_json::to_string(&items).unwrap_or_default() };
+    let new = HubFile {
+        digest,
+        items: serde_json::to_string(&items).unwrap_or_default(),
+    };
     if base(writer, project, path)?.as_ref() == Some(&new) {
         return Ok(());
     }
     // From this a file that has gone missing is written again, prose and all.
-    let kept = if Part::GENERATED.contains(&part) { text } else { "" };
+    let kept = if Part::GENERATED.contains(&part) {
+        text
+    } else {
+        ""
+    };
     Ok(writer.save_hub_file(project, &path.to_string_lossy(), new, kept)?)
 }

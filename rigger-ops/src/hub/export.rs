@@ -38,28 +38,52 @@ fn is_by_hand(file: &File) -> bool {
     !file.is_generated() && !file.own.trim().is_empty()
 }
 
-/// Takes in what would otherwise be written over unseen: all of a file that the record has never met, and what
-/// another record wrote into the others.
+/// Takes in what would otherwise be written over unseen: all of a file that the record has never
+/// met, and what another record wrote into the others.
 fn take_in_first(cx: &Context, place: &Place, folder: &Folder, files: &[File]) -> Result<()> {
-    let is_unseen =
-        |file: &File| !file.is_as_based && (is_by_hand(file) || (!file.has_state() && file.remembered.is_none()));
+    let is_unseen = |file: &File| {
+        !file.is_as_based && (is_by_hand(file) || (!file.has_state() && file.remembered.is_none()))
+    };
     let mut imported = Imported::default();
-    let (unseen, seen): (Vec<&File>, Vec<&File>) =
-        files.iter().filter(|it| it.text.is_some()).partition(|it| is_unseen(it));
+    let (unseen, seen): (Vec<&File>, Vec<&File>) = files
+        .iter()
+        .filter(|it| it.text.is_some())
+        .partition(|it| is_unseen(it));
     if seen.iter().any(|file| file.has_conflict()) {
-        let (ours, theirs): (Vec<File>, Vec<File>) = seen.iter().map(|file| file.sides().into()).unzip();
+        let (ours, theirs): (Vec<File>, Vec<File>) =
+            seen.iter().map(|file| file.sides().into()).unzip();
         for side in [ours, theirs] {
-            let intake = Intake { cx, place, folder, taking: Taking::Lines, mode: Mode::Apply };
+            let intake = Intake {
+                cx,
+                place,
+                folder,
+                taking: Taking::Lines,
+                mode: Mode::Apply,
+            };
             intake.run(&Vec::from_iter(&side), Vec::new(), &mut imported)?;
         }
     } else {
-        Intake { cx, place, folder, taking: Taking::News, mode: Mode::Apply }.run(&seen, Vec::new(), &mut imported)?;
+        Intake {
+            cx,
+            place,
+            folder,
+            taking: Taking::News,
+            mode: Mode::Apply,
+        }
+        .run(&seen, Vec::new(), &mut imported)?;
     }
     if !unseen.is_empty() {
         let beside = seen.into_iter().filter(|file| file.is_as_based);
         let mut files: Vec<&File> = unseen.into_iter().chain(beside).collect();
         files.sort_by_key(|file| file.part);
-        Intake { cx, place, folder, taking: Taking::All, mode: Mode::Apply }.run(&files, Vec::new(), &mut imported)?;
+        Intake {
+            cx,
+            place,
+            folder,
+            taking: Taking::All,
+            mode: Mode::Apply,
+        }
+        .run(&files, Vec::new(), &mut imported)?;
     }
     for remark in imported.conflicts.iter().chain(&imported.warnings) {
         cx.notice(remark);
@@ -67,18 +91,35 @@ fn take_in_first(cx: &Context, place: &Place, folder: &Folder, files: &[File]) -
     Ok(())
 }
 
-/// The text that a file is written from, and its base. A missing file starts from what it last was, here or in `former`.
-fn starting_point(cx: &Context, place: &Place, file: &File, former: Option<&Folder>) -> Result<(String, Vec<Known>)> {
+/// The text that a file is written from, and its base. A missing file starts from what it last was,
+/// here or in `former`.
+fn starting_point(
+    cx: &Context,
+    place: &Place,
+    file: &File,
+    former: Option<&Folder>,
+) -> Result<(String, Vec<Known>)> {
     if let Some(whole) = file.text.as_ref().filter(|_| file.has_conflict()) {
-        return Ok((rigger_hub::with_both_sides(file.part, &whole.text), file.base()));
+        return Ok((
+            rigger_hub::with_both_sides(file.part, &whole.text),
+            file.base(),
+        ));
     } else if !file.own.trim().is_empty() {
         return Ok((file.own.clone(), file.base()));
     }
-    let elsewhere = former.map(|former| former.dir.join(former.name(file.part, place.project.lang)));
-    let path = elsewhere.filter(|_| file.remembered.is_none()).unwrap_or(file.path.clone());
+    let elsewhere =
+        former.map(|former| former.dir.join(former.name(file.part, place.project.lang)));
+    let path = elsewhere
+        .filter(|_| file.remembered.is_none())
+        .unwrap_or(file.path.clone());
     cx.read(|reader| {
-        let text = reader.hub_text(place.id(), &path.to_string_lossy())?.unwrap_or_default();
-        let items = base(reader, place.id(), &path)?.iter().flat_map(|base| known(&base.items)).collect();
+        let text = reader
+            .hub_text(place.id(), &path.to_string_lossy())?
+            .unwrap_or_default();
+        let items = base(reader, place.id(), &path)?
+            .iter()
+            .flat_map(|base| known(&base.items))
+            .collect();
         Ok((state::split(file.part, &text).0, items))
     })
 }
@@ -86,12 +127,27 @@ fn starting_point(cx: &Context, place: &Place, file: &File, former: Option<&Fold
 fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Result<Vec<Written>> {
     let _turn = folder::lock(cx, place)?;
     let mut files = read(cx, place, folder)?;
-    let by_hand: Vec<&str> = files.iter().filter(|file| is_by_hand(file)).map(|file| file.name.as_str()).collect();
+    let by_hand: Vec<&str> = files
+        .iter()
+        .filter(|file| is_by_hand(file))
+        .map(|file| file.name.as_str())
+        .collect();
     if !by_hand.is_empty() && !how.adopt && !how.mode.is_dry() {
         let hint = "`--adopt` takes them in and keeps them up from then on, with all their prose";
-        return Err(Error::refused(format!("kept by hand in {}: {}", folder.dir.display(), by_hand.join(", ")), hint));
+        return Err(Error::refused(
+            format!(
+                "kept by hand in {}: {}",
+                folder.dir.display(),
+                by_hand.join(", ")
+            ),
+            hint,
+        ));
     }
-    if !how.mode.is_dry() && files.iter().any(|file| file.text.is_some() && !file.is_as_based) {
+    if !how.mode.is_dry()
+        && files
+            .iter()
+            .any(|file| file.text.is_some() && !file.is_as_based)
+    {
         take_in_first(cx, place, folder, &files)?;
         files = read(cx, place, folder)?;
     }
@@ -101,9 +157,15 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
     for file in &files {
         let (mut text, known) = starting_point(cx, place, file, former.as_ref())?;
         if text.trim().is_empty() {
-            text = file.part.blank(place.name(), folder.language.unwrap_or(place.project.lang));
+            text = file
+                .part
+                .blank(place.name(), folder.language.unwrap_or(place.project.lang));
         }
-        sheets.push(Sheet { part: file.part, text, is_writable: true });
+        sheets.push(Sheet {
+            part: file.part,
+            text,
+            is_writable: true,
+        });
         bases.extend(known);
     }
     let known = render(cx, place, folder, &mut sheets, &bases.into_iter().collect())?;
@@ -126,8 +188,8 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
     }
     if !how.mode.is_dry() {
         cx.write(|writer| remember(writer, place, folder, true))?;
-        if let Some(former) =
-            former.filter(|former| lasting_path(place, &former.dir) != lasting_path(place, &folder.dir))
+        if let Some(former) = former
+            .filter(|former| lasting_path(place, &former.dir) != lasting_path(place, &folder.dir))
         {
             cx.notice(format!(
                 "the hub of {} is now {}, and no longer {}",
@@ -141,12 +203,31 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
 }
 
 /// Writes one file, and says where a copy is if that has undone edits.
-fn write_file(cx: &Context, place: &Place, file: &File, text: &str, known: &[Known]) -> Result<Option<String>> {
+fn write_file(
+    cx: &Context,
+    place: &Place,
+    file: &File,
+    text: &str,
+    known: &[Known],
+) -> Result<Option<String>> {
     let was_edited = !file.own.trim().is_empty() && file.is_edited(&filter(cx));
-    let new = File::new(file.part, file.name.clone(), file.path.clone(), Some(text.into()), None);
-    let kept = if was_edited && new.own != file.own { Some(keep_copy(cx, place, &file.path)?) } else { None };
+    let new = File::new(
+        file.part,
+        file.name.clone(),
+        file.path.clone(),
+        Some(text.into()),
+        None,
+    );
+    let kept = if was_edited && new.own != file.own {
+        Some(keep_copy(cx, place, &file.path)?)
+    } else {
+        None
+    };
     let agreed = if was_edited && new.is_edited(&filter(cx)) {
-        cx.notice(format!("{} has lines that the record has not; `rigger import` takes them in", file.name));
+        cx.notice(format!(
+            "{} has lines that the record has not; `rigger import` takes them in",
+            file.name
+        ));
         Agreed::Partly(text)
     } else {
         Agreed::Wholly(text)
@@ -164,8 +245,17 @@ pub struct Exported {
     pub mode: Mode,
 }
 
-pub fn export(cx: &Context, project: Option<&str>, dir: Option<&Path>, how: Export) -> Result<Exported> {
-    let place = if how.mode.is_dry() { cx.place(project)? } else { cx.place_or_record(project)? };
+pub fn export(
+    cx: &Context,
+    project: Option<&str>,
+    dir: Option<&Path>,
+    how: Export,
+) -> Result<Exported> {
+    let place = if how.mode.is_dry() {
+        cx.place(project)?
+    } else {
+        cx.place_or_record(project)?
+    };
     export_to(cx, &place, Folder::of(cx, &place, dir)?, how)
 }
 
@@ -197,11 +287,19 @@ pub struct ExportedHub {
 /// Every hub that a project remembers. One that fails does not hold up the others.
 pub fn export_all(cx: &Context, how: Export) -> Result<ExportedAll> {
     let mut all = ExportedAll::default();
-    for place in cx.all_places()?.into_iter().filter(|place| place.project.hub_path.is_some()) {
+    for place in cx
+        .all_places()?
+        .into_iter()
+        .filter(|place| place.project.hub_path.is_some())
+    {
         let folder = Folder::of(cx, &place, None)?;
         let made = !folder.dir.exists();
         match export_to(cx, &place, folder, how) {
-            Ok(exported) => all.hubs.push(ExportedHub { exported, hub: place.project.hub_path, made }),
+            Ok(exported) => all.hubs.push(ExportedHub {
+                exported,
+                hub: place.project.hub_path,
+                made,
+            }),
             Err(error) => {
                 all.has_failed = true;
                 cx.notice(format!("error: {}: {}", place.name(), error.explained()));

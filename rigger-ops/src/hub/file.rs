@@ -30,8 +30,9 @@ pub(super) struct File {
     pub remembered: Option<HubFile>,
     /// Whether it is still that.
     pub is_as_based: bool,
-    /// Whether git has put a file of the first release in place of a later one, or brought it from elsewhere. Its commit
-    /// then says nothing of how old its lines are, since the record may have moved on before it was committed.
+    /// Whether git has put a file of the first release in place of a later one, or brought it from
+    /// elsewhere. Its commit then says nothing of how old its lines are, since the record may have
+    /// moved on before it was committed.
     is_left_over: bool,
     committed: OnceCell<Option<String>>,
     listed_in_head: OnceCell<Option<HashSet<Uid>>>,
@@ -39,10 +40,18 @@ pub(super) struct File {
 }
 
 impl File {
-    pub fn new(part: Part, name: String, path: PathBuf, text: Option<Text>, remembered: Option<HubFile>) -> Self {
+    pub fn new(
+        part: Part,
+        name: String,
+        path: PathBuf,
+        text: Option<Text>,
+        remembered: Option<HubFile>,
+    ) -> Self {
         let whole = text.as_ref().map(|it| it.text.as_str());
         let (own, state) = state::split(part, &with_line_feeds(whole.unwrap_or_default()));
-        let is_as_based = whole.zip(remembered.as_ref()).is_some_and(|(whole, it)| text_digest(whole) == it.digest);
+        let is_as_based = whole
+            .zip(remembered.as_ref())
+            .is_some_and(|(whole, it)| text_digest(whole) == it.digest);
         Self {
             part,
             name,
@@ -64,7 +73,11 @@ impl File {
         for known in self.state.iter_mut().flatten() {
             known.uid = reader.real_uid(project, known.uid)?;
         }
-        if let Some(remembered) = self.remembered.as_mut().filter(|it| it.items.contains(END_OF_STAND_IN)) {
+        if let Some(remembered) = self
+            .remembered
+            .as_mut()
+            .filter(|it| it.items.contains(END_OF_STAND_IN))
+        {
             let mut items = known(&remembered.items);
             for known in &mut items {
                 known.uid = reader.real_uid(project, known.uid)?;
@@ -73,13 +86,18 @@ impl File {
         }
         if self.is_base_guessed() {
             let last_text = reader.hub_text(project, &self.path.to_string_lossy())?;
-            self.is_left_over = last_text.is_none_or(|text| state::split(self.part, &text).1.is_some());
+            self.is_left_over =
+                last_text.is_none_or(|text| state::split(self.part, &text).1.is_some());
         }
         Ok(())
     }
 
     pub fn sheet(&self) -> Option<Sheet> {
-        self.text.as_ref().map(|_| Sheet { part: self.part, text: self.own.clone(), is_writable: false })
+        self.text.as_ref().map(|_| Sheet {
+            part: self.part,
+            text: self.own.clone(),
+            is_writable: false,
+        })
     }
 
     pub fn is_generated(&self) -> bool {
@@ -87,7 +105,9 @@ impl File {
     }
 
     pub fn has_conflict(&self) -> bool {
-        self.text.as_ref().is_some_and(|whole| rigger_hub::has_conflict(&whole.text))
+        self.text
+            .as_ref()
+            .is_some_and(|whole| rigger_hub::has_conflict(&whole.text))
     }
 
     /// The file as each side of a merge would have it. Each has the states of both as its base.
@@ -108,16 +128,23 @@ impl File {
     /// What its edits are measured from.
     pub fn base(&self) -> Vec<Known> {
         match (&self.state, &self.remembered) {
-            (_, Some(remembered)) if self.is_as_based || self.descends_from(remembered) => known(&remembered.items),
+            (_, Some(remembered)) if self.is_as_based || self.descends_from(remembered) => {
+                known(&remembered.items)
+            }
             (Some(state), _) => state.clone(),
             (None, remembered) => remembered.iter().flat_map(|it| known(&it.items)).collect(),
         }
     }
 
-    /// An import leaves a committed file as it is, so the state in it is older than what was read from it.
+    /// An import leaves a committed file as it is, so the state in it is older than what was read
+    /// from it.
     fn descends_from(&self, remembered: &HubFile) -> bool {
         let is_remembered = |committed: &&str| text_digest(committed) == remembered.digest;
-        let committed = self.has_state().then(|| self.committed()).flatten().filter(is_remembered);
+        let committed = self
+            .has_state()
+            .then(|| self.committed())
+            .flatten()
+            .filter(is_remembered);
         committed.is_some_and(|committed| state::split(self.part, committed).1 == self.state)
     }
 
@@ -135,12 +162,16 @@ impl File {
 
     /// Its text in HEAD.
     pub fn committed(&self) -> Option<&str> {
-        self.committed.get_or_init(|| committed_text(&self.path)).as_deref()
+        self.committed
+            .get_or_init(|| committed_text(&self.path))
+            .as_deref()
     }
 
     pub fn is_as_committed(&self) -> bool {
         let both = self.committed().zip(self.text.as_ref());
-        both.is_some_and(|(committed, present)| text_digest(committed) == text_digest(&present.text))
+        both.is_some_and(|(committed, present)| {
+            text_digest(committed) == text_digest(&present.text)
+        })
     }
 
     fn is_since(&self, committed_at: Timestamp, clock: i64) -> bool {
@@ -156,7 +187,10 @@ impl File {
             let why = format!("{} changed just now, and was left as it is", self.name);
             return Err(Error::refused(why, "run the command again"));
         }
-        Ok(file::replace(&self.path, &self.text.as_ref().unwrap_or(&Text::default()).encode(text))?)
+        Ok(file::replace(
+            &self.path,
+            &self.text.as_ref().unwrap_or(&Text::default()).encode(text),
+        )?)
     }
 }
 
@@ -178,21 +212,37 @@ impl Source for File {
     }
 
     fn is_edited_since(&self, lines: &[&str], clock: i64) -> bool {
-        let written_at = self.written_at.get_or_init(|| rigger_git::file::written_at(&self.path));
-        let mut worded = lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty());
-        worded.any(|line| written_at.get(line).is_none_or(|at| self.is_since(*at, clock)))
+        let written_at = self
+            .written_at
+            .get_or_init(|| rigger_git::file::written_at(&self.path));
+        let mut worded = lines
+            .iter()
+            .map(|line| line.trim())
+            .filter(|line| !line.is_empty());
+        worded.any(|line| {
+            written_at
+                .get(line)
+                .is_none_or(|at| self.is_since(*at, clock))
+        })
     }
 
     fn is_cut_since(&self, uid: Uid, clock: i64) -> bool {
         let listed_in_head = |committed: &str| {
-            let sheet = Sheet { part: self.part, text: state::split(self.part, committed).0, is_writable: false };
+            let sheet = Sheet {
+                part: self.part,
+                text: state::split(self.part, committed).0,
+                is_writable: false,
+            };
             let mut items = rigger_hub::read(&[sheet], &|text| drop(secrets::redact(text)));
             Base::from_iter(self.base()).bind(&mut items);
             items.iter().filter_map(|item| item.uid).collect()
         };
-        let listed = self.listed_in_head.get_or_init(|| self.committed().map(listed_in_head));
+        let listed = self
+            .listed_in_head
+            .get_or_init(|| self.committed().map(listed_in_head));
         listed.as_ref().is_none_or(|listed| listed.contains(&uid))
-            || rigger_git::file::last_committed_at(&self.path).is_none_or(|at| self.is_since(at, clock))
+            || rigger_git::file::last_committed_at(&self.path)
+                .is_none_or(|at| self.is_since(at, clock))
     }
 }
 
@@ -205,7 +255,12 @@ pub(super) fn committed_text(path: &std::path::Path) -> Option<String> {
     Some(Text::decode(&rigger_git::file::committed(path)?).ok()?.text)
 }
 
-/// A file whose lines end in a carriage return alone would read as one line, and so as having lost all its items.
+/// A file whose lines end in a carriage return alone would read as one line, and so as having lost
+/// all its items.
 fn with_line_feeds(text: &str) -> Cow<'_, str> {
-    if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() }
+    if text.contains('\n') {
+        text.into()
+    } else {
+        text.replace('\r', "\n").into()
+    }
 }

@@ -39,14 +39,21 @@ impl Folder {
                 names.insert(part, name);
             }
         }
-        Self { dir, names, language }
+        Self {
+            dir,
+            names,
+            language,
+        }
     }
 
     /// The hub at `given`, else this worktree's copy of the one that the project remembers.
     pub fn of(cx: &Context, place: &Place, given: Option<&Path>) -> Result<Self> {
         let dir = given.map(|dir| cx.path(dir)).or_else(|| own_dir(place));
         dir.map(Self::open).ok_or_else(|| {
-            Error::missing(format!("{} has no hub yet", place.name()), "name its folder with `--hub DIR`")
+            Error::missing(
+                format!("{} has no hub yet", place.name()),
+                "name its folder with `--hub DIR`",
+            )
         })
     }
 
@@ -55,11 +62,19 @@ impl Folder {
     }
 
     pub fn name(&self, part: Part, language: Language) -> String {
-        self.names.get(&part).cloned().unwrap_or_else(|| part.name(self.language.unwrap_or(language)).to_owned())
+        self.names
+            .get(&part)
+            .cloned()
+            .unwrap_or_else(|| part.name(self.language.unwrap_or(language)).to_owned())
     }
 
     /// The files of `parts`, and apart from them the errors of those that cannot be read.
-    pub(super) fn files(&self, cx: &Context, place: &Place, parts: &[Part]) -> Result<(Vec<File>, Vec<file::Error>)> {
+    pub(super) fn files(
+        &self,
+        cx: &Context,
+        place: &Place,
+        parts: &[Part],
+    ) -> Result<(Vec<File>, Vec<file::Error>)> {
         let mut files = Vec::new();
         let mut unreadable = Vec::new();
         for &part in parts {
@@ -79,17 +94,26 @@ impl Folder {
     }
 }
 
-/// Where the hub at `dir` lies within the project, if it does. Each worktree has its own copy there.
+/// Where the hub at `dir` lies within the project, if it does. Each worktree has its own copy
+/// there.
 fn within(place: &Place, dir: &Path) -> Option<PathBuf> {
     let repository = place.checkout().map(|checkout| checkout.common_dir);
-    let worktree = dir.ancestors().find_map(Checkout::at).filter(|it| Some(&it.common_dir) == repository.as_ref());
-    let tops = worktree.map(|it| it.root).into_iter().chain([PathBuf::from(&place.project.path), place.root.clone()]);
+    let worktree = dir
+        .ancestors()
+        .find_map(Checkout::at)
+        .filter(|it| Some(&it.common_dir) == repository.as_ref());
+    let tops = worktree
+        .map(|it| it.root)
+        .into_iter()
+        .chain([PathBuf::from(&place.project.path), place.root.clone()]);
     { tops }.find_map(|top| dir.strip_prefix(top).ok().map(Path::to_owned))
 }
 
 /// The path under which a project remembers the hub at `dir`, whichever worktree that is in.
 pub(super) fn lasting_path(place: &Place, dir: &Path) -> String {
-    let path = within(place, dir).map_or(dir.to_owned(), |inside| joined(Path::new(&place.project.path), &inside));
+    let path = within(place, dir).map_or(dir.to_owned(), |inside| {
+        joined(Path::new(&place.project.path), &inside)
+    });
     path.to_string_lossy().into_owned()
 }
 
@@ -100,15 +124,23 @@ fn joined(top: &Path, inside: &Path) -> PathBuf {
 /// This worktree's copy of the project's hub. A hub that git does not track has only one.
 pub(crate) fn own_dir(place: &Place) -> Option<PathBuf> {
     let usual = PathBuf::from(place.project.hub_path.as_ref()?);
-    let Some(own) = within(place, &usual).map(|inside| joined(&place.root, &inside)) else { return Some(usual) };
-    let has_own = own == usual || own.exists() || !usual.exists() || rigger_git::file::was_committed(&usual);
+    let Some(own) = within(place, &usual).map(|inside| joined(&place.root, &inside)) else {
+        return Some(usual);
+    };
+    let has_own =
+        own == usual || own.exists() || !usual.exists() || rigger_git::file::was_committed(&usual);
     Some(if has_own { own } else { usual })
 }
 
 /// Every worktree's copy.
 pub(crate) fn all_dirs(place: &Place) -> BTreeSet<PathBuf> {
-    let Some(usual) = place.project.hub_path.as_ref().map(PathBuf::from) else { return BTreeSet::new() };
-    let linked = place.checkout().into_iter().flat_map(|checkout| Checkout::linked_to(&checkout.common_dir));
+    let Some(usual) = place.project.hub_path.as_ref().map(PathBuf::from) else {
+        return BTreeSet::new();
+    };
+    let linked = place
+        .checkout()
+        .into_iter()
+        .flat_map(|checkout| Checkout::linked_to(&checkout.common_dir));
     let inside = within(place, &usual);
     let copies = linked.filter_map(|worktree| Some(joined(&worktree.root, inside.as_ref()?)));
     copies.chain(own_dir(place)).chain([usual]).collect()

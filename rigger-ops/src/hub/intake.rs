@@ -1,4 +1,5 @@
-//! Merging a hub's files into the record: which have changed, and in what order their items are taken.
+//! Merging a hub's files into the record: which have changed, and in what order their items are
+//! taken.
 
 use std::collections::HashSet;
 
@@ -39,21 +40,32 @@ enum Step<'a> {
     Loose(Loose),
 }
 
-/// The files that are not as they were last read. A stage can move between the plan and the changelog, so those two
-/// are read together.
+/// The files that are not as they were last read. A stage can move between the plan and the
+/// changelog, so those two are read together.
 fn changed<'a>(files: &[&'a File]) -> Vec<&'a File> {
     let has_stages = |file: &File| matches!(file.part, Part::Plan | Part::Changelog);
     // An empty file is an accident, and no wish to drop all that it listed.
-    let present = || files.iter().copied().filter(|file| !file.own.trim().is_empty());
+    let present = || {
+        files
+            .iter()
+            .copied()
+            .filter(|file| !file.own.trim().is_empty())
+    };
     let stages_moved = present().any(|file| has_stages(file) && !file.is_as_based);
-    present().filter(|file| !file.is_as_based || (stages_moved && has_stages(file))).collect()
+    present()
+        .filter(|file| !file.is_as_based || (stages_moved && has_stages(file)))
+        .collect()
 }
 
 impl Intake<'_> {
     pub fn run(&self, files: &[&File], loose: Vec<Loose>, imported: &mut Imported) -> Result<()> {
         let Self { cx, place, .. } = *self;
-        let untouched = files.iter().filter(|file| file.is_generated() && !file.is_edited(&filter(cx)));
-        imported.untouched.extend(untouched.map(|file| file.name.clone()));
+        let untouched = files
+            .iter()
+            .filter(|file| file.is_generated() && !file.is_edited(&filter(cx)));
+        imported
+            .untouched
+            .extend(untouched.map(|file| file.name.clone()));
         let files = changed(files);
         let base: Base = files.iter().flat_map(|file| file.base()).collect();
         let mut items = self.read(&files, &base, imported)?;
@@ -82,40 +94,77 @@ impl Intake<'_> {
     /// The files' items, each with the row that it is.
     fn read(&self, files: &[&File], base: &Base, imported: &mut Imported) -> Result<Vec<Item>> {
         let Self { cx, place, .. } = *self;
-        if let Some(file) = files.iter().find(|file| self.taking == Taking::All && file.has_conflict()) {
-            let why = format!("{} holds the marks of a merge conflict, so nothing was imported", file.name);
-            return Err(Error::refused(why, "settle the merge first; in a generated file `rigger export` does that"));
+        if let Some(file) = files
+            .iter()
+            .find(|file| self.taking == Taking::All && file.has_conflict())
+        {
+            let why = format!(
+                "{} holds the marks of a merge conflict, so nothing was imported",
+                file.name
+            );
+            return Err(Error::refused(
+                why,
+                "settle the merge first; in a generated file `rigger export` does that",
+            ));
         }
         let sheets: Vec<Sheet> = files.iter().filter_map(|file| file.sheet()).collect();
         let mut items = rigger_hub::read(&sheets, &filter(cx));
         base.bind(&mut items);
-        if items.iter().any(|item| item.uid.is_none() && !matches!(item.sort, Sort::Decision | Sort::Wish)) {
+        if items
+            .iter()
+            .any(|item| item.uid.is_none() && !matches!(item.sort, Sort::Decision | Sort::Wish))
+        {
             let rows = cx.read(|reader| Ok(recorded(cx, reader, place.id(), &parts(files))?))?;
-            bind(&mut items, &rows.iter().filter_map(Known::of).collect::<Vec<_>>());
+            bind(
+                &mut items,
+                &rows.iter().filter_map(Known::of).collect::<Vec<_>>(),
+            );
         }
         if files.iter().any(|file| file.has_state()) {
-            let stated: Base = files.iter().filter(|file| file.has_state()).flat_map(|file| file.base()).collect();
+            let stated: Base = files
+                .iter()
+                .filter(|file| file.has_state())
+                .flat_map(|file| file.base())
+                .collect();
             stated.take_repeats(&mut items);
         }
         cx.read(|reader| give_stand_ins(reader, place, files, &mut items))?;
         let plan = files.iter().find(|file| file.part == Part::Plan);
-        if let Some(strays) = plan.map(|plan| rigger_hub::stray_checkboxes(&plan.own)).filter(|strays| *strays > 0) {
-            let what = format!("{strays} of the plan's checkboxes: a task stands under a heading such as `## v0.1.0`");
+        if let Some(strays) = plan
+            .map(|plan| rigger_hub::stray_checkboxes(&plan.own))
+            .filter(|strays| *strays > 0)
+        {
+            let what = format!(
+                "{strays} of the plan's checkboxes: a task stands under a heading such as `## \
+                 v0.1.0`"
+            );
             imported.passed_over.push(what);
         }
-        imported.prose_files += files.iter().filter(|file| Part::GENERATED.contains(&file.part)).count();
+        imported.prose_files += files
+            .iter()
+            .filter(|file| Part::GENERATED.contains(&file.part))
+            .count();
         Ok(items)
     }
 
     fn steps<'a>(&self, items: &[Item], base: &'a Base) -> Vec<Step<'a>> {
         let takes_edits = self.taking == Taking::All;
-        let taken = (0..items.len()).filter(|at| self.taking != Taking::News || base.is_unedited(&items[*at]));
+        let taken = (0..items.len())
+            .filter(|at| self.taking != Taking::News || base.is_unedited(&items[*at]));
         // The newest state line and diary entry stand first, and must get the highest ids.
         let (newest_first, in_order): (Vec<usize>, Vec<usize>) =
             taken.partition(|at| matches!(items[*at].sort, Sort::Entry | Sort::State));
-        let mut steps: Vec<Step> = in_order.into_iter().chain(newest_first.into_iter().rev()).map(Step::Item).collect();
+        let mut steps: Vec<Step> = in_order
+            .into_iter()
+            .chain(newest_first.into_iter().rev())
+            .map(Step::Item)
+            .collect();
         let missing = base.missing_from(items).into_iter();
-        steps.extend(missing.filter(|known| takes_edits || known.is_closed).map(Step::Missing));
+        steps.extend(
+            missing
+                .filter(|known| takes_edits || known.is_closed)
+                .map(Step::Missing),
+        );
         if takes_edits {
             steps.extend(base.reordered_in(items).into_iter().map(Step::Order));
         }
@@ -124,12 +173,19 @@ impl Intake<'_> {
 
     /// Makes what was read the base of each file, so that its edits are not taken a second time.
     fn rebase(&self, files: &[&File], items: &[Item], base: &Base, gone: Vec<Known>) -> Result<()> {
-        let Self { cx, place, folder, .. } = *self;
+        let Self {
+            cx, place, folder, ..
+        } = *self;
         let known = cx.read(|reader| {
             let rows = recorded(cx, reader, place.id(), &parts(files))?;
-            let rows: HashMap<Uid, Known> = rows.iter().filter_map(Known::of).map(|row| (row.uid, row)).collect();
-            let listed =
-                items.iter().filter_map(|item| Some(Known::of(item)?.dated(rows.get(&item.uid?), base.of(item))));
+            let rows: HashMap<Uid, Known> = rows
+                .iter()
+                .filter_map(Known::of)
+                .map(|row| (row.uid, row))
+                .collect();
+            let listed = items.iter().filter_map(|item| {
+                Some(Known::of(item)?.dated(rows.get(&item.uid?), base.of(item)))
+            });
             let mut known: Vec<Known> = listed.chain(gone.into_iter().rev()).collect();
             known.extend(closed(reader, place, base, &known)?);
             Ok(known)
@@ -147,22 +203,42 @@ impl Intake<'_> {
         }
         cx.write(|writer| {
             for (file, text) in files.iter().zip(&texts) {
-                save_base(writer, place.id(), &file.path, file.part, Agreed::Wholly(text), &known)?;
+                save_base(
+                    writer,
+                    place.id(),
+                    &file.path,
+                    file.part,
+                    Agreed::Wholly(text),
+                    &known,
+                )?;
             }
             remember(writer, place, folder, false)
         })
     }
 }
 
-/// A file of the first release names another record's rows by their marks alone. With a stand-in for its uid, such a
-/// row is recognised when that record's own arrives.
-fn give_stand_ins(reader: &Reader, place: &Place, files: &[&File], items: &mut [Item]) -> Result<()> {
+/// A file of the first release names another record's rows by their marks alone. With a stand-in
+/// for its uid, such a row is recognised when that record's own arrives.
+fn give_stand_ins(
+    reader: &Reader,
+    place: &Place,
+    files: &[&File],
+    items: &mut [Item],
+) -> Result<()> {
     let mut seen = HashSet::new();
     for item in items {
-        let Some((stand_in, _)) = item.mark.as_deref().and_then(Uid::starting_with) else { continue };
+        let Some((stand_in, _)) = item.mark.as_deref().and_then(Uid::starting_with) else {
+            continue;
+        };
         let is_first = seen.insert(stand_in);
-        let lacks_state = files.iter().any(|file| file.part == item.part && !file.has_state());
-        if item.uid.is_none() && is_first && lacks_state && reader.real_uid(place.id(), stand_in)? == stand_in {
+        let lacks_state = files
+            .iter()
+            .any(|file| file.part == item.part && !file.has_state());
+        if item.uid.is_none()
+            && is_first
+            && lacks_state
+            && reader.real_uid(place.id(), stand_in)? == stand_in
+        {
             item.uid = Some(stand_in);
         }
     }
@@ -173,9 +249,17 @@ fn parts(files: &[&File]) -> Vec<Part> {
     files.iter().map(|file| file.part).collect()
 }
 
-/// Keeps the hub's path, if it is the first or `replace` says so, and takes the language of Russian names.
-pub(super) fn remember(writer: &Writer, place: &Place, folder: &Folder, replace: bool) -> Result<()> {
-    let Some(mut project) = writer.project(place.id())? else { return Ok(()) };
+/// Keeps the hub's path, if it is the first or `replace` says so, and takes the language of Russian
+/// names.
+pub(super) fn remember(
+    writer: &Writer,
+    place: &Place,
+    folder: &Folder,
+    replace: bool,
+) -> Result<()> {
+    let Some(mut project) = writer.project(place.id())? else {
+        return Ok(());
+    };
     if replace || project.hub_path.is_none() {
         project.hub_path = Some(lasting_path(place, &folder.dir));
     }

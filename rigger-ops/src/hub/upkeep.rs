@@ -35,17 +35,42 @@ pub(crate) fn keep_up(cx: &Context, place: &Place) -> Result<Upkeep> {
         cx.notice(format!("the hub was left as it is at {error}"));
     }
     let (present, mut sheets) = as_they_stand(cx, &files);
-    let generated = || present.iter().copied().zip(&sheets).filter(|(file, _)| file.is_generated());
-    let edited =
-        generated().filter(|(file, sheet)| !sheet.is_writable && (file.has_state() || file.remembered.is_some()));
-    let mut upkeep = Upkeep { edited: edited.map(|(file, _)| file.name.clone()).collect(), ..Upkeep::default() };
-    let writable: Vec<&File> = generated().filter(|(_, sheet)| sheet.is_writable).map(|(file, _)| file).collect();
+    let generated = || {
+        present
+            .iter()
+            .copied()
+            .zip(&sheets)
+            .filter(|(file, _)| file.is_generated())
+    };
+    let edited = generated().filter(|(file, sheet)| {
+        !sheet.is_writable && (file.has_state() || file.remembered.is_some())
+    });
+    let mut upkeep = Upkeep {
+        edited: edited.map(|(file, _)| file.name.clone()).collect(),
+        ..Upkeep::default()
+    };
+    let writable: Vec<&File> = generated()
+        .filter(|(_, sheet)| sheet.is_writable)
+        .map(|(file, _)| file)
+        .collect();
     if writable.is_empty() {
         return Ok(upkeep);
     }
-    let intake = Intake { cx, place, folder: &folder, taking: Taking::News, mode: Mode::Apply };
+    let intake = Intake {
+        cx,
+        place,
+        folder: &folder,
+        taking: Taking::News,
+        mode: Mode::Apply,
+    };
     intake.run(&writable, Vec::new(), &mut Imported::default())?;
-    let known = render(cx, place, &folder, &mut sheets, &files.iter().flat_map(File::base).collect())?;
+    let known = render(
+        cx,
+        place,
+        &folder,
+        &mut sheets,
+        &files.iter().flat_map(File::base).collect(),
+    )?;
     // The changelog first, so that a stage that is moving is never in neither file.
     for (file, sheet) in present.iter().zip(&sheets).rev() {
         if sheet.is_writable && file.text.as_ref().is_some_and(|old| old.text != sheet.text) {
@@ -62,18 +87,33 @@ pub(crate) fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Docum
     let old = file::read_if_present(path, limits::DOCUMENT)?.unwrap_or_default();
     let hub = folder::own_dir(place).map(Folder::open);
     let text = if !is_generated(&old.text) {
-        rigger_hub::with_entry(&old.text, &cx.read(|reader| Ok(entry_item(reader, entry)?))?)
-    } else if hub.is_some_and(|hub| hub.dir.join(hub.name(Part::Diary, place.project.lang)) == path) {
+        rigger_hub::with_entry(
+            &old.text,
+            &cx.read(|reader| Ok(entry_item(reader, entry)?))?,
+        )
+    } else if hub.is_some_and(|hub| hub.dir.join(hub.name(Part::Diary, place.project.lang)) == path)
+    {
         return Ok(());
     } else {
         let (text, known) = state::split(Part::Diary, &old.text);
-        let mut sheets = [Sheet { part: Part::Diary, text, is_writable: true }];
-        render(cx, place, &Folder::open(PathBuf::new()), &mut sheets, &known.into_iter().flatten().collect())?;
+        let mut sheets = [Sheet {
+            part: Part::Diary,
+            text,
+            is_writable: true,
+        }];
+        render(
+            cx,
+            place,
+            &Folder::open(PathBuf::new()),
+            &mut sheets,
+            &known.into_iter().flatten().collect(),
+        )?;
         let [Sheet { text, .. }] = sheets;
         text
     };
     cx.write(|writer| {
-        let mut diaries: std::collections::BTreeSet<String> = writer.setting(place.id(), DIARIES)?;
+        let mut diaries: std::collections::BTreeSet<String> =
+            writer.setting(place.id(), DIARIES)?;
         diaries.insert(path.to_string_lossy().into_owned());
         Ok(writer.set_setting(place.id(), DIARIES, &diaries)?)
     })?;
@@ -85,16 +125,31 @@ pub(crate) fn generated_files(cx: &Context, place: &Place) -> Result<Vec<PathBuf
     let mut paths = Vec::new();
     for folder in folder::all_dirs(place).into_iter().map(Folder::open) {
         let (files, _) = folder.files(cx, place, &Part::GENERATED)?;
-        paths.extend(files.into_iter().filter(File::is_generated).map(|file| file.path));
+        paths.extend(
+            files
+                .into_iter()
+                .filter(File::is_generated)
+                .map(|file| file.path),
+        );
     }
     Ok(paths)
 }
 
 /// Has `clean` rewrite one of those. If it held nothing to import, it still does not.
-pub(crate) fn rewrite(cx: &Context, place: &Place, path: &Path, clean: impl Fn(&str) -> String) -> Result<()> {
+pub(crate) fn rewrite(
+    cx: &Context,
+    place: &Place,
+    path: &Path,
+    clean: impl Fn(&str) -> String,
+) -> Result<()> {
     let _turn = folder::lock(cx, place)?;
     let folder = Folder::open(path.parent().unwrap_or(path).to_owned());
-    for file in folder.files(cx, place, &Part::GENERATED)?.0.iter().filter(|file| file.path == path) {
+    for file in folder
+        .files(cx, place, &Part::GENERATED)?
+        .0
+        .iter()
+        .filter(|file| file.path == path)
+    {
         if !file.is_as_based {
             file.replace(&clean(&file.text.clone().unwrap_or_default().text))?;
             continue;

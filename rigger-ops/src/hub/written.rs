@@ -31,7 +31,11 @@ pub(super) fn written(name: &str, old: Option<&Text>, new: &str, mode: Mode) -> 
         bytes: new.len(),
         unchanged: old.is_some() && before == new,
         kept: None,
-        difference: if mode.is_dry() { difference(before, new) } else { String::new() },
+        difference: if mode.is_dry() {
+            difference(before, new)
+        } else {
+            String::new()
+        },
     }
 }
 
@@ -43,9 +47,18 @@ fn difference(old: &str, new: &str) -> String {
 
 /// Copies a file that is about to lose hand edits into the data directory.
 pub(super) fn keep_copy(cx: &Context, place: &Place, path: &Path) -> Result<String> {
-    let dir = cx.settings.data_dir.join("displaced").join(place.id().to_string());
+    let dir = cx
+        .settings
+        .data_dir
+        .join("displaced")
+        .join(place.id().to_string());
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut copies = (1..).map(|serial| dir.join(format!("{}-{serial}-{name}", cx.now().strftime("%Y%m%d-%H%M%S"))));
+    let mut copies = (1..).map(|serial| {
+        dir.join(format!(
+            "{}-{serial}-{name}",
+            cx.now().strftime("%Y%m%d-%H%M%S")
+        ))
+    });
     let copy = copies.find(|copy| !copy.exists()).unwrap_or_default();
     file::create_private_dir(&dir)?;
     file::replace(&copy, &std::fs::read(path).map_err(Error::at(path))?)?;

@@ -13,12 +13,17 @@ const DEEPEST: usize = 4;
 
 fn repositories(root: &Path) -> Vec<Checkout> {
     let mut found = Vec::new();
-    let mut walk = walkdir::WalkDir::new(root).max_depth(DEEPEST).sort_by_file_name().into_iter();
+    let mut walk = walkdir::WalkDir::new(root)
+        .max_depth(DEEPEST)
+        .sort_by_file_name()
+        .into_iter();
     while let Some(entry) = walk.next() {
-        let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
+        let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else {
+            continue;
+        };
         let name = entry.file_name().to_string_lossy();
-        let is_noise =
-            entry.depth() > 0 && (name.starts_with('.') || ["node_modules", "target", "vendor"].contains(&&*name));
+        let is_noise = entry.depth() > 0
+            && (name.starts_with('.') || ["node_modules", "target", "vendor"].contains(&&*name));
         let checkout = Checkout::at(entry.path()).filter(|_| !is_noise);
         if is_noise || (checkout.is_some() && entry.depth() > 0) {
             walk.skip_current_dir();
@@ -28,19 +33,26 @@ fn repositories(root: &Path) -> Vec<Checkout> {
     found
 }
 
-/// The hub under `hubs` that has the project's name, else one in the repository. A changelog alone makes no hub.
+/// The hub under `hubs` that has the project's name, else one in the repository. A changelog alone
+/// makes no hub.
 fn hub_of(root: &Path, name: &str, hubs: Option<&Path>) -> Option<PathBuf> {
     use rigger_hub::Part;
     if let Some(hubs) = hubs {
         return Some(hubs.join(name)).filter(|dir| Folder::open(dir.clone()).is_hub());
     }
     let is_hub = |dir: &PathBuf| {
-        Folder::open(dir.clone())
-            .names
-            .keys()
-            .any(|part| matches!(part, Part::Plan | Part::Diary | Part::Decisions | Part::Wishes))
+        Folder::open(dir.clone()).names.keys().any(|part| {
+            matches!(
+                part,
+                Part::Plan | Part::Diary | Part::Decisions | Part::Wishes
+            )
+        })
     };
-    ["hub", "docs/hub", "notes", "docs"].iter().map(|dir| root.join(dir)).chain([root.to_owned()]).find(is_hub)
+    ["hub", "docs/hub", "notes", "docs"]
+        .iter()
+        .map(|dir| root.join(dir))
+        .chain([root.to_owned()])
+        .find(is_hub)
 }
 
 rigger_core::words! {
@@ -77,11 +89,24 @@ pub fn adopt(cx: &Context, root: &Path, hubs: Option<&Path>, mode: Mode) -> Resu
     Ok(all)
 }
 
-fn adopt_one(cx: &Context, checkout: &Checkout, hubs: Option<&Path>, mode: Mode) -> Result<Adopted> {
-    let known = cx.projects()?.into_iter().find(|it| Path::new(&it.path) == checkout.root);
+fn adopt_one(
+    cx: &Context,
+    checkout: &Checkout,
+    hubs: Option<&Path>,
+    mode: Mode,
+) -> Result<Adopted> {
+    let known = cx
+        .projects()?
+        .into_iter()
+        .find(|it| Path::new(&it.path) == checkout.root);
     let name = match &known {
         Some(project) => project.name.clone(),
-        None => checkout.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        None => checkout
+            .root
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
     };
     let hub = hub_of(&checkout.root, &name, hubs);
     let status = match known {

@@ -1,4 +1,5 @@
-//! Ways in from where people keep their notes now. Each can be run again, and each keeps its source's dates.
+//! Ways in from where people keep their notes now. Each can be run again, and each keeps its
+//! source's dates.
 
 mod adopt;
 mod adr;

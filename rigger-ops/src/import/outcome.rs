@@ -19,5 +19,9 @@ pub struct Import {
 }
 
 pub(super) fn target(cx: &Context, project: Option<&str>, mode: Mode) -> Result<Place> {
-    if mode.is_dry() { cx.place_to_rehearse(project) } else { cx.place_to_write(project) }
+    if mode.is_dry() {
+        cx.place_to_rehearse(project)
+    } else {
+        cx.place_to_write(project)
+    }
 }

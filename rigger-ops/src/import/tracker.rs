@@ -10,7 +10,13 @@ use rigger_os::file;
 use super::outcome::{Import, target};
 use crate::{Context, Error, Mode, Place, Result};
 
-pub fn mirror(cx: &Context, place: &Place, tracker: &str, issues: Vec<Issue>, mode: Mode) -> Result<Import> {
+pub fn mirror(
+    cx: &Context,
+    place: &Place,
+    tracker: &str,
+    issues: Vec<Issue>,
+    mode: Mode,
+) -> Result<Import> {
     let mut taken = Taken::default();
     let mut tracker = cx.read(|reader| Ok(Tracker::open(reader, place.id(), tracker)?))?;
     let steps = issues.into_iter().map(Some).chain([None]).collect();
@@ -18,16 +24,30 @@ pub fn mirror(cx: &Context, place: &Place, tracker: &str, issues: Vec<Issue>, mo
         Some(issue) => Ok(tracker.take(writer, issue, &mut taken)?),
         None => Ok(tracker.finish(writer)?),
     })?;
-    Ok(Import { project: place.name().to_owned(), taken, noun: "task", mode })
+    Ok(Import {
+        project: place.name().to_owned(),
+        taken,
+        noun: "task",
+        mode,
+    })
 }
 
 pub fn beads(cx: &Context, project: Option<&str>, path: &Path, mode: Mode) -> Result<Import> {
     let text = file::read(&cx.path(path), limits::DOCUMENT)?.text;
     let unfit = |error| {
-        Error::refused(format!("{} is not an export of Beads: {error}", path.display()), "nothing was imported")
+        Error::refused(
+            format!("{} is not an export of Beads: {error}", path.display()),
+            "nothing was imported",
+        )
     };
     let export = beads::read(&text).map_err(unfit)?;
-    let mut import = mirror(cx, &target(cx, project, mode)?, "beads", export.issues, mode)?;
+    let mut import = mirror(
+        cx,
+        &target(cx, project, mode)?,
+        "beads",
+        export.issues,
+        mode,
+    )?;
     for key in export.deleted {
         import.taken.pass_over(key, "it was deleted");
     }

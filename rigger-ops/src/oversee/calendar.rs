@@ -16,7 +16,8 @@ use crate::{Clock, Context, Result};
 
 pub use rigger_domain::oversight::calendar::Calendar;
 
-/// A calendar must hold a component, and a time zone is one that shows nothing. icalendar cannot write that.
+/// A calendar must hold a component, and a time zone is one that shows nothing. icalendar cannot
+/// write that.
 const EMPTY: &str = "\
 BEGIN:VCALENDAR
 VERSION:2.0
@@ -34,8 +35,14 @@ END:VCALENDAR
 
 pub fn calendar(cx: &Context, from: Option<Week>, weeks: u32) -> Result<Calendar> {
     let now = cx.this_week();
-    let weeks = (0..weeks).map(|offset| from.unwrap_or(now).plus(offset.into())).collect();
-    Ok(calendar::calendar(profiles(cx, &cx.named_or_all(None)?)?, now, weeks))
+    let weeks = (0..weeks)
+        .map(|offset| from.unwrap_or(now).plus(offset.into()))
+        .collect();
+    Ok(calendar::calendar(
+        profiles(cx, &cx.named_or_all(None)?)?,
+        now,
+        weeks,
+    ))
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -51,24 +58,51 @@ pub struct Ics {
 
 /// The unshipped versions as all-day events, written to `path` or else handed back.
 pub fn ics(cx: &Context, from: Option<Week>, weeks: u32, path: Option<&Path>) -> Result<Ics> {
-    let Calendar { weeks, projects, .. } = calendar(cx, from, weeks)?;
-    let cells = projects.iter().flat_map(|row| row.cells.iter().map(move |cell| (row, cell)));
-    let open: Vec<(&Row, &Cell)> =
-        cells.filter(|(_, cell)| matches!(cell.standing, Timing::Planned | Timing::Overdue)).collect();
+    let Calendar {
+        weeks, projects, ..
+    } = calendar(cx, from, weeks)?;
+    let cells = projects
+        .iter()
+        .flat_map(|row| row.cells.iter().map(move |cell| (row, cell)));
+    let open: Vec<(&Row, &Cell)> = cells
+        .filter(|(_, cell)| matches!(cell.standing, Timing::Planned | Timing::Overdue))
+        .collect();
     let named = |(row, cell): &(&Row, &Cell)| format!("{} {}", row.project, cell.label);
     let mut file = icalendar::Calendar::new();
     for release @ (row, cell) in &open {
         let uid = format!("release-{}-{}@rigger", row.project, cell.version);
         let friday = cell.week.friday();
-        file.push(all_day(cx, &uid, &format!("Release {}", named(release)), friday..=friday));
+        file.push(all_day(
+            cx,
+            &uid,
+            &format!("Release {}", named(release)),
+            friday..=friday,
+        ));
     }
-    let busy: Vec<&Week> = weeks.iter().filter(|week| open.iter().any(|(_, cell)| cell.week == **week)).collect();
+    let busy: Vec<&Week> = weeks
+        .iter()
+        .filter(|week| open.iter().any(|(_, cell)| cell.week == **week))
+        .collect();
     for week in &busy {
-        let focus = joined(open.iter().filter(|(_, cell)| cell.week == **week).map(named), ", ");
+        let focus = joined(
+            open.iter()
+                .filter(|(_, cell)| cell.week == **week)
+                .map(named),
+            ", ",
+        );
         let days = week.monday()..=week.friday();
-        file.push(all_day(cx, &format!("focus-{week}@rigger"), &format!("Focus: {focus}"), days));
+        file.push(all_day(
+            cx,
+            &format!("focus-{week}@rigger"),
+            &format!("Focus: {focus}"),
+            days,
+        ));
     }
-    let ics = if open.is_empty() { EMPTY.replace('\n', "\r\n") } else { file.to_string() };
+    let ics = if open.is_empty() {
+        EMPTY.replace('\n', "\r\n")
+    } else {
+        file.to_string()
+    };
     let path = path.map(|path| cx.path(path));
     if let Some(path) = &path {
         rigger_os::file::replace(path, ics.as_bytes())?;
@@ -84,7 +118,11 @@ pub fn ics(cx: &Context, from: Option<Week>, weeks: u32, path: Option<&Path>) ->
 }
 
 fn all_day(cx: &Context, uid: &str, summary: &str, days: RangeInclusive<Date>) -> icalendar::Event {
-    let naive = |day: Date| day.to_string().parse::<chrono::NaiveDate>().unwrap_or_default();
+    let naive = |day: Date| {
+        day.to_string()
+            .parse::<chrono::NaiveDate>()
+            .unwrap_or_default()
+    };
     let (first, last) = days.into_inner();
     let after = day::shifted(last, 1).unwrap_or(last);
     let stamp = chrono::DateTime::from_timestamp(cx.now().as_second(), 0).unwrap_or_default();

@@ -25,11 +25,18 @@ fn end(cx: &Context, typed: &str) -> Result<(ProjectId, Option<VersionId>)> {
     };
     let mut place = cx.place_to_write(Some(name))?;
     sync::catch_up(cx, &mut place);
-    let version = version.map(|name| cx.read(|reader| Ok(versions::named(reader, &place, name)?.id)));
+    let version =
+        version.map(|name| cx.read(|reader| Ok(versions::named(reader, &place, name)?.id)));
     Ok((place.id(), version.transpose()?))
 }
 
-pub fn add(cx: &Context, from: &str, to: &str, kind: LinkKind, note: Option<&str>) -> Result<Added> {
+pub fn add(
+    cx: &Context,
+    from: &str,
+    to: &str,
+    kind: LinkKind,
+    note: Option<&str>,
+) -> Result<Added> {
     let (project, version) = end(cx, from)?;
     let (other, other_version) = end(cx, to)?;
     if project == other {
@@ -47,12 +54,18 @@ pub fn add(cx: &Context, from: &str, to: &str, kind: LinkKind, note: Option<&str
             created_at: writer.now,
         };
         let (link, changed) = writer.link(new)?;
-        Ok(Added { link: links::seen(writer, link, Some(project))?, changed })
+        Ok(Added {
+            link: links::seen(writer, link, Some(project))?,
+            changed,
+        })
     })
 }
 
 pub fn list(cx: &Context, project: Option<&str>) -> Result<Vec<Seen>> {
-    let project = project.map(|name| cx.place(Some(name))).transpose()?.map(|place| place.id());
+    let project = project
+        .map(|name| cx.place(Some(name)))
+        .transpose()?
+        .map(|place| place.id());
     cx.read(|reader| Ok(links::of(reader, project)?))
 }
 
@@ -63,7 +76,10 @@ pub struct Removed {
 
 pub fn remove(cx: &Context, id: i64) -> Result<Removed> {
     if !cx.write(|writer| Ok(writer.unlink(id)?))? {
-        return Err(Error::missing(format!("there is no link {id}"), "`rigger link list` shows them"));
+        return Err(Error::missing(
+            format!("there is no link {id}"),
+            "`rigger link list` shows them",
+        ));
     }
     Ok(Removed { removed: id })
 }

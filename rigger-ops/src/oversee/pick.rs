@@ -16,7 +16,11 @@ pub(super) fn rank(cx: &Context, places: &[Place]) -> Result<Ranking> {
 pub(super) fn read_git(cx: &Context, places: &mut [Place]) -> Vec<String> {
     places
         .iter_mut()
-        .filter_map(|place| sync::read(cx, place).err().map(|error| format!("{}: {error}", place.name())))
+        .filter_map(|place| {
+            sync::read(cx, place)
+                .err()
+                .map(|error| format!("{}: {error}", place.name()))
+        })
         .collect()
 }
 

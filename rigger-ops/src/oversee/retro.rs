@@ -40,7 +40,13 @@ pub fn retro(cx: &Context, request: Request) -> Result<LookedBack> {
     let now = cx.this_week();
     let places = cx.named_or_all(None)?;
     let to = request.to.unwrap_or(now);
-    let mut retro = retro::look_back(&profiles(cx, &places)?, parted(cx, &places)?, now, to, request.weeks);
+    let mut retro = retro::look_back(
+        &profiles(cx, &places)?,
+        parted(cx, &places)?,
+        now,
+        to,
+        request.weeks,
+    );
     let recording = if !request.record {
         Recording::NotAsked
     } else if retro.shipped.is_empty() && retro.missed.is_empty() {
@@ -48,7 +54,11 @@ pub fn retro(cx: &Context, request: Request) -> Result<LookedBack> {
     } else {
         let (event, is_new) = keep(cx, &retro.summary)?;
         retro.recorded = Some(event);
-        if is_new { Recording::Recorded } else { Recording::AlreadyThere }
+        if is_new {
+            Recording::Recorded
+        } else {
+            Recording::AlreadyThere
+        }
     };
     Ok(LookedBack { retro, recording })
 }
@@ -59,7 +69,12 @@ fn keep(cx: &Context, summary: &str) -> Result<(EventId, bool)> {
         project::service(cx, projects::LINE)?;
     }
     let line = cx.place_to_write(Some(projects::LINE))?;
-    let new = Event { project: line.id(), kind: Kind::Change, body: summary.to_owned(), ..Event::default() };
+    let new = Event {
+        project: line.id(),
+        kind: Kind::Change,
+        body: summary.to_owned(),
+        ..Event::default()
+    };
     cx.write(|writer| match writer.twin(&new, Timestamp::MIN)? {
         Some(twin) => Ok((twin.id, false)),
         None => Ok((events::record(cx, writer, &line, new)?.id, true)),

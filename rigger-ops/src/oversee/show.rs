@@ -57,10 +57,15 @@ pub struct Attachments {
 }
 
 fn stage(cx: &Context, reader: &Reader, outlook: &Outlook) -> Result<Option<Stage>> {
-    let Some(version) = outlook.usual() else { return Ok(None) };
+    let Some(version) = outlook.usual() else {
+        return Ok(None);
+    };
     let open = reader.open_tasks_of(version.project, Some(version.id))?;
     let open: Vec<_> = open.iter().map(|it| tasks::brief(it, cx.today())).collect();
-    let (asleep, tasks) = open.iter().cloned().partition(|it| it.snoozed_until.is_some());
+    let (asleep, tasks) = open
+        .iter()
+        .cloned()
+        .partition(|it| it.snoozed_until.is_some());
     Ok(Some(Stage {
         version: version.name.clone(),
         title: version.title.clone(),
@@ -87,14 +92,27 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<Shown> {
             delivery: shipped.and_then(|it| it.delivery),
             versions_planned: outlook.planned.len(),
             tasks_open: totals.open_tasks(),
-            commits_since_tag: place.known_worktree(reader)?.and_then(|worktree| worktree.commits_since_tag),
+            commits_since_tag: place
+                .known_worktree(reader)?
+                .and_then(|worktree| worktree.commits_since_tag),
             stage: stage(cx, reader, &outlook)?,
-            documents: documents.map(|it| rigger_domain::packet::document(cx, it)).collect(),
-            files: Attachments { count: files.len(), bytes: files.iter().map(|(_, bytes, _)| bytes).sum() },
+            documents: documents
+                .map(|it| rigger_domain::packet::document(cx, it))
+                .collect(),
+            files: Attachments {
+                count: files.len(),
+                bytes: files.iter().map(|(_, bytes, _)| bytes).sum(),
+            },
             questions: totals.lane(Lane::Question),
             wishes: totals.wishes(),
             links: links::of(reader, Some(id))?,
-            asked: inbox::queued(cx, reader, std::slice::from_ref(&place), Lane::NeighbourWish, usize::MAX)?,
+            asked: inbox::queued(
+                cx,
+                reader,
+                std::slice::from_ref(&place),
+                Lane::NeighbourWish,
+                usize::MAX,
+            )?,
             next_step: events::next_step(reader, &place)?.map(|next| next.body),
         })
     })
@@ -110,7 +128,12 @@ pub struct Overview {
 /// Every project that is in the work, as the record stands.
 pub fn overview(cx: &Context) -> Result<Overview> {
     let places = cx.named_or_all(None)?;
-    let glances = |reader: &Reader| places.iter().map(|place| glance::glance(cx, reader, place)).collect();
+    let glances = |reader: &Reader| {
+        places
+            .iter()
+            .map(|place| glance::glance(cx, reader, place))
+            .collect()
+    };
     Ok(Overview {
         projects: cx.read_about(&places, glances)?,
         pick: pick::rank(cx, &places)?.candidates.into_iter().next(),

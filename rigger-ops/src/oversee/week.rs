@@ -25,7 +25,11 @@ pub struct Next {
 pub fn next(cx: &Context, week: Option<Week>) -> Result<Next> {
     let week = week.unwrap_or_else(|| cx.this_week());
     let places = cx.named_or_all(None)?;
-    Ok(Next { week, friday: week.friday(), plan: week::plan(&profiles(cx, &places)?, parted(cx, &places)?, week) })
+    Ok(Next {
+        week,
+        friday: week.friday(),
+        plan: week::plan(&profiles(cx, &places)?, parted(cx, &places)?, week),
+    })
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -72,9 +76,15 @@ fn picked(cx: &Context, places: &mut [Place]) -> Result<Option<Picked>> {
 pub fn week(cx: &Context, week: Option<Week>) -> Result<WholeWeek> {
     let week = week.unwrap_or_else(|| cx.this_week());
     let mut places = cx.named_or_all(None)?;
-    let pick = if week == cx.this_week() { picked(cx, &mut places)? } else { None };
+    let pick = if week == cx.this_week() {
+        picked(cx, &mut places)?
+    } else {
+        None
+    };
     let profiles = profiles(cx, &places)?;
-    let waiting = cx.read_about(&places, |reader| inbox::queued(cx, reader, &places, Lane::Question, usize::MAX))?;
+    let waiting = cx.read_about(&places, |reader| {
+        inbox::queued(cx, reader, &places, Lane::Question, usize::MAX)
+    })?;
     Ok(WholeWeek {
         week,
         friday: week.friday(),

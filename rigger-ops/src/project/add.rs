@@ -40,12 +40,27 @@ pub fn init(cx: &Context) -> Result<Initialised> {
 pub(super) fn directory(cx: &Context, typed: &Path) -> Result<Project> {
     let root = cx.path(typed);
     if !root.is_dir() {
-        return Err(Error::missing(format!("{} is not a directory", root.display()), ""));
+        return Err(Error::missing(
+            format!("{} is not a directory", root.display()),
+            "",
+        ));
     }
     // A folder of a linked worktree is recorded where it outlasts that worktree.
-    let around = root.ancestors().find_map(Checkout::at).filter(|checkout| checkout.root != root);
-    let lasting = around.and_then(|checkout| Some(checkout.home().join(root.strip_prefix(&checkout.root).ok()?)));
-    Ok(project_at(&lasting.filter(|dir| dir.is_dir()).unwrap_or(root), cx.now()))
+    let around = root
+        .ancestors()
+        .find_map(Checkout::at)
+        .filter(|checkout| checkout.root != root);
+    let lasting = around.and_then(|checkout| {
+        Some(
+            checkout
+                .home()
+                .join(root.strip_prefix(&checkout.root).ok()?),
+        )
+    });
+    Ok(project_at(
+        &lasting.filter(|dir| dir.is_dir()).unwrap_or(root),
+        cx.now(),
+    ))
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -26,7 +26,10 @@ pub struct Changes {
 
 /// A marker in place of a secret would break a command, so one that holds a secret is refused.
 pub fn check_command(cx: &Context, line: &str) -> Result<()> {
-    match rigger_store::secrets::redact(&mut line.to_owned()).first().filter(|_| !cx.settings.keep_secrets) {
+    match rigger_store::secrets::redact(&mut line.to_owned())
+        .first()
+        .filter(|_| !cx.settings.keep_secrets)
+    {
         Some(kind) => Err(Error::refused(
             format!("the command holds what looks like a secret ({kind})"),
             "read it from a variable; `--no-redact` is for a false alarm",
@@ -47,8 +50,16 @@ pub fn set(
     cx.change_project(&place, |writer, project| {
         for (field, value, limit) in [
             (&mut project.gate, changes.gate, limits::EVENT),
-            (&mut project.on_session_end, changes.on_session_end, limits::EVENT),
-            (&mut project.about, changes.about.map(|about| about.as_deref().map(one_line)), limits::TITLE),
+            (
+                &mut project.on_session_end,
+                changes.on_session_end,
+                limits::EVENT,
+            ),
+            (
+                &mut project.about,
+                changes.about.map(|about| about.as_deref().map(one_line)),
+                limits::TITLE,
+            ),
             (&mut project.tag_prefix, changes.tag_prefix, limits::NAME),
         ] {
             if let Some(value) = value {
@@ -88,30 +99,49 @@ pub enum Change {
 }
 
 pub fn tier(cx: &Context, name: Option<&str>, tier: &str, rhythm: Option<u32>) -> Result<Changed> {
-    let tier: Tier = if tier.eq_ignore_ascii_case("none") { Tier::Out } else { tier.parse()? };
+    let tier: Tier = if tier.eq_ignore_ascii_case("none") {
+        Tier::Out
+    } else {
+        tier.parse()?
+    };
     let project = cx.change_project(&cx.place_or_record(name)?, |_, project| {
         project.tier = Some(tier);
         project.rhythm_weeks = rhythm.or(tier.rhythm());
         Ok(())
     })?;
-    Ok(Changed { project, change: Change::Tier(tier) })
+    Ok(Changed {
+        project,
+        change: Change::Tier(tier),
+    })
 }
 
 pub fn retire(cx: &Context, name: Option<&str>, why: &str) -> Result<Changed> {
     limits::EVENT.check(why)?;
     let place = cx.place_to_write(name)?;
     let project = cx.write(|writer| Ok(projects::retire(cx, writer, &place, why)?))?;
-    Ok(Changed { project, change: Change::Retired })
+    Ok(Changed {
+        project,
+        change: Change::Retired,
+    })
 }
 
 pub fn unretire(cx: &Context, name: Option<&str>, why: Option<&str>) -> Result<Changed> {
     let place = cx.place(name)?;
-    let (project, decision) = cx.write(|writer| Ok(projects::unretire(cx, writer, &place, why)?))?;
-    Ok(Changed { project, change: Change::Unretired { decision } })
+    let (project, decision) =
+        cx.write(|writer| Ok(projects::unretire(cx, writer, &place, why)?))?;
+    Ok(Changed {
+        project,
+        change: Change::Unretired { decision },
+    })
 }
 
 pub fn rename(cx: &Context, name: Option<&str>, new_name: &str) -> Result<Changed> {
     let place = cx.place(name)?;
     let project = cx.write(|writer| Ok(projects::rename(writer, &place, new_name)?))?;
-    Ok(Changed { project, change: Change::Renamed { from: place.project.name } })
+    Ok(Changed {
+        project,
+        change: Change::Renamed {
+            from: place.project.name,
+        },
+    })
 }

@@ -32,11 +32,17 @@ impl fmt::Display for Holdings {
             (self.versions, "version"),
             (self.documents, "text"),
         ]);
-        write!(f, "{} with {}", self.project, if held.is_empty() { "no entries" } else { &held })
+        write!(
+            f,
+            "{} with {}",
+            self.project,
+            if held.is_empty() { "no entries" } else { &held }
+        )
     }
 }
 
-/// Takes a backup first. The project's directory is not touched. A dry run is refused with what would go.
+/// Takes a backup first. The project's directory is not touched. A dry run is refused with what
+/// would go.
 pub fn remove(cx: &Context, name: &str, mode: Mode) -> Result<Removed> {
     let place = cx.place(Some(name))?;
     let id = place.id();
@@ -50,11 +56,16 @@ pub fn remove(cx: &Context, name: &str, mode: Mode) -> Result<Removed> {
         })
     })?;
     if mode.is_dry() {
-        let hint =
-            format!("`rigger project remove {} --yes` does it; `project retire` keeps it readable", place.word());
+        let hint = format!(
+            "`rigger project remove {} --yes` does it; `project retire` keeps it readable",
+            place.word()
+        );
         return Err(Error::refused(format!("this would delete {held}"), hint));
     }
     let backup = cx.store()?.backup(cx.now())?;
     cx.store()?.remove_project(cx.now(), id)?;
-    Ok(Removed { removed: held, backup: backup.to_string_lossy().into_owned() })
+    Ok(Removed {
+        removed: held,
+        backup: backup.to_string_lossy().into_owned(),
+    })
 }

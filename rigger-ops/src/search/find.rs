@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use rigger_core::{Date, Document, DocumentId, DocumentKind, ProjectId, Task, TaskId, TaskStatus, Timestamp, Version};
+use rigger_core::{
+    Date, Document, DocumentId, DocumentKind, ProjectId, Task, TaskId, TaskStatus, Timestamp,
+    Version,
+};
 use rigger_domain::search::{self, Find};
 use rigger_store::Reader;
 use rigger_store::search::Found;
@@ -79,7 +82,14 @@ pub struct Hit {
 }
 
 impl Findings {
-    fn add(&mut self, cx: &Context, reader: &Reader, place: &Place, found: Found, snippet: String) -> Result<()> {
+    fn add(
+        &mut self,
+        cx: &Context,
+        reader: &Reader,
+        place: &Place,
+        found: Found,
+        snippet: String,
+    ) -> Result<()> {
         let project = place.name().to_owned();
         let date = found.at().map(|at| cx.day(at));
         let mut text = snippet.clone();
@@ -87,19 +97,50 @@ impl Findings {
             Found::Event(event) => {
                 let cited = Cited::read(cx, reader, place, &event, Some(&snippet))?;
                 text = cited.line.clone();
-                self.events.push(FoundEvent { event: cited, snippet });
+                self.events.push(FoundEvent {
+                    event: cited,
+                    snippet,
+                });
                 (List::Events, event.id.to_string(), event.label())
             }
-            Found::Task(Task { id, title, status, .. }) => {
-                self.tasks.push(FoundTask { id, title, status, project, snippet });
+            Found::Task(Task {
+                id, title, status, ..
+            }) => {
+                self.tasks.push(FoundTask {
+                    id,
+                    title,
+                    status,
+                    project,
+                    snippet,
+                });
                 (List::Tasks, id.to_string(), "task")
             }
             Found::Version(Version { name, title, .. }) => {
-                self.versions.push(FoundVersion { version: name.clone(), title, project, snippet });
+                self.versions.push(FoundVersion {
+                    version: name.clone(),
+                    title,
+                    project,
+                    snippet,
+                });
                 (List::Versions, name, "version")
             }
-            Found::Document(Document { id, kind, slug, title, updated_at, .. }) => {
-                let document = FoundDocument { id, kind, slug: slug.clone(), title, updated_at, project, snippet };
+            Found::Document(Document {
+                id,
+                kind,
+                slug,
+                title,
+                updated_at,
+                ..
+            }) => {
+                let document = FoundDocument {
+                    id,
+                    kind,
+                    slug: slug.clone(),
+                    title,
+                    updated_at,
+                    project,
+                    snippet,
+                };
                 if kind == DocumentKind::Diary {
                     self.diary.push(document);
                     (List::Diary, id.to_string(), "diary")
@@ -109,7 +150,14 @@ impl Findings {
                 }
             }
         };
-        self.hits.push(Hit { list, id, project: place.name().to_owned(), kind, date, text });
+        self.hits.push(Hit {
+            list,
+            id,
+            project: place.name().to_owned(),
+            kind,
+            date,
+            text,
+        });
         Ok(())
     }
 }
@@ -125,8 +173,12 @@ pub fn find(cx: &Context, find: &Find) -> Result<Findings> {
         Some(only) => vec![only],
         None => cx.all_places()?,
     };
-    let by_id: HashMap<ProjectId, &Place> = places.iter().map(|place| (place.id(), place)).collect();
-    let mut findings = Findings { spans_projects: places.len() > 1, ..Findings::default() };
+    let by_id: HashMap<ProjectId, &Place> =
+        places.iter().map(|place| (place.id(), place)).collect();
+    let mut findings = Findings {
+        spans_projects: places.len() > 1,
+        ..Findings::default()
+    };
     cx.read(|reader| {
         for hit in search::hits(cx, reader, find, &places, project)? {
             if let Some(place) = by_id.get(&hit.found.project()) {

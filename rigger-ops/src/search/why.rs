@@ -54,7 +54,10 @@ pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Story> {
     cx.read(|reader| {
         let version = versions::named(reader, &place, name)?;
         let story = story::of(cx, reader, &version)?;
-        let cited = story.events.iter().map(|event| Cited::read(cx, reader, &place, event, None));
+        let cited = story
+            .events
+            .iter()
+            .map(|event| Cited::read(cx, reader, &place, event, None));
         Ok(Story {
             project: place.name().to_owned(),
             version: Milestone::of(cx, &version),
@@ -77,7 +80,11 @@ pub struct Following {
 }
 
 pub fn principle(cx: &Context, project: Option<&str>, name: &str) -> Result<Vec<Following>> {
-    let places = if project.is_some() { vec![cx.place(project)?] } else { cx.all_places()? };
+    let places = if project.is_some() {
+        vec![cx.place(project)?]
+    } else {
+        cx.all_places()?
+    };
     cx.read(|reader| {
         let mut projects = HashMap::new();
         for place in &places {
@@ -85,8 +92,11 @@ pub fn principle(cx: &Context, project: Option<&str>, name: &str) -> Result<Vec<
         }
         let mut decisions = Vec::new();
         for event in reader.events_of_principle(&one_line(name))? {
-            let Some((place, versions)) = projects.get(&event.project) else { continue };
-            let holds_it = |it: &&Version| it.shipped_at().is_some() && event.at < versions::end_of(cx, it);
+            let Some((place, versions)) = projects.get(&event.project) else {
+                continue;
+            };
+            let holds_it =
+                |it: &&Version| it.shipped_at().is_some() && event.at < versions::end_of(cx, it);
             decisions.push(Following {
                 event: Cited::read(cx, reader, place, &event, None)?,
                 at: event.at,
@@ -105,5 +115,10 @@ pub struct Principle {
 
 pub fn principles(cx: &Context) -> Result<Vec<Principle>> {
     let counted = cx.read(|reader| Ok(reader.principles()?))?.into_iter();
-    Ok(counted.map(|(principle, decisions)| Principle { principle, decisions }).collect())
+    Ok(counted
+        .map(|(principle, decisions)| Principle {
+            principle,
+            decisions,
+        })
+        .collect())
 }

@@ -40,12 +40,22 @@ pub fn draft(cx: &Context, project: Option<&str>, heading: Option<&str>) -> Resu
         }
         let (whose, hint) = match sittings::others(cx, reader, &place)?.len() {
             0 => ("", "`rigger session start` opens one"),
-            _ => (" of yours", "`rigger session list` shows the others, and `--session KEY` names one"),
+            _ => (
+                " of yours",
+                "`rigger session list` shows the others, and `--session KEY` names one",
+            ),
         };
-        Err(Error::missing(format!("no session{whose} is open on {}", place.name()), hint))
+        Err(Error::missing(
+            format!("no session{whose} is open on {}", place.name()),
+            hint,
+        ))
     })?;
     let entry = Entry::compose(&summary, place.project.lang, cx.today(), heading);
-    Ok(Draft { done: summary.done(), session: summary, entry: entry.markdown() })
+    Ok(Draft {
+        done: summary.done(),
+        session: summary,
+        entry: entry.markdown(),
+    })
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -82,23 +92,44 @@ pub fn end(cx: &Context, project: Option<&str>, closing: &Closing) -> Result<End
     }
     let mut place = match cx.place(project) {
         Err(Error::Missing { .. }) if closing.remind && project.is_none() => {
-            return Ok(Ended::NoneOpen { session: (), project: None, has_others: false });
+            return Ok(Ended::NoneOpen {
+                session: (),
+                project: None,
+                has_others: false,
+            });
         }
         place => place?,
     };
     sync::catch_up(cx, &mut place);
-    let ritual = Ritual::Asked { heading: closing.heading.as_deref(), entry: closing.entry.as_deref() };
+    let ritual = Ritual::Asked {
+        heading: closing.heading.as_deref(),
+        entry: closing.entry.as_deref(),
+    };
     let closed = cx.write(|writer| {
-        let Some(sitting) = sittings::own(cx, writer, &place)? else { return Ok(None) };
+        let Some(sitting) = sittings::own(cx, writer, &place)? else {
+            return Ok(None);
+        };
         // Taken before the commit, so that nobody else sees the chores as owed and unattended.
         let turn = Turn::take(cx, sitting.id)?;
-        Ok(Some((sittings::close(cx, writer, &place, sitting, ritual)?, turn)))
+        Ok(Some((
+            sittings::close(cx, writer, &place, sitting, ritual)?,
+            turn,
+        )))
     })?;
-    let Some((closed, turn)) = closed else { return none_open(cx, &place, closing) };
+    let Some((closed, turn)) = closed else {
+        return none_open(cx, &place, closing);
+    };
 
     let kasl = kasl::stop(cx);
-    let diary = closing.diary.as_ref().zip(closed.entry).and_then(|(path, entry)| write_diary(cx, &place, path, entry));
-    let done = turn.map(|turn| turn.run(cx, &place, closed.sitting.id)).transpose()?.unwrap_or_default();
+    let diary = closing
+        .diary
+        .as_ref()
+        .zip(closed.entry)
+        .and_then(|(path, entry)| write_diary(cx, &place, path, entry));
+    let done = turn
+        .map(|turn| turn.run(cx, &place, closed.sitting.id))
+        .transpose()?
+        .unwrap_or_default();
     chores::finish_owed(cx, &place)?;
     FollowUp::Exchange.spawn(cx, &place);
     let missing = [closed.summary.missing(), done.reminders(&place)].concat();
@@ -116,7 +147,9 @@ pub fn end(cx: &Context, project: Option<&str>, closing: &Closing) -> Result<End
 fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Document) -> Option<String> {
     let path = cx.path(path);
     if let Err(error) = hub::write_diary(cx, place, &path, entry) {
-        cx.notice(format!("the entry is in the record, but not in the diary: {error}"));
+        cx.notice(format!(
+            "the entry is in the record, but not in the diary: {error}"
+        ));
         return None;
     }
     Some(path.to_string_lossy().into_owned())
@@ -125,7 +158,10 @@ fn write_diary(cx: &Context, place: &Place, path: &Path, entry: Document) -> Opt
 fn none_open(cx: &Context, place: &Place, closing: &Closing) -> Result<Ended> {
     chores::finish_owed(cx, place)?;
     if closing.entry.is_some() {
-        let why = format!("no session is open on {}, so the entry was not stored", place.name());
+        let why = format!(
+            "no session is open on {}, so the entry was not stored",
+            place.name()
+        );
         return Err(Error::missing(why, "`rigger session start` opens one"));
     }
     let others = cx.read(|reader| Ok(sittings::others(cx, reader, place)?))?;

@@ -21,11 +21,17 @@ rigger_core::words! {
 impl FollowUp {
     /// Starts `rigger follow-up`, if there is anything for it to do.
     pub(crate) fn spawn(self, cx: &Context, place: &Place) {
-        let owes = || cx.read(|reader| Ok(reader.sittings_owing(place.id())?)).is_ok_and(|owing| !owing.is_empty());
-        let has_work = self != Self::Exchange && (cx.helper("RIGGER_KASL", "kasl").is_some() || owes());
+        let owes = || {
+            cx.read(|reader| Ok(reader.sittings_owing(place.id())?))
+                .is_ok_and(|owing| !owing.is_empty())
+        };
+        let has_work =
+            self != Self::Exchange && (cx.helper("RIGGER_KASL", "kasl").is_some() || owes());
         if has_work || sharing::is_shared(cx, place).unwrap_or_default() {
             let mut command = Command::new(cx.settings.program());
-            if let Err(error) = cx.detach(command.args(["follow-up", self.as_str(), "--", place.name()])) {
+            if let Err(error) =
+                cx.detach(command.args(["follow-up", self.as_str(), "--", place.name()]))
+            {
                 cx.notice(format!("the rest is left for the next sitting: {error}"));
             }
         }

@@ -68,7 +68,12 @@ pub fn start(cx: &Context, project: Option<&str>) -> Result<Started> {
         FollowUp::Exchange.spawn(cx, &place);
     }
     let session = cx.read(|reader| Described::read(reader, sitting))?;
-    Ok(Started { session, already_open, kasl, project: place.project.name })
+    Ok(Started {
+        session,
+        already_open,
+        kasl,
+        project: place.project.name,
+    })
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -94,6 +99,9 @@ pub fn list(cx: &Context, project: Option<&str>, limit: usize) -> Result<Vec<Lis
             })
         };
         let open = reader.open_sittings(place.id())?;
-        open.into_iter().chain(reader.ended_sittings(place.id(), limit)?).map(listed).collect()
+        open.into_iter()
+            .chain(reader.ended_sittings(place.id(), limit)?)
+            .map(listed)
+            .collect()
     })
 }

@@ -1,4 +1,5 @@
-//! The sittings of supervised runs. Each lives exactly as long as its supervisor holds the run's lock.
+//! The sittings of supervised runs. Each lives exactly as long as its supervisor holds the run's
+//! lock.
 
 use std::fs::File;
 
@@ -13,7 +14,8 @@ pub fn hold(cx: &Context, run: RunId) -> Result<File> {
     cx.lock(&key(run))
 }
 
-/// Closes the run's sitting, and keeps `outcome` for the packet. `cx` has the run's key and stands in its worktree.
+/// Closes the run's sitting, and keeps `outcome` for the packet. `cx` has the run's key and stands
+/// in its worktree.
 pub fn finish(cx: &Context, place: &Place, outcome: &str) -> Result<()> {
     cx.write(|writer| {
         if let Some(sitting) = sittings::own(cx, writer, place)? {
@@ -29,7 +31,10 @@ pub(crate) fn reap(cx: &Context, places: &[Place]) -> Result<()> {
         return Ok(());
     }
     for place in places {
-        if !cx.read(|reader| Ok(runs::dead(cx, reader, place)?))?.is_empty() {
+        if !cx
+            .read(|reader| Ok(runs::dead(cx, reader, place)?))?
+            .is_empty()
+        {
             cx.write(|writer| Ok(sittings::bury_dead_runs(cx, writer, place)?))?;
         }
     }

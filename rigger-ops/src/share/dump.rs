@@ -30,13 +30,24 @@ fn name(cx: &Context, place: &Place) -> Result<String> {
 
 /// Writes the named project, else the one that we stand in, else all of them.
 pub fn dump(cx: &Context, project: Option<&str>, all: bool, out: &mut dyn Write) -> Result<()> {
-    let one = if project.is_some() { Some(cx.place(project)?) } else { cx.here()?.filter(|_| !all) };
+    let one = if project.is_some() {
+        Some(cx.place(project)?)
+    } else {
+        cx.here()?.filter(|_| !all)
+    };
     let places = one.map_or_else(|| cx.all_places(), |one| Ok(vec![one]))?;
-    let mut write =
-        |line: Vec<u8>| out.write_all(&line).and_then(|()| out.write_all(b"\n")).map_err(Error::at("standard output"));
+    let mut write = |line: Vec<u8>| {
+        out.write_all(&line)
+            .and_then(|()| out.write_all(b"\n"))
+            .map_err(Error::at("standard output"))
+    };
     for place in places {
         let me = name(cx, &place)?;
-        let header = Header { sort: "rigger", format: FORMAT, project: place.name() };
+        let header = Header {
+            sort: "rigger",
+            format: FORMAT,
+            project: place.name(),
+        };
         write(serde_json::to_vec(&header).unwrap_or_default())?;
         cx.read(|reader| {
             for line in reader.tombstones(place.id())? {
@@ -59,20 +70,42 @@ fn sections(cx: &Context, source: &str, mut input: impl BufRead) -> Result<Vec<(
         for number in 1.. {
             let mut text = String::new();
             let place = format!("line {number} of {source}");
-            if input.by_ref().take(LONGEST_LINE).read_line(&mut text).map_err(|error| damaged(&place, error))? == 0 {
+            if input
+                .by_ref()
+                .take(LONGEST_LINE)
+                .read_line(&mut text)
+                .map_err(|error| damaged(&place, error))?
+                == 0
+            {
                 break;
             }
             cx.progress("reading", number, None);
-            let header = text.contains("\"format\"").then(|| serde_json::from_str::<Value>(&text).ok()).flatten();
-            match (header.filter(|header| header["type"] == "rigger"), sections.last_mut()) {
+            let header = text
+                .contains("\"format\"")
+                .then(|| serde_json::from_str::<Value>(&text).ok())
+                .flatten();
+            match (
+                header.filter(|header| header["type"] == "rigger"),
+                sections.last_mut(),
+            ) {
                 _ if text.trim().is_empty() => {}
                 (Some(header), _) => {
                     let format = check_format(source, header["format"].as_u64())?;
-                    let name = rigger_core::text::one_line(header["project"].as_str().unwrap_or_default());
-                    sections
-                        .push((limits::NAME.check(&name).map(|()| name)?, Arrival { format, ..Arrival::default() }));
+                    let name =
+                        rigger_core::text::one_line(header["project"].as_str().unwrap_or_default());
+                    sections.push((
+                        limits::NAME.check(&name).map(|()| name)?,
+                        Arrival {
+                            format,
+                            ..Arrival::default()
+                        },
+                    ));
                 }
-                (None, Some((_, arrival))) => arrival.lines.push(receive::parse(reader, &place, text.as_bytes())?),
+                (None, Some((_, arrival))) => {
+                    arrival
+                        .lines
+                        .push(receive::parse(reader, &place, text.as_bytes())?)
+                }
                 (None, None) => drop(check_format(source, None)?),
             }
         }
@@ -90,7 +123,8 @@ pub struct Merged {
     pub mode: Mode,
 }
 
-/// Merges each project of a dump into the project of its name, which is made if need be, or all into `project`.
+/// Merges each project of a dump into the project of its name, which is made if need be, or all
+/// into `project`.
 pub fn import_dump(
     cx: &Context,
     project: Option<&str>,
@@ -113,9 +147,17 @@ pub fn import_dump(
             Some(_) => cx.place(project)?,
             None if cx.is_project(&its_name)? => cx.place(Some(&its_name))?,
             None if mode.is_dry() => Place::of(projects::without_directory(&its_name, cx.now())),
-            None if cx.place_to_rehearse(None).is_ok_and(|here| here.name() == its_name) => cx.place_or_record(None)?,
+            None if cx
+                .place_to_rehearse(None)
+                .is_ok_and(|here| here.name() == its_name) =>
+            {
+                cx.place_or_record(None)?
+            }
             None => {
-                cx.notice(format!("made the project {its_name}; `rigger project set --path DIR` gives it a directory"));
+                cx.notice(format!(
+                    "made the project {its_name}; `rigger project set --path DIR` gives it a \
+                     directory"
+                ));
                 Place::of(project::service(cx, &its_name)?.0)
             }
         };
@@ -125,9 +167,20 @@ pub fn import_dump(
                 tally.add(line.entity);
             }
         } else {
-            receive::merge(cx, &place, arrival, &name(cx, &place)?, Origin::Dump(mode), &mut tally)?;
+            receive::merge(
+                cx,
+                &place,
+                arrival,
+                &name(cx, &place)?,
+                Origin::Dump(mode),
+                &mut tally,
+            )?;
         }
-        all.push(Merged { project: place.project.name, merged: tally, mode });
+        all.push(Merged {
+            project: place.project.name,
+            merged: tally,
+            mode,
+        });
     }
     Ok(all)
 }

@@ -22,16 +22,24 @@ pub(super) struct Offer<'a> {
 }
 
 impl Offer<'_> {
-    /// The removed documents and replaced wordings that were so before the project was shared there. Their owner
-    /// cannot see them, and so would not know what they give away.
+    /// The removed documents and replaced wordings that were so before the project was shared
+    /// there. Their owner cannot see them, and so would not know what they give away.
     pub fn withheld(&self, reader: &Reader, remote: Option<Tree>) -> Result<Vec<(Row, Uid)>> {
         let mut withheld = Vec::new();
         if !self.is_whole {
             return Ok(withheld);
         }
-        let queued: HashSet<&Row> = self.unsent.rows.iter().filter(|_| self.sharing.is_seeded).collect();
+        let queued: HashSet<&Row> = self
+            .unsent
+            .rows
+            .iter()
+            .filter(|_| self.sharing.is_seeded)
+            .collect();
         for (row, uid) in reader.hidden_rows(self.place.id())? {
-            let is_there = remote.map(|remote| remote.has(&Line::new(row.0, uid))).transpose()? == Some(true);
+            let is_there = remote
+                .map(|remote| remote.has(&Line::new(row.0, uid)))
+                .transpose()?
+                == Some(true);
             if !is_there && !queued.contains(&row) {
                 withheld.push((row, uid));
             }
@@ -44,13 +52,19 @@ impl Offer<'_> {
             return Ok(reader.shared_rows(self.place.id())?);
         }
         let mut rows: BTreeSet<Row> = self.unsent.rows.iter().copied().collect();
-        for (_, document) in self.unsent.rows.iter().filter(|(entity, _)| *entity == Entity::Document) {
+        for (_, document) in self
+            .unsent
+            .rows
+            .iter()
+            .filter(|(entity, _)| *entity == Entity::Document)
+        {
             rows.extend(reader.wording_rows(*document)?);
         }
         Ok(rows.into_iter().collect())
     }
 
-    /// Hands each line to `take`. One that a receiver would refuse stays here, since it would stop every exchange.
+    /// Hands each line to `take`. One that a receiver would refuse stays here, since it would stop
+    /// every exchange.
     pub fn each_line(
         &self,
         cx: &Context,
@@ -59,8 +73,15 @@ impl Offer<'_> {
         mut take: impl FnMut(Line),
     ) -> Result<()> {
         let withheld: HashSet<&Row> = withheld.iter().map(|(row, _)| row).collect();
-        for row in self.rows(reader)?.into_iter().filter(|row| !withheld.contains(row)) {
-            let Some(line) = reader.line(row, &self.sharing.me)?.filter(|line| !line.quotes_a_command()) else {
+        for row in self
+            .rows(reader)?
+            .into_iter()
+            .filter(|row| !withheld.contains(row))
+        {
+            let Some(line) = reader
+                .line(row, &self.sharing.me)?
+                .filter(|line| !line.quotes_a_command())
+            else {
                 continue;
             };
             let mut line = reader.with_uids(self.place.id(), line)?;
@@ -71,7 +92,10 @@ impl Offer<'_> {
             }
         }
         if self.is_whole || self.unsent.has_tombstones {
-            reader.tombstones(self.place.id())?.into_iter().for_each(take);
+            reader
+                .tombstones(self.place.id())?
+                .into_iter()
+                .for_each(take);
         }
         Ok(())
     }
@@ -81,8 +105,15 @@ impl Offer<'_> {
 pub(crate) fn unsent(cx: &Context, place: &Place, sharing: &Sharing) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
     cx.read(|reader| {
-        let offer = Offer { place, sharing, unsent: &reader.unsent(place.id())?, is_whole: !sharing.is_seeded };
-        offer.each_line(cx, reader, &offer.withheld(reader, None)?, |line| lines.push(line))
+        let offer = Offer {
+            place,
+            sharing,
+            unsent: &reader.unsent(place.id())?,
+            is_whole: !sharing.is_seeded,
+        };
+        offer.each_line(cx, reader, &offer.withheld(reader, None)?, |line| {
+            lines.push(line)
+        })
     })?;
     Ok(lines)
 }

@@ -45,7 +45,13 @@ impl fmt::Display for Tally {
             Entity::Unknown => "unknown row",
             entity => entity.as_str(),
         };
-        f.write_str(&counts(&self.0.iter().map(|(entity, number)| (*number, noun(*entity))).collect::<Vec<_>>()))
+        f.write_str(&counts(
+            &self
+                .0
+                .iter()
+                .map(|(entity, number)| (*number, noun(*entity)))
+                .collect::<Vec<_>>(),
+        ))
     }
 }
 
@@ -53,7 +59,9 @@ impl fmt::Display for Tally {
 pub(super) fn parse(reader: &Reader, source: &str, text: &[u8]) -> Result<Line> {
     let mut line = Line::decode(text).map_err(|error| damaged(source, error))?;
     line.filter();
-    reader.check_line(&line).map_err(|error| damaged(source, error))?;
+    reader
+        .check_line(&line)
+        .map_err(|error| damaged(source, error))?;
     Ok(line)
 }
 
@@ -80,7 +88,11 @@ pub(super) fn merge(
     origin: Origin,
     tally: &mut Tally,
 ) -> Result<()> {
-    let mode = if let Origin::Dump(mode) = origin { mode } else { Mode::Apply };
+    let mode = if let Origin::Dump(mode) = origin {
+        mode
+    } else {
+        Mode::Apply
+    };
     arrival.lines.sort_by_cached_key(Line::order);
     if !mode.is_dry() {
         follow_erasures(cx, place, &arrival, me, tally)?;
@@ -102,7 +114,11 @@ pub(super) fn merge(
     };
     let mut early = Vec::new();
     merge(arrival.lines.iter().collect(), &mut early, tally)?;
-    merge(early.iter().collect(), &mut Vec::new(), &mut Tally::default())?;
+    merge(
+        early.iter().collect(),
+        &mut Vec::new(),
+        &mut Tally::default(),
+    )?;
     if arrival.format == 1 && !mode.is_dry() {
         cx.write(|writer| Ok(writer.infer_provenance(place.id())?))?;
     }
@@ -111,32 +127,68 @@ pub(super) fn merge(
     }
     if tally.has(Entity::Document) || tally.has(Entity::Revision) {
         cx.write(|writer| Ok(writer.revive_documents(place.id())?))?;
-        let entries = arrival.lines.iter().filter(|line| line.entity == Entity::Document && line.text("day").is_some());
-        let remove_copy =
-            |writer: &Writer, line: &Line| Ok(rigger_domain::hub::remove_copy_of(writer, place.id(), line.uid)?);
+        let entries = arrival
+            .lines
+            .iter()
+            .filter(|line| line.entity == Entity::Document && line.text("day").is_some());
+        let remove_copy = |writer: &Writer, line: &Line| {
+            Ok(rigger_domain::hub::remove_copy_of(
+                writer,
+                place.id(),
+                line.uid,
+            )?)
+        };
         cx.apply("merging", Mode::Apply, entries.collect(), remove_copy)?;
     }
     let is_set_aside = |line: &&Line| line.text("fate") == Some(Fate::Rewritten.as_str());
-    let set_aside = arrival.lines.iter().filter(is_set_aside).map(|line| line.uid).collect();
+    let set_aside = arrival
+        .lines
+        .iter()
+        .filter(is_set_aside)
+        .map(|line| line.uid)
+        .collect();
     sync::reassert(cx, place, tally.has(Entity::Version), set_aside)?;
     erase::finish(cx)
 }
 
 /// Whether the merge itself will take erased text out of a row, which then lies in free space.
-fn erases_from_our_rows(reader: &Reader, place: &Place, arrival: &Arrival, me: &str) -> Result<bool> {
-    for line in arrival.lines.iter().filter(|line| line.stamps.values().any(|stamp| stamp.is_erasure())) {
-        if reader.line_like(place.id(), line, me)?.is_some_and(|own| line.has_erased_from(&own)) {
+fn erases_from_our_rows(
+    reader: &Reader,
+    place: &Place,
+    arrival: &Arrival,
+    me: &str,
+) -> Result<bool> {
+    for line in arrival
+        .lines
+        .iter()
+        .filter(|line| line.stamps.values().any(|stamp| stamp.is_erasure()))
+    {
+        if reader
+            .line_like(place.id(), line, me)?
+            .is_some_and(|own| line.has_erased_from(&own))
+        {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-/// Erases here what was erased elsewhere. It comes before the merge, which would take away what tells of it.
-fn follow_erasures(cx: &Context, place: &Place, arrival: &Arrival, me: &str, tally: &mut Tally) -> Result<()> {
+/// Erases here what was erased elsewhere. It comes before the merge, which would take away what
+/// tells of it.
+fn follow_erasures(
+    cx: &Context,
+    place: &Place,
+    arrival: &Arrival,
+    me: &str,
+    tally: &mut Tally,
+) -> Result<()> {
     let graves = cx.read(|reader| {
         let mut graves = BTreeSet::new();
-        for line in arrival.lines.iter().filter(|line| line.entity == Entity::Tombstone) {
+        for line in arrival
+            .lines
+            .iter()
+            .filter(|line| line.entity == Entity::Tombstone)
+        {
             if !reader.has_tombstone(place.id(), line.uid)? {
                 graves.insert(line.uid);
             }
@@ -146,7 +198,9 @@ fn follow_erasures(cx: &Context, place: &Place, arrival: &Arrival, me: &str, tal
     if graves.is_empty() && !arrival.lines.iter().any(Line::is_scrubbed) {
         return Ok(());
     }
-    let traces = cx.read(|reader| Ok(reader.reach(place.id(), &Erasure::Events(graves.clone()))?))?.traces;
+    let traces = cx
+        .read(|reader| Ok(reader.reach(place.id(), &Erasure::Events(graves.clone()))?))?
+        .traces;
     for needle in cx.read(|reader| scrubbed_strings(reader, place, arrival, me, &traces))? {
         erase::follow(cx, place, &Erasure::Text(needle))?;
     }
@@ -158,7 +212,8 @@ fn follow_erasures(cx: &Context, place: &Place, arrival: &Arrival, me: &str, tal
     Ok(())
 }
 
-/// The strings that a teammate has erased. None is sent, but each shows where a row lacks what it had.
+/// The strings that a teammate has erased. None is sent, but each shows where a row lacks what it
+/// had.
 fn scrubbed_strings(
     reader: &Reader,
     place: &Place,
@@ -166,18 +221,34 @@ fn scrubbed_strings(
     me: &str,
     traces: &Traces,
 ) -> Result<BTreeSet<Needle>> {
-    let earlier: HashMap<_, _> = arrival.earlier.iter().map(|line| ((line.entity, line.uid), line)).collect();
+    let earlier: HashMap<_, _> = arrival
+        .earlier
+        .iter()
+        .map(|line| ((line.entity, line.uid), line))
+        .collect();
     let mut needles = BTreeSet::new();
     for line in arrival.lines.iter().filter(|line| line.is_scrubbed()) {
         let own = reader.line_like(place.id(), line, me)?;
-        let with_ids = |line: &Line| reader.with_ids(place.id(), line.clone()).map(|localised| localised.line);
-        let remote = earlier.get(&(line.entity, line.uid)).map(|line| with_ids(line)).transpose()?;
+        let with_ids = |line: &Line| {
+            reader
+                .with_ids(place.id(), line.clone())
+                .map(|localised| localised.line)
+        };
+        let remote = earlier
+            .get(&(line.entity, line.uid))
+            .map(|line| with_ids(line))
+            .transpose()?;
         let line = with_ids(line)?;
         let prepared = |mut before: Line| {
             before.blank(traces);
             before
         };
-        for before in own.map(prepared).map(Line::without_doubtful_texts).into_iter().chain(remote.map(prepared)) {
+        for before in own
+            .map(prepared)
+            .map(Line::without_doubtful_texts)
+            .into_iter()
+            .chain(remote.map(prepared))
+        {
             needles.extend(line.scrubbed_from(&before));
         }
     }

@@ -21,7 +21,10 @@ pub(super) fn path_of(uid: Uid) -> String {
 
 /// The start of a line, which holds its uid and type and so names it.
 pub(super) fn key(line: &[u8]) -> &[u8] {
-    let mut commas = line.iter().enumerate().filter(|(_, byte)| matches!(byte, b',' | b'}'));
+    let mut commas = line
+        .iter()
+        .enumerate()
+        .filter(|(_, byte)| matches!(byte, b',' | b'}'));
     &line[..commas.nth(1).map_or(line.len(), |(at, _)| at)]
 }
 
@@ -31,7 +34,9 @@ pub(super) fn by_key(bytes: &[u8]) -> BTreeMap<&[u8], &[u8]> {
 }
 
 pub(super) fn lines_of(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty())
+    bytes
+        .split(|byte| *byte == b'\n')
+        .filter(|line| !line.trim_ascii().is_empty())
 }
 
 /// One commit of the remote's ref, or its absence.
@@ -57,7 +62,13 @@ impl Tree<'_> {
         if self.commit.is_none() {
             return Ok(FORMAT);
         }
-        check_format(self.reference, String::from_utf8_lossy(&self.file(FORMAT_FILE)?).trim().parse().ok())
+        check_format(
+            self.reference,
+            String::from_utf8_lossy(&self.file(FORMAT_FILE)?)
+                .trim()
+                .parse()
+                .ok(),
+        )
     }
 
     /// Whether it has any state of the row that `line` is.

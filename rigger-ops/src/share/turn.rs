@@ -49,7 +49,10 @@ fn one(cx: &Context, place: &Place, request: &Request) -> Result<Shared> {
     let sharing = chosen(cx, place, request)?;
     let traffic = if request.mode.is_dry() {
         let lines = unsent(cx, place, &sharing)?;
-        Traffic::WouldSend { would_send: lines.len(), first: lines.into_iter().take(NAMED_ROWS).collect() }
+        Traffic::WouldSend {
+            would_send: lines.len(),
+            first: lines.into_iter().take(NAMED_ROWS).collect(),
+        }
     } else {
         let outcome = exchange::run(cx, place, sharing.clone(), Direction::Both)?;
         if outcome.received.has(Entity::Event) {
@@ -60,17 +63,31 @@ fn one(cx: &Context, place: &Place, request: &Request) -> Result<Shared> {
         if request.name.is_none() && !outcome.neighbours.is_empty() {
             let others = outcome.neighbours.join(", ");
             cx.notice(format!(
-                "this started a new ref; the remote also has {others}, which `--remote URL --as NAME` joins"
+                "this started a new ref; the remote also has {others}, which `--remote URL --as \
+                 NAME` joins"
             ));
         }
-        Traffic::Exchanged { received: outcome.received, sent: outcome.sent, retirement: new_retirement(cx, place)? }
+        Traffic::Exchanged {
+            received: outcome.received,
+            sent: outcome.sent,
+            retirement: new_retirement(cx, place)?,
+        }
     };
-    Ok(Shared { project: place.name().to_owned(), remote: sharing.remote, reference: sharing.reference, traffic })
+    Ok(Shared {
+        project: place.name().to_owned(),
+        remote: sharing.remote,
+        reference: sharing.reference,
+        traffic,
+    })
 }
 
 fn new_retirement(cx: &Context, before: &Place) -> Result<Option<String>> {
     match cx.check_not_retired(&cx.place(Some(before.name()))?) {
-        Err(Error::Refused { why, hint }) => Ok(before.project.retired_at.is_none().then(|| format!("{why}; {hint}"))),
+        Err(Error::Refused { why, hint }) => Ok(before
+            .project
+            .retired_at
+            .is_none()
+            .then(|| format!("{why}; {hint}"))),
         other => other.map(|()| None),
     }
 }
@@ -78,7 +95,11 @@ fn new_retirement(cx: &Context, before: &Place) -> Result<Option<String>> {
 /// Fetches, merges and pushes one project.
 pub fn share(cx: &Context, project: Option<&str>, request: &Request) -> Result<Shared> {
     let opts_in = request.remote.is_some() && !request.mode.is_dry();
-    let place = if opts_in { cx.place_or_record(project)? } else { cx.place(project)? };
+    let place = if opts_in {
+        cx.place_or_record(project)?
+    } else {
+        cx.place(project)?
+    };
     one(cx, &place, request)
 }
 
@@ -97,7 +118,14 @@ pub fn share_all(cx: &Context, mode: Mode) -> Result<SharedAll> {
         if !sharing::is_shared(cx, &place)? {
             continue;
         }
-        match one(cx, &place, &Request { mode, ..Request::default() }) {
+        match one(
+            cx,
+            &place,
+            &Request {
+                mode,
+                ..Request::default()
+            },
+        ) {
             Ok(shared) => all.projects.push(shared),
             Err(error) => {
                 all.has_failed = true;
@@ -117,7 +145,10 @@ pub struct Stopped {
 pub fn stop(cx: &Context, project: Option<&str>) -> Result<Stopped> {
     let place = cx.place(project)?;
     sharing::turn_off(cx, &place)?;
-    Ok(Stopped { project: place.project.name, remote: () })
+    Ok(Stopped {
+        project: place.project.name,
+        remote: (),
+    })
 }
 
 /// The events that were answered or replaced apart on two machines, each with how to settle it.
@@ -126,8 +157,15 @@ pub(crate) fn forks(cx: &Context, place: &Place) -> Result<Vec<(String, String)>
         let new = joined(new.iter().map(|id| format!("[{id}]")), " and ");
         (
             format!("in {}, {new} each follow [{old}]", place.name()),
-            format!("`rigger retract {} ID` takes back one that does not hold", place.word()),
+            format!(
+                "`rigger retract {} ID` takes back one that does not hold",
+                place.word()
+            ),
         )
     };
-    Ok(cx.read(|reader| Ok(reader.forks(place.id())?))?.into_iter().map(fork).collect())
+    Ok(cx
+        .read(|reader| Ok(reader.forks(place.id())?))?
+        .into_iter()
+        .map(fork)
+        .collect())
 }

@@ -41,9 +41,14 @@ pub struct TaggedVersion {
     pub newly: bool,
 }
 
-/// Reads the named project, else the one that we stand in, else all of them, and asks `gh` how far releases got.
+/// Reads the named project, else the one that we stand in, else all of them, and asks `gh` how far
+/// releases got.
 pub fn sync(cx: &Context, project: Option<&str>, all: bool) -> Result<Synced> {
-    let here = if project.is_none() && !all { cx.place_or_record(None).ok() } else { None };
+    let here = if project.is_none() && !all {
+        cx.place_or_record(None).ok()
+    } else {
+        None
+    };
     let places = here.map_or_else(|| cx.named_or_all(project), |here| Ok(vec![here]))?;
     let is_alone = places.len() == 1;
     let mut synced = Synced::default();
@@ -56,7 +61,10 @@ pub fn sync(cx: &Context, project: Option<&str>, all: bool) -> Result<Synced> {
         let mut account = match news {
             Ok(news) => account(cx, &place, &news)?,
             Err(error @ Error::Store(_)) => return Err(error),
-            Err(error) => ProjectSync { warnings: vec![error.to_string()], ..account(cx, &place, &News::default())? },
+            Err(error) => ProjectSync {
+                warnings: vec![error.to_string()],
+                ..account(cx, &place, &News::default())?
+            },
         };
         match delivery::ask(cx, &place) {
             Ok(delivery) => account.delivery = delivery,
@@ -71,21 +79,37 @@ fn account(cx: &Context, place: &Place, news: &News) -> Result<ProjectSync> {
     cx.read(|reader| {
         let versions = reader.versions(place.id())?;
         let worktree = place.known_worktree(reader)?.unwrap_or_default();
-        let lowest_planned = versions.iter().find(|version| version.planned).map(|version| version.number);
-        let is_unplanned = |it: &&Version| !it.planned && lowest_planned.is_some_and(|lowest| it.number > lowest);
+        let lowest_planned = versions
+            .iter()
+            .find(|version| version.planned)
+            .map(|version| version.number);
+        let is_unplanned =
+            |it: &&Version| !it.planned && lowest_planned.is_some_and(|lowest| it.number > lowest);
         let is_untagged = |it: &&Version| it.status() == VersionStatus::Shipped && it.tag.is_none();
         let tagged = |version: &Version| {
             Some(TaggedVersion {
                 version: version.name.clone(),
                 date: cx.day(version.tagged_at?),
-                newly: news.shipped.binary_search_by_key(&version.number, |it| it.number).is_ok(),
+                newly: news
+                    .shipped
+                    .binary_search_by_key(&version.number, |it| it.number)
+                    .is_ok(),
             })
         };
         Ok(ProjectSync {
             project: place.name().to_owned(),
             shipped: versions.iter().filter_map(tagged).collect(),
-            unplanned: news.shipped.iter().filter(is_unplanned).map(|it| it.name.clone()).collect(),
-            untagged: versions.iter().filter(is_untagged).map(|it| it.name.clone()).collect(),
+            unplanned: news
+                .shipped
+                .iter()
+                .filter(is_unplanned)
+                .map(|it| it.name.clone())
+                .collect(),
+            untagged: versions
+                .iter()
+                .filter(is_untagged)
+                .map(|it| it.name.clone())
+                .collect(),
             commits_since_tag: worktree.commits_since_tag.unwrap_or_default(),
             last_commit_at: worktree.last_commit_at.map(|at| cx.day(at)),
             changes_recorded: news.changes,

@@ -10,7 +10,8 @@ use rigger_store::{Lane, Order, Reader};
 
 use crate::{Context, Mode, Place, Result, sharing};
 
-/// The tips of branches that were read and then left, so that a later rebase or deletion of them is noticed.
+/// The tips of branches that were read and then left, so that a later rebase or deletion of them is
+/// noticed.
 pub(super) const SIDE_TIPS: &str = "side tips";
 const MOST_SIDE_TIPS: usize = 50;
 /// How far back commits are looked for that git has deleted.
@@ -36,46 +37,97 @@ pub(super) fn read(
 ) -> Result<History> {
     let (worktrees, mut side_tips, has_commits) = cx.read(|reader| {
         let side_tips: Vec<String> = reader.setting(place.id(), SIDE_TIPS)?;
-        Ok((reader.worktrees(place.id())?, side_tips, reader.totals(place.id())?.lane(Lane::Commit) > 0))
+        Ok((
+            reader.worktrees(place.id())?,
+            side_tips,
+            reader.totals(place.id())?.lane(Lane::Commit) > 0,
+        ))
     })?;
-    let Some(head) = new.head.as_deref() else { return Ok(History { side_tips, ..History::default() }) };
-    let same_depth = worktrees.iter().filter(|worktree| worktree.boundary == new.boundary);
-    let mut known: Vec<&str> =
-        same_depth.filter_map(|worktree| worktree.head.as_deref()).take(MOST_SIDE_TIPS).collect();
-    known.extend(side_tips.iter().map(String::as_str).filter(|_| old.boundary == new.boundary));
+    let Some(head) = new.head.as_deref() else {
+        return Ok(History {
+            side_tips,
+            ..History::default()
+        });
+    };
+    let same_depth = worktrees
+        .iter()
+        .filter(|worktree| worktree.boundary == new.boundary);
+    let mut known: Vec<&str> = same_depth
+        .filter_map(|worktree| worktree.head.as_deref())
+        .take(MOST_SIDE_TIPS)
+        .collect();
+    known.extend(
+        side_tips
+            .iter()
+            .map(String::as_str)
+            .filter(|_| old.boundary == new.boundary),
+    );
     let mut walked = 0;
     let count = || {
         walked += 1;
         cx.progress("reading commits", walked, None);
     };
-    let mut gained = if known.contains(&head) { Vec::new() } else { repository.commits(head, &known, count)? };
+    let mut gained = if known.contains(&head) {
+        Vec::new()
+    } else {
+        repository.commits(head, &known, count)?
+    };
     let whole = known.is_empty().then_some(gained.len());
 
-    let removed: Vec<Worktree> = worktrees.iter().filter(|it| is_removed(it)).cloned().collect();
-    side_tips.extend(removed.iter().chain([old]).filter_map(|worktree| worktree.head.clone()));
+    let removed: Vec<Worktree> = worktrees
+        .iter()
+        .filter(|it| is_removed(it))
+        .cloned()
+        .collect();
+    side_tips.extend(
+        removed
+            .iter()
+            .chain([old])
+            .filter_map(|worktree| worktree.head.clone()),
+    );
     // What a new clone or a shallow fetch lacks has not been rewritten.
     if is_new_clone || (new.boundary.is_some() && new.boundary != old.boundary) {
         side_tips.clear();
     }
-    let has_collected_tips = new.boundary.is_none() && side_tips.iter().any(|tip| !repository.has(tip));
+    let has_collected_tips =
+        new.boundary.is_none() && side_tips.iter().any(|tip| !repository.has(tip));
     let mut lost = lost(repository, head, &mut side_tips, &gained)?;
     if has_collected_tips {
         lost.extend(cx.read(|reader| collected(reader, repository, place))?);
     }
     let sittings_start = cx.read(|reader| Ok(reader.minor_commits_matter_from(place.id())?))?;
-    let may_be_told =
-        |commit: &Commit| commit.minor.is_some() && sittings_start.is_some_and(|start| commit.at >= start);
+    let may_be_told = |commit: &Commit| {
+        commit.minor.is_some() && sittings_start.is_some_and(|start| commit.at >= start)
+    };
     gained.retain(|commit| commit.change.is_some() || may_be_told(commit));
     let mut recorded = 0;
     let is_shared = !lost.is_empty() && cx.read(|reader| sharing::is_shared_in(reader, place))?;
     let is_in_head = &|hash: &str| repository.is_ancestor(hash, head);
-    let ledger = Ledger { place, worktree: old, is_in_head, has_commits, is_shared };
-    cx.apply("recording commits", Mode::Apply, gained, |writer, commit| {
-        recorded += usize::from(ledger.gain(writer, commit)?);
-        Ok(())
+    let ledger = Ledger {
+        place,
+        worktree: old,
+        is_in_head,
+        has_commits,
+        is_shared,
+    };
+    cx.apply(
+        "recording commits",
+        Mode::Apply,
+        gained,
+        |writer, commit| {
+            recorded += usize::from(ledger.gain(writer, commit)?);
+            Ok(())
+        },
+    )?;
+    cx.apply("recording commits", Mode::Apply, lost, |writer, commit| {
+        Ok(ledger.lose(writer, &commit)?)
     })?;
-    cx.apply("recording commits", Mode::Apply, lost, |writer, commit| Ok(ledger.lose(writer, &commit)?))?;
-    Ok(History { recorded, side_tips, whole, removed })
+    Ok(History {
+        recorded,
+        side_tips,
+        whole,
+        removed,
+    })
 }
 
 fn is_removed(worktree: &Worktree) -> bool {
@@ -86,15 +138,26 @@ fn is_removed(worktree: &Worktree) -> bool {
 fn collected(reader: &Reader, repository: &Repository, place: &Place) -> Result<Vec<String>> {
     let recent = reader.lane(place.id(), Lane::Commit, Order::Newest, MOST_COLLECTED)?;
     let read_here = recent.into_iter().filter(|event| event.worktree.is_some());
-    Ok(read_here.filter_map(|event| event.commit_hash).filter(|hash| !repository.has(hash)).collect())
+    Ok(read_here
+        .filter_map(|event| event.commit_hash)
+        .filter(|hash| !repository.has(hash))
+        .collect())
 }
 
-/// Brings back those of `events`, which another machine has set aside, whose commits a branch here still holds.
-pub(super) fn keep_held(cx: &Context, repository: &Repository, place: &Place, events: Vec<Uid>) -> Result<()> {
+/// Brings back those of `events`, which another machine has set aside, whose commits a branch here
+/// still holds.
+pub(super) fn keep_held(
+    cx: &Context,
+    repository: &Repository,
+    place: &Place,
+    events: Vec<Uid>,
+) -> Result<()> {
     let tips = repository.local_tips()?;
     let tips: Vec<&str> = tips.iter().map(String::as_str).collect();
     cx.apply("recording commits", Mode::Apply, events, |writer, uid| {
-        let Some(event) = writer.event_by_uid(place.id(), uid)? else { return Ok(()) };
+        let Some(event) = writer.event_by_uid(place.id(), uid)? else {
+            return Ok(());
+        };
         let hash = event.commit_hash.as_deref().unwrap_or_default();
         let is_held = repository.has(hash) && repository.count(hash, &tips)? == 0;
         if is_held {
@@ -104,11 +167,20 @@ pub(super) fn keep_held(cx: &Context, repository: &Repository, place: &Place, ev
     })
 }
 
-/// The commits that were read under `tips` and that nothing here holds any more. Leaves in `tips` those still worth watching.
-fn lost(repository: &Repository, head: &str, tips: &mut Vec<String>, gained: &[Commit]) -> Result<Vec<String>> {
+/// The commits that were read under `tips` and that nothing here holds any more. Leaves in `tips`
+/// those still worth watching.
+fn lost(
+    repository: &Repository,
+    head: &str,
+    tips: &mut Vec<String>,
+    gained: &[Commit],
+) -> Result<Vec<String>> {
     let mut seen = HashSet::new();
     tips.retain(|tip| {
-        tip != head && seen.insert(tip.clone()) && repository.has(tip) && !repository.is_ancestor(tip, head)
+        tip != head
+            && seen.insert(tip.clone())
+            && repository.has(tip)
+            && !repository.is_ancestor(tip, head)
     });
     if tips.is_empty() {
         return Ok(Vec::new());
@@ -116,18 +188,34 @@ fn lost(repository: &Repository, head: &str, tips: &mut Vec<String>, gained: &[C
     let local = repository.local_tips()?;
     let remote = repository.remote_tips()?;
     let held: Vec<&str> = local.iter().map(String::as_str).chain([head]).collect();
-    let published: Vec<&str> = held.iter().copied().chain(remote.iter().map(String::as_str)).collect();
-    let rewritten: HashSet<&str> = gained.iter().map(|commit| commit.authorship.as_str()).collect();
+    let published: Vec<&str> = held
+        .iter()
+        .copied()
+        .chain(remote.iter().map(String::as_str))
+        .collect();
+    let rewritten: HashSet<&str> = gained
+        .iter()
+        .map(|commit| commit.authorship.as_str())
+        .collect();
     let mut lost = Vec::new();
     let mut watched = Vec::new();
     for tip in tips.drain(..) {
-        let mut unheld =
-            if held.contains(&tip.as_str()) { Vec::new() } else { repository.commits(&tip, &held, || ())? };
+        let mut unheld = if held.contains(&tip.as_str()) {
+            Vec::new()
+        } else {
+            repository.commits(&tip, &held, || ())?
+        };
         if !unheld.is_empty() && !remote.is_empty() {
-            // A commit that a remote branch holds is still history, unless HEAD has a new form of it.
-            let nowhere: HashSet<String> =
-                repository.commits(&tip, &published, || ())?.into_iter().map(|it| it.id).collect();
-            unheld.retain(|commit| nowhere.contains(&commit.id) || rewritten.contains(commit.authorship.as_str()));
+            // A commit that a remote branch holds is still history, unless HEAD has a new form of
+            // it.
+            let nowhere: HashSet<String> = repository
+                .commits(&tip, &published, || ())?
+                .into_iter()
+                .map(|it| it.id)
+                .collect();
+            unheld.retain(|commit| {
+                nowhere.contains(&commit.id) || rewritten.contains(commit.authorship.as_str())
+            });
         }
         watched.extend(unheld.is_empty().then_some(tip));
         lost.extend(unheld.into_iter().map(|commit| commit.id));
@@ -136,21 +224,34 @@ fn lost(repository: &Repository, head: &str, tips: &mut Vec<String>, gained: &[C
     Ok(lost)
 }
 
-/// How many commits HEAD has that the highest release has not. Where it can, it counts only what has changed.
+/// How many commits HEAD has that the highest release has not. Where it can, it counts only what
+/// has changed.
 pub(super) fn since_release(
     repository: &Repository,
     old: &Worktree,
     new: &Worktree,
     whole: Option<usize>,
 ) -> Result<usize> {
-    let Some(head) = new.head.as_deref() else { return Ok(0) };
+    let Some(head) = new.head.as_deref() else {
+        return Ok(0);
+    };
     let release = Vec::from_iter(new.release.as_deref());
     let beyond = |tip: &str, other: &str| repository.count(tip, &[&release[..], &[other]].concat());
     let is_comparable = (&old.release, &old.boundary) == (&new.release, &new.boundary);
-    Ok(match (old.head.as_deref().filter(|old| is_comparable && repository.has(old)), old.commits_since_tag, whole) {
-        (_, _, Some(whole)) if release.is_empty() => whole,
-        (Some(old), Some(count), _) if old == head => count,
-        (Some(old), Some(count), _) => (count + beyond(head, old)?).saturating_sub(beyond(old, head)?),
-        _ => repository.count(head, &release)?,
-    })
+    Ok(
+        match (
+            old.head
+                .as_deref()
+                .filter(|old| is_comparable && repository.has(old)),
+            old.commits_since_tag,
+            whole,
+        ) {
+            (_, _, Some(whole)) if release.is_empty() => whole,
+            (Some(old), Some(count), _) if old == head => count,
+            (Some(old), Some(count), _) => {
+                (count + beyond(head, old)?).saturating_sub(beyond(old, head)?)
+            }
+            _ => repository.count(head, &release)?,
+        },
+    )
 }

@@ -22,7 +22,8 @@ pub(crate) struct News {
     pub changes: usize,
 }
 
-/// Reads git if HEAD or the tags have moved. A failure is a notice, since the caller has work of its own to do.
+/// Reads git if HEAD or the tags have moved. A failure is a notice, since the caller has work of
+/// its own to do.
 pub fn catch_up(cx: &Context, place: &mut Place) {
     if let Err(error) = rigger_store::waiting_at_most(PATIENCE, || read(cx, place)) {
         cx.notice(format!("git was not read for {}: {error}", place.name()));
@@ -38,33 +39,68 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
             return Ok(News::default());
         }
         let there = crate::on_disk::project_at(&place.root, cx.now());
-        place.project = cx.change_project(place, |writer, folder| Ok(projects::relocate(writer, folder, there)?))?;
+        place.project = cx.change_project(place, |writer, folder| {
+            Ok(projects::relocate(writer, folder, there)?)
+        })?;
     }
-    let checkout = place
-        .checkout()
-        .ok_or_else(|| Error::missing(format!("there is no repository at {}", place.root.display()), ""))?;
+    let checkout = place.checkout().ok_or_else(|| {
+        Error::missing(
+            format!("there is no repository at {}", place.root.display()),
+            "",
+        )
+    })?;
     let fingerprint = checkout.fingerprint();
-    let tags_part = format!(" {:x} {}", fingerprint.tags, place.project.tag_prefix.as_deref().unwrap_or_default());
+    let tags_part = format!(
+        " {:x} {}",
+        fingerprint.tags,
+        place.project.tag_prefix.as_deref().unwrap_or_default()
+    );
     let fingerprint = Some(format!("{:x}{tags_part}", fingerprint.head));
     let old = cx.read(|reader| Ok(place.known_worktree(reader)?))?;
-    if old.as_ref().is_some_and(|old| old.fingerprint == fingerprint) {
+    if old
+        .as_ref()
+        .is_some_and(|old| old.fingerprint == fingerprint)
+    {
         return Ok(News::default());
     }
 
     let repository = Repository::open(&checkout)?;
     repository.check_readable()?;
     let old = old.map_or_else(|| cx.write(|writer| Ok(place.worktree(writer)?)), Ok)?;
-    let mut new = Worktree { fingerprint, head: repository.head()?, boundary: repository.boundary()?, ..old.clone() };
-    let have_tags_moved = !old.fingerprint.as_ref().is_some_and(|old| old.ends_with(&tags_part));
-    let releases = if have_tags_moved { Some(tags::releases(&repository, place)?) } else { None };
+    let mut new = Worktree {
+        fingerprint,
+        head: repository.head()?,
+        boundary: repository.boundary()?,
+        ..old.clone()
+    };
+    let have_tags_moved = !old
+        .fingerprint
+        .as_ref()
+        .is_some_and(|old| old.ends_with(&tags_part));
+    let releases = if have_tags_moved {
+        Some(tags::releases(&repository, place)?)
+    } else {
+        None
+    };
     if let Some(releases) = &releases {
-        new.release = releases.values().next_back().map(|release| release.commit.clone());
+        new.release = releases
+            .values()
+            .next_back()
+            .map(|release| release.commit.clone());
     }
     let born: Option<SystemTime> = cx.read(|reader| Ok(reader.setting(place.id(), CLONED_AT)?))?;
     let is_new_clone = born.is_some() && born != checkout.birth();
     let history = commits::read(cx, &repository, place, &old, &new, is_new_clone)?;
-    new.commits_since_tag = Some(commits::since_release(&repository, &old, &new, history.whole)?);
-    new.last_commit_at = new.head.as_deref().and_then(|head| repository.moment_of(head));
+    new.commits_since_tag = Some(commits::since_release(
+        &repository,
+        &old,
+        &new,
+        history.whole,
+    )?);
+    new.last_commit_at = new
+        .head
+        .as_deref()
+        .and_then(|head| repository.moment_of(head));
 
     let mut changes = releases::Changes::default();
     place.project = cx.change_project(place, |writer, project| {
@@ -73,11 +109,22 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
         }
         writer.set_setting(project.id, CLONED_AT, &checkout.birth())?;
         // Removing this worktree may leave the others' files just as they last saw them.
-        for other in writer.worktrees(project.id)?.into_iter().filter(|_| old.head.is_none()) {
-            writer.save_worktree(&mut Worktree { fingerprint: None, ..other })?;
+        for other in writer
+            .worktrees(project.id)?
+            .into_iter()
+            .filter(|_| old.head.is_none())
+        {
+            writer.save_worktree(&mut Worktree {
+                fingerprint: None,
+                ..other
+            })?;
         }
         for removed in history.removed {
-            writer.save_worktree(&mut Worktree { head: None, fingerprint: None, ..removed })?;
+            writer.save_worktree(&mut Worktree {
+                head: None,
+                fingerprint: None,
+                ..removed
+            })?;
         }
         if let Some(releases) = releases {
             changes = releases::store(cx, writer, place, releases)?;
@@ -92,20 +139,37 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
         Ok(writer.save_worktree(&mut new)?)
     })?;
     for version in changes.untagged {
-        let since = if version.shipped_at().is_none() { ", so it no longer counts as shipped" } else { "" };
+        let since = if version.shipped_at().is_none() {
+            ", so it no longer counts as shipped"
+        } else {
+            ""
+        };
         cx.notice(format!("the tag of {} is gone{since}", version.name));
     }
-    Ok(News { shipped: changes.shipped, changes: history.recorded })
+    Ok(News {
+        shipped: changes.shipped,
+        changes: history.recorded,
+    })
 }
 
-/// What another checkout lacks is no fact about this one. After an exchange, the tags that are here ship their versions
-/// again, and the commits that are here come back from among `set_aside`.
-pub(crate) fn reassert(cx: &Context, place: &Place, has_versions: bool, set_aside: Vec<Uid>) -> Result<()> {
-    let Some(checkout) = place.checkout().filter(|_| has_versions || !set_aside.is_empty()) else {
+/// What another checkout lacks is no fact about this one. After an exchange, the tags that are here
+/// ship their versions again, and the commits that are here come back from among `set_aside`.
+pub(crate) fn reassert(
+    cx: &Context,
+    place: &Place,
+    has_versions: bool,
+    set_aside: Vec<Uid>,
+) -> Result<()> {
+    let Some(checkout) = place
+        .checkout()
+        .filter(|_| has_versions || !set_aside.is_empty())
+    else {
         return Ok(());
     };
     // A repository that cannot be read has nothing to say, and must not stop the exchange.
-    let Ok(repository) = Repository::open(&checkout) else { return Ok(()) };
+    let Ok(repository) = Repository::open(&checkout) else {
+        return Ok(());
+    };
     if has_versions && let Ok(releases) = tags::releases(&repository, place) {
         cx.write(|writer| Ok(releases::restore(writer, place, releases)?))?;
     }

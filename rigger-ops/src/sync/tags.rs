@@ -12,11 +12,23 @@ use crate::{Place, Result};
 pub(super) fn releases(repository: &Repository, place: &Place) -> Result<BTreeMap<Number, Tagged>> {
     let names = repository.tag_names()?;
     let mut releases = BTreeMap::<Number, Tagged>::new();
-    for selected in ReleaseTag::select(names.iter().map(String::as_str), place.project.tag_prefix.as_deref()) {
-        let Some(tag) = repository.tag(selected.tag) else { continue };
-        if releases.get(&selected.number).is_none_or(|other| tag.at < other.at) {
-            let release =
-                Tagged { tag: selected.tag.into(), name: selected.name.into(), at: tag.at, commit: tag.commit };
+    for selected in ReleaseTag::select(
+        names.iter().map(String::as_str),
+        place.project.tag_prefix.as_deref(),
+    ) {
+        let Some(tag) = repository.tag(selected.tag) else {
+            continue;
+        };
+        if releases
+            .get(&selected.number)
+            .is_none_or(|other| tag.at < other.at)
+        {
+            let release = Tagged {
+                tag: selected.tag.into(),
+                name: selected.name.into(),
+                at: tag.at,
+                commit: tag.commit,
+            };
             releases.insert(selected.number, release);
         }
     }

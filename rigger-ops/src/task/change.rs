@@ -21,7 +21,9 @@ pub fn add(cx: &Context, project: Option<&str>, new: New) -> Result<Added> {
     let place = cx.place_to_write(project)?;
     cx.write(|writer| {
         let task = tasks::add(cx, writer, &place, new)?;
-        Ok(Added { task: Described::read(cx, writer, &place, task)? })
+        Ok(Added {
+            task: Described::read(cx, writer, &place, task)?,
+        })
     })
 }
 
@@ -33,13 +35,21 @@ pub struct Changed {
     pub decision: Option<EventId>,
 }
 
-pub fn change(cx: &Context, project: Option<&str>, name: &TaskRef, change: Change) -> Result<Changed> {
+pub fn change(
+    cx: &Context,
+    project: Option<&str>,
+    name: &TaskRef,
+    change: Change,
+) -> Result<Changed> {
     let (place, found) = find(cx, project, name)?;
     cx.check_not_retired(&place)?;
     cx.write(|writer| {
         let mut task = writer.get(found.id)?.unwrap_or(found);
         let decision = tasks::change(cx, writer, &place, &mut task, change)?;
-        Ok(Changed { task: Described::read(cx, writer, &place, task)?, decision: decision.map(|it| it.id) })
+        Ok(Changed {
+            task: Described::read(cx, writer, &place, task)?,
+            decision: decision.map(|it| it.id),
+        })
     })
 }
 
@@ -63,8 +73,13 @@ pub fn claim(cx: &Context, project: Option<&str>, name: &TaskRef) -> Result<Clai
         let claim = tasks::claim(cx, writer, &place, &task)?;
         if claim.is_guess {
             let sitting = sittings::label(writer, &claim.sitting)?;
-            cx.notice(format!("several are at work here, and the claim went to {sitting}"));
+            cx.notice(format!(
+                "several are at work here, and the claim went to {sitting}"
+            ));
         }
-        Ok(Claimed { task: Described::read(cx, writer, &place, task)?, session: claim.sitting.id })
+        Ok(Claimed {
+            task: Described::read(cx, writer, &place, task)?,
+            session: claim.sitting.id,
+        })
     })
 }

@@ -44,7 +44,10 @@ impl Described {
         today: Date,
     ) -> Result<Self> {
         Ok(Self {
-            after: tasks::blockers(reader, &task)?.iter().map(|it| it.id).collect(),
+            after: tasks::blockers(reader, &task)?
+                .iter()
+                .map(|it| it.id)
+                .collect(),
             snoozed_until: task.asleep_until(today),
             id: task.id,
             uid: task.uid,

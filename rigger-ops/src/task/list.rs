@@ -62,7 +62,9 @@ fn listing(
     let mut total = 0;
     for place in &places {
         cx.read(|reader| {
-            let claims: HashMap<_, _> = sittings::claims(cx, reader, place.id())?.into_iter().collect();
+            let claims: HashMap<_, _> = sittings::claims(cx, reader, place.id())?
+                .into_iter()
+                .collect();
             let mut tasks = select(reader, place)?;
             total += tasks.len();
             tasks.truncate(limit.unwrap_or(usize::MAX) - listed.len());
@@ -70,7 +72,10 @@ fn listing(
             for task in tasks {
                 let claimed_by = claims.get(&task.id).copied();
                 let version = versions.get(&task.version);
-                listed.push(Listed { task: Described::in_version(reader, place, task, version, today)?, claimed_by });
+                listed.push(Listed {
+                    task: Described::in_version(reader, place, task, version, today)?,
+                    claimed_by,
+                });
             }
             Ok(())
         })?;
@@ -90,16 +95,33 @@ pub fn list(cx: &Context, project: Option<&str>, filter: &Filter) -> Result<List
         _ => Some(word.parse()?),
     };
     listing(cx, project, filter.limit, |reader, place| {
-        let version = filter.version.as_deref().map(|name| versions::named(reader, place, name)).transpose()?;
-        let mut tasks = if word == "open" { reader.open_tasks(place.id())? } else { reader.tasks(place.id())? };
+        let version = filter
+            .version
+            .as_deref()
+            .map(|name| versions::named(reader, place, name))
+            .transpose()?;
+        let mut tasks = if word == "open" {
+            reader.open_tasks(place.id())?
+        } else {
+            reader.tasks(place.id())?
+        };
         tasks.retain(|task| status.is_none_or(|status| task.status == status));
-        tasks.retain(|task| version.as_ref().is_none_or(|version| task.version == Some(version.id)));
+        tasks.retain(|task| {
+            version
+                .as_ref()
+                .is_none_or(|version| task.version == Some(version.id))
+        });
         tasks.retain(|task| !filter.only_snoozed || task.asleep_until(cx.today()).is_some());
         Ok(tasks::in_plan_order(reader, tasks)?)
     })
 }
 
 pub fn ready(cx: &Context, project: Option<&str>, limit: Option<usize>) -> Result<Listing> {
-    let listing = listing(cx, project, limit, |reader, place| Ok(tasks::ready(cx, reader, place)?))?;
-    Ok(Listing { is_of_ready_tasks: true, ..listing })
+    let listing = listing(cx, project, limit, |reader, place| {
+        Ok(tasks::ready(cx, reader, place)?)
+    })?;
+    Ok(Listing {
+        is_of_ready_tasks: true,
+        ..listing
+    })
 }

@@ -29,7 +29,10 @@ pub fn show(cx: &Context, project: Option<&str>, name: &TaskRef) -> Result<Shown
             task: Described::read(cx, reader, &place, task)?,
             events: history.len(),
             history,
-            blockers: blockers.iter().map(|it| tasks::brief(it, cx.today())).collect(),
+            blockers: blockers
+                .iter()
+                .map(|it| tasks::brief(it, cx.today()))
+                .collect(),
         })
     })
 }

@@ -12,7 +12,12 @@ impl View for SetUp {
             mode.tense("registered in", "would register in")
         };
         let mut lines = Vec::new();
-        for Connected { assistant, changed, notes } in &self.assistants {
+        for Connected {
+            assistant,
+            changed,
+            notes,
+        } in &self.assistants
+        {
             if changed.is_empty() {
                 lines.push(format!("{assistant}: nothing to change"));
             } else {
@@ -20,7 +25,8 @@ impl View for SetUp {
             }
             lines.extend(notes.iter().map(|note| format!("  {note}")));
         }
-        let none = "No assistant was found. Name one: `rigger setup claude`, codex, gemini, cursor or vscode.";
+        let none = "No assistant was found. Name one: `rigger setup claude`, codex, gemini, \
+                    cursor or vscode.";
         lines_or(lines, if self.has_failed { "" } else { none })
     }
 

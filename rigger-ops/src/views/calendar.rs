@@ -16,27 +16,44 @@ pub fn sign(timing: Timing) -> char {
 
 fn cell(row: &Row, week: Week) -> String {
     let cells = row.cells.iter().filter(|cell| cell.week == week);
-    joined(cells.map(|it| format!("{}{}", sign(it.standing), it.version)), " ")
+    joined(
+        cells.map(|it| format!("{}{}", sign(it.standing), it.version)),
+        " ",
+    )
 }
 
 impl View for Calendar {
     fn text(&self, screen: &Screen) -> String {
         if self.projects.is_empty() {
-            return "Nothing ships in these weeks. `rigger version plan VERSION --week WEEK` plans a release.".into();
+            return "Nothing ships in these weeks. `rigger version plan VERSION --week WEEK` \
+                    plans a release."
+                .into();
         }
         // As many weeks side by side as fit, and the rest below them.
-        let abreast = screen.width.map_or(usize::MAX, |width| (width.saturating_sub(14) / 11).max(1));
+        let abreast = screen
+            .width
+            .map_or(usize::MAX, |width| (width.saturating_sub(14) / 11).max(1));
         let mut lines = Vec::new();
         for weeks in self.weeks.chunks(abreast) {
-            let mut rows: Vec<Vec<String>> =
-                vec![once(String::new()).chain(weeks.iter().map(Week::to_string)).collect()];
+            let mut rows: Vec<Vec<String>> = vec![
+                once(String::new())
+                    .chain(weeks.iter().map(Week::to_string))
+                    .collect(),
+            ];
             for row in &self.projects {
-                rows.push(once(row.project.clone()).chain(weeks.iter().map(|week| cell(row, *week))).collect());
+                rows.push(
+                    once(row.project.clone())
+                        .chain(weeks.iter().map(|week| cell(row, *week)))
+                        .collect(),
+                );
             }
             lines.extend(screen.table(rows));
             lines.push(String::new());
         }
-        lines.push(joined(Timing::ALL.iter().map(|it| format!("{} {it}", sign(*it))), "  "));
+        lines.push(joined(
+            Timing::ALL.iter().map(|it| format!("{} {it}", sign(*it))),
+            "  ",
+        ));
         lines.join("\n")
     }
 }

@@ -5,8 +5,15 @@ use crate::{Clock, Screen, View, lines_or};
 
 impl View for Written {
     fn text(&self, _: &Screen) -> String {
-        let verb = if self.changed { "Wrote" } else { "Nothing changed in" };
-        format!("{verb} document {} ({}).", self.document.slug, self.document.id)
+        let verb = if self.changed {
+            "Wrote"
+        } else {
+            "Nothing changed in"
+        };
+        format!(
+            "{verb} document {} ({}).",
+            self.document.slug, self.document.id
+        )
     }
 }
 
@@ -19,18 +26,29 @@ impl View for Shown {
 impl View for Vec<Listed> {
     fn text(&self, screen: &Screen) -> String {
         let row = |it: &Listed| {
-            [it.slug.clone(), it.kind.to_string(), screen.day(it.updated_at).to_string(), it.title.clone()]
+            [
+                it.slug.clone(),
+                it.kind.to_string(),
+                screen.day(it.updated_at).to_string(),
+                it.title.clone(),
+            ]
         };
-        lines_or(screen.table(self.iter().map(row)), "No documents. `rigger doc add TITLE` writes one.")
+        lines_or(
+            screen.table(self.iter().map(row)),
+            "No documents. `rigger doc add TITLE` writes one.",
+        )
     }
 }
 
 impl View for Attachments {
     fn text(&self, screen: &Screen) -> String {
-        let rows = self
-            .files
-            .iter()
-            .map(|it| [it.path.clone(), format!("{} bytes", it.bytes), screen.day(it.updated_at).to_string()]);
+        let rows = self.files.iter().map(|it| {
+            [
+                it.path.clone(),
+                format!("{} bytes", it.bytes),
+                screen.day(it.updated_at).to_string(),
+            ]
+        });
         lines_or(screen.table(rows), "No attachments.")
     }
 }
@@ -46,7 +64,14 @@ impl View for Removed {
 
 impl View for Rules {
     fn text(&self, _: &Screen) -> String {
-        let texts = self.line.iter().chain(&self.project_rules).map(|text| format!("{}\n", text.trim_end()));
-        lines_or(texts.collect(), "No rules are written down. `rigger doc add Rituals --kind rituals` writes them.")
+        let texts = self
+            .line
+            .iter()
+            .chain(&self.project_rules)
+            .map(|text| format!("{}\n", text.trim_end()));
+        lines_or(
+            texts.collect(),
+            "No rules are written down. `rigger doc add Rituals --kind rituals` writes them.",
+        )
     }
 }

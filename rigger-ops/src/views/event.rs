@@ -19,15 +19,25 @@ pub(crate) fn row(clock: &dyn Clock, event: &Event) -> [String; 4] {
 impl View for Shown {
     fn text(&self, screen: &Screen) -> String {
         let event = &self.stored;
-        let kind = if event.is_outdated() { event.kind.as_str() } else { event.label() };
+        let kind = if event.is_outdated() {
+            event.kind.as_str()
+        } else {
+            event.label()
+        };
         let answers = joined(self.answers.iter().map(|id| format!("[{id}]")), " and ");
         let facts = [
             Some(format!("[{}] {}", event.id, screen.day(event.at))),
             Some(kind.to_owned()),
             Some(event.author.to_string()),
-            event.asked_by.as_ref().map(|neighbour| format!("{neighbour} asks")),
+            event
+                .asked_by
+                .as_ref()
+                .map(|neighbour| format!("{neighbour} asks")),
             event.due.map(|due| format!("due {due}")),
-            event.principle.as_ref().map(|principle| format!("principle: {principle}")),
+            event
+                .principle
+                .as_ref()
+                .map(|principle| format!("principle: {principle}")),
             event.task.map(|task| format!("task {task}")),
             event.target.map(|target| format!("follows [{target}]")),
             (!answers.is_empty()).then(|| format!("see {answers}")),
@@ -44,28 +54,58 @@ impl View for Shown {
 impl View for Noted {
     fn text(&self, _: &Screen) -> String {
         let event = &self.event;
-        let noun = if event.kind == Kind::Next.as_str() { "next step" } else { event.kind };
-        let verb = if self.changed { "Recorded" } else { "Already recorded as" };
-        let replaces = event.replaces.map(|old| format!(", in place of [{old}]")).unwrap_or_default();
-        format!("{verb} {noun} [{}] in {}{replaces}.", event.id, event.project)
+        let noun = if event.kind == Kind::Next.as_str() {
+            "next step"
+        } else {
+            event.kind
+        };
+        let verb = if self.changed {
+            "Recorded"
+        } else {
+            "Already recorded as"
+        };
+        let replaces = event
+            .replaces
+            .map(|old| format!(", in place of [{old}]"))
+            .unwrap_or_default();
+        format!(
+            "{verb} {noun} [{}] in {}{replaces}.",
+            event.id, event.project
+        )
     }
 }
 
 impl View for Shipped {
     fn text(&self, _: &Screen) -> String {
-        format!("{} shipped ({}), recorded as [{}].", self.shipped.version, self.shipped.delivery, self.event.id)
+        format!(
+            "{} shipped ({}), recorded as [{}].",
+            self.shipped.version, self.shipped.delivery, self.event.id
+        )
     }
 }
 
 impl View for Resolved {
     fn text(&self, _: &Screen) -> String {
         let resolved = &self.resolved;
-        let noun = if resolved.was == Kind::Wish { "Wish" } else { "Question" };
+        let noun = if resolved.was == Kind::Wish {
+            "Wish"
+        } else {
+            "Question"
+        };
         let fate = resolved.fate.map_or("open again", Fate::as_str);
         let mut text = format!("{noun} [{}] is {fate}.", resolved.id);
-        text.extend(resolved.decision.map(|id| format!(" Recorded decision [{id}].")));
+        text.extend(
+            resolved
+                .decision
+                .map(|id| format!(" Recorded decision [{id}].")),
+        );
         text.extend(resolved.task.map(|id| format!(" Added task [{id}].")));
-        text.extend(resolved.retracted.iter().map(|id| format!(" Retracted [{id}].")));
+        text.extend(
+            resolved
+                .retracted
+                .iter()
+                .map(|id| format!(" Retracted [{id}].")),
+        );
         text
     }
 }

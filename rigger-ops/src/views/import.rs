@@ -18,7 +18,12 @@ impl View for Import {
             "{verb} {added} to {}; {} updated, {} already there.",
             self.project, taken.updated, taken.unchanged
         )];
-        lines.extend(taken.passed_over.iter().map(|it| format!("passed over {}: {}", it.item, it.why)));
+        lines.extend(
+            taken
+                .passed_over
+                .iter()
+                .map(|it| format!("passed over {}: {}", it.item, it.why)),
+        );
         lines.extend(warnings(&taken.warnings));
         lines.join("\n")
     }
@@ -26,9 +31,19 @@ impl View for Import {
 
 impl View for TakenOver {
     fn text(&self, _: &Screen) -> String {
-        let added = counts(&Vec::from_iter(self.added.iter().map(|(noun, number)| (*number, *noun))));
-        let what = if added.is_empty() { "nothing new" } else { &added };
-        let mut lines = vec![format!("{} {what} from {}", self.mode.tense("Took", "Would take"), self.from)];
+        let added = counts(&Vec::from_iter(
+            self.added.iter().map(|(noun, number)| (*number, *noun)),
+        ));
+        let what = if added.is_empty() {
+            "nothing new"
+        } else {
+            &added
+        };
+        let mut lines = vec![format!(
+            "{} {what} from {}",
+            self.mode.tense("Took", "Would take"),
+            self.from
+        )];
         lines.extend(warnings(&self.warnings));
         lines.join("\n")
     }
@@ -36,7 +51,11 @@ impl View for TakenOver {
 
 fn adopted(it: &Adopted) -> [String; 4] {
     let is_only_planned = it.mode.is_dry() && it.status == Adoption::Recorded;
-    let status = if is_only_planned { "would record" } else { it.status.as_str() };
+    let status = if is_only_planned {
+        "would record"
+    } else {
+        it.status.as_str()
+    };
     let said = match &it.why {
         Some(why) => why.clone(),
         None if it.hub.is_none() => String::new(),
@@ -48,6 +67,9 @@ fn adopted(it: &Adopted) -> [String; 4] {
 
 impl View for Vec<Adopted> {
     fn text(&self, screen: &Screen) -> String {
-        lines_or(screen.table(self.iter().map(adopted)), "There is no git repository under it.")
+        lines_or(
+            screen.table(self.iter().map(adopted)),
+            "There is no git repository under it.",
+        )
     }
 }

@@ -38,7 +38,10 @@ impl View for Added {
 
 impl View for Vec<Seen> {
     fn text(&self, screen: &Screen) -> String {
-        lines_or(screen.table(self.iter().map(row)), "No links. `rigger link add FROM TO` makes one.")
+        lines_or(
+            screen.table(self.iter().map(row)),
+            "No links. `rigger link add FROM TO` makes one.",
+        )
     }
 }
 

@@ -13,7 +13,9 @@ pub(super) fn weeks(number: i64) -> String {
 
 /// "2 weeks late", or nothing.
 pub(super) fn late(weeks_late: Option<i64>) -> String {
-    weeks_late.map(|late| format!("{} late", weeks(late))).unwrap_or_default()
+    weeks_late
+        .map(|late| format!("{} late", weeks(late)))
+        .unwrap_or_default()
 }
 
 pub fn stage(it: &Candidate) -> String {
@@ -22,7 +24,13 @@ pub fn stage(it: &Candidate) -> String {
 
 /// "Take up …", within the screen's width.
 pub(super) fn advice(screen: &Screen, it: &Candidate) -> String {
-    screen.table([[format!("Take up {}", it.project), stage(it), format!("({})", why(it))]]).concat()
+    screen
+        .table([[
+            format!("Take up {}", it.project),
+            stage(it),
+            format!("({})", why(it)),
+        ]])
+        .concat()
 }
 
 /// The reason, in words.
@@ -32,26 +40,45 @@ pub fn why(it: &Candidate) -> String {
         (Reason::Late, _) => format!("{} late", weeks(it.weeks_late.unwrap_or_default())),
         (Reason::Due, _) => "due this week".to_owned(),
         (Reason::Unseen, _) => {
-            format!("{}{} that no sitting has seen", or_more(it.unseen.len()), count(it.unseen.len(), "commit"))
+            format!(
+                "{}{} that no sitting has seen",
+                or_more(it.unseen.len()),
+                count(it.unseen.len(), "commit")
+            )
         }
-        (Reason::Answered, _) => format!("{} of yours since the last sitting", count(it.answered, "decision")),
+        (Reason::Answered, _) => format!(
+            "{} of yours since the last sitting",
+            count(it.answered, "decision")
+        ),
         (Reason::Behind, Some(behind)) if behind.lag == Lag::WithoutFocus => {
             format!("quiet for {}", weeks(behind.weeks))
         }
         (Reason::Behind, Some(behind)) => format!("{} without a release", weeks(behind.weeks)),
-        _ => {
-            it.last_turn.map_or("it has never had a sitting".to_owned(), |day| format!("its last sitting was on {day}"))
-        }
+        _ => it
+            .last_turn
+            .map_or("it has never had a sitting".to_owned(), |day| {
+                format!("its last sitting was on {day}")
+            }),
     }
 }
 
 impl View for Pick {
     fn text(&self, screen: &Screen) -> String {
         let none = "No project has a stage to work on. `rigger version add VERSION` plans one.";
-        let mut lines = vec![self.pick.as_ref().map_or(none.to_owned(), |it| advice(screen, it))];
-        let then = self.then.iter().map(|it| [it.project.clone(), stage(it), why(it)]);
+        let mut lines = vec![
+            self.pick
+                .as_ref()
+                .map_or(none.to_owned(), |it| advice(screen, it)),
+        ];
+        let then = self
+            .then
+            .iter()
+            .map(|it| [it.project.clone(), stage(it), why(it)]);
         section(&mut lines, "Then", screen.table(then));
-        let left_out = self.left_out.iter().map(|it| [it.project.clone(), it.why.replace('-', " ")]);
+        let left_out = self
+            .left_out
+            .iter()
+            .map(|it| [it.project.clone(), it.why.replace('-', " ")]);
         section(&mut lines, "Left out", screen.table(left_out));
         section(&mut lines, "Git was not read", self.unread.clone());
         lines.join("\n")

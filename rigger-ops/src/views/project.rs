@@ -7,14 +7,24 @@ use crate::{Clock, Screen, View, lines_or, table};
 
 impl View for Initialised {
     fn text(&self, _: &Screen) -> String {
-        let opening = if self.created { "Created the record at" } else { "The record is at" };
+        let opening = if self.created {
+            "Created the record at"
+        } else {
+            "The record is at"
+        };
         format!("{opening} {}", self.database)
     }
 }
 
 impl View for Added {
     fn text(&self, _: &Screen) -> String {
-        let Project { name, id, kind, path, .. } = &self.0;
+        let Project {
+            name,
+            id,
+            kind,
+            path,
+            ..
+        } = &self.0;
         format!("Recorded {name} (project {id}), a {kind} at {path}")
     }
 }
@@ -22,10 +32,17 @@ impl View for Added {
 impl View for Vec<Project> {
     fn text(&self, screen: &Screen) -> String {
         let row = |it: &Project| {
-            let rank = if it.retired_at.is_some() { "retired".to_owned() } else { tier(it.tier) };
+            let rank = if it.retired_at.is_some() {
+                "retired".to_owned()
+            } else {
+                tier(it.tier)
+            };
             [it.name.clone(), it.kind.to_string(), rank, it.path.clone()]
         };
-        lines_or(screen.table(self.iter().map(row)), "No projects yet. `rigger context` in a repository records it.")
+        lines_or(
+            screen.table(self.iter().map(row)),
+            "No projects yet. `rigger context` in a repository records it.",
+        )
     }
 }
 
@@ -42,35 +59,57 @@ impl View for Shown {
             ("remote", project.remote.clone()),
             ("about", project.about.clone()),
             ("tier", project.tier.map(|tier| tier.to_string())),
-            ("rhythm", project.rhythm_weeks.map(|weeks| format!("every {weeks} weeks"))),
+            (
+                "rhythm",
+                project
+                    .rhythm_weeks
+                    .map(|weeks| format!("every {weeks} weeks")),
+            ),
             ("language", Some(project.lang.to_string())),
             ("tag prefix", project.tag_prefix.clone()),
             ("hub", project.hub_path.clone()),
             ("shared", self.shared.clone()),
             ("gate", project.gate.clone()),
             ("on session end", project.on_session_end.clone()),
-            ("time limit", Some(format!("{} seconds", project.time_limit))),
-            ("retired", project.retired_at.map(|at| screen.day(at).to_string())),
+            (
+                "time limit",
+                Some(format!("{} seconds", project.time_limit)),
+            ),
+            (
+                "retired",
+                project.retired_at.map(|at| screen.day(at).to_string()),
+            ),
             ("next step", self.next_step.clone()),
         ];
-        let rows = fields.into_iter().filter_map(|(label, value)| Some([label.to_owned(), value?]));
+        let rows = fields
+            .into_iter()
+            .filter_map(|(label, value)| Some([label.to_owned(), value?]));
         format!("{}\n  {}", project.name, table(rows, None).join("\n  "))
     }
 }
 
 impl View for Changed {
     fn text(&self, _: &Screen) -> String {
-        let Project { name, rhythm_weeks, retired_by, .. } = &self.project;
+        let Project {
+            name,
+            rhythm_weeks,
+            retired_by,
+            ..
+        } = &self.project;
         match &self.change {
             Change::Tier(tier) => match rhythm_weeks {
-                Some(weeks) => format!("{name} is in tier {tier}, with a release every {weeks} weeks."),
+                Some(weeks) => {
+                    format!("{name} is in tier {tier}, with a release every {weeks} weeks.")
+                }
                 None => format!("{name} is in tier {tier}."),
             },
             Change::Retired => {
                 let decision = retired_by.unwrap_or_default();
                 format!("Retired {name} by decision [{decision}]. It can still be read.")
             }
-            Change::Unretired { decision } => format!("{name} is back in the work, by decision [{decision}]."),
+            Change::Unretired { decision } => {
+                format!("{name} is back in the work, by decision [{decision}].")
+            }
             Change::Renamed { from } => format!("{from} is now {name}."),
         }
     }
@@ -78,6 +117,9 @@ impl View for Changed {
 
 impl View for Removed {
     fn text(&self, _: &Screen) -> String {
-        format!("Removed {}. The record as it was is in {}", self.removed, self.backup)
+        format!(
+            "Removed {}. The record as it was is in {}",
+            self.removed, self.backup
+        )
     }
 }

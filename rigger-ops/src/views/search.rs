@@ -11,13 +11,20 @@ impl View for Findings {
         let row = |hit: &Hit| {
             [
                 format!("[{}]", hit.id),
-                if self.spans_projects { hit.project.clone() } else { String::new() },
+                if self.spans_projects {
+                    hit.project.clone()
+                } else {
+                    String::new()
+                },
                 hit.date.map(|it| it.to_string()).unwrap_or_default(),
                 hit.kind.to_owned(),
                 hit.text.clone(),
             ]
         };
-        lines_or(screen.table(self.hits.iter().map(row)), "Nothing was found.")
+        lines_or(
+            screen.table(self.hits.iter().map(row)),
+            "Nothing was found.",
+        )
     }
 }
 
@@ -26,9 +33,23 @@ impl View for Story {
         let version = &self.version;
         let label = titled(&version.name, version.title.as_deref());
         let timing = timing(version.status, version.shipped_at, version.week);
-        let since = self.after.as_ref().map(|it| format!(" since {}", it.name)).unwrap_or_default();
-        let mut lines = vec![format!("{label} ({timing}): {}{since}", count(self.events.len(), "event"))];
-        let row = |it: &Cited| [format!("[{}]", it.id), it.date.to_string(), it.kind.to_owned(), it.line.clone()];
+        let since = self
+            .after
+            .as_ref()
+            .map(|it| format!(" since {}", it.name))
+            .unwrap_or_default();
+        let mut lines = vec![format!(
+            "{label} ({timing}): {}{since}",
+            count(self.events.len(), "event")
+        )];
+        let row = |it: &Cited| {
+            [
+                format!("[{}]", it.id),
+                it.date.to_string(),
+                it.kind.to_owned(),
+                it.line.clone(),
+            ]
+        };
         lines.extend(screen.table(self.events.iter().map(row)));
         lines.extend(self.notes.iter().map(|notes| format!("\n{notes}")));
         lines.join("\n")
@@ -46,14 +67,20 @@ impl View for Vec<Following> {
                 event.line.clone(),
             ]
         };
-        lines_or(screen.table(self.iter().map(row)), "No decision names it. `rigger why --principles` lists the names.")
+        lines_or(
+            screen.table(self.iter().map(row)),
+            "No decision names it. `rigger why --principles` lists the names.",
+        )
     }
 }
 
 impl View for Vec<Principle> {
     fn text(&self, screen: &Screen) -> String {
-        let rows = self.iter().map(|it| [it.principle.clone(), count(it.decisions, "decision")]);
-        let empty = "No decision names a principle yet. `rigger note --kind decision --principle NAME` does.";
+        let rows = self
+            .iter()
+            .map(|it| [it.principle.clone(), count(it.decisions, "decision")]);
+        let empty = "No decision names a principle yet. `rigger note --kind decision --principle \
+                     NAME` does.";
         lines_or(screen.table(rows), empty)
     }
 }

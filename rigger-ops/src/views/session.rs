@@ -11,7 +11,10 @@ impl View for Started {
     fn text(&self, _: &Screen) -> String {
         let project = &self.project;
         if self.already_open {
-            format!("A session on {project} is already open, since {}.", self.session.started_at)
+            format!(
+                "A session on {project} is already open, since {}.",
+                self.session.started_at
+            )
         } else {
             format!("Session open on {project}. Everything recorded now belongs to it.")
         }
@@ -21,18 +24,38 @@ impl View for Started {
 impl View for Vec<Listed> {
     fn text(&self, screen: &Screen) -> String {
         let row = |it: &Listed| {
-            let until = it.session.ended_at.map_or("open".to_owned(), |at| format!("ended {at}"));
+            let until = it
+                .session
+                .ended_at
+                .map_or("open".to_owned(), |at| format!("ended {at}"));
             let tasks = joined(it.claims.iter().map(|task| format!("task {task}")), ", ");
-            [it.session.started_at.to_string(), until, it.label.clone(), tasks]
+            [
+                it.session.started_at.to_string(),
+                until,
+                it.label.clone(),
+                tasks,
+            ]
         };
-        lines_or(screen.table(self.iter().map(row)), "No sittings yet. `rigger session start` opens one.")
+        lines_or(
+            screen.table(self.iter().map(row)),
+            "No sittings yet. `rigger session start` opens one.",
+        )
     }
 }
 
 impl View for Vec<DiaryEntry> {
     fn text(&self, _: &Screen) -> String {
-        let markdown = |it: &DiaryEntry| Entry { heading: it.heading.clone(), body: it.body.clone() }.markdown();
-        lines_or(self.iter().map(markdown).collect(), "The diary is empty. Each sitting leaves an entry.")
+        let markdown = |it: &DiaryEntry| {
+            Entry {
+                heading: it.heading.clone(),
+                body: it.body.clone(),
+            }
+            .markdown()
+        };
+        lines_or(
+            self.iter().map(markdown).collect(),
+            "The diary is empty. Each sitting leaves an entry.",
+        )
     }
 }
 
@@ -48,12 +71,19 @@ impl View for Ended {
             Self::Closed(closed) if closed.only_reminds => reminder(closed),
             Self::Closed(closed) => account(closed),
             Self::NoneOpen { project: None, .. } => String::new(),
-            Self::NoneOpen { project: Some(project), has_others: false, .. } => {
+            Self::NoneOpen {
+                project: Some(project),
+                has_others: false,
+                ..
+            } => {
                 format!("No session is open on {project}.")
             }
-            Self::NoneOpen { project: Some(project), .. } => format!(
-                "No session of yours is open on {project}. \
-                 `rigger session list` shows the others, and `--session KEY` names one."
+            Self::NoneOpen {
+                project: Some(project),
+                ..
+            } => format!(
+                "No session of yours is open on {project}. `rigger session list` shows the \
+                 others, and `--session KEY` names one."
             ),
         }
     }
@@ -61,7 +91,11 @@ impl View for Ended {
 
 fn reminder(closed: &Closed) -> String {
     let summary = &closed.session;
-    let heading = format!("Session on {} closed - {}:", summary.project, count(summary.events, "event"));
+    let heading = format!(
+        "Session on {} closed - {}:",
+        summary.project,
+        count(summary.events, "event")
+    );
     let mut lines = Vec::new();
     section(&mut lines, &heading, closed.missing.clone());
     lines.join("\n")
@@ -69,7 +103,10 @@ fn reminder(closed: &Closed) -> String {
 
 fn account(closed: &Closed) -> String {
     let summary = &closed.session;
-    let mut lines = vec![format!("Session on {} closed, open since {}.\n", summary.project, summary.started_at)];
+    let mut lines = vec![format!(
+        "Session on {} closed, open since {}.\n",
+        summary.project, summary.started_at
+    )];
     if summary.is_empty() {
         lines.push("Nothing was recorded in it.".to_owned());
     }
@@ -77,8 +114,14 @@ fn account(closed: &Closed) -> String {
         ("recorded", summary.recorded()),
         ("shipped", summary.shipped.join(", ")),
         ("closed", counts(&[(summary.tasks_closed.len(), "task")])),
-        ("next:", one_line(summary.next_step.as_deref().unwrap_or_default())),
-        ("wrote the entry to", closed.diary.clone().unwrap_or_default()),
+        (
+            "next:",
+            one_line(summary.next_step.as_deref().unwrap_or_default()),
+        ),
+        (
+            "wrote the entry to",
+            closed.diary.clone().unwrap_or_default(),
+        ),
     ];
     for (verb, what) in deeds.iter().filter(|(_, what)| !what.is_empty()) {
         lines.push(format!("{verb} {what}"));

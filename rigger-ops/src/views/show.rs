@@ -18,15 +18,40 @@ fn facts(shown: &Shown, screen: &Screen) -> Vec<String> {
     let project = &shown.project;
     let facts = [
         ("path", Some(project.path.clone())),
-        ("retired", project.retired_at.map(|at| screen.day(at).to_string())),
+        (
+            "retired",
+            project.retired_at.map(|at| screen.day(at).to_string()),
+        ),
         ("tier", project.tier.map(|tier| tier.to_string())),
-        ("shipped", shown.last_shipped.as_ref().map(ToString::to_string)),
-        ("unreleased", shown.commits_since_tag.map(|commits| counts(&[(commits, "commit")]))),
-        ("planned", Some(counts(&[(shown.versions_planned, "version"), (shown.tasks_open, "open task")]))),
-        ("waiting", Some(counts(&[(shown.questions, "question"), (shown.wishes, "wish")]))),
+        (
+            "shipped",
+            shown.last_shipped.as_ref().map(ToString::to_string),
+        ),
+        (
+            "unreleased",
+            shown
+                .commits_since_tag
+                .map(|commits| counts(&[(commits, "commit")])),
+        ),
+        (
+            "planned",
+            Some(counts(&[
+                (shown.versions_planned, "version"),
+                (shown.tasks_open, "open task"),
+            ])),
+        ),
+        (
+            "waiting",
+            Some(counts(&[
+                (shown.questions, "question"),
+                (shown.wishes, "wish"),
+            ])),
+        ),
         ("next step", shown.next_step.as_deref().map(one_line)),
     ];
-    let stated = |(label, fact): (&str, Option<String>)| Some([label.to_owned(), fact.filter(|it| !it.is_empty())?]);
+    let stated = |(label, fact): (&str, Option<String>)| {
+        Some([label.to_owned(), fact.filter(|it| !it.is_empty())?])
+    };
     screen.table(facts.into_iter().filter_map(stated))
 }
 
@@ -35,13 +60,30 @@ impl View for Shown {
         let mut lines = screen.table([[titled(&self.project.name, self.project.about.as_deref())]]);
         lines.extend(facts(self, screen).iter().map(|line| format!("  {line}")));
         if let Some(stage) = &self.stage {
-            let heading = screen.table([[titled(&stage.version, stage.title.as_deref())]]).concat();
-            section(&mut lines, &heading, screen.table(stage.open.iter().map(task::row)));
+            let heading = screen
+                .table([[titled(&stage.version, stage.title.as_deref())]])
+                .concat();
+            section(
+                &mut lines,
+                &heading,
+                screen.table(stage.open.iter().map(task::row)),
+            );
         }
-        section(&mut lines, "Asked for by neighbours", inbox::rows(screen, &self.asked));
-        let documents = self.documents.iter().map(|it| [it.slug.clone(), it.title.clone()]);
+        section(
+            &mut lines,
+            "Asked for by neighbours",
+            inbox::rows(screen, &self.asked),
+        );
+        let documents = self
+            .documents
+            .iter()
+            .map(|it| [it.slug.clone(), it.title.clone()]);
         section(&mut lines, "Written down", screen.table(documents));
-        section(&mut lines, "Links", screen.table(self.links.iter().map(link::row)));
+        section(
+            &mut lines,
+            "Links",
+            screen.table(self.links.iter().map(link::row)),
+        );
         lines.join("\n")
     }
 }
@@ -49,7 +91,11 @@ impl View for Shown {
 impl View for Overview {
     fn text(&self, screen: &Screen) -> String {
         let row = |it: &Glance| {
-            let progress = if it.tasks > 0 { format!("{}/{}", it.tasks_done, it.tasks) } else { String::new() };
+            let progress = if it.tasks > 0 {
+                format!("{}/{}", it.tasks_done, it.tasks)
+            } else {
+                String::new()
+            };
             [
                 it.project.clone(),
                 it.stage.clone().unwrap_or_default(),
@@ -59,7 +105,11 @@ impl View for Overview {
             ]
         };
         let mut lines = screen.table(self.projects.iter().map(row));
-        lines.extend(self.pick.iter().map(|it| format!("\n{}", advice(screen, it))));
+        lines.extend(
+            self.pick
+                .iter()
+                .map(|it| format!("\n{}", advice(screen, it))),
+        );
         lines_or(lines, BEGIN)
     }
 }

@@ -15,12 +15,25 @@ fn status(status: TaskStatus, snoozed_until: Option<Date>) -> String {
 }
 
 pub(crate) fn row(task: &rigger_packet::Task) -> [String; 3] {
-    [format!("[{}]", task.id), status(task.status, task.snoozed_until), task.title.clone()]
+    [
+        format!("[{}]", task.id),
+        status(task.status, task.snoozed_until),
+        task.title.clone(),
+    ]
 }
 
 fn sentence(opening: &str, task: &Described) -> String {
-    let version = task.version.as_ref().map(|version| format!("{version}, ")).unwrap_or_default();
-    format!("{opening} [{}] {} ({version}{})", task.id, task.title, status(task.status, task.snoozed_until))
+    let version = task
+        .version
+        .as_ref()
+        .map(|version| format!("{version}, "))
+        .unwrap_or_default();
+    format!(
+        "{opening} [{}] {} ({version}{})",
+        task.id,
+        task.title,
+        status(task.status, task.snoozed_until)
+    )
 }
 
 impl View for Added {
@@ -32,7 +45,10 @@ impl View for Added {
 impl View for Changed {
     fn text(&self, _: &Screen) -> String {
         let mut text = sentence("Task", &self.task);
-        text.extend(self.decision.map(|id| format!("\nRecorded decision [{id}].")));
+        text.extend(
+            self.decision
+                .map(|id| format!("\nRecorded decision [{id}].")),
+        );
         text
     }
 }
@@ -47,10 +63,18 @@ impl View for Listing {
     fn text(&self, screen: &Screen) -> String {
         let rows = self.tasks.iter().map(|listed| {
             let task = &listed.task;
-            let claimed = if listed.claimed_by.is_some() { ", claimed" } else { "" };
+            let claimed = if listed.claimed_by.is_some() {
+                ", claimed"
+            } else {
+                ""
+            };
             [
                 format!("[{}]", task.id),
-                if self.spans_projects { task.project.clone() } else { String::new() },
+                if self.spans_projects {
+                    task.project.clone()
+                } else {
+                    String::new()
+                },
                 task.version.clone().unwrap_or_default(),
                 status(task.status, task.snoozed_until) + claimed,
                 task.title.clone(),
@@ -58,7 +82,10 @@ impl View for Listing {
         });
         let mut lines = screen.table(rows);
         if self.more > 0 {
-            lines.push(format!("({}; `rigger task list` shows all)", count(self.more, "more task")));
+            lines.push(format!(
+                "({}; `rigger task list` shows all)",
+                count(self.more, "more task")
+            ));
         }
         let empty = if self.is_of_ready_tasks {
             "No task is ready."
@@ -77,9 +104,21 @@ impl View for Shown {
         facts.push(status(task.status, task.snoozed_until));
         facts.extend(task.aliases.iter().chain(&task.labels).cloned());
         let mut lines = vec![format!("[{}] {}", task.id, task.title), facts.join(" · ")];
-        lines.extend(task.description.iter().map(|description| format!("\n{description}")));
-        section(&mut lines, "Comes after", table(self.blockers.iter().map(row), None));
-        section(&mut lines, "Events", screen.table(self.history.iter().map(|it| event::row(screen, it))));
+        lines.extend(
+            task.description
+                .iter()
+                .map(|description| format!("\n{description}")),
+        );
+        section(
+            &mut lines,
+            "Comes after",
+            table(self.blockers.iter().map(row), None),
+        );
+        section(
+            &mut lines,
+            "Events",
+            screen.table(self.history.iter().map(|it| event::row(screen, it))),
+        );
         lines.join("\n")
     }
 }

@@ -29,10 +29,23 @@ impl Summary {
 impl View for Whole {
     fn text(&self, screen: &Screen) -> String {
         let summary = &self.summary;
-        let delivery = summary.delivery.map(|delivery| format!(", {delivery}")).unwrap_or_default();
-        let heading = format!("{} {} ({}{delivery})", summary.project, summary.label(), summary.timing());
+        let delivery = summary
+            .delivery
+            .map(|delivery| format!(", {delivery}"))
+            .unwrap_or_default();
+        let heading = format!(
+            "{} {} ({}{delivery})",
+            summary.project,
+            summary.label(),
+            summary.timing()
+        );
         let mut lines = vec![heading];
-        lines.extend(screen.table(self.tasks.iter().map(task::row)).iter().map(|row| format!("  {row}")));
+        lines.extend(
+            screen
+                .table(self.tasks.iter().map(task::row))
+                .iter()
+                .map(|row| format!("  {row}")),
+        );
         lines.extend(self.notes.iter().map(|notes| format!("\n{notes}")));
         lines.join("\n")
     }
@@ -44,7 +57,10 @@ impl View for Shown {
             Self::Version(whole) => whole.text(screen),
             Self::Nothing { project, .. } => {
                 let word = shell_word(project);
-                format!("{project} has no planned version. `rigger version add {word} v0.1.0` plans one.")
+                format!(
+                    "{project} has no planned version. `rigger version add {word} v0.1.0` plans \
+                     one."
+                )
             }
         }
     }
@@ -52,14 +68,30 @@ impl View for Shown {
 
 impl View for Vec<Summary> {
     fn text(&self, screen: &Screen) -> String {
-        let row = |it: &Summary| [it.label(), it.timing(), counts(&[(it.open_tasks, "open task")])];
-        lines_or(screen.table(self.iter().map(row)), "No versions yet. `rigger version add` plans one.")
+        let row = |it: &Summary| {
+            [
+                it.label(),
+                it.timing(),
+                counts(&[(it.open_tasks, "open task")]),
+            ]
+        };
+        lines_or(
+            screen.table(self.iter().map(row)),
+            "No versions yet. `rigger version add` plans one.",
+        )
     }
 }
 
 impl View for Removed {
     fn text(&self, _: &Screen) -> String {
-        let Removal { version, tasks_dropped, .. } = &self.removed;
-        format!("Removed {version} from the plan and dropped {}.", count(tasks_dropped.len(), "task"))
+        let Removal {
+            version,
+            tasks_dropped,
+            ..
+        } = &self.removed;
+        format!(
+            "Removed {version} from the plan and dropped {}.",
+            count(tasks_dropped.len(), "task")
+        )
     }
 }

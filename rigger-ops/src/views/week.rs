@@ -10,7 +10,8 @@ use super::{inbox, link};
 use crate::oversee::week::{Next, ReleaseDay, WholeWeek};
 use crate::{Screen, View, section};
 
-const NOTHING_PLANNED: &str = "Nothing is planned. `rigger version plan VERSION --week WEEK` plans a release.";
+const NOTHING_PLANNED: &str =
+    "Nothing is planned. `rigger version plan VERSION --week WEEK` plans a release.";
 
 fn heading(week: Week) -> Vec<String> {
     vec![format!("{week}, {} to {}", week.monday(), week.friday())]
@@ -54,11 +55,31 @@ fn shipped(it: &Shipped) -> [String; 3] {
 }
 
 fn add_plan(lines: &mut Vec<String>, screen: &Screen, plan: &Plan) {
-    section(lines, "Planned", screen.table(plan.focus.iter().map(planned)));
-    section(lines, "Overdue", screen.table(plan.overdue.iter().map(planned)));
-    section(lines, "Out of rhythm", screen.table(plan.lapsed.iter().map(lapsed)));
-    section(lines, "Signals", screen.table(plan.signals.iter().map(signal)));
-    section(lines, "Parted", screen.table(plan.parted.iter().map(|it| [link::parted(it)])));
+    section(
+        lines,
+        "Planned",
+        screen.table(plan.focus.iter().map(planned)),
+    );
+    section(
+        lines,
+        "Overdue",
+        screen.table(plan.overdue.iter().map(planned)),
+    );
+    section(
+        lines,
+        "Out of rhythm",
+        screen.table(plan.lapsed.iter().map(lapsed)),
+    );
+    section(
+        lines,
+        "Signals",
+        screen.table(plan.signals.iter().map(signal)),
+    );
+    section(
+        lines,
+        "Parted",
+        screen.table(plan.parted.iter().map(|it| [link::parted(it)])),
+    );
 }
 
 impl View for Next {
@@ -74,8 +95,16 @@ impl View for WholeWeek {
         let mut lines = heading(self.week);
         lines.extend(self.pick.iter().map(|it| advice(screen, &it.candidate)));
         add_plan(&mut lines, screen, &self.plan);
-        section(&mut lines, "Shipped", screen.table(self.shipped.iter().map(shipped)));
-        section(&mut lines, "Waiting for you", inbox::rows(screen, &self.waiting));
+        section(
+            &mut lines,
+            "Shipped",
+            screen.table(self.shipped.iter().map(shipped)),
+        );
+        section(
+            &mut lines,
+            "Waiting for you",
+            inbox::rows(screen, &self.waiting),
+        );
         finished(lines, NOTHING_PLANNED)
     }
 }
@@ -83,9 +112,20 @@ impl View for WholeWeek {
 impl View for ReleaseDay {
     fn text(&self, screen: &Screen) -> String {
         let mut lines = heading(self.week);
-        section(&mut lines, "Shipped", screen.table(self.shipped.iter().map(shipped)));
-        section(&mut lines, "Queued for Friday", screen.table(self.queued.iter().map(due)));
-        let breaches = [(self.early, "not on Friday"), (self.over_the_slot, "over the one slot")];
+        section(
+            &mut lines,
+            "Shipped",
+            screen.table(self.shipped.iter().map(shipped)),
+        );
+        section(
+            &mut lines,
+            "Queued for Friday",
+            screen.table(self.queued.iter().map(due)),
+        );
+        let breaches = [
+            (self.early, "not on Friday"),
+            (self.over_the_slot, "over the one slot"),
+        ];
         let breaches = breaches.into_iter().filter(|(number, _)| *number > 0);
         section(
             &mut lines,

@@ -1,7 +1,8 @@
 //! A run's network.
 //!
-//! The sandbox has a network namespace of its own, which closes this machine's loopback and abstract sockets to it.
-//! The one way out is a socket file: a [`relay`] inside leads to it, and the supervisor's [`proxy`] answers there.
+//! The sandbox has a network namespace of its own, which closes this machine's loopback and
+//! abstract sockets to it. The one way out is a socket file: a [`relay`] inside leads to it, and
+//! the supervisor's [`proxy`] answers there.
 
 pub(crate) mod proxy;
 pub mod relay;
@@ -12,17 +13,29 @@ use std::net::Shutdown;
 use socket2::Socket;
 use ureq::http::Uri;
 
-/// The port of a model or a gateway on this machine, if a variable that the owner passes to the run names one.
+/// The port of a model or a gateway on this machine, if a variable that the owner passes to the run
+/// names one.
 pub(crate) fn local_model_port(name: &str, value: &str) -> Option<u16> {
-    let names_a_model = ["BASE_URL", "API_BASE", "OLLAMA_HOST"].iter().any(|end| name.ends_with(end));
-    let address: Uri = value.parse().ok().filter(|_| names_a_model && !name.ends_with("DATABASE_URL"))?;
-    address.port_u16().filter(|_| matches!(address.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
+    let names_a_model = ["BASE_URL", "API_BASE", "OLLAMA_HOST"]
+        .iter()
+        .any(|end| name.ends_with(end));
+    let address: Uri = value
+        .parse()
+        .ok()
+        .filter(|_| names_a_model && !name.ends_with("DATABASE_URL"))?;
+    address
+        .port_u16()
+        .filter(|_| matches!(address.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
 }
 
 /// Copies each socket to the other until both have ended.
 fn splice(one: &Socket, other: &Socket) {
     let copy = |mut from: &Socket, mut to: &Socket| {
-        let how = if io::copy(&mut from, &mut to).is_ok() { Shutdown::Write } else { Shutdown::Both };
+        let how = if io::copy(&mut from, &mut to).is_ok() {
+            Shutdown::Write
+        } else {
+            Shutdown::Both
+        };
         // This fails only if the peer has gone already.
         let _ = to.shutdown(how);
     };

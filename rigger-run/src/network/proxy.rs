@@ -32,7 +32,10 @@ pub(crate) fn listen(path: &Path, ports: Vec<u16>) -> io::Result<()> {
     let listener = Socket::new(Domain::UNIX, Type::STREAM, None)?;
     listener.bind(&SockAddr::unix(rigger_os::file::short_path(&dir, &name))?)?;
     listener.listen(1024)?;
-    let rules = Arc::new(Rules { ports, upstream: Proxy::try_from_env() });
+    let rules = Arc::new(Rules {
+        ports,
+        upstream: Proxy::try_from_env(),
+    });
     std::thread::spawn(move || {
         loop {
             match (Arc::strong_count(&rules) <= MOST_CONNECTIONS).then(|| listener.accept()) {
@@ -47,14 +50,18 @@ pub(crate) fn listen(path: &Path, ports: Vec<u16>) -> io::Result<()> {
     Ok(())
 }
 
-/// Whether `address` is this machine's own, or is on its link alone, as a cloud's service of credentials is.
+/// Whether `address` is this machine's own, or is on its link alone, as a cloud's service of
+/// credentials is.
 fn is_local(address: SocketAddr) -> bool {
     /// Amazon's, which is not in the link's own range.
     const METADATA: Ipv6Addr = Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254);
     let ip = address.ip().to_canonical();
     let (is_on_the_link, any): (bool, IpAddr) = match ip {
         IpAddr::V4(ip) => (ip.is_link_local(), Ipv4Addr::UNSPECIFIED.into()),
-        IpAddr::V6(ip) => (ip.is_unicast_link_local() || ip == METADATA, Ipv6Addr::UNSPECIFIED.into()),
+        IpAddr::V6(ip) => (
+            ip.is_unicast_link_local() || ip == METADATA,
+            Ipv6Addr::UNSPECIFIED.into(),
+        ),
     };
     // This sends nothing. It only has the kernel choose the address that it would send from.
     let source = || {
@@ -62,7 +69,10 @@ fn is_local(address: SocketAddr) -> bool {
         probe.connect((ip, address.port().max(1)))?;
         probe.local_addr()
     };
-    ip.is_loopback() || ip.is_unspecified() || is_on_the_link || source().is_ok_and(|source| source.ip() == ip)
+    ip.is_loopback()
+        || ip.is_unspecified()
+        || is_on_the_link
+        || source().is_ok_and(|source| source.ip() == ip)
 }
 
 fn connect(addresses: &[SocketAddr]) -> io::Result<Socket> {
@@ -79,9 +89,15 @@ fn connect(addresses: &[SocketAddr]) -> io::Result<Socket> {
 fn resolve(host: &str, port: u16) -> Vec<SocketAddr> {
     // The hosts file may give only one of the two.
     if host == "localhost" {
-        return vec![(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()];
+        return vec![
+            (Ipv4Addr::LOCALHOST, port).into(),
+            (Ipv6Addr::LOCALHOST, port).into(),
+        ];
     }
-    (host.trim_matches(['[', ']']), port).to_socket_addrs().map(Vec::from_iter).unwrap_or_default()
+    (host.trim_matches(['[', ']']), port)
+        .to_socket_addrs()
+        .map(Vec::from_iter)
+        .unwrap_or_default()
 }
 
 impl Rules {
@@ -90,9 +106,16 @@ impl Rules {
             Ok(server) => splice(client, &server),
             Err(error) => {
                 let is_closed = error.kind() == io::ErrorKind::PermissionDenied;
-                let status = if is_closed { "403 Forbidden" } else { "502 Bad Gateway" };
+                let status = if is_closed {
+                    "403 Forbidden"
+                } else {
+                    "502 Bad Gateway"
+                };
                 // The client may have gone.
-                let _ = write!(client, "HTTP/1.1 {status}\r\nConnection: close\r\n\r\nrigger: {error}\n");
+                let _ = write!(
+                    client,
+                    "HTTP/1.1 {status}\r\nConnection: close\r\n\r\nrigger: {error}\n"
+                );
             }
         }
     }
@@ -105,23 +128,40 @@ impl Rules {
         let mut headers = [httparse::EMPTY_HEADER; 128];
         let mut request = httparse::Request::new(&mut headers);
         request.parse(&head).map_err(io::Error::other)?;
-        let target: Uri = request.path.unwrap_or_default().parse().map_err(io::Error::other)?;
-        let host = target.host().ok_or_else(|| io::Error::other("the request names no host"))?;
+        let target: Uri = request
+            .path
+            .unwrap_or_default()
+            .parse()
+            .map_err(io::Error::other)?;
+        let host = target
+            .host()
+            .ok_or_else(|| io::Error::other("the request names no host"))?;
         let port = target.port_u16().unwrap_or(80);
         let addresses = resolve(host, port);
         let is_here = addresses.iter().any(|address| is_local(*address));
         if is_here && !self.ports.contains(&port) {
-            let why = format!("{host}:{port} is closed to a run; `rigger project set --allow-port {port}` opens it");
+            let why = format!(
+                "{host}:{port} is closed to a run; `rigger project set --allow-port {port}` opens \
+                 it"
+            );
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, why));
         }
-        if let Some(upstream) = self.upstream.as_ref().filter(|upstream| !is_here && !upstream.is_no_proxy(&target)) {
+        if let Some(upstream) = self
+            .upstream
+            .as_ref()
+            .filter(|upstream| !is_here && !upstream.is_no_proxy(&target))
+        {
             return hand_on(upstream, &request, &target);
         }
         let mut server = connect(&addresses)?;
         if request.method == Some("CONNECT") {
             client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
         } else {
-            server.write_all(&rewritten(&request, target.path_and_query().map_or("/", |path| path.as_str()), ""))?;
+            server.write_all(&rewritten(
+                &request,
+                target.path_and_query().map_or("/", |path| path.as_str()),
+                "",
+            ))?;
         }
         Ok(server)
     }
@@ -130,28 +170,44 @@ impl Rules {
 /// Gives the request to the machine's own proxy, whose answer then goes to the client.
 fn hand_on(upstream: &Proxy, request: &httparse::Request, target: &Uri) -> io::Result<Socket> {
     if upstream.protocol() != ProxyProtocol::Http {
-        return Err(io::Error::other("this machine's proxy is not plain HTTP; `--host-network on` lets a run use it"));
+        return Err(io::Error::other(
+            "this machine's proxy is not plain HTTP; `--host-network on` lets a run use it",
+        ));
     }
-    let login = upstream.username().map(|user| format!("{user}:{}", upstream.password().unwrap_or_default()));
-    let login = login.map(|login| percent_encoding::percent_decode_str(&login).collect::<Vec<u8>>());
+    let login = upstream
+        .username()
+        .map(|user| format!("{user}:{}", upstream.password().unwrap_or_default()));
+    let login =
+        login.map(|login| percent_encoding::percent_decode_str(&login).collect::<Vec<u8>>());
     let encoded = login.map(|login| base64::engine::general_purpose::STANDARD.encode(login));
-    let authorization = encoded.map(|login| format!("Proxy-Authorization: Basic {login}\r\n")).unwrap_or_default();
+    let authorization = encoded
+        .map(|login| format!("Proxy-Authorization: Basic {login}\r\n"))
+        .unwrap_or_default();
     let mut server = connect(&resolve(upstream.host(), upstream.port()))?;
     server.write_all(&rewritten(request, &target.to_string(), &authorization))?;
     Ok(server)
 }
 
-/// A request's head for the next hop. Only one request goes over a connection, since only that one was checked.
+/// A request's head for the next hop. Only one request goes over a connection, since only that one
+/// was checked.
 fn rewritten(request: &httparse::Request, target: &str, more_headers: &str) -> Vec<u8> {
     let method = request.method.unwrap_or_default();
-    let mut head = format!("{method} {target} HTTP/1.{}\r\n{more_headers}", request.version.unwrap_or(1)).into_bytes();
+    let mut head = format!(
+        "{method} {target} HTTP/1.{}\r\n{more_headers}",
+        request.version.unwrap_or(1)
+    )
+    .into_bytes();
     for header in request.headers.iter() {
         let name = header.name.to_ascii_lowercase();
         if name != "connection" && !name.starts_with("proxy-") {
             head.extend([header.name.as_bytes(), b": ", header.value, b"\r\n"].concat());
         }
     }
-    head.extend(if method == "CONNECT" { &b"\r\n"[..] } else { b"Connection: close\r\n\r\n" });
+    head.extend(if method == "CONNECT" {
+        &b"\r\n"[..]
+    } else {
+        b"Connection: close\r\n\r\n"
+    });
     head
 }
 
@@ -161,9 +217,16 @@ mod tests {
 
     #[test]
     fn every_spelling_of_this_machine_is_local() {
-        for host in
-            ["127.0.0.1", "127.9.9.9", "0.0.0.0", "[::1]", "[::]", "[::ffff:127.0.0.1]", "169.254.1.1", "[fe80::1]"]
-        {
+        for host in [
+            "127.0.0.1",
+            "127.9.9.9",
+            "0.0.0.0",
+            "[::1]",
+            "[::]",
+            "[::ffff:127.0.0.1]",
+            "169.254.1.1",
+            "[fe80::1]",
+        ] {
             assert!(is_local(format!("{host}:80").parse().unwrap()), "{host}");
         }
         assert!(!is_local("203.0.113.9:443".parse().unwrap()));

@@ -1,4 +1,5 @@
-//! The command line of bubblewrap: a file system built from nothing, and a network with nothing on it.
+//! The command line of bubblewrap: a file system built from nothing, and a network with nothing on
+//! it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,24 +10,50 @@ use rigger_ops::{Error, Result};
 use rigger_os::process::{self, Output};
 
 /// What programs need to run.
-const SYSTEM: [&str; 10] =
-    ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store"];
+const SYSTEM: [&str; 10] = [
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/libx32",
+    "/etc",
+    "/opt",
+    "/nix/store",
+];
 /// What they need to look a name up on the machine's own network.
 const RESOLVER: &str = "/run/systemd/resolve";
-const ISOLATION: [&str; 9] =
-    ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"];
+const ISOLATION: [&str; 9] = [
+    "--unshare-all",
+    "--die-with-parent",
+    "--new-session",
+    "--cap-drop",
+    "ALL",
+    "--proc",
+    "/proc",
+    "--dev",
+    "/dev",
+];
 
 /// Fails unless bubblewrap is there and can make a sandbox on this machine.
 pub fn check_available() -> Result<()> {
     let mut trial = Command::new("bwrap");
-    trial.args(["--ro-bind", "/", "/"]).args(ISOLATION).arg("true");
+    trial
+        .args(["--ro-bind", "/", "/"])
+        .args(ISOLATION)
+        .arg("true");
     let why = match process::run(&mut trial, &[], Output::Capture, Duration::from_secs(10)) {
         Ok(outcome) if outcome.succeeded() => return Ok(()),
         Ok(outcome) => outcome.complaint(),
         Err(_) => "bubblewrap is not installed".to_owned(),
     };
-    let hint = "on Linux, install the package bubblewrap; `--sandbox off` runs the assistant with all of your rights";
-    Err(Error::refused(format!("there is no sandbox to run in: {why}"), hint))
+    let hint = "on Linux, install the package bubblewrap; `--sandbox off` runs the assistant with \
+                all of your rights";
+    Err(Error::refused(
+        format!("there is no sandbox to run in: {why}"),
+        hint,
+    ))
 }
 
 /// All that a command in the sandbox can reach.
@@ -63,7 +90,8 @@ impl Reach {
             bwrap.arg("--bind").arg(tmp).arg("/tmp");
         }
         let is_covered = |path: &Path| self.hidden.iter().any(|hidden| path.starts_with(hidden));
-        self.readable.retain(|path| path.exists() && (is_covered(path) || !is_in_the_system(path)));
+        self.readable
+            .retain(|path| path.exists() && (is_covered(path) || !is_in_the_system(path)));
         let covers = self.covers();
         for cover in &covers {
             bwrap.arg("--tmpfs").arg(cover);
@@ -80,24 +108,42 @@ impl Reach {
         for dir in covers.iter().map(PathBuf::as_path).chain([Path::new("/")]) {
             bwrap.arg("--remount-ro").arg(dir);
         }
-        bwrap.args(self.writable.first().into_iter().flat_map(|dir| [Path::new("--chdir"), dir]));
+        bwrap.args(
+            self.writable
+                .first()
+                .into_iter()
+                .flat_map(|dir| [Path::new("--chdir"), dir]),
+        );
         bwrap
     }
 
-    /// A private folder inside a system one is covered, and a folder in `/tmp` that only holds mounts is not writable.
+    /// A private folder inside a system one is covered, and a folder in `/tmp` that only holds
+    /// mounts is not writable.
     fn covers(&self) -> Vec<PathBuf> {
-        let private = self.hidden.iter().filter(|path| is_in_the_system(path)).cloned();
+        let private = self
+            .hidden
+            .iter()
+            .filter(|path| is_in_the_system(path))
+            .cloned();
         let top_in_tmp = |path: &PathBuf| {
-            path.ancestors().skip(1).find(|dir| dir.parent() == Some(Path::new("/tmp"))).map(Path::to_owned)
+            path.ancestors()
+                .skip(1)
+                .find(|dir| dir.parent() == Some(Path::new("/tmp")))
+                .map(Path::to_owned)
         };
-        let in_tmp = self.readable.iter().chain(&self.writable).filter_map(top_in_tmp);
+        let in_tmp = self
+            .readable
+            .iter()
+            .chain(&self.writable)
+            .filter_map(top_in_tmp);
         let mut covers = Vec::from_iter(private.chain(in_tmp).collect::<BTreeSet<_>>());
         covers.dedup_by(|inner, outer| inner.starts_with(outer));
         covers
     }
 }
 
-/// What the owner's command needs in order to start: its program, and a script that it hands to an interpreter.
+/// What the owner's command needs in order to start: its program, and a script that it hands to an
+/// interpreter.
 pub(super) fn programs(line: &str) -> Vec<PathBuf> {
     let words = shlex::split(line).unwrap_or_default();
     let mut words = words.iter().skip_while(|word| word.contains('='));
@@ -106,7 +152,9 @@ pub(super) fn programs(line: &str) -> Vec<PathBuf> {
         .filter(|word| !word.contains('/') || word.starts_with('/'))
         .and_then(|word| which::which(word).ok());
     let interprets = |program: &PathBuf| {
-        ["sh", "bash", "python", "python3", "node", "ruby", "perl"].iter().any(|name| program.ends_with(name))
+        ["sh", "bash", "python", "python3", "node", "ruby", "perl"]
+            .iter()
+            .any(|name| program.ends_with(name))
     };
     let script = words
         .next()
@@ -115,10 +163,21 @@ pub(super) fn programs(line: &str) -> Vec<PathBuf> {
     let with_target = |path: PathBuf| {
         let real = path.canonicalize().unwrap_or_else(|_| path.clone());
         // A program from npm needs its package, and the node that is installed beside it.
-        match real.ancestors().filter(|dir| dir.ends_with("lib/node_modules")).last() {
-            Some(modules) => vec![modules.to_owned(), path.parent().unwrap_or(&path).to_owned()],
+        match real
+            .ancestors()
+            .filter(|dir| dir.ends_with("lib/node_modules"))
+            .last()
+        {
+            Some(modules) => vec![
+                modules.to_owned(),
+                path.parent().unwrap_or(&path).to_owned(),
+            ],
             None => vec![path, real],
         }
     };
-    program.into_iter().chain(script).flat_map(with_target).collect()
+    program
+        .into_iter()
+        .chain(script)
+        .flat_map(with_target)
+        .collect()
 }

@@ -1,4 +1,5 @@
-//! Any other tracker, through a command of the user's. `RIGGER_SOURCE_ACTION` tells it `list` or `update`.
+//! Any other tracker, through a command of the user's. `RIGGER_SOURCE_ACTION` tells it `list` or
+//! `update`.
 
 use std::time::Duration;
 
@@ -14,7 +15,9 @@ const PROGRAM: &str = "the task source";
 
 fn run(place: &Place, command: &str, action: &str, input: &str) -> Result<String> {
     let mut shell = process::shell(command);
-    shell.env("RIGGER_SOURCE_ACTION", action).current_dir(place.directory().unwrap_or(&std::env::temp_dir()));
+    shell
+        .env("RIGGER_SOURCE_ACTION", action)
+        .current_dir(place.directory().unwrap_or(&std::env::temp_dir()));
     let outcome = process::run(
         &mut shell,
         input.as_bytes(),
@@ -22,9 +25,9 @@ fn run(place: &Place, command: &str, action: &str, input: &str) -> Result<String
         Duration::from_secs(place.project.time_limit.into()),
     );
     match outcome.map_err(|error| Error::program(PROGRAM, error))? {
-        outcome if outcome.succeeded() => {
-            Ok(rigger_os::file::Text::decode(&outcome.stdout).map_err(|error| Error::program(PROGRAM, error))?.text)
-        }
+        outcome if outcome.succeeded() => Ok(rigger_os::file::Text::decode(&outcome.stdout)
+            .map_err(|error| Error::program(PROGRAM, error))?
+            .text),
         outcome => Err(Error::program(PROGRAM, outcome.complaint())),
     }
 }
@@ -39,10 +42,12 @@ fn word(value: &Value) -> Option<String> {
 
 fn issue(task: &Value) -> Result<Issue> {
     let description = [text(&task["description"]), text(&task["body"])].concat();
-    let prefixed = |field, prefix| items(&task[field]).map(move |item| format!("{prefix}{}", text(item)));
+    let prefixed =
+        |field, prefix| items(&task[field]).map(move |item| format!("{prefix}{}", text(item)));
     let named = dependencies(&description).map(|key| key.trim_start_matches('#').to_owned());
     Ok(Issue {
-        key: word(&task["id"]).ok_or_else(|| Error::program(PROGRAM, "it listed a task with no id"))?,
+        key: word(&task["id"])
+            .ok_or_else(|| Error::program(PROGRAM, "it listed a task with no id"))?,
         title: text(&task["title"]).to_owned(),
         status: match text(&task["status"]).replace('_', "-").as_str() {
             "closed" | "completed" => TaskStatus::Done,
@@ -65,9 +70,15 @@ fn issue(task: &Value) -> Result<Issue> {
 /// The command prints a JSON array of tasks, or one on each line.
 pub fn issues(place: &Place, command: &str) -> Result<Vec<Issue>> {
     let mut issues = Vec::new();
-    for value in serde_json::Deserializer::from_str(&run(place, command, "list", "")?).into_iter::<Value>() {
-        let value = value.map_err(|error| Error::program(PROGRAM, format!("it did not print JSON: {error}")))?;
-        for task in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
+    for value in
+        serde_json::Deserializer::from_str(&run(place, command, "list", "")?).into_iter::<Value>()
+    {
+        let value = value
+            .map_err(|error| Error::program(PROGRAM, format!("it did not print JSON: {error}")))?;
+        for task in value
+            .as_array()
+            .map_or(std::slice::from_ref(&value), Vec::as_slice)
+        {
             issues.push(issue(task)?);
         }
     }
@@ -75,5 +86,11 @@ pub fn issues(place: &Place, command: &str) -> Result<Vec<Issue>> {
 }
 
 pub fn update(place: &Place, command: &str, key: &str, phase: Phase, comment: &str) -> Result<()> {
-    run(place, command, "update", &json!({"id": key, "status": phase, "comment": comment}).to_string()).map(drop)
+    run(
+        place,
+        command,
+        "update",
+        &json!({"id": key, "status": phase, "comment": comment}).to_string(),
+    )
+    .map(drop)
 }

@@ -31,14 +31,18 @@ impl FromStr for Source {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let (kind, rest) = text
-            .split_once(':')
-            .map_or((text, None), |(kind, rest)| (kind, Some(rest.to_owned()).filter(|it| !it.is_empty())));
+        let (kind, rest) = text.split_once(':').map_or((text, None), |(kind, rest)| {
+            (kind, Some(rest.to_owned()).filter(|it| !it.is_empty()))
+        });
         match (kind, rest) {
             ("github", repository) => Ok(Self::Github(repository)),
             ("linear", team) => Ok(Self::Linear(team)),
             ("exec", Some(command)) => Ok(Self::Exec(command)),
-            _ => Err(Invalid::form(text, "a source", "github, github:OWNER/NAME, linear, linear:TEAM or exec:CMD")),
+            _ => Err(Invalid::form(
+                text,
+                "a source",
+                "github, github:OWNER/NAME, linear, linear:TEAM or exec:CMD",
+            )),
         }
     }
 }
@@ -55,7 +59,10 @@ impl Source {
     }
 
     fn key_of<'a>(&self, task: &'a Task) -> Option<&'a str> {
-        task.source.as_ref()?.strip_prefix(&self.name())?.strip_prefix(':')
+        task.source
+            .as_ref()?
+            .strip_prefix(&self.name())?
+            .strip_prefix(':')
     }
 }
 
@@ -69,9 +76,15 @@ words! {
 
 /// What the `depends-on:` lines of a description name.
 fn dependencies(description: &str) -> impl Iterator<Item = &str> {
-    let lists = description.lines().filter_map(|line| line.split_once(':')).filter(|(label, _)| {
-        label.trim_matches([' ', '-', '*', '\t']).replace(' ', "-").eq_ignore_ascii_case("depends-on")
-    });
+    let lists = description
+        .lines()
+        .filter_map(|line| line.split_once(':'))
+        .filter(|(label, _)| {
+            label
+                .trim_matches([' ', '-', '*', '\t'])
+                .replace(' ', "-")
+                .eq_ignore_ascii_case("depends-on")
+        });
     lists
         .flat_map(|(_, list)| list.split([',', ' ', '*']))
         .map(|key| key.trim().trim_end_matches('.'))
@@ -79,15 +92,28 @@ fn dependencies(description: &str) -> impl Iterator<Item = &str> {
 }
 
 /// `open`, and each of `known` that is open no longer as `read` gives it.
-fn with_closed(cx: &Context, mut open: Vec<Issue>, known: &[&str], read: impl Fn(&str) -> Result<Issue>) -> Vec<Issue> {
+fn with_closed(
+    cx: &Context,
+    mut open: Vec<Issue>,
+    known: &[&str],
+    read: impl Fn(&str) -> Result<Issue>,
+) -> Vec<Issue> {
     let listed: HashSet<&str> = open.iter().map(|issue| issue.key.as_str()).collect();
-    let left: Vec<&str> =
-        known.iter().copied().filter(|key| open.len() <= MOST_ISSUES && !listed.contains(key)).collect();
+    let left: Vec<&str> = known
+        .iter()
+        .copied()
+        .filter(|key| open.len() <= MOST_ISSUES && !listed.contains(key))
+        .collect();
     for (done, key) in left.iter().enumerate() {
         cx.progress("reading closed issues", done, Some(left.len()));
         match read(key) {
-            Ok(closed) => open.push(Issue { key: (*key).to_owned(), ..closed }),
-            Err(error) => cx.notice(format!("{key} is no longer listed, and its task stays open: {error}")),
+            Ok(closed) => open.push(Issue {
+                key: (*key).to_owned(),
+                ..closed
+            }),
+            Err(error) => cx.notice(format!(
+                "{key} is no longer listed, and its task stays open: {error}"
+            )),
         }
     }
     open
@@ -97,7 +123,10 @@ pub fn pull(cx: &Context, project: Option<&str>, mode: Mode) -> Result<Import> {
     let mut place = cx.place_to_write(project)?;
     // The remote says whose issues these are.
     rigger_ops::sync::catch_up(cx, &mut place);
-    let hint = format!("`rigger project set {} --source github` names one", place.word());
+    let hint = format!(
+        "`rigger project set {} --source github` names one",
+        place.word()
+    );
     let source: Source = Config::of(cx, &place)?
         .source
         .ok_or_else(|| Error::missing(format!("{} has no task source", place.name()), hint))?
@@ -126,14 +155,22 @@ pub(crate) fn write_back(
     phase: Phase,
     text: &str,
 ) -> Result<()> {
-    let source =
-        config.source.as_deref().filter(|_| config.write_back == Some(Switch::On)).map(Source::from_str).transpose()?;
-    let Some((key, source)) = source.and_then(|source| Some((source.key_of(task)?, source))) else { return Ok(()) };
+    let source = config
+        .source
+        .as_deref()
+        .filter(|_| config.write_back == Some(Switch::On))
+        .map(Source::from_str)
+        .transpose()?;
+    let Some((key, source)) = source.and_then(|source| Some((source.key_of(task)?, source))) else {
+        return Ok(());
+    };
     // In the project's own directory, since the run could have changed a script in its worktree.
     let place = Place::of(place.project.clone());
     let comment = format!("{text}\n\n{STICKY}");
     match source {
-        Source::Github(repository) => github::update(cx, &place, repository.as_deref(), key, phase, &comment),
+        Source::Github(repository) => {
+            github::update(cx, &place, repository.as_deref(), key, phase, &comment)
+        }
         Source::Linear(_) => linear::update(cx, key, phase, &comment),
         Source::Exec(command) => exec::update(&place, &command, key, phase, text),
     }

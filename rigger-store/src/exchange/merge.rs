@@ -24,12 +24,24 @@ impl Reader<'_> {
     pub fn check_line(&self, line: &Line) -> Result<()> {
         fn texts<R: Travels + Shared>(reader: &Reader, line: &Line) -> Result<R> {
             let mut row = reader.row_of(ProjectId(0), R::default(), line, "")?;
-            row.texts().into_iter().try_for_each(|field| field.limit.check(field.text))?;
+            row.texts()
+                .into_iter()
+                .try_for_each(|field| field.limit.check(field.text))?;
             Ok(row)
         }
-        let unsound =
-            |wanted: &str| Err(Invalid::form(&format!("{} {}", line.entity, line.uid), "a sound row", wanted).into());
-        if line.stamps.values().any(|stamp| !(HEARSAY..LAST_CLOCK).contains(&stamp.clock)) {
+        let unsound = |wanted: &str| {
+            Err(Invalid::form(
+                &format!("{} {}", line.entity, line.uid),
+                "a sound row",
+                wanted,
+            )
+            .into())
+        };
+        if line
+            .stamps
+            .values()
+            .any(|stamp| !(HEARSAY..LAST_CLOCK).contains(&stamp.clock))
+        {
             return unsound("stamps from a real clock");
         } else if line.entity != Entity::Project && line.uid == Default::default() {
             return unsound("a uid");
@@ -37,9 +49,13 @@ impl Reader<'_> {
         let is_short = |(name, field): (&String, &serde_json::Value)| {
             ["body", "notes", "description"].contains(&name.as_str())
                 || !line.entity.knows(name)
-                || field.as_str().is_none_or(|text| text.len() <= limits::TITLE.bytes)
+                || field
+                    .as_str()
+                    .is_none_or(|text| text.len() <= limits::TITLE.bytes)
         };
-        let is_too_long = line.unknown_part().is_some_and(|part| part.encode().len() > limits::DOCUMENT.bytes);
+        let is_too_long = line
+            .unknown_part()
+            .is_some_and(|part| part.encode().len() > limits::DOCUMENT.bytes);
         if is_too_long || !line.fields.iter().all(is_short) {
             return unsound("fields within the limits");
         }
@@ -57,7 +73,11 @@ impl Reader<'_> {
             Entity::Event => drop(texts::<Event>(self, line)?),
             Entity::Document => drop(texts::<Document>(self, line)?),
             Entity::Revision
-                if self.row_of(ProjectId(0), Revision::default(), line, "")?.body.len() > limits::DOCUMENT.bytes =>
+                if self
+                    .row_of(ProjectId(0), Revision::default(), line, "")?
+                    .body
+                    .len()
+                    > limits::DOCUMENT.bytes =>
             {
                 return Err(limits::DOCUMENT.exceeded().into());
             }
@@ -84,23 +104,34 @@ impl Reader<'_> {
             Entity::Tombstone => None,
             Entity::Unknown => self.unknown_id(project, line)?,
             Entity::Project => Some(project.0),
-            Entity::Revision if !line.fields.contains_key("document") => {
-                self.value("SELECT id FROM revisions WHERE uid = ? AND project = ?", &[&line.uid, &project])?
-            }
-            Entity::Revision => self.revision_like(project, line)?.map(|revision| revision.id),
+            Entity::Revision if !line.fields.contains_key("document") => self.value(
+                "SELECT id FROM revisions WHERE uid = ? AND project = ?",
+                &[&line.uid, &project],
+            )?,
+            Entity::Revision => self
+                .revision_like(project, line)?
+                .map(|revision| revision.id),
             entity => {
-                let sql = format!("SELECT id FROM {} WHERE uid = ? AND project = ?", entity.table());
+                let sql = format!(
+                    "SELECT id FROM {} WHERE uid = ? AND project = ?",
+                    entity.table()
+                );
                 self.value(&sql, &[&line.uid, &project])?
             }
         })
     }
 
     fn document_of(&self, project: ProjectId, revision: &Line) -> Result<Option<Document>> {
-        self.document_by_uid(project, revision.text("document").unwrap_or_default().parse()?)
+        self.document_by_uid(
+            project,
+            revision.text("document").unwrap_or_default().parse()?,
+        )
     }
 
     fn revision_like(&self, project: ProjectId, line: &Line) -> Result<Option<Revision>> {
-        let Some(document) = self.document_of(project, line)? else { return Ok(None) };
+        let Some(document) = self.document_of(project, line)? else {
+            return Ok(None);
+        };
         self.first("WHERE document = ? AND uid = ?", &[&document.id, &line.uid])
     }
 
@@ -119,9 +150,15 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    /// Merges a line that has been checked and filtered. Where ours is ahead of it, ours is queued to be sent.
-    /// A line from the remote is not queued otherwise, but one from a dump is.
-    pub fn merge_line(&self, project: ProjectId, line: &Line, me: &str, is_from_remote: bool) -> Result<Merged> {
+    /// Merges a line that has been checked and filtered. Where ours is ahead of it, ours is queued
+    /// to be sent. A line from the remote is not queued otherwise, but one from a dump is.
+    pub fn merge_line(
+        &self,
+        project: ProjectId,
+        line: &Line,
+        me: &str,
+        is_from_remote: bool,
+    ) -> Result<Merged> {
         let line = &self.recognise(project, line)?;
         self.is_receiving.set(is_from_remote);
         self.is_merging.set(true);
@@ -135,12 +172,19 @@ impl Writer<'_> {
         if line.entity == Entity::Tombstone {
             let changed = self.bury(project, line.uid)?;
             self.keep_unknown_part(project, line)?;
-            return Ok(Merged { changed, is_early: false });
+            return Ok(Merged {
+                changed,
+                is_early: false,
+            });
         }
         let mut theirs = self.without_erased_quotes(project, line)?;
         let is_blanked = theirs.stamps != line.stamps;
         let mut is_early = false;
-        for (name, field) in line.fields.iter().filter(|(name, _)| line.entity.knows(name)) {
+        for (name, field) in line
+            .fields
+            .iter()
+            .filter(|(name, _)| line.entity.knows(name))
+        {
             if self.referent(project, name, field)? == Some(None) {
                 theirs.fields.remove(name);
                 theirs.stamps.remove(name);
@@ -148,10 +192,16 @@ impl Writer<'_> {
             }
         }
         if is_early && line.entity == Entity::Revision {
-            return Ok(Merged { changed: false, is_early });
+            return Ok(Merged {
+                changed: false,
+                is_early,
+            });
         }
         let stored = self.line_like(project, line, me)?;
-        let own = stored.clone().map(|stored| self.with_uids(project, stored)).transpose()?;
+        let own = stored
+            .clone()
+            .map(|stored| self.with_uids(project, stored))
+            .transpose()?;
         let mut ours = own.clone();
         ours.iter_mut().for_each(Line::filter);
         let mut merged = theirs.clone();
@@ -182,29 +232,53 @@ impl Writer<'_> {
         Ok(Merged { changed, is_early })
     }
 
-    /// Makes a row what `line` says, stamps and all, and gives its id. An event that was erased is not let in.
-    pub(crate) fn store_line(&self, project: ProjectId, line: &Line, me: &str) -> Result<Option<i64>> {
+    /// Makes a row what `line` says, stamps and all, and gives its id. An event that was erased is
+    /// not let in.
+    pub(crate) fn store_line(
+        &self,
+        project: ProjectId,
+        line: &Line,
+        me: &str,
+    ) -> Result<Option<i64>> {
         let id = match line.entity {
             Entity::Tombstone => None,
             Entity::Unknown if self.has_tombstone(project, line.uid)? => None,
             Entity::Unknown => return self.keep_unknown_part(project, line),
-            Entity::Version => self.store_shared::<Version>(project, line, me, |_| Ok(true))?.map(|it| it.id.0),
-            Entity::Task => self.store_shared::<Task>(project, line, me, |_| Ok(true))?.map(|it| it.id.0),
-            Entity::Document => self.store_shared::<Document>(project, line, me, |_| Ok(true))?.map(|it| it.id.0),
-            Entity::Event => {
-                self.store_shared::<Event>(project, line, me, |event| Ok(!self.was_erased(event)?))?.map(|it| it.id.0)
-            }
+            Entity::Version => self
+                .store_shared::<Version>(project, line, me, |_| Ok(true))?
+                .map(|it| it.id.0),
+            Entity::Task => self
+                .store_shared::<Task>(project, line, me, |_| Ok(true))?
+                .map(|it| it.id.0),
+            Entity::Document => self
+                .store_shared::<Document>(project, line, me, |_| Ok(true))?
+                .map(|it| it.id.0),
+            Entity::Event => self
+                .store_shared::<Event>(project, line, me, |event| Ok(!self.was_erased(event)?))?
+                .map(|it| it.id.0),
             Entity::Revision => self.store_revision(project, line, me)?,
             Entity::Project => {
-                let mut row = self.row_of(project, self.project(project)?.unwrap_or_default(), line, me)?;
+                let mut row = self.row_of(
+                    project,
+                    self.project(project)?.unwrap_or_default(),
+                    line,
+                    me,
+                )?;
                 self.save_project_unstamped(&mut row)?;
                 Some(project.0)
             }
         };
         if let Some(id) = id {
             self.keep_unknown_part(project, line)?;
-            self.execute("DELETE FROM stamps WHERE entity = ? AND id = ? AND clock < 0", &[&line.entity.table(), &id])?;
-            for (field, stamp) in line.stamps.iter().filter(|(field, _)| line.entity.knows(field)) {
+            self.execute(
+                "DELETE FROM stamps WHERE entity = ? AND id = ? AND clock < 0",
+                &[&line.entity.table(), &id],
+            )?;
+            for (field, stamp) in line
+                .stamps
+                .iter()
+                .filter(|(field, _)| line.entity.knows(field))
+            {
                 self.set_stamp(&line.entity.table(), &id, field, *stamp)?;
             }
         }
@@ -218,7 +292,8 @@ impl Writer<'_> {
         me: &str,
         may_enter: impl Fn(&R) -> Result<bool>,
     ) -> Result<Option<R>> {
-        let stored: Option<R> = self.first("WHERE uid = ? AND project = ?", &[&line.uid, &project])?;
+        let stored: Option<R> =
+            self.first("WHERE uid = ? AND project = ?", &[&line.uid, &project])?;
         let is_new = stored.is_none();
         let mut row = self.row_of(project, stored.unwrap_or_default(), line, me)?;
         if !is_new {
@@ -232,7 +307,9 @@ impl Writer<'_> {
     }
 
     fn store_revision(&self, project: ProjectId, line: &Line, me: &str) -> Result<Option<i64>> {
-        let Some(mut document) = self.document_of(project, line)? else { return Ok(None) };
+        let Some(mut document) = self.document_of(project, line)? else {
+            return Ok(None);
+        };
         let stored = self.revision_like(project, line)?;
         let mut revision = self.row_of(project, stored.unwrap_or_default(), line, me)?;
         self.put_revision(&mut document, &mut revision)?;
@@ -240,7 +317,8 @@ impl Writer<'_> {
     }
 }
 
-/// Text that was let past the filter here stays as it is here. `ours` is `own` as the filter leaves it.
+/// Text that was let past the filter here stays as it is here. `ours` is `own` as the filter leaves
+/// it.
 fn keep_unfiltered(merged: &mut Line, own: &Line, ours: &Line) {
     for (name, field) in own.fields.iter().filter(|(name, _)| *name != QUOTES) {
         let filtered = ours.fields.get(name);

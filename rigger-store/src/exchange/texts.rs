@@ -14,10 +14,27 @@ use crate::secrets::{self, Secret};
 
 /// Every shared column that holds what somebody wrote. The filter and `forget` go by this list.
 pub(crate) const TEXTS: &[(Entity, &[&str])] = &[
-    (Entity::Project, &["about", "tag_prefix", "mark_code", "accent", "accent2", "form", "docs_url"]),
+    (
+        Entity::Project,
+        &[
+            "about",
+            "tag_prefix",
+            "mark_code",
+            "accent",
+            "accent2",
+            "form",
+            "docs_url",
+        ],
+    ),
     (Entity::Version, &["title", "notes", "registries"]),
-    (Entity::Task, &["title", "description", "aliases", "labels", "source"]),
-    (Entity::Event, &["body", "principle", "asked_by", "writer", "files", "source"]),
+    (
+        Entity::Task,
+        &["title", "description", "aliases", "labels", "source"],
+    ),
+    (
+        Entity::Event,
+        &["body", "principle", "asked_by", "writer", "files", "source"],
+    ),
     (Entity::Document, &["title", "slug"]),
     (Entity::Revision, &["body", "writer"]),
 ];
@@ -36,13 +53,21 @@ fn limit(entity: Entity, name: &str) -> Limit {
 impl Line {
     /// The fields that may hold what somebody wrote. Any unknown one may.
     pub(super) fn text_names(&self) -> Vec<String> {
-        let listed = TEXTS.iter().filter(|(entity, _)| *entity == self.entity).flat_map(|(_, names)| *names);
-        let held = listed.filter(|name| self.fields.contains_key(**name)).map(|name| (*name).to_owned());
+        let listed = TEXTS
+            .iter()
+            .filter(|(entity, _)| *entity == self.entity)
+            .flat_map(|(_, names)| *names);
+        let held = listed
+            .filter(|name| self.fields.contains_key(**name))
+            .map(|name| (*name).to_owned());
         held.chain(self.unknown_fields().cloned()).collect()
     }
 
     fn quotes(&self) -> Vec<Quote> {
-        self.fields.get(QUOTES).and_then(|quotes| Vec::deserialize(quotes).ok()).unwrap_or_default()
+        self.fields
+            .get(QUOTES)
+            .and_then(|quotes| Vec::deserialize(quotes).ok())
+            .unwrap_or_default()
     }
 
     fn origin(&self) -> Option<Uid> {
@@ -51,13 +76,21 @@ impl Line {
 
     /// The events that it repeats.
     pub fn quoted(&self) -> Vec<Uid> {
-        self.quotes().iter().map(|quote| quote.of).chain(self.origin()).collect()
+        self.quotes()
+            .iter()
+            .map(|quote| quote.of)
+            .chain(self.origin())
+            .collect()
     }
 
     /// Hands `edit` each text of one field, and says whether it changed any.
     pub(super) fn edit(&mut self, name: &str, mut edit: impl FnMut(Field) -> bool) -> bool {
         let limit = limit(self.entity, name);
-        let mut quotes = if name == BODY { self.quotes() } else { Vec::new() };
+        let mut quotes = if name == BODY {
+            self.quotes()
+        } else {
+            Vec::new()
+        };
         let had_quotes = !quotes.is_empty();
         let mut values = Vec::from_iter(self.fields.get_mut(name));
         let mut is_changed = false;
@@ -86,7 +119,10 @@ impl Line {
     pub fn filter(&mut self) {
         for name in &self.text_names() {
             self.edit(name, |mut field| {
-                let markers: Vec<_> = secrets::find(field.text).iter().map(Secret::replacement).collect();
+                let markers: Vec<_> = secrets::find(field.text)
+                    .iter()
+                    .map(Secret::replacement)
+                    .collect();
                 field.replace(&markers);
                 true
             });
@@ -105,8 +141,11 @@ impl Line {
             for name in ["title", "description"] {
                 let is_as_made = self.stamp(name).clock <= 0;
                 let blank = |field: Field| {
-                    let blanked =
-                        if is_as_made { FORGOTTEN.to_owned() } else { traces.blanked(field.text, &originals) };
+                    let blanked = if is_as_made {
+                        FORGOTTEN.to_owned()
+                    } else {
+                        traces.blanked(field.text, &originals)
+                    };
                     std::mem::replace(field.text, blanked.clone()) != blanked
                 };
                 if self.edit(name, blank) {
@@ -139,7 +178,11 @@ impl Line {
                 field.replace(&markers);
                 !markers.is_empty()
             };
-            let held = if name == "slug" { self.scrub_slug(needle) } else { self.edit(name, scrub) };
+            let held = if name == "slug" {
+                self.scrub_slug(needle)
+            } else {
+                self.edit(name, scrub)
+            };
             if held {
                 let stamp = self.stamps.entry(name.clone()).or_default();
                 stamp.scrubbed = stamp.scrubbed.saturating_add(1);
@@ -153,7 +196,11 @@ impl Line {
     fn scrub_slug(&mut self, needle: &Needle) -> bool {
         self.edit("slug", |field| {
             let spellings = [Some(needle.clone()), needle.as_slug()];
-            let held: Vec<Needle> = spellings.into_iter().flatten().filter(|it| it.is_in(field.text)).collect();
+            let held: Vec<Needle> = spellings
+                .into_iter()
+                .flatten()
+                .filter(|it| it.is_in(field.text))
+                .collect();
             for spelling in &held {
                 *field.text = spelling.erased_from(field.text).replace(['[', ']'], "");
             }
@@ -169,9 +216,9 @@ impl Line {
     /// Whether `other` has a value that something has since been erased from in this line.
     pub fn has_erased_from(&self, other: &Self) -> bool {
         let erased = self.stamps.iter().filter(|(_, stamp)| stamp.is_erasure());
-        erased
-            .into_iter()
-            .any(|(name, stamp)| other.stamp(name) < *stamp && other.fields.get(name) != self.fields.get(name))
+        erased.into_iter().any(|(name, stamp)| {
+            other.stamp(name) < *stamp && other.fields.get(name) != self.fields.get(name)
+        })
     }
 
     /// The strings that `forget --text` took out of `earlier`, which is this row as it was.
@@ -188,8 +235,14 @@ impl Line {
                     let runs = missing_words(old, new).into_iter().map(|span| &old[span]);
                     runs.filter(|run| splice::markers(run).is_empty()).collect()
                 };
-                let strings = taken_out(old, new).or_else(|| is_scrubbed_twice.then(missing)).unwrap_or_default();
-                needles.extend(strings.into_iter().filter_map(|string| Needle::new(string).ok()));
+                let strings = taken_out(old, new)
+                    .or_else(|| is_scrubbed_twice.then(missing))
+                    .unwrap_or_default();
+                needles.extend(
+                    strings
+                        .into_iter()
+                        .filter_map(|string| Needle::new(string).ok()),
+                );
             }
         }
         needles
@@ -202,25 +255,38 @@ impl Line {
         }
     }
 
-    /// Leaves out the fields that two machines may have filled differently when each made this row by itself.
+    /// Leaves out the fields that two machines may have filled differently when each made this row
+    /// by itself.
     pub fn without_doubtful_texts(mut self) -> Self {
         let is_made_once = self.entity == Entity::Task && !self.fields.contains_key("source");
         if !is_made_once {
             let stamps = self.stamps.clone();
-            self.fields.retain(|name, _| name == BODY || stamps.get(name).is_some_and(|stamp| stamp.clock > 0));
+            self.fields.retain(|name, _| {
+                name == BODY || stamps.get(name).is_some_and(|stamp| stamp.clock > 0)
+            });
         }
         self
     }
 
-    /// Where this machine and another have erased different strings from one value, neither may come back.
+    /// Where this machine and another have erased different strings from one value, neither may
+    /// come back.
     pub(super) fn absorb_scrubs(&mut self, ours: &Self) {
         for name in &self.text_names() {
-            let Some((theirs, own)) = self.text(name).zip(ours.text(name)) else { continue };
+            let Some((theirs, own)) = self.text(name).zip(ours.text(name)) else {
+                continue;
+            };
             let stamps = [self.stamp(name), ours.stamp(name)];
-            if theirs == own || stamps.iter().any(|stamp| stamp.scrubbed == 0) || !stamps[0].is_same_write(stamps[1]) {
+            if theirs == own
+                || stamps.iter().any(|stamp| stamp.scrubbed == 0)
+                || !stamps[0].is_same_write(stamps[1])
+            {
                 continue;
             }
-            let (later, earlier) = if stamps[0] > stamps[1] { (theirs, own) } else { (own, theirs) };
+            let (later, earlier) = if stamps[0] > stamps[1] {
+                (theirs, own)
+            } else {
+                (own, theirs)
+            };
             if stamps[0] != stamps[1] && taken_out(earlier, later).is_some() {
                 continue;
             }
@@ -241,13 +307,21 @@ fn missing_words(text: &str, other: &str) -> Vec<Range<usize>> {
     let difference = similar::TextDiff::from_words(text, other);
     let mut runs: Vec<Range<usize>> = Vec::new();
     let mut at = 0;
-    for change in difference.iter_all_changes().filter(|change| change.tag() != similar::ChangeTag::Insert) {
+    for change in difference
+        .iter_all_changes()
+        .filter(|change| change.tag() != similar::ChangeTag::Insert)
+    {
         let word = at..at + change.value().len();
         at = word.end;
-        if change.tag() == similar::ChangeTag::Equal || ["", FORGOTTEN].contains(&change.value().trim()) {
+        if change.tag() == similar::ChangeTag::Equal
+            || ["", FORGOTTEN].contains(&change.value().trim())
+        {
             continue;
         }
-        match runs.last_mut().filter(|run| text[run.end..word.start].trim().is_empty()) {
+        match runs
+            .last_mut()
+            .filter(|run| text[run.end..word.start].trim().is_empty())
+        {
             Some(run) => run.end = word.end,
             None => runs.push(word),
         }

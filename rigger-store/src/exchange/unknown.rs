@@ -1,5 +1,5 @@
-//! What a later rigger has written and this one does not know. It is kept and passed on, so that a team need not
-//! upgrade at once. It is merged, filtered and erased as any other text is.
+//! What a later rigger has written and this one does not know. It is kept and passed on, so that a
+//! team need not upgrade at once. It is merged, filtered and erased as any other text is.
 
 use std::sync::LazyLock;
 
@@ -16,7 +16,14 @@ impl Entity {
     /// Whether this rigger has a column for the field.
     pub(super) fn knows(self, field: &str) -> bool {
         fn columns<R: Travels>() -> (Entity, Vec<&'static str>) {
-            (R::ENTITY, R::default().shared_cells().into_iter().map(|(name, _)| name).collect())
+            (
+                R::ENTITY,
+                R::default()
+                    .shared_cells()
+                    .into_iter()
+                    .map(|(name, _)| name)
+                    .collect(),
+            )
         }
         static KNOWN: LazyLock<[(Entity, Vec<&str>); 6]> = LazyLock::new(|| {
             [
@@ -28,7 +35,9 @@ impl Entity {
                 columns::<Project>(),
             ]
         });
-        KNOWN.iter().any(|(entity, columns)| *entity == self && columns.contains(&field))
+        KNOWN
+            .iter()
+            .any(|(entity, columns)| *entity == self && columns.contains(&field))
     }
 }
 
@@ -53,16 +62,21 @@ impl Line {
         }
         let mut line = json!(self);
         line["type"] = self.type_name().into();
-        line.as_object_mut().map(|fields| fields.shift_remove(OWN_TYPE));
+        line.as_object_mut()
+            .map(|fields| fields.shift_remove(OWN_TYPE));
         line.to_string().into()
     }
 
     fn type_name(&self) -> &str {
-        self.text(OWN_TYPE).filter(|_| self.entity == Entity::Unknown).unwrap_or(self.entity.as_str())
+        self.text(OWN_TYPE)
+            .filter(|_| self.entity == Entity::Unknown)
+            .unwrap_or(self.entity.as_str())
     }
 
     pub(super) fn unknown_fields(&self) -> impl Iterator<Item = &String> {
-        self.fields.keys().filter(|name| *name != OWN_TYPE && !self.entity.knows(name))
+        self.fields
+            .keys()
+            .filter(|name| *name != OWN_TYPE && !self.entity.knows(name))
     }
 
     /// The line with only what there is no column for, if there is any such.
@@ -101,18 +115,28 @@ impl Reader<'_> {
 
     /// The rows that are of no type that this rigger knows.
     pub(super) fn unknown_rows(&self, project: ProjectId) -> Result<Vec<i64>> {
-        let known: Vec<&Entity> = Entity::ALL.iter().filter(|entity| **entity != Entity::Unknown).collect();
-        let sql =
-            "SELECT id FROM unknowns WHERE project = ? AND type NOT IN (SELECT value FROM json_each(?)) ORDER BY uid";
+        let known: Vec<&Entity> = Entity::ALL
+            .iter()
+            .filter(|entity| **entity != Entity::Unknown)
+            .collect();
+        let sql = "SELECT id FROM unknowns WHERE project = ? AND type NOT IN (SELECT value FROM \
+                   json_each(?)) ORDER BY uid";
         self.values(sql, &[&project, &known])
     }
 
     /// The rows with any of `forms` in an unknown part.
-    pub(crate) fn rows_with_unknown(&self, project: ProjectId, forms: &Vec<String>) -> Result<Vec<(Entity, i64)>> {
-        let sql = "SELECT id FROM unknowns WHERE project = ? AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(line, value))";
+    pub(crate) fn rows_with_unknown(
+        &self,
+        project: ProjectId,
+        forms: &Vec<String>,
+    ) -> Result<Vec<(Entity, i64)>> {
+        let sql = "SELECT id FROM unknowns WHERE project = ? AND EXISTS (SELECT 1 FROM \
+                   json_each(?) WHERE instr(line, value))";
         let mut rows = Vec::new();
         for id in self.values(sql, &[&project, forms])? {
-            let Some(part) = self.unknown_line(id)? else { continue };
+            let Some(part) = self.unknown_line(id)? else {
+                continue;
+            };
             rows.extend(self.id_like(project, &part)?.map(|id| (part.entity, id)));
         }
         Ok(rows)
@@ -122,9 +146,12 @@ impl Reader<'_> {
 impl Writer<'_> {
     /// Keeps the unknown part of `line`, and says where.
     pub(super) fn keep_unknown_part(&self, project: ProjectId, line: &Line) -> Result<Option<i64>> {
-        let Some(part) = line.unknown_part() else { return Ok(None) };
+        let Some(part) = line.unknown_part() else {
+            return Ok(None);
+        };
         let text = String::from_utf8(part.encode()).unwrap_or_default();
-        let sql = "INSERT INTO unknowns VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET line = excluded.line RETURNING id";
+        let sql = "INSERT INTO unknowns VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET line \
+                   = excluded.line RETURNING id";
         self.value(sql, &[&project, &line.uid, &line.type_name(), &text])
     }
 }

@@ -23,7 +23,11 @@ pub enum Class {
 
 impl Class {
     pub fn of(event: &Event) -> Self {
-        if event.author == Author::Git { Self::Commit } else { Self::Event(event.kind) }
+        if event.author == Author::Git {
+            Self::Commit
+        } else {
+            Self::Event(event.kind)
+        }
     }
 
     /// Stored in rowids, so new kinds go at the end of `Kind`.
@@ -39,7 +43,8 @@ impl Class {
     }
 }
 
-/// A rowid of the index. It packs class and id, so that each class is a range of rowids with the newest last.
+/// A rowid of the index. It packs class and id, so that each class is a range of rowids with the
+/// newest last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key(pub i64);
 
@@ -76,7 +81,11 @@ pub struct Entry {
 
 impl Entry {
     pub(crate) fn new(project: ProjectId, class: Class, id: i64, text: String) -> Self {
-        Self { key: Key::new(class, id), project, text }
+        Self {
+            key: Key::new(class, id),
+            project,
+            text,
+        }
     }
 
     fn terms(&self, analyser: &mut Analyser) -> String {
@@ -103,8 +112,8 @@ impl Writer<'_> {
         }
         let mut pending = self.index.borrow_mut();
         if let Some(old) = old {
-            let terms =
-                (!pending.changes.contains_key(&old.key)).then(|| old.terms(&mut self.store.analyser.borrow_mut()));
+            let terms = (!pending.changes.contains_key(&old.key))
+                .then(|| old.terms(&mut self.store.analyser.borrow_mut()));
             pending.changes.entry(old.key).or_insert((terms, None)).1 = None;
         }
         if let Some(new) = new {
@@ -116,10 +125,16 @@ impl Writer<'_> {
     pub(crate) fn flush_index(&self) -> Result<()> {
         for (Key(rowid), (old, new)) in self.index.take().changes {
             if let Some(terms) = old {
-                self.execute("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", &[&rowid, &terms])?;
+                self.execute(
+                    "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)",
+                    &[&rowid, &terms],
+                )?;
             }
             if let Some(terms) = new {
-                self.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", &[&rowid, &terms])?;
+                self.execute(
+                    "INSERT INTO search (rowid, terms) VALUES (?, ?)",
+                    &[&rowid, &terms],
+                )?;
             }
         }
         Ok(())
@@ -127,7 +142,8 @@ impl Writer<'_> {
 }
 
 impl Reader<'_> {
-    /// Analyses all text again, and fails with [`Error::Damaged`] unless the index holds exactly that.
+    /// Analyses all text again, and fails with [`Error::Damaged`] unless the index holds exactly
+    /// that.
     pub fn check_index(&self) -> Result<()> {
         let hasher = foldhash::fast::FixedState::default();
         let mut balance = 0u64;
@@ -137,26 +153,43 @@ impl Reader<'_> {
             balance = terms
                 .split(' ')
                 .filter(|term| !term.is_empty())
-                .fold(balance, |sum, term| sum.wrapping_add(hasher.hash_one((term, entry.key.0))));
+                .fold(balance, |sum, term| {
+                    sum.wrapping_add(hasher.hash_one((term, entry.key.0)))
+                });
         };
         self.each_entry::<Event>(&mut add)?;
         self.each_entry::<Task>(&mut add)?;
         self.each_entry::<Version>(&mut add)?;
         self.each_entry::<Document>(&mut add)?;
         self.connection.execute_batch(
-            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_terms USING fts5vocab (main, search, instance)",
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_terms USING fts5vocab (main, search, \
+             instance)",
         )?;
-        let mut statement = self.connection.prepare("SELECT term, doc FROM indexed_terms")?;
+        let mut statement = self
+            .connection
+            .prepare("SELECT term, doc FROM indexed_terms")?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            balance = balance.wrapping_sub(hasher.hash_one((row.get::<_, String>(0)?.as_str(), row.get::<_, i64>(1)?)));
+            balance = balance.wrapping_sub(
+                hasher.hash_one((row.get::<_, String>(0)?.as_str(), row.get::<_, i64>(1)?)),
+            );
         }
-        if balance == 0 { Ok(()) } else { Err(Error::Damaged("the search index does not agree with the rows".into())) }
+        if balance == 0 {
+            Ok(())
+        } else {
+            Err(Error::Damaged(
+                "the search index does not agree with the rows".into(),
+            ))
+        }
     }
 
     fn each_entry<R: Shared>(&self, take: &mut impl FnMut(Entry)) -> Result<()> {
         for id in self.values::<R::Id>(&format!("SELECT id FROM {}", R::TABLE), &[])? {
-            self.get::<R>(id)?.map(|row| row.entry(self)).transpose()?.flatten().map(&mut *take);
+            self.get::<R>(id)?
+                .map(|row| row.entry(self))
+                .transpose()?
+                .flatten()
+                .map(&mut *take);
         }
         Ok(())
     }

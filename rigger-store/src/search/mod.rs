@@ -1,4 +1,5 @@
-//! Full-text search: one analyser for the index and for queries, FTS5 for candidates, BM25 for their order.
+//! Full-text search: one analyser for the index and for queries, FTS5 for candidates, BM25 for
+//! their order.
 
 mod analyser;
 mod index;

@@ -1,11 +1,13 @@
 //! Finding and ordering hits at a cost that does not grow with the record.
 //!
-//! The index gives each clause's newest matches, up to a cap. The most promising are then read and scored from their text.
+//! The index gives each clause's newest matches, up to a cap. The most promising are then read and
+//! scored from their text.
 
 use foldhash::{HashMap, HashSet};
 use rigger_core::text::joined;
 use rigger_core::{
-    Author, Document, DocumentId, Event, EventId, Fate, ProjectId, Task, TaskId, Timestamp, Version, VersionId,
+    Author, Document, DocumentId, Event, EventId, Fate, ProjectId, Task, TaskId, Timestamp,
+    Version, VersionId,
 };
 
 use super::analyser::{Analyser, Token, pieces};
@@ -53,7 +55,10 @@ impl Scope {
         if self.classes.is_empty() {
             return vec![(0, i64::MAX)];
         }
-        self.classes.iter().map(|class| (Key::new(*class, 0).0, Key::last_of(*class).0)).collect()
+        self.classes
+            .iter()
+            .map(|class| (Key::new(*class, 0).0, Key::last_of(*class).0))
+            .collect()
     }
 
     /// `expression` within the project.
@@ -66,7 +71,11 @@ impl Scope {
 
     /// What only the row itself can tell.
     fn admits(&self, found: &Found) -> bool {
-        let event = if let Found::Event(event) = found { Some(event) } else { None };
+        let event = if let Found::Event(event) = found {
+            Some(event)
+        } else {
+            None
+        };
         let is_recent = self.since.is_none_or(|since| found.at() >= Some(since));
         let has_fate = self.fate.is_none() || event.is_some_and(|event| event.fate == self.fate);
         is_recent && has_fate && !(self.only_live && event.is_some_and(Event::is_outdated))
@@ -132,7 +141,12 @@ struct Pool<'a> {
 
 impl<'a> Pool<'a> {
     fn new(query: &'a Query, scope: &'a Scope) -> Self {
-        Self { query, scope, analyser: query.analyser(), candidates: Vec::new() }
+        Self {
+            query,
+            scope,
+            analyser: query.analyser(),
+            candidates: Vec::new(),
+        }
     }
 }
 
@@ -141,8 +155,13 @@ impl Reader<'_> {
     pub fn search(&self, query: &Query, scope: &Scope) -> Result<Vec<Hit>> {
         let mut query = query.clone();
         // A project's term is in all of its entries, which makes it the dearest to match.
-        let has_others = self.value::<i64>("SELECT id FROM projects WHERE id <> ?", &[&scope.project])?.is_some();
-        let scope = &Scope { project: scope.project.filter(|_| has_others), ..scope.clone() };
+        let has_others = self
+            .value::<i64>("SELECT id FROM projects WHERE id <> ?", &[&scope.project])?
+            .is_some();
+        let scope = &Scope {
+            project: scope.project.filter(|_| has_others),
+            ..scope.clone()
+        };
         let size = self.searchable(scope.project)?;
         let mut promise = HashMap::<Key, f64>::default();
         let mut weights = Vec::new();
@@ -155,8 +174,13 @@ impl Reader<'_> {
             }
             let total = matches.total.min(size);
             let weight = (1.0 + (size - total + 0.5) / (total + 0.5)).ln();
-            // Only a match of a required clause can be a hit, so those go first whatever else they hold.
-            let promised = if clause.is_required { weight + 1000.0 } else { weight };
+            // Only a match of a required clause can be a hit, so those go first whatever else they
+            // hold.
+            let promised = if clause.is_required {
+                weight + 1000.0
+            } else {
+                weight
+            };
             for key in &matches.keys {
                 *promise.entry(*key).or_default() += promised;
             }
@@ -164,23 +188,38 @@ impl Reader<'_> {
             is_capped |= matches.is_capped;
         }
         if scope.only_pinned {
-            promise = self.pinned_keys(scope)?.into_iter().map(|key| (key, 0.0)).collect();
+            promise = self
+                .pinned_keys(scope)?
+                .into_iter()
+                .map(|key| (key, 0.0))
+                .collect();
         } else if is_capped {
             self.promise_conjunctions(&query, &weights, scope, &mut promise)?;
         }
 
-        let candidates = self.candidates(&query, scope, promise, is_capped && !scope.only_pinned)?;
-        let mean_length = candidates.iter().map(|it| it.tokens.len()).sum::<usize>() as f64 / candidates.len() as f64;
-        let mut scored: Vec<_> =
-            candidates.into_iter().map(|it| (score(&query, &weights, &it, mean_length), it)).collect();
-        scored.sort_by(|(a, first), (b, second)| b.total_cmp(a).then(second.found.at().cmp(&first.found.at())));
+        let candidates =
+            self.candidates(&query, scope, promise, is_capped && !scope.only_pinned)?;
+        let mean_length = candidates.iter().map(|it| it.tokens.len()).sum::<usize>() as f64
+            / candidates.len() as f64;
+        let mut scored: Vec<_> = candidates
+            .into_iter()
+            .map(|it| (score(&query, &weights, &it, mean_length), it))
+            .collect();
+        scored.sort_by(|(a, first), (b, second)| {
+            b.total_cmp(a)
+                .then(second.found.at().cmp(&first.found.at()))
+        });
         let hit = |(_, mut it): (f64, Candidate)| {
             // An event is also found by the names of its files, which are no part of what it says.
             if let Found::Event(event) = &it.found {
-                it.text.truncate(it.text.floor_char_boundary(event.body.len()));
+                it.text
+                    .truncate(it.text.floor_char_boundary(event.body.len()));
                 it.tokens.retain(|token| token.span.end <= it.text.len());
             }
-            Hit { snippet: query.snippet(&it.text, &it.tokens), found: it.found }
+            Hit {
+                snippet: query.snippet(&it.text, &it.tokens),
+                found: it.found,
+            }
         };
         Ok(scored.into_iter().take(scope.limit).map(hit).collect())
     }
@@ -188,9 +227,18 @@ impl Reader<'_> {
     /// Pinned events are few, so each of them is a candidate.
     fn pinned_keys(&self, scope: &Scope) -> Result<Vec<Key>> {
         let mut keys = Vec::new();
-        for project in self.projects()?.iter().filter(|it| scope.project.is_none_or(|project| project == it.id)) {
+        for project in self
+            .projects()?
+            .iter()
+            .filter(|it| scope.project.is_none_or(|project| project == it.id))
+        {
             for event in self.pinned(project.id)? {
-                keys.extend(event.entry(self)?.map(|entry| entry.key).filter(|key| scope.wants(*key)));
+                keys.extend(
+                    event
+                        .entry(self)?
+                        .map(|entry| entry.key)
+                        .filter(|key| scope.wants(*key)),
+                );
             }
         }
         Ok(keys)
@@ -199,14 +247,16 @@ impl Reader<'_> {
     /// About how many entries there are to search.
     fn searchable(&self, project: Option<ProjectId>) -> Result<f64> {
         let sql = "SELECT sum(count) FROM tallies
-                   WHERE project IN (SELECT id FROM projects WHERE id = coalesce(?, id)) AND hour = 0 AND name NOT GLOB '* since'";
+                   WHERE project IN (SELECT id FROM projects WHERE id = coalesce(?, id)) AND hour \
+                   = 0 AND name NOT GLOB '* since'";
         Ok(self.value::<usize>(sql, &[&project])?.unwrap_or_default() as f64 + 10.0)
     }
 
     fn matches(&self, expression: &str, scope: &Scope) -> Result<Matches> {
         let expression = scope.confined(expression);
         let mut last = i64::MAX;
-        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid <= ? ORDER BY rowid DESC";
+        let sql =
+            "SELECT rowid FROM search WHERE search MATCH ? AND rowid <= ? ORDER BY rowid DESC";
         let mut statement = self.connection.prepare_cached(sql)?;
         let mut matches = Matches::default();
         'seek: while last >= 0 {
@@ -223,7 +273,8 @@ impl Reader<'_> {
                 let cap = RANGE_CAP.max(scope.limit);
                 if !is_wanted || taken >= cap {
                     // The older matches are taken to be as dense as the newer ones.
-                    matches.total += taken as f64 * key.id() as f64 / (newest.id() - key.id()).max(1) as f64;
+                    matches.total +=
+                        taken as f64 * key.id() as f64 / (newest.id() - key.id()).max(1) as f64;
                     matches.is_capped |= is_wanted;
                     last = key.floor() - 1;
                     continue 'seek;
@@ -237,7 +288,8 @@ impl Reader<'_> {
         Ok(matches)
     }
 
-    /// A cap hides old entries that hold several common words, so the index is also asked for the rarest together.
+    /// A cap hides old entries that hold several common words, so the index is also asked for the
+    /// rarest together.
     fn promise_conjunctions(
         &self,
         query: &Query,
@@ -245,12 +297,27 @@ impl Reader<'_> {
         scope: &Scope,
         promise: &mut HashMap<Key, f64>,
     ) -> Result<()> {
-        let mut rarest: Vec<_> = query.clauses.iter().zip(weights).filter(|(_, weight)| **weight > 0.0).collect();
-        rarest.sort_by(|a, b| b.0.is_required.cmp(&a.0.is_required).then(b.1.total_cmp(a.1)));
+        let mut rarest: Vec<_> = query
+            .clauses
+            .iter()
+            .zip(weights)
+            .filter(|(_, weight)| **weight > 0.0)
+            .collect();
+        rarest.sort_by(|a, b| {
+            b.0.is_required
+                .cmp(&a.0.is_required)
+                .then(b.1.total_cmp(a.1))
+        });
         for length in (2..=rarest.len()).filter(|&length| length <= 3 || length == rarest.len()) {
-            let expression = joined(rarest[..length].iter().map(|(clause, _)| clause.expression()), " AND ");
-            let together =
-                rarest[..length].iter().map(|(clause, weight)| *weight + if clause.is_required { 1000.0 } else { 0.0 });
+            let expression = joined(
+                rarest[..length]
+                    .iter()
+                    .map(|(clause, _)| clause.expression()),
+                " AND ",
+            );
+            let together = rarest[..length]
+                .iter()
+                .map(|(clause, weight)| *weight + if clause.is_required { 1000.0 } else { 0.0 });
             let together: f64 = together.sum();
             let keys = self.matches(&expression, scope)?.keys;
             if keys.is_empty() {
@@ -271,12 +338,26 @@ impl Reader<'_> {
         promise: HashMap<Key, f64>,
         is_capped: bool,
     ) -> Result<Vec<Candidate>> {
-        let weigh =
-            |(key, promise): (Key, f64)| (if key.is(Class::Commit) { promise * COMMIT_WEIGHT } else { promise }, key);
+        let weigh = |(key, promise): (Key, f64)| {
+            (
+                if key.is(Class::Commit) {
+                    promise * COMMIT_WEIGHT
+                } else {
+                    promise
+                },
+                key,
+            )
+        };
         let mut keys: Vec<_> = promise.into_iter().map(weigh).collect();
         // The rows that are not events are few, and their small ids say nothing of their age.
         let recency = |key: &Key| {
-            ([Class::Task, Class::Document, Class::Version].iter().any(|class| key.is(*class)), key.id(), key.0)
+            (
+                [Class::Task, Class::Document, Class::Version]
+                    .iter()
+                    .any(|class| key.is(*class)),
+                key.id(),
+                key.0,
+            )
         };
         keys.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(recency(&b.1).cmp(&recency(&a.1))));
         let mut pool = Pool::new(query, scope);
@@ -293,17 +374,21 @@ impl Reader<'_> {
         Ok(pool.candidates)
     }
 
-    /// The newest matches may all have been turned away, as where they hold a phrase's words in another order.
-    /// So the older ones are read: all of them while there is no hit, and some more to fill the list.
+    /// The newest matches may all have been turned away, as where they hold a phrase's words in
+    /// another order. So the older ones are read: all of them while there is no hit, and some more
+    /// to fill the list.
     fn look_past_caps(&self, seen: &HashSet<Key>, pool: &mut Pool) -> Result<()> {
-        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC";
+        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER \
+                   BY rowid DESC";
         let mut statement = self.connection.prepare_cached(sql)?;
         let expression = pool.scope.confined(&pool.query.expression());
         let mut spare = PAST_CAPS;
         for (first, last) in pool.scope.ranges() {
             let mut rows = statement.query((&expression, first, last))?;
             while let Some(row) = rows.next()? {
-                if pool.candidates.len() >= pool.scope.limit || (spare == 0 && !pool.candidates.is_empty()) {
+                if pool.candidates.len() >= pool.scope.limit
+                    || (spare == 0 && !pool.candidates.is_empty())
+                {
                     return Ok(());
                 }
                 let key = Key(row.get(0)?);
@@ -318,11 +403,21 @@ impl Reader<'_> {
 
     /// Adds the entry to the pool if it is a hit.
     fn consider(&self, key: Key, pool: &mut Pool) -> Result<()> {
-        let Some((found, text)) = self.load(key)?.filter(|(found, _)| pool.scope.admits(found)) else { return Ok(()) };
-        // The index knows that the words of a phrase are there, and only the text knows that they are in order.
+        let Some((found, text)) = self
+            .load(key)?
+            .filter(|(found, _)| pool.scope.admits(found))
+        else {
+            return Ok(());
+        };
+        // The index knows that the words of a phrase are there, and only the text knows that they
+        // are in order.
         let mut analysed = pieces(&text).map(|piece| (piece, pool.analyser.tokens(piece)));
         if let Some((piece, tokens)) = analysed.find(|(_, tokens)| pool.query.is_held_by(tokens)) {
-            pool.candidates.push(Candidate { found, text: piece.to_owned(), tokens });
+            pool.candidates.push(Candidate {
+                found,
+                text: piece.to_owned(),
+                tokens,
+            });
         }
         Ok(())
     }
@@ -339,21 +434,34 @@ impl Reader<'_> {
         }
     }
 
-    fn load_as<R: Shared>(&self, id: R::Id, found: fn(R) -> Found) -> Result<Option<(Found, String)>> {
-        let Some(row) = self.get::<R>(id)? else { return Ok(None) };
+    fn load_as<R: Shared>(
+        &self,
+        id: R::Id,
+        found: fn(R) -> Found,
+    ) -> Result<Option<(Found, String)>> {
+        let Some(row) = self.get::<R>(id)? else {
+            return Ok(None);
+        };
         Ok(row.entry(self)?.map(|entry| (found(row), entry.text)))
     }
 }
 
 fn score(query: &Query, weights: &[f64], candidate: &Candidate, mean_length: f64) -> f64 {
-    let places: Vec<Vec<usize>> =
-        query.clauses.iter().map(|clause| clause.places(&candidate.tokens).collect()).collect();
+    let places: Vec<Vec<usize>> = query
+        .clauses
+        .iter()
+        .map(|clause| clause.places(&candidate.tokens).collect())
+        .collect();
     let damping = K1 * (1.0 - B + B * (candidate.tokens.len() as f64 / mean_length).min(4.0));
     let mut score = 0.0;
     for (at, here) in places.iter().enumerate() {
         let count = here.len() as f64;
         score += weights[at] * count * (K1 + 1.0) / (count + damping);
-        if at > 0 && places[at - 1].iter().any(|place| here.binary_search(&(place + 1)).is_ok()) {
+        if at > 0
+            && places[at - 1]
+                .iter()
+                .any(|place| here.binary_search(&(place + 1)).is_ok())
+        {
             score += NEIGHBOURS * weights[at].min(weights[at - 1]);
         }
     }

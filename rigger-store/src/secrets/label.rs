@@ -23,19 +23,25 @@ pub(super) const CUES: [&str; 16] = [
 ];
 
 const PASSWORDS: &str = "password passwd passphrase passcode пароль";
-/// These also have everyday meanings, so alone they label nothing: `PWD=/home`, `first pass: 12 ms`.
+/// These also have everyday meanings, so alone they label nothing: `PWD=/home`, `first pass: 12
+/// ms`.
 const SHORT_PASSWORDS: &str = "pass pw pwd";
-const TOKENS: &str = "secret token credential credentials apikey secretkey accesskey authorization auth токен";
-const SECRET_KEYS: &str = "access account admin api app application auth client encryption functions licence license \
-    master private secret service session shared signing subscription write";
-const OPEN_KEYS: &str = "cache deploy foreign gpg group host idempotency issue partition pgp primary project pub \
-    public publishable routing site sort ssh unique";
+const TOKENS: &str =
+    "secret token credential credentials apikey secretkey accesskey authorization auth токен";
+const SECRET_KEYS: &str = "access account admin api app application auth client encryption \
+                           functions licence license master private secret service session shared \
+                           signing subscription write";
+const OPEN_KEYS: &str = "cache deploy foreign gpg group host idempotency issue partition pgp \
+                         primary project pub public publishable routing site sort ssh unique";
 /// Words after which a name is about a secret, and is not one: `PASSWORD_FILE`, `token_url`.
-const ABOUT: &str = "alg algo algorithm arn cmd command count dir domain endpoint env error expires expiry field file \
-    format header helper hint host id ids issuer label len length limit method mode name path policy prefix provider \
-    ref regex scheme scope size source store time timeout ttl type uri url user username var version";
+const ABOUT: &str = "alg algo algorithm arn cmd command count dir domain endpoint env error \
+                     expires expiry field file format header helper hint host id ids issuer label \
+                     len length limit method mode name path policy prefix provider ref regex \
+                     scheme scope size source store time timeout ttl type uri url user username \
+                     var version";
 /// Words after which it is still the secret itself.
-const STILL: &str = "b base dev hex live new old plain prod production stage staging str string test value";
+const STILL: &str =
+    "b base dev hex live new old plain prod production stage staging str string test value";
 
 /// What a name says of its value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +56,11 @@ pub(super) enum Label {
 
 impl Label {
     pub fn kind(self) -> &'static str {
-        if self == Self::Password { "password" } else { "secret" }
+        if self == Self::Password {
+            "password"
+        } else {
+            "secret"
+        }
     }
 
     /// `previous` is the word in front of `name`, as in "API key".
@@ -63,7 +73,10 @@ impl Label {
         let suffixes = &words[at + 1..];
         if suffixes.iter().any(|word| is_in(ABOUT, word)) {
             None
-        } else if suffixes.iter().all(|word| word.is_empty() || is_in(STILL, word)) {
+        } else if suffixes
+            .iter()
+            .all(|word| word.is_empty() || is_in(STILL, word))
+        {
             Some(label)
         } else {
             Some(Self::Doubtful)
@@ -101,13 +114,22 @@ pub(super) fn is_in(list: &str, word: &str) -> bool {
 /// The words of a name in any convention, in lower case and without the digits that number it.
 pub(super) fn words(name: &str) -> Vec<String> {
     let mut words = Vec::new();
-    for part in name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()) {
+    for part in name
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|part| !part.is_empty())
+    {
         match humps(part) {
             humps if humps.is_empty() => words.push(part),
             humps => words.extend(humps),
         }
     }
-    words.iter().map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase()).collect()
+    words
+        .iter()
+        .map(|word| {
+            word.trim_end_matches(|c: char| c.is_ascii_digit())
+                .to_lowercase()
+        })
+        .collect()
 }
 
 /// Whether a variable of this name holds a credential.
@@ -115,8 +137,11 @@ pub fn names_a_secret(name: &str) -> bool {
     Label::of(name, "").is_some()
 }
 
-/// Whether a variable of this name only says how or where something is done: `AWS_REGION`, `ANTHROPIC_MODEL`.
+/// Whether a variable of this name only says how or where something is done: `AWS_REGION`,
+/// `ANTHROPIC_MODEL`.
 pub(super) fn names_a_setting(name: &str) -> bool {
-    let is_setting = |last: &String| is_in(ABOUT, last) || is_in("home level model profile project region", last);
+    let is_setting = |last: &String| {
+        is_in(ABOUT, last) || is_in("home level model profile project region", last)
+    };
     words(name).last().is_some_and(is_setting)
 }

@@ -6,7 +6,8 @@ use super::Secret;
 use super::label::{CUES, Label, is_in};
 use super::value::{Likeness, is_code, is_hyphenated};
 
-/// No name is longer, and no label stands further from its value. Both keep the work linear in the text.
+/// No name is longer, and no label stands further from its value. Both keep the work linear in the
+/// text.
 const LONGEST_NAME: usize = 100;
 const LONGEST_VALUE: usize = 8192;
 const QUOTES: [char; 6] = ['"', '\'', '`', '“', '‘', '«'];
@@ -37,7 +38,10 @@ struct Assignment<'a> {
 
 pub(super) fn find(text: &str) -> Vec<Secret> {
     let lower = text.to_ascii_lowercase();
-    let mut cues: Vec<usize> = CUES.iter().flat_map(|cue| memchr::memmem::find_iter(lower.as_bytes(), cue)).collect();
+    let mut cues: Vec<usize> = CUES
+        .iter()
+        .flat_map(|cue| memchr::memmem::find_iter(lower.as_bytes(), cue))
+        .collect();
     cues.sort_unstable();
     let mut found = Vec::new();
     let mut read_to = 0;
@@ -49,7 +53,10 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
         read_to = name.end;
         if let Some(assignment) = Assignment::read(text, name).filter(Assignment::holds_a_secret) {
             read_to = assignment.value.end;
-            found.push(Secret { span: assignment.value, kind: assignment.label.kind() });
+            found.push(Secret {
+                span: assignment.value,
+                kind: assignment.label.kind(),
+            });
         }
     }
     found
@@ -61,8 +68,15 @@ fn is_in_name(c: char) -> bool {
 
 /// The whole name that has the byte at `cue`.
 fn name_around(text: &str, cue: usize) -> Range<usize> {
-    let before = text[..cue].chars().rev().take(LONGEST_NAME).take_while(|c| is_in_name(*c));
-    let after = text[cue..].chars().take(LONGEST_NAME).take_while(|c| is_in_name(*c));
+    let before = text[..cue]
+        .chars()
+        .rev()
+        .take(LONGEST_NAME)
+        .take_while(|c| is_in_name(*c));
+    let after = text[cue..]
+        .chars()
+        .take(LONGEST_NAME)
+        .take_while(|c| is_in_name(*c));
     cue - before.map(char::len_utf8).sum::<usize>()..cue + after.map(char::len_utf8).sum::<usize>()
 }
 
@@ -86,38 +100,66 @@ fn joint(rest: &str) -> Option<(Joint, &str)> {
     let unwrapped = rest.trim_start_matches(['"', '\'', '`', '\\', ']', '*']);
     let spaced = without_spaces(unwrapped);
     let is_closed = unwrapped.len() < rest.len();
-    if ["==", "::", "://"].iter().any(|operator| spaced.starts_with(operator)) {
+    if ["==", "::", "://"]
+        .iter()
+        .any(|operator| spaced.starts_with(operator))
+    {
         return None;
     }
-    if let Some(value) = unwrapped.strip_prefix('=').filter(|value| !value.starts_with([' ', '>'])) {
+    if let Some(value) = unwrapped
+        .strip_prefix('=')
+        .filter(|value| !value.starts_with([' ', '>']))
+    {
         return Some((Joint::Tight, value));
     }
-    if let Some(value) = ["=>", ":=", "=", ":", "："].iter().find_map(|mark| spaced.strip_prefix(mark)) {
+    if let Some(value) = ["=>", ":=", "=", ":", "："]
+        .iter()
+        .find_map(|mark| spaced.strip_prefix(mark))
+    {
         let value = without_spaces(value.trim_start_matches("** "));
-        return Some((Joint::Loose, on_next_line(value).unwrap_or_else(|| after_type(value))));
+        return Some((
+            Joint::Loose,
+            on_next_line(value).unwrap_or_else(|| after_type(value)),
+        ));
     }
     // A name and its value as two fields of JSON.
-    let sibling = unwrapped.strip_prefix(',').and_then(|next| next.trim_start().strip_prefix(r#""value":"#));
+    let sibling = unwrapped
+        .strip_prefix(',')
+        .and_then(|next| next.trim_start().strip_prefix(r#""value":"#));
     if let Some(value) = sibling {
         return Some((Joint::Loose, without_spaces(value)));
     }
     // `<password>…</password>`, and `define('PASSWORD', '…')`.
-    let element = rest.strip_prefix('>').filter(|value| value.split('<').nth(1).is_some_and(|it| it.starts_with('/')));
-    let argument = unwrapped.strip_prefix(',').map(without_spaces).filter(|it| is_closed && it.starts_with(QUOTES));
+    let element = rest.strip_prefix('>').filter(|value| {
+        value
+            .split('<')
+            .nth(1)
+            .is_some_and(|it| it.starts_with('/'))
+    });
+    let argument = unwrapped
+        .strip_prefix(',')
+        .map(without_spaces)
+        .filter(|it| is_closed && it.starts_with(QUOTES));
     if let Some(value) = element {
         return Some((Joint::Loose, value));
     }
     // Kubernetes gives a variable's name on one line and its value on the next.
-    if let Some(value) = spaced.strip_prefix(['\r', '\n']).and_then(|next| next.trim_start().strip_prefix("value: ")) {
+    if let Some(value) = spaced
+        .strip_prefix(['\r', '\n'])
+        .and_then(|next| next.trim_start().strip_prefix("value: "))
+    {
         return Some((Joint::Loose, value));
     }
-    let after_space = (spaced.len() < unwrapped.len()).then(|| after_verb(spaced).unwrap_or((Joint::Space, spaced)));
+    let after_space = (spaced.len() < unwrapped.len())
+        .then(|| after_verb(spaced).unwrap_or((Joint::Space, spaced)));
     after_space.or(argument.map(|value| (Joint::Space, value)))
 }
 
 /// YAML lets a value stand alone on the next line, further in.
 fn on_next_line(text: &str) -> Option<&str> {
-    let next = text.trim_start_matches(['|', '>', '-', '+', '\r']).strip_prefix("\n ")?;
+    let next = text
+        .trim_start_matches(['|', '>', '-', '+', '\r'])
+        .strip_prefix("\n ")?;
     let value = without_spaces(next);
     let line = value.lines().next()?.trim_end();
     (!line.contains([' ', ':'])).then_some(value)
@@ -126,24 +168,35 @@ fn on_next_line(text: &str) -> Option<&str> {
 /// In `password: str = "…"` the value comes after the type.
 fn after_type(text: &str) -> &str {
     let (_, rest) = first_word(text.trim_start_matches('&'));
-    rest.strip_prefix("= ").filter(|value| value.starts_with(QUOTES)).unwrap_or(text)
+    rest.strip_prefix("= ")
+        .filter(|value| value.starts_with(QUOTES))
+        .unwrap_or(text)
 }
 
 /// What follows "is", or "for the staging box is".
 fn after_verb(text: &str) -> Option<(Joint, &str)> {
     let (opening, _) = first_word(text);
-    let most_words = if is_in("at for in of on to для от", opening) { 6 } else { 1 };
+    let most_words = if is_in("at for in of on to для от", opening) {
+        6
+    } else {
+        1
+    };
     let mut rest = text;
     for _ in 0..most_words {
         let (word, after) = first_word(rest);
         if is_in("is was are", word) || after.starts_with(": ") {
             let value = without_spaces(after.trim_start_matches(':'));
-            let value = ["now ", "still ", "just "].iter().find_map(|word| value.strip_prefix(word)).unwrap_or(value);
+            let value = ["now ", "still ", "just "]
+                .iter()
+                .find_map(|word| value.strip_prefix(word))
+                .unwrap_or(value);
             return Some((Joint::Verb, value));
         }
         rest = after.trim_start_matches(['.', '@']);
     }
-    let joined = ["to ", "- ", "— ", "– ", "-> "].iter().find_map(|word| text.strip_prefix(word));
+    let joined = ["to ", "- ", "— ", "– ", "-> "]
+        .iter()
+        .find_map(|word| text.strip_prefix(word));
     joined.map(|value| (Joint::Space, value))
 }
 
@@ -159,7 +212,9 @@ fn quoted(text: &str) -> Option<Range<usize>> {
     let inner = unescaped.strip_prefix(QUOTES)?;
     let is_escaped = unescaped.len() < text.len();
     let line = inner.lines().next()?;
-    let (length, _) = line.match_indices(closing).find(|(at, _)| is_escaped || !line[..*at].ends_with('\\'))?;
+    let (length, _) = line
+        .match_indices(closing)
+        .find(|(at, _)| is_escaped || !line[..*at].ends_with('\\'))?;
     let start = text.len() - inner.len();
     Some(start..start + line[..length].trim_end_matches('\\').len())
 }
@@ -173,9 +228,16 @@ fn unquoted(text: &str) -> &str {
         '\\' => text[at + 1..].starts_with(['n', '"']),
         _ => c.is_whitespace() || QUOTES.contains(c) || "”’»，。".contains(*c),
     };
-    let length = text.char_indices().find(ends_at).map_or(text.len(), |(at, _)| at);
+    let length = text
+        .char_indices()
+        .find(ends_at)
+        .map_or(text.len(), |(at, _)| at);
     let word = &text[..length];
-    if word.ends_with("...") { word } else { word.trim_end_matches(['.', ',', ';', ':', ')', ']', '}', '?']) }
+    if word.ends_with("...") {
+        word
+    } else {
+        word.trim_end_matches(['.', ',', ';', ':', ')', ']', '}', '?'])
+    }
 }
 
 impl<'a> Assignment<'a> {
@@ -193,7 +255,17 @@ impl<'a> Assignment<'a> {
             let bare = rest.trim_start_matches(QUOTES);
             end - bare.len()..end - bare.len() + unquoted(bare).len()
         });
-        Some(Self { text, name, label, joint, value, is_quoted }.past_scheme(end))
+        Some(
+            Self {
+                text,
+                name,
+                label,
+                joint,
+                value,
+                is_quoted,
+            }
+            .past_scheme(end),
+        )
     }
 
     /// In `Authorization: Bearer …` the secret comes after the scheme.
@@ -207,16 +279,30 @@ impl<'a> Assignment<'a> {
         let start = end - credential.len();
         let value = start..start + unquoted(credential).len();
         // A short login in base64 may have no digit.
-        let is_encoded = value.len() >= 8 && self.text[value.clone()].chars().skip(1).any(char::is_uppercase);
-        let label = if is_encoded && scheme.eq_ignore_ascii_case("basic") { Label::Password } else { Label::Token };
-        Self { value, label, is_quoted: label == Label::Password, ..self }
+        let is_encoded = value.len() >= 8
+            && self.text[value.clone()]
+                .chars()
+                .skip(1)
+                .any(char::is_uppercase);
+        let label = if is_encoded && scheme.eq_ignore_ascii_case("basic") {
+            Label::Password
+        } else {
+            Label::Token
+        };
+        Self {
+            value,
+            label,
+            is_quoted: label == Label::Password,
+            ..self
+        }
     }
 
     fn holds_a_secret(&self) -> bool {
         let value = &self.text[self.value.clone()];
         let is_set = self.is_variable() && self.joint != Joint::Space;
         let is_only_a_hash = self.label == Label::Doubtful && !is_set && self.is_hash();
-        let is_a_name = self.label == Label::Token && !is_set && !self.is_quoted && is_hyphenated(value);
+        let is_a_name =
+            self.label == Label::Token && !is_set && !self.is_quoted && is_hyphenated(value);
         if is_only_a_hash || is_a_name || (!self.is_quoted && is_code(value)) {
             return false;
         }
@@ -246,7 +332,8 @@ impl<'a> Assignment<'a> {
         name.contains('_') && !name.contains(char::is_lowercase)
     }
 
-    /// Commits, fingerprints and public keys' ids are as random as a secret, and far more often written down.
+    /// Commits, fingerprints and public keys' ids are as random as a secret, and far more often
+    /// written down.
     fn is_hash(&self) -> bool {
         let value = self.text[self.value.clone()].trim_start_matches("0x");
         [16, 40, 64].contains(&value.len()) && value.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -259,7 +346,8 @@ impl<'a> Assignment<'a> {
 
     /// Whether it reads as a line of YAML or of an INI file.
     fn is_alone_on_its_line(&self) -> bool {
-        let unqualified = before(self.text, self.name.start).trim_end_matches(|c| is_in_name(c) || c == '.');
+        let unqualified =
+            before(self.text, self.name.start).trim_end_matches(|c| is_in_name(c) || c == '.');
         let unindented = unqualified.trim_end_matches([' ', '\t', '-']);
         let is_first = unindented.is_empty() || unindented.ends_with('\n');
         let after = without_spaces(&self.text[self.value.end..]);

@@ -1,7 +1,7 @@
 //! The filter that keeps credentials out of the record.
 //!
-//! A secret is known by its own form, as a vendor's key is, or by the label in front of it. A false alarm destroys
-//! text, so what follows a label must also look like a secret.
+//! A secret is known by its own form, as a vendor's key is, or by the label in front of it. A false
+//! alarm destroys text, so what follows a label must also look like a secret.
 
 mod forms;
 mod label;
@@ -27,11 +27,15 @@ pub struct Secret {
 
 impl Secret {
     pub fn replacement(&self) -> Replacement {
-        Replacement { span: self.span.clone(), text: splice::redacted(self.kind) }
+        Replacement {
+            span: self.span.clone(),
+            text: splice::redacted(self.kind),
+        }
     }
 }
 
-/// The credentials in `text`, in order. Where two overlap they are one, named by the form that was recognised.
+/// The credentials in `text`, in order. Where two overlap they are one, named by the form that was
+/// recognised.
 pub fn find(text: &str) -> Vec<Secret> {
     let mut found = forms::find(text);
     found.extend(labelled::find(text));
@@ -73,7 +77,8 @@ pub fn redacted(text: &str) -> String {
     text
 }
 
-/// Whether a variable may hold a credential. It is taken to, unless its name or its value says otherwise.
+/// Whether a variable may hold a credential. It is taken to, unless its name or its value says
+/// otherwise.
 pub fn may_be_secret(name: &str, value: &str) -> bool {
     if names_a_secret(name) || !find(value).is_empty() {
         return true;

@@ -13,14 +13,23 @@ fn filler(length: usize) -> String {
 #[test]
 fn every_form_is_replaced_once_and_for_all() {
     let samples = [
-        ("", format!("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", filler(64))),
+        (
+            "",
+            format!(
+                "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
+                filler(64)
+            ),
+        ),
         ("", format!("ghp_{}", filler(36))),
         ("", format!("github_pat_{}_{}", filler(22), filler(59))),
         ("", format!("glpat-{}", filler(20))),
         ("", format!("AKIA{}", filler(16).to_uppercase())),
         ("AWS_SECRET_ACCESS_KEY=", filler(40)),
         ("", format!("xoxb-1234567890-{}", filler(24))),
-        ("https://hooks.slack.com/services/", format!("T01/B02/{}", filler(24))),
+        (
+            "https://hooks.slack.com/services/",
+            format!("T01/B02/{}", filler(24)),
+        ),
         ("", format!("sk_live_{}", filler(24))),
         ("", format!("sk-ant-api03-{}", filler(64))),
         ("", format!("sk-proj-{}", filler(48))),

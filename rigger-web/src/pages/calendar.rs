@@ -18,20 +18,49 @@ pub fn page(cx: &Context, request: &Request) -> Page {
     let content = html! {
         div.heading {
             h1 { "Calendar" }
-            nav.chips aria-label="Weeks" { a href={ "?from=" (from.plus(-4)) } { "Earlier" } a href="?" { "Now" } a href={ "?from=" (from.plus(4)) } { "Later" } }
+            nav.chips aria-label="Weeks" {
+                a href={ "?from=" (from.plus(-4)) } { "Earlier" }
+                a href="?" { "Now" }
+                a href={ "?from=" (from.plus(4)) } { "Later" }
+            }
         }
-        @if calendar.projects.is_empty() { (empty("Nothing ships in these weeks", "`rigger version plan VERSION --week WEEK` plans a release.")) } @else {
+        @if calendar.projects.is_empty() {
+            ({
+                empty(
+                    "Nothing ships in these weeks",
+                    "`rigger version plan VERSION --week WEEK` plans a release.",
+                )
+            })
+        } @else {
             div.card.scroll tabindex="0" {
                 table.calendar {
-                    thead { tr { td {} @for week in &calendar.weeks { th.now[*week == calendar.now] scope="col" { (week) br; span.muted { (week.friday().strftime("%-d %b")) } } } } }
+                    thead {
+                        tr {
+                            td {}
+                            @for week in &calendar.weeks {
+                                th.now[*week == calendar.now] scope="col" {
+                                    (week)
+                                    br;
+                                    span.muted { (week.friday().strftime("%-d %b")) }
+                                }
+                            }
+                        }
+                    }
                     tbody {
                         @for row in &calendar.projects {
                             tr {
-                                th scope="row" { a href=(address(&row.project, "")) { (row.project) } }
+                                th scope="row" {
+                                    a href=(address(&row.project, "")) { (row.project) }
+                                }
                                 @for week in &calendar.weeks {
                                     td.now[*week == calendar.now] {
                                         @for cell in row.cells.iter().filter(|cell| cell.week == *week) {
-                                            span.badge data-is=(cell.standing) title={ (cell.label) ", " (cell.standing) } { (sign(cell.standing)) " " (cell.version) } " "
+                                            span
+                                                .badge
+                                                data-is=(cell.standing)
+                                                title={ (cell.label) ", " (cell.standing) }
+                                            { (sign(cell.standing)) " " (cell.version) }
+                                            " "
                                         }
                                     }
                                 }
@@ -40,7 +69,11 @@ pub fn page(cx: &Context, request: &Request) -> Page {
                     }
                 }
             }
-            p.meta { @for standing in Timing::ALL { span.badge data-is=(standing) { (sign(*standing)) " " (standing) } } }
+            p.meta {
+                @for standing in Timing::ALL {
+                    span.badge data-is=(standing) { (sign(*standing)) " " (standing) }
+                }
+            }
         }
     };
     Ok(("Calendar".into(), content))

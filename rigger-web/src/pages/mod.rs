@@ -26,7 +26,10 @@ pub struct Request(HashMap<String, String>);
 
 impl Request {
     fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str).filter(|value| !value.trim().is_empty())
+        self.0
+            .get(name)
+            .map(String::as_str)
+            .filter(|value| !value.trim().is_empty())
     }
 
     fn parsed<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
@@ -61,14 +64,29 @@ pub fn routes() -> Router<Arc<App>> {
         let serve = move |State(app): State<Arc<App>>,
                           parts: RawPathParams,
                           Query(mut query): Query<HashMap<String, String>>| {
-            query.extend(parts.iter().map(|(name, value)| (name.to_owned(), value.to_owned())));
+            query.extend(
+                parts
+                    .iter()
+                    .map(|(name, value)| (name.to_owned(), value.to_owned())),
+            );
             layout::blocking(app, move |cx| {
                 let request = Request(query);
-                let redacted = html! { @if request.get("redacted").is_some() { p.notice role="status" { "What looked like a secret was replaced by a marker." } } };
-                match render(cx, &request) {
-                    Ok((title, content)) => {
-                        layout::frame(&title, request.get("q").unwrap_or_default(), &html! { (redacted) (content) })
+                let redacted = html! {
+                    @if request.get("redacted").is_some() {
+                        p.notice role="status" {
+                            "What looked like a secret was replaced by a marker."
+                        }
                     }
+                };
+                match render(cx, &request) {
+                    Ok((title, content)) => layout::frame(
+                        &title,
+                        request.get("q").unwrap_or_default(),
+                        &html! {
+                            (redacted)
+                            (content)
+                        },
+                    ),
                     Err(error) => layout::failure(&error, None),
                 }
             })
@@ -92,8 +110,17 @@ fn in_project(place: &Place, tab: &str, content: &Markup) -> Page {
         }
         p.muted { (project.about.as_ref().unwrap_or(&project.path)) }
         nav.tabs aria-label="Project" {
-            @for (page, name) in [("", "Plan"), ("/timeline", "Timeline"), ("/diary", "Diary"), ("/packet", "Packet")] {
-                a href=(address(&project.name, page)) aria-current=[(name == tab).then_some("page")] { (name) }
+            @for (page, name) in {
+                [
+                    ("", "Plan"),
+                    ("/timeline", "Timeline"),
+                    ("/diary", "Diary"),
+                    ("/packet", "Packet"),
+                ]
+            } {
+                a href=(address(&project.name, page)) aria-current=[(name == tab).then_some("page")] {
+                    (name)
+                }
             }
         }
         (content)

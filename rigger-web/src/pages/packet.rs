@@ -24,8 +24,15 @@ pub fn page(cx: &Context, request: &Request) -> Page {
     };
     let content = html! {
         form.act {
-            label { "Budget " input type="number" name="budget" min="1" value=(budget); }
-            input name="about" value=[request.get("about")] placeholder="What the work is about" aria-label="What the work is about";
+            label {
+                "Budget "
+                input type="number" name="budget" min="1" value=(budget);
+            }
+            input
+                name="about"
+                value=[request.get("about")]
+                placeholder="What the work is about"
+                aria-label="What the work is about";
             button { "Build" }
         }
         @match &built {
@@ -33,27 +40,64 @@ pub fn page(cx: &Context, request: &Request) -> Page {
             Ok(packet) => {
                 @let dropped = packet.dropped.as_deref().unwrap_or_default();
                 section.card {
-                    div.spread { h2 { "Cost" } span.muted.figure { (packet.tokens()) " of " (budget) " tokens" } }
-                    svg.bar viewBox={ "0 0 " (budget) " 1" } preserveAspectRatio="none" role="img" aria-label="What each section costs" {
+                    div.spread {
+                        h2 { "Cost" }
+                        span.muted.figure { (packet.tokens()) " of " (budget) " tokens" }
+                    }
+                    svg .bar
+                        viewBox={ "0 0 " (budget) " 1" }
+                        preserveAspectRatio="none"
+                        role="img"
+                        aria-label="What each section costs"
+                    {
                         @for (at, cost) in packet.costs.iter().enumerate() {
-                            rect data-section=(cost.section) x=(packet.costs[..at].iter().map(|it| it.tokens).sum::<usize>()) width=(cost.tokens) height="1" {}
+                            rect
+                                data-section=(cost.section)
+                                x=(packet.costs[..at].iter().map(|it| it.tokens).sum::<usize>())
+                                width=(cost.tokens)
+                                height="1" {}
                         }
                     }
-                    ul.legend { @for cost in &packet.costs { li data-section=(cost.section) { (cost.section) " " span.muted.figure { (cost.tokens) } } } }
+                    ul.legend {
+                        @for cost in &packet.costs {
+                            li data-section=(cost.section) {
+                                (cost.section)
+                                " "
+                                span.muted.figure { (cost.tokens) }
+                            }
+                        }
+                    }
                 }
                 div.columns {
                     pre.card.packet tabindex="0" { (packet.text()) }
                     aside.card {
                         h2.label { "Left out" }
-                        @if dropped.is_empty() { p.muted { "The budget refused nothing." } }
-                        @for it in dropped.iter().take(SHOWN) {
-                            p { (badge(it.kind)) " " a href=(address(place.name(), &format!("/event/{}", it.id))) { (it.head) } " " span.muted.figure { (it.tokens) "t" } }
+                        @if dropped.is_empty() {
+                            p.muted { "The budget refused nothing." }
                         }
-                        @if dropped.len() > SHOWN { p.muted { "And " (dropped.len() - SHOWN) " more." } }
-                        @if packet.events_beyond_window > 0 { p.muted { (count(packet.events_beyond_window, "older event")) " beyond the window." } }
+                        @for it in dropped.iter().take(SHOWN) {
+                            p {
+                                (badge(it.kind))
+                                " "
+                                a href=(address(place.name(), &format!("/event/{}", it.id))) {
+                                    (it.head)
+                                }
+                                " "
+                                span.muted.figure { (it.tokens) "t" }
+                            }
+                        }
+                        @if dropped.len() > SHOWN {
+                            p.muted { "And " (dropped.len() - SHOWN) " more." }
+                        }
+                        @if packet.events_beyond_window > 0 {
+                            p.muted {
+                                (count(packet.events_beyond_window, "older event"))
+                                " beyond the window."
+                            }
+                        }
                     }
                 }
-            },
+            }
         }
     };
     in_project(&place, "Packet", &content)

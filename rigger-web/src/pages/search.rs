@@ -8,14 +8,30 @@ use super::{Page, Request};
 use crate::layout::{address, badge, empty, encoded};
 
 pub fn page(cx: &Context, request: &Request) -> Page {
-    let [query, project, kind] = ["q", "project", "kind"].map(|name| request.get(name).map(str::to_owned));
-    let find = search::Find { query, project, kind, limit: Some(40), ..Default::default() };
-    let hits = if find.query.is_some() { search::find(cx, &find)?.hits } else { Vec::new() };
+    let [query, project, kind] =
+        ["q", "project", "kind"].map(|name| request.get(name).map(str::to_owned));
+    let find = search::Find {
+        query,
+        project,
+        kind,
+        limit: Some(40),
+        ..Default::default()
+    };
+    let hits = if find.query.is_some() {
+        search::find(cx, &find)?.hits
+    } else {
+        Vec::new()
+    };
     let content = html! {
         h1 { "Search" }
-        @if find.query.is_none() { (empty("Ask in your own words", "A whole question works, and so does a \"quoted phrase\".")) }
-        @else if hits.is_empty() { (empty("Nothing was found", "Try fewer words, or other ones.")) }
-        @else {
+        @if find.query.is_none() {
+            ({
+                empty(
+                    "Ask in your own words",
+                    "A whole question works, and so does a \"quoted phrase\".",
+                )
+            })
+        } @else if hits.is_empty() { (empty("Nothing was found", "Try fewer words, or other ones.")) } @else {
             ul.card.rows.timeline {
                 @for hit in &hits { (row(hit)) }
             }
@@ -35,7 +51,9 @@ fn row(hit: &Hit) -> Markup {
     let href = address(&hit.project, &format!("{page}{}", encoded(&hit.id)));
     html! {
         li {
-            time.muted { @if let Some(date) = hit.date { (date) } }
+            time.muted {
+                @if let Some(date) = hit.date { (date) }
+            }
             span.kind { (badge(hit.kind)) }
             a.grow href=(href) { (hit.text) }
             span.muted { (hit.project) }

@@ -9,19 +9,30 @@ fn as_assistant(shell: &Shell) -> Shell {
 #[test]
 fn an_answer_leads_its_line_and_the_question_is_said_once() {
     let shell = Shell::orchard();
-    shell.feed("note --kind question -", "Which store?\n\nOption A is Redis. Option B is SQLite.");
+    shell.feed(
+        "note --kind question -",
+        "Which store?\n\nOption A is Redis. Option B is SQLite.",
+    );
     as_assistant(&shell).ok("resolve 1 'Use SQLite, option B.'");
     let packet = shell.ok("context");
-    assert!(packet.contains("decision · (relayed) Use SQLite, option B. (answers [1])\n"), "{packet}");
+    assert!(
+        packet.contains("decision · (relayed) Use SQLite, option B. (answers [1])\n"),
+        "{packet}"
+    );
     assert_eq!(packet.matches("Which store?").count(), 1);
 
     shell.ok("amend 1 'Which cache?'");
     as_assistant(&shell).all_ok("amend 2 'Use SQLite.'\npin 4");
     for serial in 0..30 {
-        shell.ok(&format!("note 'Finding number {serial} about the pump and its hose'"));
+        shell.ok(&format!(
+            "note 'Finding number {serial} about the pump and its hose'"
+        ));
     }
     let packet = shell.ok("context --budget 400");
-    assert!(packet.contains("(pinned) (relayed) Use SQLite. (answers [3]: Which cache?)\n"), "{packet}");
+    assert!(
+        packet.contains("(pinned) (relayed) Use SQLite. (answers [3]: Which cache?)\n"),
+        "{packet}"
+    );
     assert!(shell.ok("event 3").contains("see [4]") && !shell.ok("doctor").contains("follow"));
 }
 
@@ -29,7 +40,10 @@ fn an_answer_leads_its_line_and_the_question_is_said_once() {
 fn a_wish_says_what_became_of_it_also_to_who_asked() {
     let shell = Shell::orchard();
     shell.all_ok("project service shed\nversion add v0.1.0");
-    shell.all_ok("wish --from shed 'Dr. Lee wants a report.'\nwish --from shed 'A moat'\nproject rename shed barn");
+    shell.all_ok(
+        "wish --from shed 'Dr. Lee wants a report.'\nwish --from shed 'A moat'\nproject rename \
+         shed barn",
+    );
     insta::assert_snapshot!(shell.transcript(
         "resolve 1 --into v0.1.0
         resolve 2 --decline 'Too wet.'
@@ -62,8 +76,17 @@ fn a_red_gate_stays_red() {
     shell.ok("project set --gate 'exit 1'");
     shell.fails("gate");
     shell.fails("amend 1 green");
-    for attempt in ["amend 1 green", "retract 1", "note --kind finding --supersedes 1 green"] {
-        assert!(as_assistant(&shell).fails(attempt).contains("rigger itself saw"), "{attempt}");
+    for attempt in [
+        "amend 1 green",
+        "retract 1",
+        "note --kind finding --supersedes 1 green",
+    ] {
+        assert!(
+            as_assistant(&shell)
+                .fails(attempt)
+                .contains("rigger itself saw"),
+            "{attempt}"
+        );
     }
     shell.ok("retract 1");
 }

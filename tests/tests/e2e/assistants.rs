@@ -13,13 +13,30 @@ fn mcp(shell: &Shell, requests: &[(&str, Value)]) -> Vec<Value> {
     );
     let mut input = b"not json\n{\"jsonrpc\":\"2.0\",\"id\":99,\"result\":{}}\n\xff\n".to_vec();
     for (id, (method, params)) in [&hello].into_iter().chain(requests).enumerate() {
-        writeln!(input, "{}\n{{", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).unwrap();
+        writeln!(
+            input,
+            "{}\n{{",
+            json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
+        )
+        .unwrap();
     }
     let mut child = shell.command(binary("rigger-mcp"), "").spawn().unwrap();
     child.stdin.take().unwrap().write_all(&input).unwrap();
-    let replies: Vec<Value> =
-        shell.wait(child).stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    (1..=requests.len()).map(|id| replies.iter().find(|reply| reply["id"] == id).unwrap().clone()).collect()
+    let replies: Vec<Value> = shell
+        .wait(child)
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    (1..=requests.len())
+        .map(|id| {
+            replies
+                .iter()
+                .find(|reply| reply["id"] == id)
+                .unwrap()
+                .clone()
+        })
+        .collect()
 }
 
 fn call(name: &str, arguments: Value) -> (&'static str, Value) {
@@ -31,12 +48,21 @@ fn an_assistant_works_through_the_tools() {
     let shell = Shell::orchard();
     let calls = [
         call("session", json!({"action": "start"})),
-        call("plan", json!({"action": "stage", "version": "v0.1.0", "title": "Water"})),
+        call(
+            "plan",
+            json!({"action": "stage", "version": "v0.1.0", "title": "Water"}),
+        ),
         call("plan", json!({"action": "add", "title": "lay pipe"})),
         call("plan", json!({"action": "claim", "task": "lay"})),
         call("plan", json!({"action": "close", "task": 1})),
-        call("record_decision", json!({"text": "Water at dawn.", "files": ["pump.rs"]})),
-        call("revise", json!({"id": 1, "action": "amend", "text": "Water at dusk."})),
+        call(
+            "record_decision",
+            json!({"text": "Water at dawn.", "files": ["pump.rs"]}),
+        ),
+        call(
+            "revise",
+            json!({"id": 1, "action": "amend", "text": "Water at dusk."}),
+        ),
         call("ask_owner", json!({"text": "Litres?", "due": "friday"})),
         call("resolve", json!({"id": "3", "answer": "Yes."})),
         call("set_next_step", json!({"text": "Fit the pump."})),
@@ -51,12 +77,19 @@ fn an_assistant_works_through_the_tools() {
     let said = |reply: &Value| {
         format!(
             "{}{}\n",
-            if reply["result"]["isError"] == true { "! " } else { "" },
+            if reply["result"]["isError"] == true {
+                "! "
+            } else {
+                ""
+            },
             reply["result"]["content"][0]["text"].as_str().unwrap()
         )
     };
     insta::assert_snapshot!(replies[..15].iter().map(said).collect::<String>());
-    assert_eq!(replies[15]["result"]["content"][0]["text"], shell.ok("context"));
+    assert_eq!(
+        replies[15]["result"]["content"][0]["text"],
+        shell.ok("context")
+    );
     assert_eq!(shell.json("event 2")["event"]["author"], "assistant");
 }
 
@@ -71,8 +104,14 @@ fn the_server_offers_its_prompt_and_resources_and_refuses_what_it_has_not() {
     ];
     let replies = mcp(&shell, &requests);
     let packet = shell.ok("context");
-    assert_eq!(replies[0]["result"]["messages"][0]["content"]["text"], packet);
-    assert_eq!(column(&replies[1]["result"]["resources"], "uri"), ["rigger://orchard/context"]);
+    assert_eq!(
+        replies[0]["result"]["messages"][0]["content"]["text"],
+        packet
+    );
+    assert_eq!(
+        column(&replies[1]["result"]["resources"], "uri"),
+        ["rigger://orchard/context"]
+    );
     assert_eq!(replies[2]["result"]["contents"][0]["text"], packet);
     assert_eq!(replies[3]["error"]["code"], -32602);
 }
@@ -82,7 +121,9 @@ fn a_request_that_cannot_be_read_is_answered_under_its_id() {
     let request = |id, rest: &str| format!(r#"{{"jsonrpc": "2.0", {rest}, "id": {id}}}"#);
     let hello = r#""method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}"#;
     let note = |text: &str| {
-        format!(r#""method": "tools/call", "params": {{"name": "wish", "arguments": {{"text": "{text}"}}}}"#)
+        format!(
+            r#""method": "tools/call", "params": {{"name": "wish", "arguments": {{"text": "{text}"}}}}"#
+        )
     };
     let lines = [
         hello.into(),
@@ -91,24 +132,44 @@ fn a_request_that_cannot_be_read_is_answered_under_its_id() {
         r#""method": "tools/list", "params": []"#.into(),
         note("last"),
     ];
-    let input: Vec<_> = lines.iter().enumerate().map(|(id, rest)| request(id, rest)).collect();
+    let input: Vec<_> = lines
+        .iter()
+        .enumerate()
+        .map(|(id, rest)| request(id, rest))
+        .collect();
     let said = Shell::orchard().feed("mcp", input.join("\n")).stdout;
-    let replies: Vec<Value> = said.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let replies: Vec<Value> = said
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert_eq!(column(&json!(replies), "id"), ["0", "1", "2", "3", "4"]);
-    assert!(replies[1..4].iter().all(|reply| reply["error"]["code"] == -32600) && said.contains("8 MiB"), "{said}");
-    assert_eq!(replies[4]["result"]["content"][0]["text"], "Recorded wish [1] in orchard.");
+    assert!(
+        replies[1..4]
+            .iter()
+            .all(|reply| reply["error"]["code"] == -32600)
+            && said.contains("8 MiB"),
+        "{said}"
+    );
+    assert_eq!(
+        replies[4]["result"]["content"][0]["text"],
+        "Recorded wish [1] in orchard."
+    );
 }
 
 fn hook(shell: &Shell, line: &str, mut input: Value) -> Value {
     input["cwd"] = json!(shell.dir);
     input["session_id"] = json!("s1");
-    let output = shell.cd(&shell.root).feed(&format!("hook {line}"), input.to_string());
+    let output = shell
+        .cd(&shell.root)
+        .feed(&format!("hook {line}"), input.to_string());
     assert_eq!((output.code, output.stderr.as_str()), (Some(0), ""));
     serde_json::from_str(&output.stdout).unwrap_or_default()
 }
 
 fn injected(reply: &Value) -> &str {
-    reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+    reply["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap_or_default()
 }
 
 #[test]
@@ -119,7 +180,9 @@ fn hooks_carry_a_sitting_from_start_to_end() {
     let touch = json!({"tool_input": {"file_path": shell.dir.join("src/pump.rs")}});
     for _compaction in 0..2 {
         assert!(injected(&hook(&shell, "session-start", json!({}))).starts_with("# orchard"));
-        assert!(injected(&hook(&shell, "file", touch.clone())).contains("The pump lies when cold."));
+        assert!(
+            injected(&hook(&shell, "file", touch.clone())).contains("The pump lies when cold.")
+        );
         assert!(hook(&shell, "file", touch.clone()).is_null());
     }
     assert!(hook(&shell, "stop", json!({})).is_null());
@@ -132,7 +195,9 @@ fn hooks_carry_a_sitting_from_start_to_end() {
     assert_eq!(column(&shell.json("session list"), "ended_at")[0], "null");
     hook(&shell, "session-end", json!({}));
     hook(&shell, "session-end", json!({}));
-    eventually("the closing command is recorded", || shell.ok("context").contains("end of session: green"));
+    eventually("the closing command is recorded", || {
+        shell.ok("context").contains("end of session: green")
+    });
     assert_eq!(shell.read("ran"), "ran\n");
 }
 
@@ -142,7 +207,12 @@ fn each_assistant_gets_its_own_form_within_its_cap() {
     shell.write(
         "hub/DECISIONS.md",
         (0..300)
-            .map(|at| format!("## 2026-06-01 · Row {at}\n\nIt is watered in the morning and again in the evening.\n"))
+            .map(|at| {
+                format!(
+                    "## 2026-06-01 · Row {at}\n\nIt is watered in the morning and again in the \
+                     evening.\n"
+                )
+            })
             .collect::<String>(),
     );
     shell.ok("import --hub hub");
@@ -152,8 +222,12 @@ fn each_assistant_gets_its_own_form_within_its_cap() {
     let patch = json!({"tool_input": {"command": "*** Begin Patch\n*** Update File: pump.rs\n"}});
     assert!(injected(&hook(&shell, "file --assistant codex", patch)).contains("The pump lies."));
     shell.ok("note --kind change 'Rows are dug.'");
-    assert_eq!(hook(&shell, "stop --assistant gemini", json!({}))["decision"], "deny");
-    let cursor = json!({"conversation_id": "c1", "cursor_version": "3", "workspace_roots": [shell.dir]});
+    assert_eq!(
+        hook(&shell, "stop --assistant gemini", json!({}))["decision"],
+        "deny"
+    );
+    let cursor =
+        json!({"conversation_id": "c1", "cursor_version": "3", "workspace_roots": [shell.dir]});
     assert!(
         shell
             .cd("../home")
@@ -183,10 +257,14 @@ fn set_up_changes_only_its_own_entries_and_can_be_undone() {
     let files = [
         (
             ".claude/settings.json",
-            "{\n  \"z\": 1,\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"type\": \"command\", \"command\": \"notify\" }] }\n    ]\n  }\n}\n",
+            "{\n  \"z\": 1,\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"type\": \
+             \"command\", \"command\": \"notify\" }] }\n    ]\n  }\n}\n",
         ),
         (".codex/config.toml", "# mine\nmodel = \"m\"\n"),
-        (".gemini/settings.json", "{\r\n\t// mine\r\n\t\"mcpServers\": {\r\n\t\t\"other\": {}\r\n\t}\r\n}\r\n"),
+        (
+            ".gemini/settings.json",
+            "{\r\n\t// mine\r\n\t\"mcpServers\": {\r\n\t\t\"other\": {}\r\n\t}\r\n}\r\n",
+        ),
     ];
     for (name, text) in &files {
         home.write(name, text);
@@ -196,29 +274,54 @@ fn set_up_changes_only_its_own_entries_and_can_be_undone() {
         .or_else(|_| std::os::unix::fs::symlink(binary("rigger"), &spaced))
         .unwrap();
     let setup = |line: &str| {
-        shell.wait(shell.command(&spaced, &format!("setup claude codex gemini cursor vscode {line}")).spawn().unwrap())
+        shell.wait(
+            shell
+                .command(
+                    &spaced,
+                    &format!("setup claude codex gemini cursor vscode {line}"),
+                )
+                .spawn()
+                .unwrap(),
+        )
     };
     setup("--check");
     assert!(!home.dir.join(".claude.json").exists() && !shell.data().exists());
     assert!(setup("").stderr.contains("recorded"));
     assert_eq!(setup("").stdout.matches("nothing to change").count(), 5);
     let settings: Value = serde_json::from_str(&home.read(files[0].0)).unwrap();
-    let command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap();
-    assert!(shell.wait(shell.command("sh", "-c").arg(command).spawn().unwrap()).stdout.contains("# orchard"));
-    assert_eq!(column(&shell.json("doctor")["assistants"], "starts"), ["true"; 5]);
+    let command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap();
+    assert!(
+        shell
+            .wait(shell.command("sh", "-c").arg(command).spawn().unwrap())
+            .stdout
+            .contains("# orchard")
+    );
+    assert_eq!(
+        column(&shell.json("doctor")["assistants"], "starts"),
+        ["true"; 5]
+    );
     setup("--remove");
     for (name, text) in files {
         assert_eq!(home.read(name), text);
     }
-    assert_eq!(home.files_holding(&home.dir, "rigger"), [""; 0].map(std::path::PathBuf::from));
+    assert_eq!(
+        home.files_holding(&home.dir, "rigger"),
+        [""; 0].map(std::path::PathBuf::from)
+    );
 
-    for (old, is_shared) in
-        [("rigger session end --remind", false), ("notify && rigger session end --remind || true", true)]
-    {
+    for (old, is_shared) in [
+        ("rigger session end --remind", false),
+        ("notify && rigger session end --remind || true", true),
+    ] {
         home.write(files[0].0, files[0].1.replace("notify", old));
         assert!(shell.ok("setup claude").contains("replaces the Stop hook"));
         assert_eq!(
-            (home.read(files[0].0).contains("--remind"), home.read(files[0].0).contains("\"notify\"")),
+            (
+                home.read(files[0].0).contains("--remind"),
+                home.read(files[0].0).contains("\"notify\"")
+            ),
             (false, is_shared)
         );
     }

@@ -25,13 +25,14 @@ fn every_section_of_a_packet() {
         task freeze buy --why 'the shop is shut'
         task snooze hire --until 2w
         note --kind question 'Which day do we pick?' --due friday
-        wish orchard --from market '**Sell by weight.** Crates differ, so buyers are never sure what they have paid for.'
+        wish orchard --from market '**Sell by weight.** Crates differ, so buyers are never sure \
+         what they have paid for.'
         note --kind decision 'Water at dawn.\u{2028}Less of it evaporates.'
         note --kind next '## Weigh the first crate'
         doc add 'What the orchard is for' --kind vision --slug vision --body Apples.
         context --explain
         context --json
-        context --budget 20"
+        context --budget 20",
     );
     // These three costs include the scratch directory's random name.
     let varying = regex::Regex::new(
@@ -64,9 +65,15 @@ fn a_long_history_is_accounted_for_at_every_budget() {
         let packet = shell.json(&format!("context --budget {budget} --explain"));
         let total = |list: &str, counts: &[&str]| {
             column(&packet[list], "id").len() as u64
-                + counts.iter().map(|it| packet[*it].as_u64().unwrap()).sum::<u64>()
+                + counts
+                    .iter()
+                    .map(|it| packet[*it].as_u64().unwrap())
+                    .sum::<u64>()
         };
-        assert_eq!(total("events", &["events_omitted", "events_beyond_window"]), 260);
+        assert_eq!(
+            total("events", &["events_omitted", "events_beyond_window"]),
+            260
+        );
         assert_eq!(total("wishes", &["wishes_omitted"]), 90);
         assert_eq!(packet["events_beyond_window"], 60);
         let mut plain = shell.json(&format!("context --budget {budget}"));
@@ -90,7 +97,10 @@ fn a_repository_is_known_from_its_worktrees_symlinks_and_new_home() {
 
     std::fs::rename(&shell.dir, shell.root.join("moved")).unwrap();
     let packet = namesake.cd("../../moved").json("context");
-    assert_eq!((&packet["project"], &packet["events"][0]["body"]), (&"orchard".into(), &"the pump is old".into()));
+    assert_eq!(
+        (&packet["project"], &packet["events"][0]["body"]),
+        (&"orchard".into(), &"the pump is old".into())
+    );
 }
 
 #[test]
@@ -107,15 +117,26 @@ fn slips_are_refused_with_a_hint() {
         frobnicate
         project remove orchard"
     ));
-    assert!(shell.feed("note -", "x".repeat(300_000)).stderr.contains("256 KiB"));
+    assert!(
+        shell
+            .feed("note -", "x".repeat(300_000))
+            .stderr
+            .contains("256 KiB")
+    );
     assert!(shell.cd("..").fails("context").contains("is in no project"));
 }
 
 #[test]
 fn text_arrives_as_it_was_typed() {
     let shell = Shell::orchard();
-    assert_eq!(shell.json("note '--force is unsafe' --kind pitfall")["event"]["body"], "--force is unsafe");
-    assert_eq!(shell.feed("note -", b"\xff\xfea\0\r\0\n\0b\0").code, Some(0));
+    assert_eq!(
+        shell.json("note '--force is unsafe' --kind pitfall")["event"]["body"],
+        "--force is unsafe"
+    );
+    assert_eq!(
+        shell.feed("note -", b"\xff\xfea\0\r\0\n\0b\0").code,
+        Some(0)
+    );
     assert_eq!(shell.json("event 2")["event"]["body"], "a\nb");
     shell.feed("note -", "clear \x1b[2J screen");
     assert!(!(shell.ok("event 3") + &shell.ok("context")).contains('\x1b'));

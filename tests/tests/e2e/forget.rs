@@ -18,10 +18,19 @@ fn nothing_of_a_forgotten_event_is_left_in_the_data_directory_or_the_hub() {
     }
     assert!(shell.files_holding(&shell.root, "zanzibar").len() >= 5);
     let listed = shell.transcript("forget 2");
-    assert!(listed.contains("[2] and 1 earlier wording") && listed.ends_with("[exit 1]\n\n"), "{listed}");
-    for place in
-        ["event 1", "event 4", "the diary entry of 2027-01-04", "hub/DIARY.md", "displaced", ".bak", "replaced"]
-    {
+    assert!(
+        listed.contains("[2] and 1 earlier wording") && listed.ends_with("[exit 1]\n\n"),
+        "{listed}"
+    );
+    for place in [
+        "event 1",
+        "event 4",
+        "the diary entry of 2027-01-04",
+        "hub/DIARY.md",
+        "displaced",
+        ".bak",
+        "replaced",
+    ] {
         assert!(listed.contains(place), "{place} is not in {listed}");
     }
 
@@ -30,7 +39,10 @@ fn nothing_of_a_forgotten_event_is_left_in_the_data_directory_or_the_hub() {
         (&forgotten["forgotten"], &forgotten["not_cleaned"]),
         (&serde_json::json!([2, 1]), &serde_json::json!([]))
     );
-    assert_eq!(shell.files_holding(&shell.root, "zanzibar"), [""; 0].map(std::path::PathBuf::from));
+    assert_eq!(
+        shell.files_holding(&shell.root, "zanzibar"),
+        [""; 0].map(std::path::PathBuf::from)
+    );
     assert_eq!(column(&shell.json("context")["events"], "body"), ["Yes."]);
     assert!(shell.read("hub/DIARY.md").contains("The latch sticks."));
     assert!(column(&shell.json("doctor --hubs")["hubs"], "state").is_empty());
@@ -39,11 +51,18 @@ fn nothing_of_a_forgotten_event_is_left_in_the_data_directory_or_the_hub() {
 #[test]
 fn an_import_does_not_bring_it_back_and_a_hand_kept_file_is_named() {
     let shell = Shell::orchard();
-    shell.write("hub/DECISIONS.md", "## 2026-01-01 · The gate code is zanzibar77\n");
+    shell.write(
+        "hub/DECISIONS.md",
+        "## 2026-01-01 · The gate code is zanzibar77\n",
+    );
     shell.commit("fix: the code is zanzibar78");
     shell.ok("import --hub hub");
     shell.ok("sync");
-    assert!(shell.ok("forget 1 --yes").contains("DECISIONS.md, which is kept by hand"));
+    assert!(
+        shell
+            .ok("forget 1 --yes")
+            .contains("DECISIONS.md, which is kept by hand")
+    );
     assert!(shell.ok("forget 2 --yes").contains("the message of commit"));
     shell.write("again/DECISIONS.md", shell.read("hub/DECISIONS.md"));
     shell.ok("import --hub again");
@@ -56,7 +75,10 @@ fn an_import_does_not_bring_it_back_and_a_hand_kept_file_is_named() {
 fn only_quotations_go_and_the_same_words_elsewhere_are_named() {
     let shell = Shell::orchard();
     shell.ok("session start");
-    shell.feed("session end --entry -", "OAuth2\n\nThe gate opens with zebraquux42");
+    shell.feed(
+        "session end --entry -",
+        "OAuth2\n\nThe gate opens with zebraquux42",
+    );
     shell.all_ok(
         "session start\nnote OAuth2\nnote 'We use OAuth2'\nnote 'The gate opens with zebraquux42'
          session end --diary ../diary.md\ntask add 'rotate zebraquux42'\nexport --hub hub",
@@ -64,19 +86,32 @@ fn only_quotations_go_and_the_same_words_elsewhere_are_named() {
     shell.edit("hub/PLAN.md", "# Plan", "OAuth2\n\n# Plan");
     shell.ok("forget 1 --yes");
     let left = shell.ok("forget 3 --yes");
-    assert!(left.contains("the same words in task 1, the diary entry of 2027-01-04;"), "{left}");
-    let entries =
-        ["**Findings.**\n\n- [forgotten]\n- We use OAuth2\n- [forgotten]", "OAuth2\n\nThe gate opens with zebraquux42"];
+    assert!(
+        left.contains("the same words in task 1, the diary entry of 2027-01-04;"),
+        "{left}"
+    );
+    let entries = [
+        "**Findings.**\n\n- [forgotten]\n- We use OAuth2\n- [forgotten]",
+        "OAuth2\n\nThe gate opens with zebraquux42",
+    ];
     assert_eq!(column(&shell.json("session diary"), "body"), entries);
-    assert!(entries.iter().all(|entry| shell.read("hub/DIARY.md").contains(entry)));
-    assert!(shell.read("../diary.md").contains(entries[0]) && shell.read("hub/PLAN.md").contains("OAuth2"));
+    assert!(
+        entries
+            .iter()
+            .all(|entry| shell.read("hub/DIARY.md").contains(entry))
+    );
+    assert!(
+        shell.read("../diary.md").contains(entries[0])
+            && shell.read("hub/PLAN.md").contains("OAuth2")
+    );
 }
 
 #[test]
 fn a_quotation_is_followed_through_edits_answers_and_tasks() {
     let shell = Shell::orchard();
     shell.all_ok(
-        "version add v0.1.0\nsession start\nnote --kind question 'zanzibar?'\nwish 'Paint zanzibar. It is grey.'
+        "version add v0.1.0\nsession start\nnote --kind question 'zanzibar?'\nwish 'Paint \
+         zanzibar. It is grey.'
          resolve 1 No.\nresolve 2 --into v0.1.0\ntask close 1",
     );
     let draft = shell.ok("session draft");
@@ -86,7 +121,10 @@ fn a_quotation_is_followed_through_edits_answers_and_tasks() {
     shell.all_ok("import\nforget 1 --yes\nforget 2 --yes");
     assert!(shell.files_holding(&shell.root, "zanzibar").is_empty());
     let diary = shell.ok("session diary");
-    assert!(diary.contains("- [forgotten] No.") && diary.contains("A loud day."), "{diary}");
+    assert!(
+        diary.contains("- [forgotten] No.") && diary.contains("A loud day."),
+        "{diary}"
+    );
     assert!(shell.ok("import").contains("nothing new"));
     shell.ok("doctor --deep");
 }
@@ -112,26 +150,51 @@ fn a_string_goes_from_all_of_one_project_and_from_no_other() {
     std::fs::remove_file(shell.dir.join("hub/codes.txt")).unwrap();
     let before = shell.ok("dump");
     let listed = shell.feed("forget --text -", "Zanzi\"77\n");
-    assert!(listed.stdout.contains("version v0.1.0") && !listed.stdout.to_lowercase().contains("zanzi"), "{listed}");
+    assert!(
+        listed.stdout.contains("version v0.1.0") && !listed.stdout.to_lowercase().contains("zanzi"),
+        "{listed}"
+    );
     assert_eq!((listed.code, shell.ok("dump")), (Some(1), before));
 
-    assert_eq!(shell.feed("forget --text - --yes", "Zanzi\"77\r\n").code, Some(0));
-    assert_eq!(shell.files_holding(&shell.root, "anzi"), [""; 0].map(std::path::PathBuf::from));
-    assert_eq!(shell.json("task show 1")["task"]["description"], "[forgotten] twice: [forgotten]");
+    assert_eq!(
+        shell.feed("forget --text - --yes", "Zanzi\"77\r\n").code,
+        Some(0)
+    );
+    assert_eq!(
+        shell.files_holding(&shell.root, "anzi"),
+        [""; 0].map(std::path::PathBuf::from)
+    );
+    assert_eq!(
+        shell.json("task show 1")["task"]["description"],
+        "[forgotten] twice: [forgotten]"
+    );
     assert_eq!(shell.ok("doc show on-forgotten"), "Gone.\n");
     shell.ok("doctor --deep");
 
-    shell.all_ok("project service market\nnote market 'Zanzibar is far'\nforget --text Zanzibar --yes");
+    shell.all_ok(
+        "project service market\nnote market 'Zanzibar is far'\nforget --text Zanzibar --yes",
+    );
     assert!(shell.ok("find far").contains("Zanzibar is far"));
 }
 
 fn assert_gone(team: &[Shell]) {
     settle(team);
-    assert!(!team[0].remote_text().contains("zanzibar"), "{}", team[0].remote_text());
+    assert!(
+        !team[0].remote_text().contains("zanzibar"),
+        "{}",
+        team[0].remote_text()
+    );
     for machine in team {
-        assert_eq!(machine.files_holding(&machine.data(), "zanzibar"), [""; 0].map(std::path::PathBuf::from));
+        assert_eq!(
+            machine.files_holding(&machine.data(), "zanzibar"),
+            [""; 0].map(std::path::PathBuf::from)
+        );
         let cache = machine.cd(machine.data().join("share/1.git"));
-        assert!(!cache.git("cat-file --batch-all-objects --batch").contains("zanzibar"));
+        assert!(
+            !cache
+                .git("cat-file --batch-all-objects --batch")
+                .contains("zanzibar")
+        );
     }
 }
 
@@ -146,9 +209,16 @@ fn offline(machine: &Shell, work: impl FnOnce()) {
 #[test]
 fn what_a_teammate_made_of_an_event_before_hearing_is_erased_when_it_arrives() {
     let team @ [a, b] = &Shell::strangers();
-    a.all_ok("version add v0.1.0\nsession start\nnote --kind question 'zanzibar?'\nwish 'A zanzibar'");
+    a.all_ok(
+        "version add v0.1.0\nsession start\nnote --kind question 'zanzibar?'\nwish 'A zanzibar'",
+    );
     team.iter().for_each(Shell::join);
-    offline(b, || assert!(b.ok("forget 1 --yes").contains("the remote, until") && !b.ok("forget 2 --yes").is_empty()));
+    offline(b, || {
+        assert!(
+            b.ok("forget 1 --yes").contains("the remote, until")
+                && !b.ok("forget 2 --yes").is_empty()
+        )
+    });
     a.all_ok("resolve 1 No.\nresolve 2 --into v0.1.0\nsession end\nshare");
     b.ok("share");
     assert!(!(b.ok("dump") + &b.remote_text()).contains("zanzibar"));
@@ -163,7 +233,10 @@ fn what_was_forgotten_while_sharing_was_off_leaves_the_remote_on_return() {
         a.ok("note zanzibar");
         settle(team);
         a.ok("share --off");
-        assert!(a.ok(forget).contains("until the project is shared there again"));
+        assert!(
+            a.ok(forget)
+                .contains("until the project is shared there again")
+        );
         a.join();
         assert!(!a.remote_text().contains("zanzibar"));
         assert_gone(team);
@@ -180,7 +253,10 @@ fn a_string_leaves_the_remote_and_the_teammates_backups_and_no_edit_is_lost() {
     a.ok("forget --text zanzibar --yes");
     assert!(!a.remote_text().contains("zanzibar"));
     assert_gone(team);
-    assert_eq!(column(&a.json("task list"), "title"), ["Rotate [forgotten] today", "Renamed"]);
+    assert_eq!(
+        column(&a.json("task list"), "title"),
+        ["Rotate [forgotten] today", "Renamed"]
+    );
 }
 
 #[test]
@@ -193,7 +269,10 @@ fn two_strings_that_were_erased_apart_both_stay_erased() {
         b.ok("forget --text zanzibar2 --yes");
     });
     settle(team);
-    assert_eq!(a.json("event 1")["event"]["body"], "Use [forgotten] or [forgotten] here");
+    assert_eq!(
+        a.json("event 1")["event"]["body"],
+        "Use [forgotten] or [forgotten] here"
+    );
     assert_gone(team);
 }
 

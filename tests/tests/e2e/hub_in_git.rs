@@ -12,7 +12,10 @@ const PLAN: &str = "hub/PLAN.md";
 /// Each task's status, by its title.
 fn tasks(shell: &Shell) -> BTreeMap<String, String> {
     let listed = shell.json("task list --status all");
-    let tasks: BTreeMap<_, _> = column(&listed, "title").into_iter().zip(column(&listed, "status")).collect();
+    let tasks: BTreeMap<_, _> = column(&listed, "title")
+        .into_iter()
+        .zip(column(&listed, "status"))
+        .collect();
     assert_eq!(
         tasks.len(),
         column(&listed, "id").len(),
@@ -24,7 +27,11 @@ fn tasks(shell: &Shell) -> BTreeMap<String, String> {
 }
 
 fn listed(shell: &Shell) -> String {
-    tasks(shell).iter().map(|(title, status)| format!("{title} {status}")).collect::<Vec<_>>().join(", ")
+    tasks(shell)
+        .iter()
+        .map(|(title, status)| format!("{title} {status}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// A repository with a committed hub of four tasks.
@@ -38,7 +45,9 @@ fn planned() -> Shell {
 /// Another machine, with a clone of that repository.
 fn teammate(shell: &Shell) -> Shell {
     shell.git("clone -q . ../mate/orchard");
-    shell.cd("../mate/orchard").env("RIGGER_DATA_DIR", shell.root.join("mate/data"))
+    shell
+        .cd("../mate/orchard")
+        .env("RIGGER_DATA_DIR", shell.root.join("mate/data"))
 }
 
 fn append(shell: &Shell, line: &str) {
@@ -46,11 +55,21 @@ fn append(shell: &Shell, line: &str) {
 }
 
 fn remove_line(shell: &Shell, sign: &str) {
-    shell.write(PLAN, shell.read(PLAN).split_inclusive('\n').filter(|line| !line.contains(sign)).collect::<String>());
+    shell.write(
+        PLAN,
+        shell
+            .read(PLAN)
+            .split_inclusive('\n')
+            .filter(|line| !line.contains(sign))
+            .collect::<String>(),
+    );
 }
 
 fn git_succeeds(shell: &Shell, line: &str) -> bool {
-    shell.command("git", line).output().is_ok_and(|output| output.status.success())
+    shell
+        .command("git", line)
+        .output()
+        .is_ok_and(|output| output.status.success())
 }
 
 #[test]
@@ -92,7 +111,10 @@ fn a_committed_edit_is_taken_once_and_leaves_the_checkout_clean() {
         ("a done, bee new, c dropped, d new, e new".into(), "".into())
     );
 
-    shell.all_ok("task status a active\ntask edit bee --title wasp\ntask status c new\ntask edit e --title eel");
+    shell.all_ok(
+        "task status a active\ntask edit bee --title wasp\ntask status c new\ntask edit e --title \
+         eel",
+    );
     shell.git("worktree add -q ../linked");
     assert!(shell.cd("../linked").ok("import").contains("nothing new"));
     assert_eq!(listed(&shell), "a active, c new, d new, eel new, wasp new");
@@ -114,9 +136,17 @@ fn each_worktree_and_branch_keeps_its_own_prose() {
     shell.commit("chore: export");
 
     assert!(!git_succeeds(&shell, "merge linked"));
-    assert!(shell.fails("import").contains("PLAN.md holds the marks of a merge conflict"));
+    assert!(
+        shell
+            .fails("import")
+            .contains("PLAN.md holds the marks of a merge conflict")
+    );
     shell.all_ok("export\nimport");
-    assert!(["On main.", "On the branch."].iter().all(|prose| shell.read(PLAN).contains(prose)));
+    assert!(
+        ["On main.", "On the branch."]
+            .iter()
+            .all(|prose| shell.read(PLAN).contains(prose))
+    );
     assert_eq!(listed(&shell), "a new, b new, c new, d new, e new");
 }
 
@@ -129,11 +159,26 @@ fn settling_a_conflict_keeps_what_each_side_did() {
     mate.commit("chore: theirs");
     shell.all_ok("task status d dropped\ntask edit b --title bee\ntask add ours\nexport");
     shell.commit("chore: ours");
-    assert!(!git_succeeds(&shell, "pull -q --no-rebase ../mate/orchard HEAD"));
+    assert!(!git_succeeds(
+        &shell,
+        "pull -q --no-rebase ../mate/orchard HEAD"
+    ));
     shell.ok("export");
-    assert_eq!(shell.ok("import").split(": ").last(), Some("nothing new.\n"), "{}", shell.read(PLAN));
-    assert_eq!(listed(&shell), "a done, bee new, d dropped, ours new, see new, theirs new");
-    assert!(!shell.read(PLAN).contains("<<<") && !shell.read(PLAN).contains("==="), "{}", shell.read(PLAN));
+    assert_eq!(
+        shell.ok("import").split(": ").last(),
+        Some("nothing new.\n"),
+        "{}",
+        shell.read(PLAN)
+    );
+    assert_eq!(
+        listed(&shell),
+        "a done, bee new, d dropped, ours new, see new, theirs new"
+    );
+    assert!(
+        !shell.read(PLAN).contains("<<<") && !shell.read(PLAN).contains("==="),
+        "{}",
+        shell.read(PLAN)
+    );
     assert_eq!(shell.read(PLAN).matches("\n- [").count(), 5);
 }
 
@@ -146,7 +191,10 @@ fn a_hub_that_is_imported_before_the_first_exchange_doubles_nothing() {
     shell.commit("chore: more");
     shell.ok("task edit b --title bee");
     let mate = teammate(&shell);
-    mate.all_ok(&format!("import --hub hub\nshare --remote {}/remote.git", shell.root.display()));
+    mate.all_ok(&format!(
+        "import --hub hub\nshare --remote {}/remote.git",
+        shell.root.display()
+    ));
     shell.ok("share --remote ../remote.git");
     let team = [shell, mate];
     settle(&team);
@@ -154,7 +202,10 @@ fn a_hub_that_is_imported_before_the_first_exchange_doubles_nothing() {
     settle(&team);
     for machine in &team {
         assert_eq!(listed(machine), "a active, bee new, c new, d new");
-        assert_eq!(column(&machine.json("inbox")["waiting"], "body"), ["Litres?\n\nOr cans?"]);
+        assert_eq!(
+            column(&machine.json("inbox")["waiting"], "body"),
+            ["Litres?\n\nOr cans?"]
+        );
         assert_eq!(machine.ok("session diary").matches("## ").count(), 1);
         assert!(!machine.ok("dump").contains("zanzibar"));
     }
@@ -177,9 +228,16 @@ fn an_id_in_a_line_keeps_its_meaning_on_another_machine() {
     assert!(!team[1].ok("import").contains("conflict"));
     settle(&team);
     for (machine, id) in team.iter().zip([1, 2]) {
-        assert!(listed(machine).contains(&format!("test task {id} well")), "{}", listed(machine));
+        assert!(
+            listed(machine).contains(&format!("test task {id} well")),
+            "{}",
+            listed(machine)
+        );
         let diary = machine.ok("session diary");
-        assert!(diary.contains(&format!("see task {id}")) && !diary.contains("concurrent"), "{diary}");
+        assert!(
+            diary.contains(&format!("see task {id}")) && !diary.contains("concurrent"),
+            "{diary}"
+        );
     }
 }
 
@@ -190,7 +248,9 @@ fn the_hub_alone_carries_news_between_records() {
     shell.commit("chore: ask");
     let mate = teammate(&shell);
     mate.all_ok("import --hub hub\ntask edit d --title dee");
-    shell.all_ok("task close a\ntask edit b --title bee\ntask status c dropped\nresolve 1 Yes.\nexport");
+    shell.all_ok(
+        "task close a\ntask edit b --title bee\ntask status c dropped\nresolve 1 Yes.\nexport",
+    );
     shell.commit("chore: news");
     mate.git("pull -q");
     mate.ok("export");
@@ -201,15 +261,23 @@ fn the_hub_alone_carries_news_between_records() {
 #[test]
 fn what_was_forgotten_does_not_come_back_through_an_old_file() {
     let shell = planned();
-    shell.all_ok("note --kind question 'Is it zanzibar?'\ntask add 'Ask the owner of rigger'\nexport");
+    shell.all_ok(
+        "note --kind question 'Is it zanzibar?'\ntask add 'Ask the owner of rigger'\nexport",
+    );
     shell.commit("chore: ask");
     shell.git("worktree add -q ../linked");
     shell.all_ok("forget 1 --yes\nforget --text owner --yes\nforget --text rigger --yes");
     let linked = shell.cd("../linked");
     assert!(
-        linked.read(PLAN).contains("Ask the [forgotten] of [forgotten]") && !linked.read(PLAN).contains("zanzibar")
+        linked
+            .read(PLAN)
+            .contains("Ask the [forgotten] of [forgotten]")
+            && !linked.read(PLAN).contains("zanzibar")
     );
-    assert!(linked.read(PLAN).contains("## Waiting for the owner") && linked.ok("import").contains("nothing new"));
+    assert!(
+        linked.read(PLAN).contains("## Waiting for the owner")
+            && linked.ok("import").contains("nothing new")
+    );
     shell.git("checkout -q hub");
     shell.edit(PLAN, "Is it", "Was it");
     shell.all_ok("import\nexport");
@@ -219,7 +287,10 @@ fn what_was_forgotten_does_not_come_back_through_an_old_file() {
 fn put_in_first_format(shell: &Shell, path: &str) {
     let text = shell.read(path);
     let own = &text[text.find('\n').unwrap()..text.find("\n<!-- rigger state").unwrap()];
-    shell.write(path, format!("<!-- generated by rigger; edits here are overwritten -->{own}"));
+    shell.write(
+        path,
+        format!("<!-- generated by rigger; edits here are overwritten -->{own}"),
+    );
 }
 
 #[test]
@@ -264,7 +335,10 @@ fn a_file_of_the_first_release_doubles_nothing_whoever_shares_first() {
             assert_eq!(machine.read(PLAN).matches("\n- [").count(), 4);
             assert!(!machine.ok("dump").contains("zanzibar"));
             assert!(machine.ok("task show bee").contains("watered"));
-            assert_eq!(column(&machine.json("inbox")["waiting"], "body"), ["Litres?"]);
+            assert_eq!(
+                column(&machine.json("inbox")["waiting"], "body"),
+                ["Litres?"]
+            );
             assert_eq!(machine.ok("session diary").matches("## ").count(), 1);
         }
     }
@@ -299,21 +373,41 @@ impl World {
         mate.ok("import --hub hub");
         let checkouts = [shell.clone(), shell.cd("../linked"), mate];
         for machine in &checkouts[1..] {
-            machine.ok(&format!("share --remote {}/remote.git", shell.root.display()));
+            machine.ok(&format!(
+                "share --remote {}/remote.git",
+                shell.root.display()
+            ));
         }
-        Self { expected: tasks(&shell), checkouts }
+        Self {
+            expected: tasks(&shell),
+            checkouts,
+        }
     }
 
     /// Somebody changes a task, by command or by hand. It is told to the other machine at once.
     fn change(&mut self, at: &Shell, how: u8, pick: Index, new: String) {
-        let open = self.expected.iter().filter(|(_, status)| *status == "new").map(|(title, _)| title.clone());
+        let open = self
+            .expected
+            .iter()
+            .filter(|(_, status)| *status == "new")
+            .map(|(title, _)| title.clone());
         let open: Vec<String> = open.collect();
-        let title = if open.is_empty() { String::new() } else { pick.get(&open).clone() };
+        let title = if open.is_empty() {
+            String::new()
+        } else {
+            pick.get(&open).clone()
+        };
         let line = format!("[ ] {title} <");
         let has_line = at.read(PLAN).contains(&line);
         at.ok("share");
         let (title, status) = match how {
-            0 if has_line => (at.edit(PLAN, &line, &format!("[x] {title} <")), (title, "done")).1,
+            0 if has_line => {
+                (
+                    at.edit(PLAN, &line, &format!("[x] {title} <")),
+                    (title, "done"),
+                )
+                    .1
+            }
             1 if has_line => (remove_line(at, &line), (title, "dropped")).1,
             2 if !open.is_empty() => (at.ok(&format!("task close '{title}'")), (title, "done")).1,
             3 if !open.is_empty() => {
@@ -321,7 +415,13 @@ impl World {
                 self.expected.remove(&title);
                 (new, "new")
             }
-            4 => (at.ok(&format!("task add {new} --version v1.0.0")), (new, "new")).1,
+            4 => {
+                (
+                    at.ok(&format!("task add {new} --version v1.0.0")),
+                    (new, "new"),
+                )
+                    .1
+            }
             _ => (append(at, &format!("- [ ] {new}")), (new, "new")).1,
         };
         self.expected.insert(title, status.to_owned());
@@ -339,7 +439,10 @@ impl World {
             _ => {
                 at.commit("chore: work");
                 other.commit("chore: work");
-                if !git_succeeds(at, &format!("pull -q --no-rebase --no-edit {} HEAD", other.dir.display())) {
+                if !git_succeeds(
+                    at,
+                    &format!("pull -q --no-rebase --no-edit {} HEAD", other.dir.display()),
+                ) {
                     at.ok("export");
                     at.commit("chore: merge");
                 }

@@ -1,4 +1,5 @@
-//! The wiring of rigger, through its real binaries. The scripts and signals in these tests need Unix.
+//! The wiring of rigger, through its real binaries. The scripts and signals in these tests need
+//! Unix.
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "a helper of a test may panic too")]
 
@@ -23,9 +24,20 @@ mod sync;
 #[test]
 fn every_test_file_is_listed() {
     let listed = include_str!("main.rs");
-    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e")).unwrap().flatten() {
-        if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".rs").filter(|name| *name != "main") {
-            assert!(listed.contains(&format!("mod {name};")), "{name}.rs is not listed");
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e"))
+        .unwrap()
+        .flatten()
+    {
+        if let Some(name) = entry
+            .file_name()
+            .to_string_lossy()
+            .strip_suffix(".rs")
+            .filter(|name| *name != "main")
+        {
+            assert!(
+                listed.contains(&format!("mod {name};")),
+                "{name}.rs is not listed"
+            );
         }
     }
 }

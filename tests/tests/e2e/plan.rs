@@ -43,7 +43,11 @@ fn questions_wait_until_they_are_answered() {
         event 4"
     ));
     shell.env("CLAUDECODE", "1").ok("resolve market 2 Monday.");
-    assert!(shell.ok("context market").contains("(relayed) Monday. (answers [2])"));
+    assert!(
+        shell
+            .ok("context market")
+            .contains("(relayed) Monday. (answers [2])")
+    );
     assert_eq!(column(&shell.json("inbox")["waiting"], "id"), [""; 0]);
 }
 

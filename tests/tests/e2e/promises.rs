@@ -38,9 +38,16 @@ fn write_fixtures(dir: &Path) {
         world.ok(line);
     }
     fs::create_dir_all(dir).unwrap();
-    fs::copy(world.json("backup")["backup"].as_str().unwrap(), dir.join("record.db")).unwrap();
+    fs::copy(
+        world.json("backup")["backup"].as_str().unwrap(),
+        dir.join("record.db"),
+    )
+    .unwrap();
     fs::write(dir.join("dump.jsonl"), world.ok("dump orchard")).unwrap();
-    world.ok(&format!("export orchard --docs --hub '{}'", dir.join("hub").display()));
+    world.ok(&format!(
+        "export orchard --docs --hub '{}'",
+        dir.join("hub").display()
+    ));
 }
 
 #[test]
@@ -54,7 +61,12 @@ fn a_record_a_dump_and_a_hub_of_the_first_format_open_whole() {
         row.remove("quotes");
         row
     };
-    let rows = |dump: &str| dump.lines().skip(2).map(without_provenance).collect::<Vec<_>>();
+    let rows = |dump: &str| {
+        dump.lines()
+            .skip(2)
+            .map(without_provenance)
+            .collect::<Vec<_>>()
+    };
     let stored = rows(&fs::read_to_string(dir.join("dump.jsonl")).unwrap());
 
     let record = Shell::default();
@@ -64,24 +76,41 @@ fn a_record_a_dump_and_a_hub_of_the_first_format_open_whole() {
     assert!(record.ok("find насосы").contains("врёт"));
 
     let dump = Shell::default();
-    dump.ok(&format!("import --dump '{}'", dir.join("dump.jsonl").display()));
+    dump.ok(&format!(
+        "import --dump '{}'",
+        dir.join("dump.jsonl").display()
+    ));
     assert_eq!(rows(&dump.ok("dump orchard")), stored);
 
     for shell in [record, dump] {
         shell.ok("forget orchard 08de8676 --yes");
-        assert!(shell.ok("session diary orchard").contains("**Waiting for the owner.**\n\n- [forgotten]\n"));
+        assert!(
+            shell
+                .ok("session diary orchard")
+                .contains("**Waiting for the owner.**\n\n- [forgotten]\n")
+        );
         assert!(shell.files_holding(&shell.data(), "Litres").is_empty());
     }
 
     let hub = Shell::default();
     hub.ok("project service orchard");
-    let imported = hub.ok(&format!("import orchard --hub '{}'", dir.join("hub").display()));
-    assert!(imported.contains("added 2 versions, 2 tasks, 1 question, 1 diary entry, 1 document."), "{imported}");
+    let imported = hub.ok(&format!(
+        "import orchard --hub '{}'",
+        dir.join("hub").display()
+    ));
+    assert!(
+        imported.contains("added 2 versions, 2 tasks, 1 question, 1 diary entry, 1 document."),
+        "{imported}"
+    );
 }
 
 /// The fields of a JSON value and their types, with those of an array's items joined.
 fn shape(values: &[&Value]) -> String {
-    let items: Vec<&Value> = values.iter().filter_map(|value| value.as_array()).flatten().collect();
+    let items: Vec<&Value> = values
+        .iter()
+        .filter_map(|value| value.as_array())
+        .flatten()
+        .collect();
     let mut seen = BTreeSet::new();
     let names = values
         .iter()
@@ -89,12 +118,27 @@ fn shape(values: &[&Value]) -> String {
         .flat_map(|object| object.keys())
         .filter(|name| seen.insert(*name));
     let field = |name: &String| {
-        format!("{name}{}", shape(&values.iter().filter_map(|value| value.get(name)).collect::<Vec<_>>()))
+        format!(
+            "{name}{}",
+            shape(
+                &values
+                    .iter()
+                    .filter_map(|value| value.get(name))
+                    .collect::<Vec<_>>()
+            )
+        )
     };
-    let null = if values.iter().any(|value| value.is_null()) { "?" } else { "" };
+    let null = if values.iter().any(|value| value.is_null()) {
+        "?"
+    } else {
+        ""
+    };
     match values.iter().find(|value| !value.is_null()) {
         Some(Value::Array(_)) => format!("[{}]", shape(&items).trim_start_matches(':')),
-        Some(Value::Object(_)) => format!("{null}:{{{}}}", names.map(field).collect::<Vec<_>>().join(", ")),
+        Some(Value::Object(_)) => format!(
+            "{null}:{{{}}}",
+            names.map(field).collect::<Vec<_>>().join(", ")
+        ),
         Some(Value::Number(_)) => format!("#{null}"),
         Some(Value::Bool(_)) => format!("!{null}"),
         _ => null.to_owned(),
@@ -105,7 +149,8 @@ const COMMANDS: &str = "init
     project service market
     project add ../attic
     project tier A
-    project set --about Apples --gate true --on-session-end true --sandbox off --agent 'touch pump' --source 'exec:echo []'
+    project set --about Apples --gate true --on-session-end true --sandbox off --agent 'touch \
+                        pump' --source 'exec:echo []'
     project show
     project rename attic loft
     project retire loft --why sold
@@ -206,29 +251,47 @@ fn each_commands_json_is_as_its_reference_says() {
     shell.cd("../attic").git("init -q --bare ../remote.git");
     let page = fs::read_to_string(source("../docs/json.md")).unwrap();
     let (introduction, _) = page.split_once("| Command |").unwrap();
-    let row =
-        |line: &str| format!("| `{}` | `{}` |\n", line.trim(), shape(&[&shell.json(line)]).trim_start_matches(':'));
-    let fresh =
-        format!("{introduction}| Command | JSON |\n|---|---|\n{}", COMMANDS.lines().map(row).collect::<String>());
+    let row = |line: &str| {
+        format!(
+            "| `{}` | `{}` |\n",
+            line.trim(),
+            shape(&[&shell.json(line)]).trim_start_matches(':')
+        )
+    };
+    let fresh = format!(
+        "{introduction}| Command | JSON |\n|---|---|\n{}",
+        COMMANDS.lines().map(row).collect::<String>()
+    );
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(source("../docs/json.md"), &fresh).unwrap();
     }
-    for (stored, fresh) in fs::read_to_string(source("../docs/json.md")).unwrap().lines().chain([""]).zip(fresh.lines())
+    for (stored, fresh) in fs::read_to_string(source("../docs/json.md"))
+        .unwrap()
+        .lines()
+        .chain([""])
+        .zip(fresh.lines())
     {
         assert_eq!(stored, fresh, "UPDATE_DOCS=1 writes docs/json.md again");
     }
 }
 
-/// In the guide's `console` blocks a line after `$` is run, and each other line must be among what it prints.
+/// In the guide's `console` blocks a line after `$` is run, and each other line must be among what
+/// it prints.
 #[test]
 fn the_first_week_goes_as_the_guide_says() {
     let shell = Shell::default().repo("orchard");
     shell.commit("feat: water the rows");
-    let path =
-        format!("{}:{}", rigger_tests::binary("rigger").parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        rigger_tests::binary("rigger").parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let guide = fs::read_to_string(source("../docs/first-week.md")).unwrap();
     let shell = shell.env("PATH", path);
-    let lines = guide.split("```console\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines());
+    let lines = guide
+        .split("```console\n")
+        .skip(1)
+        .flat_map(|block| block.split("```").next().unwrap().lines());
     let mut printed = String::new();
     let mut commands = 0;
     for line in lines {
@@ -238,7 +301,10 @@ fn the_first_week_goes_as_the_guide_says() {
             printed = output.stderr + &output.stdout;
             commands += 1;
         } else {
-            assert!(printed.contains(line.trim_end_matches('…')), "{line}\nis not in\n{printed}");
+            assert!(
+                printed.contains(line.trim_end_matches('…')),
+                "{line}\nis not in\n{printed}"
+            );
         }
     }
     assert!(commands > 20);

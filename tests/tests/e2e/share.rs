@@ -26,7 +26,10 @@ fn concurrent_changes_all_hold() {
     insta::assert_snapshot!(a.transcript("share --check").lines().nth(1).unwrap(), @"orchard: would send 1 row to ~/remote.git");
     settle(team);
     insta::assert_snapshot!(a.transcript("version show\ndoc show vision\ncontext"));
-    assert!(a.ok(&format!("event {:.10}", uid.as_str().unwrap())).contains("by machine1"));
+    assert!(
+        a.ok(&format!("event {:.10}", uid.as_str().unwrap()))
+            .contains("by machine1")
+    );
     let sent = a.remote().git("log -p refs/rigger/orchard");
     assert!(!sent.contains("private-command") && !sent.contains(&*a.root.to_string_lossy()));
 }
@@ -43,7 +46,10 @@ fn a_clock_that_is_a_day_ahead_can_be_overruled() {
     b.ok("note --kind next right");
     settle(team);
     assert_eq!(
-        (column(&a.json("task list"), "title"), a.json("context")["next_step"].clone()),
+        (
+            column(&a.json("task list"), "title"),
+            a.json("context")["next_step"].clone()
+        ),
         (vec!["right".to_owned()], "right (by machine1)".into())
     );
 }
@@ -60,12 +66,22 @@ fn forgetting_travels_and_an_old_clone_cannot_undo_it() {
     let history = || a.remote().git("log -p refs/rigger/orchard");
     assert!(!history().contains("zanzibar"));
     b.ok("share");
-    a.remote().git(&format!("update-ref refs/rigger/orchard {old}"));
+    a.remote()
+        .git(&format!("update-ref refs/rigger/orchard {old}"));
     settle(team);
     assert!(!history().contains("zanzibar"));
     for machine in team {
-        assert!(machine.files_holding(&machine.data(), "zanzibar").is_empty());
-        assert!(!machine.cd("../data/share/1.git").git("cat-file --batch-all-objects --batch").contains("zanzibar"));
+        assert!(
+            machine
+                .files_holding(&machine.data(), "zanzibar")
+                .is_empty()
+        );
+        assert!(
+            !machine
+                .cd("../data/share/1.git")
+                .git("cat-file --batch-all-objects --batch")
+                .contains("zanzibar")
+        );
     }
 }
 
@@ -78,9 +94,11 @@ fn a_damaged_or_newer_ref_changes_nothing() {
     let before = b.ok("dump");
     work.git("fetch -q ../remote.git refs/rigger/orchard");
     let bad_kind = r#"{"uid":"00000000000000000000000000000001","type":"event","kind":"x","at":"2027-01-01T00:00:00Z","author":"owner","body":"b"}"#;
-    for (file, text, said) in
-        [("format", "3", "newer"), ("00/0.jsonl", "{", "damaged"), ("00/0.jsonl", bad_kind, "kind")]
-    {
+    for (file, text, said) in [
+        ("format", "3", "newer"),
+        ("00/0.jsonl", "{", "damaged"),
+        ("00/0.jsonl", bad_kind, "kind"),
+    ] {
         work.git("reset -q --hard FETCH_HEAD");
         work.write(file, text);
         work.commit("damage");
@@ -98,8 +116,12 @@ fn a_sitting_exchanges_in_the_background_and_offline_is_ordinary() {
     a.ok("session start");
     a.ok("note 'the pump is old'");
     a.ok("session end");
-    eventually("the note arrives", || b.ok("share").is_empty() || b.ok("context").contains("the pump is old"));
-    eventually("the exchange is over", || a.json("doctor")["shared"][0]["unsent"] == 0);
+    eventually("the note arrives", || {
+        b.ok("share").is_empty() || b.ok("context").contains("the pump is old")
+    });
+    eventually("the exchange is over", || {
+        a.json("doctor")["shared"][0]["unsent"] == 0
+    });
     std::fs::rename(a.root.join("remote.git"), a.root.join("away.git")).unwrap();
     a.ok("note later");
     assert!(a.fails("share").contains("git failed"));
@@ -122,10 +144,28 @@ fn a_dump_is_the_whole_project() {
         shell.ok(line);
     }
     let dump = shell.ok("dump");
-    let other = shell.cd("..").env("RIGGER_DATA_DIR", shell.root.join("other"));
-    assert_eq!(other.feed("import --dump -", format!("\u{feff}{}", dump.replace('\n', "\r\n"))).code, Some(0));
-    assert_eq!(other.ok("dump").lines().skip(2).collect::<Vec<_>>(), dump.lines().skip(2).collect::<Vec<_>>());
-    assert!(other.feed("import --dump -", &dump).stdout.contains("nothing new"));
+    let other = shell
+        .cd("..")
+        .env("RIGGER_DATA_DIR", shell.root.join("other"));
+    assert_eq!(
+        other
+            .feed(
+                "import --dump -",
+                format!("\u{feff}{}", dump.replace('\n', "\r\n"))
+            )
+            .code,
+        Some(0)
+    );
+    assert_eq!(
+        other.ok("dump").lines().skip(2).collect::<Vec<_>>(),
+        dump.lines().skip(2).collect::<Vec<_>>()
+    );
+    assert!(
+        other
+            .feed("import --dump -", &dump)
+            .stdout
+            .contains("nothing new")
+    );
 }
 
 #[test]
@@ -141,17 +181,25 @@ fn five_replicas_converge_through_partitions_races_and_kills() {
             let text = format!("entry {round} of {at}.");
             let task = rng.u8(1..4);
             match rng.u8(..5) {
-                0 => machine.ok(&format!("task status {task} {}", ["active", "done", "frozen"][rng.usize(..3)])),
+                0 => machine.ok(&format!(
+                    "task status {task} {}",
+                    ["active", "done", "frozen"][rng.usize(..3)]
+                )),
                 1 => machine.ok(&format!("task edit {task} --title '{text}'")),
                 write => {
                     acknowledged.push(text.clone());
-                    machine
-                        .ok(&format!("{} '{text}'", ["note", "wish", "doc edit vision --body"][usize::from(write - 2)]))
+                    machine.ok(&format!(
+                        "{} '{text}'",
+                        ["note", "wish", "doc edit vision --body"][usize::from(write - 2)]
+                    ))
                 }
             };
         }
         let connected: Vec<&Shell> = team.iter().filter(|_| rng.u8(..4) > 0).collect();
-        let mut racing: Vec<_> = connected.iter().map(|machine| machine.spawn("share")).collect();
+        let mut racing: Vec<_> = connected
+            .iter()
+            .map(|machine| machine.spawn("share"))
+            .collect();
         std::thread::sleep(Duration::from_millis(rng.u64(..120)));
         if let Some(mut killed) = racing.pop() {
             killed.kill().and_then(|()| killed.wait()).unwrap();
@@ -185,10 +233,20 @@ fn a_cycle_that_a_merge_makes_holds_nothing_up_for_ever() {
 fn a_restore_does_not_share_what_was_taken_off_the_remote() {
     let [a] = &Shell::team();
     a.transcript("backup\nshare --off");
-    assert!(a.run("restore").stderr.contains("orchard is not shared, though this copy had it in refs/rigger/orchard"));
+    assert!(
+        a.run("restore")
+            .stderr
+            .contains("orchard is not shared, though this copy had it in refs/rigger/orchard")
+    );
     assert!(a.fails("share").contains("is not shared"));
-    a.transcript("share --remote ../../remote.git\nbackup\nshare --remote ../../remote.git --as moved\nrestore");
-    assert!(a.ok("project show").contains("refs/rigger/moved at") && a.ok("share").contains("refs/rigger/moved at"));
+    a.transcript(
+        "share --remote ../../remote.git\nbackup\nshare --remote ../../remote.git --as \
+         moved\nrestore",
+    );
+    assert!(
+        a.ok("project show").contains("refs/rigger/moved at")
+            && a.ok("share").contains("refs/rigger/moved at")
+    );
 }
 
 #[test]
@@ -198,25 +256,45 @@ fn two_answers_to_one_question_and_a_second_ref_are_pointed_out() {
     settle(team);
     a.transcript("resolve 1 Ball\nshare");
     b.ok("resolve 1 Gate");
-    assert!(b.run("share").stderr.contains("[2] and [3] each follow [1]"));
-    assert!(b.ok("doctor").contains("each follow [1]") && b.ok("event 1").contains("see [2] and [3]"));
+    assert!(
+        b.run("share")
+            .stderr
+            .contains("[2] and [3] each follow [1]")
+    );
+    assert!(
+        b.ok("doctor").contains("each follow [1]") && b.ok("event 1").contains("see [2] and [3]")
+    );
     b.ok("retract 2");
     assert!(!b.ok("doctor").contains("each follow"));
     b.transcript("share --off\nproject rename grove");
-    assert!(b.run("share --remote ../../remote.git").stderr.contains("the remote also has orchard"));
+    assert!(
+        b.run("share --remote ../../remote.git")
+            .stderr
+            .contains("the remote also has orchard")
+    );
 }
 
 #[test]
 fn a_cache_that_was_half_deleted_is_fetched_again() {
     let team @ [a, b] = &Shell::team();
     let cache = a.cd(a.data().join("share/1.git"));
-    for (round, lost) in ["~1", "~2", "", "^{tree}", "~1^{tree}", ":format"].into_iter().enumerate() {
+    for (round, lost) in ["~1", "~2", "", "^{tree}", "~1^{tree}", ":format"]
+        .into_iter()
+        .enumerate()
+    {
         for (step, machine) in [a, a, a, b].into_iter().enumerate() {
             machine.ok(&format!("note 'Row {round}, plant {step}'"));
             machine.ok("share");
         }
         let id = cache.git(&format!("rev-parse refs/fetched{lost}"));
-        std::fs::remove_file(cache.dir.join("objects").join(&id[..2]).join(id[2..].trim())).unwrap();
+        std::fs::remove_file(
+            cache
+                .dir
+                .join("objects")
+                .join(&id[..2])
+                .join(id[2..].trim()),
+        )
+        .unwrap();
         a.ok(&format!("note 'Row {round} is done'"));
         a.ok("share");
     }
@@ -251,17 +329,32 @@ fn a_first_exchange_keeps_back_what_was_removed_or_edited_out() {
 fn a_marker_never_makes_a_text_that_teammates_refuse() {
     let team @ [a, b] = &Shell::team();
     let title = format!("{}redis://u:pw@h.invalid", "word ".repeat(195));
-    a.all_ok(&format!("task add '{title}'\ntask add --no-redact 'a {title}'\nshare"));
+    a.all_ok(&format!(
+        "task add '{title}'\ntask add --no-redact 'a {title}'\nshare"
+    ));
     b.ok("share");
-    assert!(column(&b.json("task list"), "title").iter().all(|title| title.ends_with("redis://u:*@h.invalid")));
+    assert!(
+        column(&b.json("task list"), "title")
+            .iter()
+            .all(|title| title.ends_with("redis://u:*@h.invalid"))
+    );
 
     // As the first release stored it.
     let stored = title.replace("pw", "[redacted password]");
     let record = rusqlite::Connection::open(a.data().join("record.db")).unwrap();
-    record.execute("UPDATE tasks SET title = ?, source = iif(id = 2, ?, NULL)", [stored, "x".repeat(5000)]).unwrap();
+    record
+        .execute(
+            "UPDATE tasks SET title = ?, source = iif(id = 2, ?, NULL)",
+            [stored, "x".repeat(5000)],
+        )
+        .unwrap();
     a.ok("task close 1");
     a.ok("task close 2");
-    assert!(a.run("share").stderr.contains("task 2 stays on this machine"));
+    assert!(
+        a.run("share")
+            .stderr
+            .contains("task 2 stays on this machine")
+    );
     for machine in team {
         machine.ok("share");
     }
@@ -271,7 +364,11 @@ fn a_marker_never_makes_a_text_that_teammates_refuse() {
 #[test]
 fn the_users_defaults_for_new_repositories_do_not_reach_the_cache() {
     let [a, b] = Shell::strangers();
-    let team = [a, b.env("GIT_DEFAULT_REF_FORMAT", "reftable").env("GIT_DEFAULT_HASH", "sha256")];
+    let team = [
+        a,
+        b.env("GIT_DEFAULT_REF_FORMAT", "reftable")
+            .env("GIT_DEFAULT_HASH", "sha256"),
+    ];
     team[0].ok("note pears");
     team.iter().for_each(Shell::join);
     assert!(team[1].ok("context").contains("pears"));
@@ -298,7 +395,9 @@ fn clones() -> (Shell, [Shell; 2]) {
     source.commit("feat: two");
     let team = ["m0", "m1"].map(|name| {
         world.git(&format!("clone -q source {name}/orchard"));
-        let machine = world.cd(format!("{name}/orchard")).env("RIGGER_DATA_DIR", world.root.join(name).join("data"));
+        let machine = world
+            .cd(format!("{name}/orchard"))
+            .env("RIGGER_DATA_DIR", world.root.join(name).join("data"));
         machine.ok("context");
         machine.join();
         machine
@@ -311,8 +410,14 @@ fn what_a_new_clone_lacks_has_not_been_unshipped() {
     for options in ["--depth 1", "--no-tags"] {
         let (world, [a, _]) = clones();
         std::fs::remove_dir_all(&a.dir).unwrap();
-        world.git(&format!("clone -q {options} file://{}/source m0/orchard", world.root.display()));
-        assert!(a.ok("context").contains("Last shipped: v1.0.0"), "{options}");
+        world.git(&format!(
+            "clone -q {options} file://{}/source m0/orchard",
+            world.root.display()
+        ));
+        assert!(
+            a.ok("context").contains("Last shipped: v1.0.0"),
+            "{options}"
+        );
     }
 }
 
@@ -335,7 +440,10 @@ fn a_tag_and_a_commit_count_while_any_checkout_has_them() {
     b.ok("share");
     a.ok("share");
     for packet in team.iter().map(|machine| machine.ok("context")) {
-        assert!(packet.contains("feat: three") && packet.contains("Last shipped: v1.0.0"), "{packet}");
+        assert!(
+            packet.contains("feat: three") && packet.contains("Last shipped: v1.0.0"),
+            "{packet}"
+        );
     }
 }
 
@@ -343,8 +451,16 @@ fn a_tag_and_a_commit_count_while_any_checkout_has_them() {
 fn a_retirement_says_whose_it_is_and_how_to_undo_it() {
     let [a, b] = &Shell::team();
     a.all_ok("project retire --why sold\nshare");
-    for said in [b.ok("share"), b.fails("note more"), b.fails("session start")] {
-        assert!(said.contains("by machine0 in [1]") && said.contains("`rigger project unretire orchard`"), "{said}");
+    for said in [
+        b.ok("share"),
+        b.fails("note more"),
+        b.fails("session start"),
+    ] {
+        assert!(
+            said.contains("by machine0 in [1]")
+                && said.contains("`rigger project unretire orchard`"),
+            "{said}"
+        );
     }
 }
 
@@ -376,7 +492,9 @@ fn what_a_later_rigger_wrote_is_kept_filtered_erased_and_passed_on() {
         format!(
             r#"{{"uid":"{task}","type":"task","created_at":"2027-01-01T00:00:00Z","position":0,"status":"new","title":"dig","mood":{{"why":["zanzibar"]}},"stamps":{{"mood":{{"clock":5,"replica":1}}}}}}"#
         ),
-        format!(r#"{{"uid":"{row}","type":"poll","task":7,"text":"zanzibar, DB_PASSWORD=pear71bough"}}"#),
+        format!(
+            r#"{{"uid":"{row}","type":"poll","task":7,"text":"zanzibar, DB_PASSWORD=pear71bough"}}"#
+        ),
     ];
     assert_eq!(a.feed("import --dump -", dump.join("\n")).code, Some(0));
     rigger_tests::settle(team);
@@ -399,16 +517,31 @@ fn what_a_later_rigger_wrote_is_kept_filtered_erased_and_passed_on() {
 fn an_id_in_a_text_leads_to_the_same_thing_everywhere() {
     let team @ [a, b] = &Shell::team();
     b.all_ok("task add 'Drop the table'\nnote other\nnote another");
-    a.all_ok("task add 'Fix login'\nnote --kind question 'Is task 1 hard?'\nresolve 1 'See [1], not rows[1].'");
+    a.all_ok(
+        "task add 'Fix login'\nnote --kind question 'Is task 1 hard?'\nresolve 1 'See [1], not \
+         rows[1].'",
+    );
     a.all_ok("task add 'After task 1 and [2]'\ndoc add Plan --body 'Finish task 1.'");
     rigger_tests::settle(team);
-    assert_eq!(b.json("event 4")["event"]["body"], "Is task 2 hard?\n\nSee [3], not rows[1].");
-    assert_eq!(b.json("task show 3")["task"]["title"], "After task 2 and [4]");
+    assert_eq!(
+        b.json("event 4")["event"]["body"],
+        "Is task 2 hard?\n\nSee [3], not rows[1]."
+    );
+    assert_eq!(
+        b.json("task show 3")["task"]["title"],
+        "After task 2 and [4]"
+    );
     assert_eq!(b.ok("doc show plan"), "Finish task 2.\n");
 
     b.all_ok("task edit 3 'After task 2 and task 1'\nforget --text 'task 2 hard' --yes");
     rigger_tests::settle(team);
-    assert_eq!(a.json("task show 2")["task"]["title"], "After task 1 and task 3");
-    assert_eq!(a.json("event 2")["event"]["body"], "Is [forgotten]?\n\nSee [1], not rows[1].");
+    assert_eq!(
+        a.json("task show 2")["task"]["title"],
+        "After task 1 and task 3"
+    );
+    assert_eq!(
+        a.json("event 2")["event"]["body"],
+        "Is [forgotten]?\n\nSee [1], not rows[1]."
+    );
     assert!(a.ok("share").contains("received nothing, sent nothing"));
 }

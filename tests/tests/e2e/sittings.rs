@@ -10,7 +10,10 @@ fn a_sitting_leaves_its_entry() {
     shell.commit("feat(pump): stop when dry");
     shell.commit("fix: tighten the valve");
     shell.git("tag v0.1.0");
-    shell.write("diary.md", "# Diary\n\nNewest first.\n\n---\n\n## 2026-12-01\n\nDug.\n");
+    shell.write(
+        "diary.md",
+        "# Diary\n\nNewest first.\n\n---\n\n## 2026-12-01\n\nDug.\n",
+    );
     insta::assert_snapshot!(
         shell.transcript(
             "session start
@@ -34,14 +37,21 @@ fn an_edited_entry_replaces_the_composed_one() {
     shell.fails("session end --entry missing.md");
     assert_eq!(
         shell
-            .feed("session end --entry - --heading ignored --diary d.md", "## 2027-01-03 · Mine\r\n\r\nAll of it.")
+            .feed(
+                "session end --entry - --heading ignored --diary d.md",
+                "## 2027-01-03 · Mine\r\n\r\nAll of it."
+            )
             .code,
         Some(0)
     );
     assert_eq!(shell.read("d.md"), "## 2027-01-03 · Mine\n\nAll of it.\n");
     shell.ok("session start");
     shell.ok("session end --diary d.md");
-    assert_eq!(shell.read("d.md").matches("## ").count(), 1, "an empty sitting leaves no entry");
+    assert_eq!(
+        shell.read("d.md").matches("## ").count(),
+        1,
+        "an empty sitting leaves no entry"
+    );
 }
 
 #[test]
@@ -55,15 +65,27 @@ fn worktrees_and_keys_keep_their_own_sittings_claims_and_next_steps() {
     assert_ne!(a["session"]["id"], b["session"]["id"]);
     side.ok("task claim prune");
     side.ok("note --kind next 'finish pruning'");
-    assert!(main.fails("task claim prune --session a").contains("sitting 2 (on side"));
+    assert!(
+        main.fails("task claim prune --session a")
+            .contains("sitting 2 (on side")
+    );
     assert_eq!(column(&main.json("task ready"), "title"), ["graft"]);
     assert_eq!(main.json("context")["next_step"], "finish pruning");
-    assert_eq!(main.json("note --kind next 'start grafting'")["event"]["session"], a["session"]["id"]);
+    assert_eq!(
+        main.json("note --kind next 'start grafting'")["event"]["session"],
+        a["session"]["id"]
+    );
     assert_eq!(side.json("context")["next_step"], "finish pruning");
-    assert!(main.ok("context --session a").contains("- sitting 2 · on side · claimed: prune · next: finish pruning"));
+    assert!(
+        main.ok("context --session a")
+            .contains("- sitting 2 · on side · claimed: prune · next: finish pruning")
+    );
     side.ok("session end");
     assert!(side.json("session end")["session"].is_null());
-    assert_eq!(column(&main.json("task ready"), "title"), ["prune", "graft"]);
+    assert_eq!(
+        column(&main.json("task ready"), "title"),
+        ["prune", "graft"]
+    );
 }
 
 #[test]
@@ -72,14 +94,31 @@ fn of_many_at_once_one_starts_one_claims_and_one_ends() {
     shell.ok("project set --on-session-end 'echo ran >> ran'");
     shell.ok("task add prune");
     let eight = |line: &str| shell.at_once((0..8).map(|at| line.replace('N', &at.to_string())));
-    assert_eq!(eight("session start").iter().filter(|it| it.stdout.starts_with("Session open")).count(), 1);
+    assert_eq!(
+        eight("session start")
+            .iter()
+            .filter(|it| it.stdout.starts_with("Session open"))
+            .count(),
+        1
+    );
     shell.ok("note 'the pump is old'");
     let ends = eight("session end");
     assert!(ends.iter().all(|it| it.code == Some(0)));
-    assert_eq!(ends.iter().filter(|it| it.stdout.contains("closed")).count(), 1);
+    assert_eq!(
+        ends.iter()
+            .filter(|it| it.stdout.contains("closed"))
+            .count(),
+        1
+    );
     assert_eq!(shell.read("ran"), "ran\n");
     assert_eq!(column(&shell.json("find pump")["diary"], "id").len(), 1);
-    assert_eq!(eight("task claim prune --session N").iter().filter(|it| it.code == Some(0)).count(), 1);
+    assert_eq!(
+        eight("task claim prune --session N")
+            .iter()
+            .filter(|it| it.code == Some(0))
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -94,9 +133,14 @@ fn an_idle_sitting_ends_as_of_its_last_activity() {
 
 #[test]
 fn days_are_local() {
-    let shell = Shell::orchard().env("TZ", "Asia/Tokyo").env("RIGGER_NOW", "2027-01-01T22:58:00Z");
+    let shell = Shell::orchard()
+        .env("TZ", "Asia/Tokyo")
+        .env("RIGGER_NOW", "2027-01-01T22:58:00Z");
     shell.ok("session start");
-    assert_eq!(shell.json("note --kind question When? --due tomorrow")["event"]["due"], "2027-01-03");
+    assert_eq!(
+        shell.json("note --kind question When? --due tomorrow")["event"]["due"],
+        "2027-01-03"
+    );
     shell.ok("note 'the pump is old'");
     assert_eq!(shell.json("context")["events"][0]["date"], "2027-01-02");
     assert!(shell.ok("session draft").starts_with("## 2027-01-02\n"));
@@ -106,13 +150,22 @@ fn days_are_local() {
 fn kasl_is_told_once() {
     let shell = Shell::orchard();
     shell.ok("version add v0.3.0 --title Frost --task x");
-    assert_eq!(shell.json("session start --session unheard")["kasl"]["state"], "absent");
+    assert_eq!(
+        shell.json("session start --session unheard")["kasl"]["state"],
+        "absent"
+    );
     let told = shell.env("RIGGER_KASL", shell.script("kasl", "echo \"$@\" >> told"));
     assert_eq!(told.json("session start")["kasl"]["state"], "taken");
     assert!(told.json("session start")["kasl"].is_null());
     told.ok("session end");
-    assert_eq!(shell.read("told"), "focus start orchard v0.3.0 · Frost --from rigger\nfocus stop --from rigger\n");
-    let refusing = shell.env("RIGGER_KASL", shell.script("busy", "echo 'a focus is open' >&2; exit 1"));
+    assert_eq!(
+        shell.read("told"),
+        "focus start orchard v0.3.0 · Frost --from rigger\nfocus stop --from rigger\n"
+    );
+    let refusing = shell.env(
+        "RIGGER_KASL",
+        shell.script("busy", "echo 'a focus is open' >&2; exit 1"),
+    );
     assert_eq!(
         refusing.json("session start")["kasl"],
         serde_json::json!({"state": "refused", "said": "a focus is open"})
@@ -124,19 +177,40 @@ fn a_closing_command_that_hangs_is_ended_with_its_children() {
     let shell = Shell::orchard();
     shell.ok("project set --time-limit 1 --on-session-end 'sleep 600 & echo $! > child; wait'");
     shell.ok("session start");
-    assert_eq!(shell.json("session end")["on_session_end"]["verdict"], "red (timed out) after 1 second");
-    let status =
-        || shell.wait(shell.command("ps", &format!("-o stat= -p {}", shell.read("child"))).spawn().unwrap()).stdout;
-    eventually("the child is gone", || status().trim().is_empty() || status().trim().starts_with('Z'));
+    assert_eq!(
+        shell.json("session end")["on_session_end"]["verdict"],
+        "red (timed out) after 1 second"
+    );
+    let status = || {
+        shell
+            .wait(
+                shell
+                    .command("ps", &format!("-o stat= -p {}", shell.read("child")))
+                    .spawn()
+                    .unwrap(),
+            )
+            .stdout
+    };
+    eventually("the child is gone", || {
+        status().trim().is_empty() || status().trim().starts_with('Z')
+    });
 }
 
 #[test]
 fn chores_of_a_killed_close_are_picked_up() {
     let shell = Shell::orchard();
-    shell.ok("project set --on-session-end 'if [ -e once ]; then touch twice; else touch once; kill -9 $PPID; fi'");
+    shell.ok(
+        "project set --on-session-end 'if [ -e once ]; then touch twice; else touch once; kill -9 \
+         $PPID; fi'",
+    );
     shell.ok("session start");
     assert_eq!(shell.run("session end").code, None);
-    assert!(shell.run("session start").stderr.contains("finished the close of sitting 1"));
+    assert!(
+        shell
+            .run("session start")
+            .stderr
+            .contains("finished the close of sitting 1")
+    );
     assert!(shell.dir.join("twice").exists());
 }
 
@@ -168,6 +242,10 @@ fn an_assistant_with_no_key_claims_in_a_sitting_that_is_there() {
     assert_eq!(assistant.json("task claim prune")["session"], 1);
     shell.ok("session start --session b");
     assert_eq!(assistant.json("task claim mow")["session"], 2);
-    assert!(assistant.fails("task claim mow").contains("claimed by sitting 2"));
+    assert!(
+        assistant
+            .fails("task claim mow")
+            .contains("claimed by sitting 2")
+    );
     assert_eq!(column(&shell.json("session list"), "id").len(), 2);
 }

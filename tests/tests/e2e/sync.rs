@@ -19,12 +19,24 @@ fn the_highest_release_tag_is_what_shipped() {
     for tag in ["0.10.0", "v0.9", "v1.0.0-rc.1", "2.0.0rc1", "0.12.x"] {
         shell.git(&format!("tag {tag}"));
     }
-    assert_eq!((state(&shell, "last_shipped"), state(&shell, "versions_planned")), ("0.10.0".into(), 1.into()));
+    assert_eq!(
+        (
+            state(&shell, "last_shipped"),
+            state(&shell, "versions_planned")
+        ),
+        ("0.10.0".into(), 1.into())
+    );
     shell.pass_hours(48);
     shell.git("tag -a v1.0.0 -m release");
     assert_eq!(state(&shell, "last_shipped_on"), "2027-01-06");
     shell.git("tag -d v1.0.0");
-    assert_eq!((state(&shell, "last_shipped"), state(&shell, "versions_planned")), ("0.10.0".into(), 1.into()));
+    assert_eq!(
+        (
+            state(&shell, "last_shipped"),
+            state(&shell, "versions_planned")
+        ),
+        ("0.10.0".into(), 1.into())
+    );
     shell.git("tag cli/v0.4.0");
     shell.ok("project set --tag-prefix cli/");
     assert_eq!(state(&shell, "last_shipped"), "v0.4.0");
@@ -51,7 +63,10 @@ fn rewriting_history_leaves_no_duplicates_and_switching_loses_nothing() {
     shell.git("merge -q --no-ff side -m 'Merge side'");
     shell.git("branch -qd side");
     assert_eq!(changes(&shell), all);
-    assert_eq!(state(&shell, "commits_since_tag").to_string(), shell.git("rev-list --count HEAD"));
+    assert_eq!(
+        state(&shell, "commits_since_tag").to_string(),
+        shell.git("rev-list --count HEAD")
+    );
 }
 
 #[test]
@@ -65,7 +80,10 @@ fn unusual_checkouts_are_read() {
     }
     long.git("switch -q --detach");
     assert_eq!(changes(&long).len(), 3);
-    world.git(&format!("clone -q --depth 1 file://{} shallow", long.dir.display()));
+    world.git(&format!(
+        "clone -q --depth 1 file://{} shallow",
+        long.dir.display()
+    ));
     let shallow = world.cd("shallow");
     assert_eq!(changes(&shallow), ["feat: three"]);
     shallow.git("fetch -q --unshallow");
@@ -78,8 +96,16 @@ fn a_reftable_is_named_and_never_costs_the_packet() {
     shell.git("config core.repositoryFormatVersion 1");
     shell.git("config extensions.refStorage reftable");
     let output = shell.run("context");
-    assert!(output.stderr.contains("reftable") && output.stdout.starts_with("# orchard"), "{output}");
-    assert!(shell.json("sync")[0]["warnings"][0].as_str().unwrap().contains("reftable"));
+    assert!(
+        output.stderr.contains("reftable") && output.stdout.starts_with("# orchard"),
+        "{output}"
+    );
+    assert!(
+        shell.json("sync")[0]["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("reftable")
+    );
 }
 
 #[test]
@@ -87,24 +113,45 @@ fn only_an_explicit_sync_asks_gh_how_far_a_release_got() {
     let shell = Shell::orchard();
     shell.git("remote add origin git@github.com:example/orchard.git");
     shell.git("tag v0.1.0");
-    let gh = shell.script("gh", r#"cat "$HOME/$1-$2" || { echo 'release not found' >&2; exit 1; }"#);
+    let gh = shell.script(
+        "gh",
+        r#"cat "$HOME/$1-$2" || { echo 'release not found' >&2; exit 1; }"#,
+    );
     let home = shell.cd("../home");
     let shell = shell.env("RIGGER_GH", gh);
-    home.write("release-list", "v0.0.1\tLatest\tv0.0.1\t2027-01-01T00:00:00Z\n");
+    home.write(
+        "release-list",
+        "v0.0.1\tLatest\tv0.0.1\t2027-01-01T00:00:00Z\n",
+    );
     assert!(state(&shell, "delivery_short").is_null());
     let short = || shell.json("sync")[0]["delivery"]["state"].clone();
     assert_eq!(short(), "tag-only");
     home.write("release-view", r#"{"assets":[],"isDraft":false}"#);
     for (runs, delivery) in [
         ("[]", "no-assets"),
-        (r#"[{"workflowName":"Publish","status":"in_progress","conclusion":""}]"#, "publish-running"),
-        (r#"[{"workflowName":"Publish","status":"completed","conclusion":"failure"}]"#, "publish-failed"),
+        (
+            r#"[{"workflowName":"Publish","status":"in_progress","conclusion":""}]"#,
+            "publish-running",
+        ),
+        (
+            r#"[{"workflowName":"Publish","status":"completed","conclusion":"failure"}]"#,
+            "publish-failed",
+        ),
     ] {
         home.write("run-list", runs);
-        assert_eq!((short(), state(&shell, "delivery_short")), (delivery.into(), delivery.into()));
+        assert_eq!(
+            (short(), state(&shell, "delivery_short")),
+            (delivery.into(), delivery.into())
+        );
     }
-    home.write("run-list", r#"[{"workflowName":"publish","status":"completed","conclusion":"success"}]"#);
-    assert_eq!((short(), state(&shell, "delivery_short")), ("published".into(), ().into()));
+    home.write(
+        "run-list",
+        r#"[{"workflowName":"publish","status":"completed","conclusion":"success"}]"#,
+    );
+    assert_eq!(
+        (short(), state(&shell, "delivery_short")),
+        ("published".into(), ().into())
+    );
 }
 
 #[test]
@@ -114,13 +161,18 @@ fn what_is_odd_in_a_repository_does_not_hide_the_rest() {
     let parent = shell.git("rev-parse HEAD");
     let commit = |parent: &str, committer: &str, rest: &[u8]| {
         let header = format!(
-            "tree {tree}\nparent {parent}\nauthor A <a@example.com> 1799053200 +0000\ncommitter {committer} 1799053200 +0000\n"
+            "tree {tree}\nparent {parent}\nauthor A <a@example.com> 1799053200 +0000\ncommitter \
+             {committer} 1799053200 +0000\n"
         );
         shell.write("../object", [header.as_bytes(), rest].concat());
         shell.git("hash-object -t commit -w --literally ../object")
     };
     let nameless = commit(&parent, "nobody", b"\nfix: unreadable\n");
-    let latin = commit(&nameless, "A <a@example.com>", b"encoding ISO-8859-1\n\nfeat: caf\xe9\n");
+    let latin = commit(
+        &nameless,
+        "A <a@example.com>",
+        b"encoding ISO-8859-1\n\nfeat: caf\xe9\n",
+    );
     shell.git(&format!("update-ref HEAD {latin}"));
     shell.git("tag v0.1.0");
     shell.write(".git/refs/tags/v0.2.0", format!("{}\n", "1".repeat(40)));
@@ -139,13 +191,19 @@ fn what_is_odd_in_a_repository_does_not_hide_the_rest() {
 fn a_shallow_update_rewrites_nothing() {
     let origin = Shell::default().repo("origin");
     origin.commit("feat: one");
-    origin.git(&format!("clone -q --depth 1 'file://{}' ../shallow", origin.dir.display()));
+    origin.git(&format!(
+        "clone -q --depth 1 'file://{}' ../shallow",
+        origin.dir.display()
+    ));
     let shallow = origin.cd("../shallow");
     shallow.ok("context");
     origin.commit("feat: two");
     shallow.git("fetch -q --depth 1");
     shallow.git("reset -q --hard origin/main");
-    assert_eq!(column(&shallow.json("context")["events"], "body"), ["feat: two", "feat: one"]);
+    assert_eq!(
+        column(&shallow.json("context")["events"], "body"),
+        ["feat: two", "feat: one"]
+    );
 }
 
 #[test]
@@ -173,16 +231,30 @@ fn a_bare_clone_is_one_project_whatever_worktrees_it_has() {
         world.repo("source").commit("feat: plant");
         world.git(&format!("clone -q --bare source {bare}"));
         let worktree = |name: &str| world.root.join(worktrees).join(name).display().to_string();
-        world.cd(bare).git(&format!("worktree add -q {} main", worktree("main")));
-        world.cd(bare).git(&format!("worktree add -q {} -b spike", worktree("spike")));
+        world
+            .cd(bare)
+            .git(&format!("worktree add -q {} main", worktree("main")));
+        world
+            .cd(bare)
+            .git(&format!("worktree add -q {} -b spike", worktree("spike")));
         world.cd(worktree("spike")).ok("note tried");
-        world.cd(bare).git(&format!("worktree remove {}", worktree("spike")));
-        world.git(&format!("clone -q {} other", world.root.join("source").display()));
+        world
+            .cd(bare)
+            .git(&format!("worktree remove {}", worktree("spike")));
+        world.git(&format!(
+            "clone -q {} other",
+            world.root.join("source").display()
+        ));
         assert!(!world.cd("other").ok("context").contains("tried"));
-        assert_eq!(column(&world.json("project list"), "name"), ["other", "shop"]);
+        assert_eq!(
+            column(&world.json("project list"), "name"),
+            ["other", "shop"]
+        );
         let packet = world.run("context shop");
         assert!(
-            packet.stdout.contains("tried") && packet.stdout.contains("feat: plant") && packet.stderr.is_empty(),
+            packet.stdout.contains("tried")
+                && packet.stdout.contains("feat: plant")
+                && packet.stderr.is_empty(),
             "{packet}"
         );
     }
@@ -197,7 +269,12 @@ fn a_folder_of_a_repository_is_the_same_project_in_every_worktree() {
     shell.git("worktree add -q ../linked");
     shell.ok("project add apps/web");
     shell.cd("../linked").ok("project add apps/api");
-    assert!(shell.cd("../linked/apps/web").ok("note slow --file page").ends_with("in web.\n"));
+    assert!(
+        shell
+            .cd("../linked/apps/web")
+            .ok("note slow --file page")
+            .ends_with("in web.\n")
+    );
     shell.git("worktree remove ../linked");
     assert!(shell.cd("apps/api").ok("note fast").ends_with("in api.\n"));
 }
@@ -206,7 +283,10 @@ fn a_folder_of_a_repository_is_the_same_project_in_every_worktree() {
 fn a_subject_is_read_in_the_encoding_that_git_names() {
     let shell = Shell::orchard();
     let message = shell.cd("..").write("message", b"\x93\xfa\x96\x7b\x8c\xea");
-    shell.git(&format!("-c i18n.commitEncoding=CP932 commit -q --allow-empty -F {}", message.display()));
+    shell.git(&format!(
+        "-c i18n.commitEncoding=CP932 commit -q --allow-empty -F {}",
+        message.display()
+    ));
     assert_eq!(changes(&shell), ["日本語"]);
 }
 
@@ -218,9 +298,17 @@ fn a_sitting_tells_of_the_commits_that_the_packet_passes_over() {
     shell.ok("context");
     shell.git("commit -q --amend -m 'docs: say why'");
     assert!(!shell.ok("session end").contains("Nothing was recorded"));
-    assert!(shell.ok("session diary").ends_with("**Done.**\n\n- docs: say why\n"));
+    assert!(
+        shell
+            .ok("session diary")
+            .ends_with("**Done.**\n\n- docs: say why\n")
+    );
     shell.commit("refactor: tidy");
-    assert!(shell.ok("context").contains("earlier today: 1 change committed"));
+    assert!(
+        shell
+            .ok("context")
+            .contains("earlier today: 1 change committed")
+    );
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! What is timed on each record, in the order that it is run. Commands are [scripts](crate::script).
+//! What is timed on each record, in the order that it is run. Commands are
+//! [scripts](crate::script).
 
 use Rival::{Has, Lacks};
 
@@ -70,7 +71,10 @@ pub const EVERYDAY: &[(Rival, &str)] = &[
     (Lacks, "*task move 2 none; task move 2 v1.0.0"),
     (Lacks, "*task claim 2; session end p0"),
     (Has, "version add p0 v2.0.0 --title {text}"),
-    (Has, "version plan p0 v2.0.0 --clear; version plan p0 v2.0.0 --week 2040-W01"),
+    (
+        Has,
+        "version plan p0 v2.0.0 --clear; version plan p0 v2.0.0 --week 2040-W01",
+    ),
     (Lacks, "version add p0 v3.0.0; version remove p0 v3.0.0"),
     (Has, "*doc add p0 Spare --body {text}; doc remove p0 spare"),
     (Has, "doc edit p0 vision --body {text}"),
@@ -82,7 +86,10 @@ pub const EVERYDAY: &[(Rival, &str)] = &[
     (Has, "session end p0; session start p0"),
     (Has, "session start p0; session draft p0"),
     (Has, "session start p0; note p0 {text}; session end p0"),
-    (Has, "session end p0; *project retire p0 --why {text}; project unretire p0"),
+    (
+        Has,
+        "session end p0; *project retire p0 --why {text}; project unretire p0",
+    ),
     (Has, "project retire p0 --why {text}; project unretire p0"),
     (Lacks, "setup --remove; setup claude"),
 ];
@@ -109,8 +116,12 @@ pub const TOOLS: &[(Rival, &str, &str)] = &[
 const TEXT: &str = r#"{"text": "run {n}"}"#;
 
 /// Each hook, with the one that must have fired before it.
-pub const HOOKS: &[(&str, Option<&str>)] =
-    &[("file", None), ("stop", Some("session-start")), ("session-start", None), ("session-end", Some("session-start"))];
+pub const HOOKS: &[(&str, Option<&str>)] = &[
+    ("file", None),
+    ("stop", Some("session-start")),
+    ("session-start", None),
+    ("session-end", Some("session-start")),
+];
 
 pub const PAGES: &[&str] = &[
     "/",
@@ -127,10 +138,14 @@ pub const PAGES: &[&str] = &[
     "/p/p0/event/{id}",
 ];
 
-/// The assistant, the task source and `gh` are one-line scripts, so these time rigger's share of the work.
+/// The assistant, the task source and `gh` are one-line scripts, so these time rigger's share of
+/// the work.
 pub const RUNS: &[(Rival, &str)] = &[
     (Lacks, "*run dispatch 3; run list; run stop {id}; run clean"),
-    (Lacks, "run dispatch 3; *run direct {id} {text}; run stop {id}; run clean"),
+    (
+        Lacks,
+        "run dispatch 3; *run direct {id} {text}; run stop {id}; run clean",
+    ),
     (Lacks, "run dispatch 3; *run stop {id}; run clean"),
     (Lacks, "run dispatch 3; run stop {id}; run clean"),
     (Lacks, "run show 1"),
@@ -144,18 +159,40 @@ pub const UPKEEP: &[(Rival, &str)] = &[
     (Has, "doctor"),
     (Lacks, "doctor --deep"),
     (Has, "backup --keep 1"),
-    (Lacks, "backup --keep 1; *restore; $ rm data/record.replaced-*"),
-    (Lacks, "$ rm -f data/*.bak; note p0 {text}; forget p0 {id} --yes"),
+    (
+        Lacks,
+        "backup --keep 1; *restore; $ rm data/record.replaced-*",
+    ),
+    (
+        Lacks,
+        "$ rm -f data/*.bak; note p0 {text}; forget p0 {id} --yes",
+    ),
     (Lacks, "dump p0"),
-    (Has, "$ mkdir -p hub; note p0 --kind question {text}; export p0 --hub {home}/hub"),
-    (Has, "$ mkdir -p hub; export p0 --hub {home}/hub; import p0 --hub {home}/hub"),
-    (Has, "$ mkdir -p hub; export p0 --hub {home}/hub; session start p0; note p0 {text}; session end p0 --heading hub"),
+    (
+        Has,
+        "$ mkdir -p hub; note p0 --kind question {text}; export p0 --hub {home}/hub",
+    ),
+    (
+        Has,
+        "$ mkdir -p hub; export p0 --hub {home}/hub; import p0 --hub {home}/hub",
+    ),
+    (
+        Has,
+        "$ mkdir -p hub; export p0 --hub {home}/hub; session start p0; note p0 {text}; session \
+         end p0 --heading hub",
+    ),
     (Has, "project service s{n}"),
     (Has, "project service a{n}; link add p0 a{n}"),
-    (Has, "project service b{n}; link add p0 b{n}; link remove {id}"),
+    (
+        Has,
+        "project service b{n}; link add p0 b{n}; link remove {id}",
+    ),
     (Has, "$ git init -q r{n}; project add {home}/r{n}"),
     (Has, "$ git init -q d{n}/d{n}; adopt {home}/d{n}"),
-    (Lacks, "project service c{n}; *project remove c{n} --yes; $ rm data/*.bak"),
+    (
+        Lacks,
+        "project service c{n}; *project remove c{n} --yes; $ rm data/*.bak",
+    ),
 ];
 
 #[cfg(test)]
@@ -170,20 +207,37 @@ mod tests {
     #[test]
     fn every_command_is_timed() {
         let reference = source("docs/commands.md");
-        let commands: Vec<&str> =
-            reference.lines().filter_map(|line| line.split_once("## rigger ")).map(|it| it.1).collect();
+        let commands: Vec<&str> = reference
+            .lines()
+            .filter_map(|line| line.split_once("## rigger "))
+            .map(|it| it.1)
+            .collect();
         assert!(commands.len() > 80);
-        let timed =
-            [EVERYDAY, RUNS, UPKEEP].concat().into_iter().map(|(_, script)| Script(script).name().replace('`', " "));
+        let timed = [EVERYDAY, RUNS, UPKEEP]
+            .concat()
+            .into_iter()
+            .map(|(_, script)| Script(script).name().replace('`', " "));
         // The tools, hooks and pages stand for the first three, and sharing has a suite of its own.
-        let timed: Vec<String> = timed.chain(["mcp", "hook", "serve", "share"].map(|it| format!(" {it} "))).collect();
+        let timed: Vec<String> = timed
+            .chain(["mcp", "hook", "serve", "share"].map(|it| format!(" {it} ")))
+            .collect();
         for command in commands {
-            assert!(timed.iter().any(|name| name.starts_with(&format!(" {command} "))), "{command} is not timed");
+            assert!(
+                timed
+                    .iter()
+                    .any(|name| name.starts_with(&format!(" {command} "))),
+                "{command} is not timed"
+            );
         }
     }
 
     #[test]
     fn every_page_is_timed() {
-        assert_eq!(source("rigger-web/src/pages/mod.rs").matches("        (\"/").count(), PAGES.len());
+        assert_eq!(
+            source("rigger-web/src/pages/mod.rs")
+                .matches("        (\"/")
+                .count(),
+            PAGES.len()
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! Seeded records and repositories. A record is written into rigger 0.33's tables and imported from there.
+//! Seeded records and repositories. A record is written into rigger 0.33's tables and imported from
+//! there.
 
 use std::fmt::Write;
 use std::fs;
@@ -21,17 +22,54 @@ pub struct Shape {
     pub title: &'static str,
     projects: usize,
     events: usize,
-    /// 5,000 open wishes, 2,000 tasks, 20,000 pitfalls, 2,000 tags, Russian and Chinese text, and no sitting ever ended.
+    /// 5,000 open wishes, 2,000 tasks, 20,000 pitfalls, 2,000 tags, Russian and Chinese text, and
+    /// no sitting ever ended.
     is_awkward: bool,
 }
 
 pub const SHAPES: &[Shape] = &[
-    Shape { name: "thousand", title: "1,000 events", projects: 1, events: 1_000, is_awkward: false },
-    Shape { name: "100k", title: "100,000", projects: 1, events: 100_000, is_awkward: false },
-    Shape { name: "million", title: "A million", projects: 1, events: 1_000_000, is_awkward: false },
-    Shape { name: "awkward", title: "Awkward, 100,000", projects: 1, events: 100_000, is_awkward: true },
-    Shape { name: "fifty-small", title: "50 projects, 10,000", projects: 50, events: 10_000, is_awkward: false },
-    Shape { name: "fifty-large", title: "50 projects, a million", projects: 50, events: 1_000_000, is_awkward: false },
+    Shape {
+        name: "thousand",
+        title: "1,000 events",
+        projects: 1,
+        events: 1_000,
+        is_awkward: false,
+    },
+    Shape {
+        name: "100k",
+        title: "100,000",
+        projects: 1,
+        events: 100_000,
+        is_awkward: false,
+    },
+    Shape {
+        name: "million",
+        title: "A million",
+        projects: 1,
+        events: 1_000_000,
+        is_awkward: false,
+    },
+    Shape {
+        name: "awkward",
+        title: "Awkward, 100,000",
+        projects: 1,
+        events: 100_000,
+        is_awkward: true,
+    },
+    Shape {
+        name: "fifty-small",
+        title: "50 projects, 10,000",
+        projects: 50,
+        events: 10_000,
+        is_awkward: false,
+    },
+    Shape {
+        name: "fifty-large",
+        title: "50 projects, a million",
+        projects: 50,
+        events: 1_000_000,
+        is_awkward: false,
+    },
 ];
 
 /// Made-up words, drawn as often as real ones are: the rank of a word is even on a log scale.
@@ -44,13 +82,23 @@ impl Prose {
     pub fn new(seed: u64, syllables: &str) -> Self {
         let mut rng = Rng::with_seed(seed);
         let syllables: Vec<_> = syllables.split(' ').collect();
-        let word =
-            |rank: usize| (0..1 + rank.max(1).ilog(20)).map(|_| syllables[rng.usize(..syllables.len())]).collect();
-        Self { words: (0..20_000).map(word).collect(), rng }
+        let word = |rank: usize| {
+            (0..1 + rank.max(1).ilog(20))
+                .map(|_| syllables[rng.usize(..syllables.len())])
+                .collect()
+        };
+        Self {
+            words: (0..20_000).map(word).collect(),
+            rng,
+        }
     }
 
     pub fn latin(seed: u64) -> Self {
-        Self::new(seed, "ba ce di fo gu ha je ki lo mu na pe qui ro su ta ve wi xo yu za an er in on th st re de con")
+        Self::new(
+            seed,
+            "ba ce di fo gu ha je ki lo mu na pe qui ro su ta ve wi xo yu za an er in on th st re \
+             de con",
+        )
     }
 
     pub fn text(&mut self, chars: std::ops::Range<usize>) -> String {
@@ -58,7 +106,10 @@ impl Prose {
         let mut left = self.rng.usize(chars);
         while left > 0 {
             let word = &self.words[(self.words.len() as f64).powf(self.rng.f64()) as usize - 1];
-            text.extend([word.as_str(), if self.rng.u8(..12) == 0 { ". " } else { " " }]);
+            text.extend([
+                word.as_str(),
+                if self.rng.u8(..12) == 0 { ". " } else { " " },
+            ]);
             left = left.saturating_sub(word.chars().count() + 1);
         }
         text.trim_end_matches(['.', ' ']).to_owned() + "."
@@ -71,17 +122,42 @@ pub fn repository(scratch: &Scratch, commits: usize, tags: usize, seed: u64) -> 
     let mut stream = String::new();
     let start = Timestamp::now().as_second() - 600 * commits as i64;
     for at in 1..=commits {
-        let subject = format!("{}: {}", ["feat", "fix", "chore", "docs", "fix"][at % 5], prose.text(20..70));
-        let committer = format!("committer Tester <tester@example.com> {} +0000", start + 600 * at as i64 - 600);
-        writeln!(stream, "commit refs/heads/main\nmark :{at}\n{committer}\ndata {}\n{subject}", subject.len())?;
-        writeln!(stream, "M 644 inline src/file{}.rs\ndata 8\n{at:08}", at % 20)?;
+        let subject = format!(
+            "{}: {}",
+            ["feat", "fix", "chore", "docs", "fix"][at % 5],
+            prose.text(20..70)
+        );
+        let committer = format!(
+            "committer Tester <tester@example.com> {} +0000",
+            start + 600 * at as i64 - 600
+        );
+        writeln!(
+            stream,
+            "commit refs/heads/main\nmark :{at}\n{committer}\ndata {}\n{subject}",
+            subject.len()
+        )?;
+        writeln!(
+            stream,
+            "M 644 inline src/file{}.rs\ndata 8\n{at:08}",
+            at % 20
+        )?;
         if at % (commits / tags) == 0 {
-            writeln!(stream, "reset refs/tags/v0.{}.0\nfrom :{at}\n", at / (commits / tags))?;
+            writeln!(
+                stream,
+                "reset refs/tags/v0.{}.0\nfrom :{at}\n",
+                at / (commits / tags)
+            )?;
         }
     }
     scratch.git("init -q -b main")?;
-    output(&mut scratch.other("git", "fast-import --quiet"), stream.as_bytes())?;
-    scratch.git("reset -q --hard").and(scratch.git("pack-refs --all")).map(drop)
+    output(
+        &mut scratch.other("git", "fast-import --quiet"),
+        stream.as_bytes(),
+    )?;
+    scratch
+        .git("reset -q --hard")
+        .and(scratch.git("pack-refs --all"))
+        .map(drop)
 }
 
 impl Bench<'_> {
@@ -98,34 +174,56 @@ impl Bench<'_> {
             for project in 0..shape.projects {
                 self.add_project(&pair.theirs, shape, project)?;
             }
-            fill(&mut rusqlite::Connection::open(&database)?, shape, self.options.seed)?;
+            fill(
+                &mut rusqlite::Connection::open(&database)?,
+                shape,
+                self.options.seed,
+            )?;
             fs::write(theirs, "")?;
         }
         if !ours.exists() {
             empty_dir(&pair.ours.home)?;
             let import = super::measure::process(
-                pair.ours.command(&format!("import --from-rigger '{}'", database.display())),
+                pair.ours
+                    .command(&format!("import --from-rigger '{}'", database.display())),
                 "",
             )?;
             pair.ours.run("sync --all")?;
             let megabytes = |path| fs::metadata(path).map(|it| it.len() as f64 / 1e6);
             let own = megabytes(pair.ours.data().join("record.db"))?;
             let other = megabytes(database)?;
-            eprintln!("importing {} took {:.1} s", shape.title, import.time.as_secs_f64());
+            eprintln!(
+                "importing {} took {:.1} s",
+                shape.title,
+                import.time.as_secs_f64()
+            );
             fs::write(ours, format!("{own:.1} ({other:.1})"))?;
         }
         Ok(pair)
     }
 
     fn add_project(&self, theirs: &Scratch, shape: &Shape, project: usize) -> Result<()> {
-        let theirs = Scratch { dir: theirs.dir.with_file_name(format!("p{project}")), ..theirs.clone() };
+        let theirs = Scratch {
+            dir: theirs.dir.with_file_name(format!("p{project}")),
+            ..theirs.clone()
+        };
         empty_dir(&theirs.dir)?;
-        let (commits, tags, tasks) = if shape.is_awkward { (4000, 2000, 2000) } else { (30, 3, 8) };
+        let (commits, tags, tasks) = if shape.is_awkward {
+            (4000, 2000, 2000)
+        } else {
+            (30, 3, 8)
+        };
         repository(&theirs, commits, tags, self.options.seed)?;
         let mut prose = Prose::latin(self.options.seed);
-        let tasks: String = (0..tasks).map(|at| format!(" --task '{at} {}'", prose.text(20..60))).collect();
-        let week =
-            Week::of(Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC).date()).plus(project as i64 % 6 - 1);
+        let tasks: String = (0..tasks)
+            .map(|at| format!(" --task '{at} {}'", prose.text(20..60)))
+            .collect();
+        let week = Week::of(
+            Timestamp::now()
+                .to_zoned_datetime(jiff::tz::TimeZone::UTC)
+                .date(),
+        )
+        .plus(project as i64 % 6 - 1);
         for line in [
             "project add .",
             "sync P",
@@ -135,25 +233,40 @@ impl Bench<'_> {
         ] {
             theirs.run(&line.replacen(" P", &format!(" p{project}"), 1))?;
         }
-        theirs.run(&format!("doc add p{project} Vision --kind vision --body '{}'", prose.text(2000..3000))).map(drop)
+        theirs
+            .run(&format!(
+                "doc add p{project} Vision --kind vision --body '{}'",
+                prose.text(2000..3000)
+            ))
+            .map(drop)
     }
 }
 
 fn fill(database: &mut rusqlite::Connection, shape: &Shape, seed: u64) -> Result<()> {
-    database.execute_batch("PRAGMA synchronous = OFF; PRAGMA cache_size = -400000; PRAGMA temp_store = MEMORY")?;
+    database.execute_batch(
+        "PRAGMA synchronous = OFF; PRAGMA cache_size = -400000; PRAGMA temp_store = MEMORY",
+    )?;
     let transaction = database.transaction()?;
-    // Through a staging table, since an index kept by triggers is slow to fill one statement at a time.
+    // Through a staging table, since an index kept by triggers is slow to fill one statement at a
+    // time.
     transaction.execute_batch("CREATE TEMP TABLE staged (project_id, kind, body, created_at)")?;
     let mut voices = vec![Prose::latin(seed)];
     if shape.is_awkward {
-        voices.push(Prose::new(seed, "ба ве ги до жу зя ки ло ма не по ру си то фу ха це чи ше щу ние ость про при"));
-        voices.push(Prose::new(seed, "数 据 库 连 接 池 缓 存 配 置 服 务 器 请 求 测 试 版 本 错 误"));
+        voices.push(Prose::new(
+            seed,
+            "ба ве ги до жу зя ки ло ма не по ру си то фу ха це чи ше щу ние ость про при",
+        ));
+        voices.push(Prose::new(
+            seed,
+            "数 据 库 连 接 池 缓 存 配 置 服 务 器 请 求 测 试 版 本 错 误",
+        ));
     }
     let mut rng = Rng::with_seed(seed);
     let now = Timestamp::now().as_second() - 3600;
     let span = 3 * 365 * 86_400;
     let moment = |at: usize| {
-        Timestamp::from_second(now - span + span * at as i64 / shape.events as i64).map(|it| it.to_string())
+        Timestamp::from_second(now - span + span * at as i64 / shape.events as i64)
+            .map(|it| it.to_string())
     };
     for at in 0..shape.events {
         let own = at / shape.projects;
@@ -170,19 +283,21 @@ fn fill(database: &mut rusqlite::Connection, shape: &Shape, seed: u64) -> Result
         let mut body = voices[voice].text(if kind == "next" { 60..120 } else { 100..1500 });
         body.extend((rng.u8(..100) < 38).then(|| format!(" {COMMON_WORD}")));
         body.extend((at % (shape.events / 5) == 0).then(|| format!(" {RARE_WORD}")));
-        transaction.prepare_cached("INSERT INTO staged VALUES (?, ?, ?, ?)")?.execute((
-            at % shape.projects + 1,
-            kind,
-            body,
-            moment(at)?,
-        ))?;
+        transaction
+            .prepare_cached("INSERT INTO staged VALUES (?, ?, ?, ?)")?
+            .execute((at % shape.projects + 1, kind, body, moment(at)?))?;
         if own % 100 == 50 && !shape.is_awkward {
             let sql = "INSERT INTO sessions (project_id, started_at, ended_at) VALUES (?, ?, ?)";
-            transaction.prepare_cached(sql)?.execute((at % shape.projects + 1, moment(at - 40)?, moment(at)?))?;
+            transaction.prepare_cached(sql)?.execute((
+                at % shape.projects + 1,
+                moment(at - 40)?,
+                moment(at)?,
+            ))?;
         }
         if at % 50_000 == 49_999 || at + 1 == shape.events {
             transaction.execute_batch(
-                "INSERT INTO events (project_id, kind, body, created_at) SELECT * FROM staged; DELETE FROM staged",
+                "INSERT INTO events (project_id, kind, body, created_at) SELECT * FROM staged; \
+                 DELETE FROM staged",
             )?;
         }
     }

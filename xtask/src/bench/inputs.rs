@@ -14,7 +14,10 @@ use crate::shell::{Scratch, empty_dir};
 
 fn afresh(scratch: &Scratch) -> Result<()> {
     empty_dir(&scratch.home)?;
-    scratch.run("init").and(scratch.run("project add .")).map(drop)
+    scratch
+        .run("init")
+        .and(scratch.run("project add ."))
+        .map(drop)
 }
 
 pub fn git(bench: &Bench) -> Result<()> {
@@ -24,12 +27,25 @@ pub fn git(bench: &Bench) -> Result<()> {
     }
     heading("A repository of 50,000 commits and 200 tags", RIVAL);
     let first = |scratch| afresh(scratch).and_then(|()| Script("sync p0").time(scratch, 0));
-    bench.compare("first `sync`", &mut |_| first(&pair.ours), Some(&mut |_| first(&pair.theirs)))?;
+    bench.compare(
+        "first `sync`",
+        &mut |_| first(&pair.ours),
+        Some(&mut |_| first(&pair.theirs)),
+    )?;
     bench.commands(
         &pair,
-        &[(Has, "sync p0"), (Has, "context p0"), (Has, "session start p0; note p0 {text}; session end p0")],
+        &[
+            (Has, "sync p0"),
+            (Has, "context p0"),
+            (Has, "session start p0; note p0 {text}; session end p0"),
+        ],
     )?;
-    let commit = |run| pair.ours.git(&format!("commit -q --allow-empty -m 'fix: {}'", unique(run)));
+    let commit = |run| {
+        pair.ours.git(&format!(
+            "commit -q --allow-empty -m 'fix: {}'",
+            unique(run)
+        ))
+    };
     bench.compare(
         "`context` after a commit",
         &mut |run| commit(run).and_then(|_| Script("context p0").time(&pair.ours, run)),
@@ -41,13 +57,23 @@ pub fn hub(bench: &Bench) -> Result<()> {
     let pair = bench.pair("hub")?;
     let write = |name: &str, entries: usize| {
         let mut prose = Prose::latin(bench.options.seed);
-        let day =
-            |at: usize| rigger_core::day::shifted(jiff::civil::date(2026, 12, 1), -(at as i64) / 4).unwrap_or_default();
+        let day = |at: usize| {
+            rigger_core::day::shifted(jiff::civil::date(2026, 12, 1), -(at as i64) / 4)
+                .unwrap_or_default()
+        };
         let text: String = (0..entries)
-            .map(|at| format!("## {} · {at} {}\n\n{}\n\n---\n\n", day(at), prose.text(20..40), prose.text(100..700)))
+            .map(|at| {
+                format!(
+                    "## {} · {at} {}\n\n{}\n\n---\n\n",
+                    day(at),
+                    prose.text(20..40),
+                    prose.text(100..700)
+                )
+            })
             .collect();
-        empty_dir(&pair.ours.dir.join("hub"))
-            .and_then(|()| Ok(fs::write(pair.ours.dir.join("hub").join(name), &text).map(|()| text)?))
+        empty_dir(&pair.ours.dir.join("hub")).and_then(|()| {
+            Ok(fs::write(pair.ours.dir.join("hub").join(name), &text).map(|()| text)?)
+        })
     };
     let import = Script("import p0 --hub hub");
     let first = |scratch| afresh(scratch).and_then(|()| import.time(scratch, 0));
@@ -55,12 +81,19 @@ pub fn hub(bench: &Bench) -> Result<()> {
     for (entries, name) in [(10_000, "10,000 decisions"), (100_000, "100,000 decisions")] {
         write("Решения.md", entries)?;
         let theirs: Probe = &mut |_| first(&pair.theirs);
-        bench.compare(name, &mut |_| first(&pair.ours), (entries == 10_000).then_some(theirs))?;
+        bench.compare(
+            name,
+            &mut |_| first(&pair.ours),
+            (entries == 10_000).then_some(theirs),
+        )?;
     }
     let diary = write("Дневник.md", 4000)?;
     first(&pair.ours).and(first(&pair.theirs))?;
     let edited = |scratch, run| {
-        fs::write(pair.ours.dir.join("hub/Дневник.md"), diary.replacen("\n\n---", &format!(" Edit {run}.\n\n---"), 1))?;
+        fs::write(
+            pair.ours.dir.join("hub/Дневник.md"),
+            diary.replacen("\n\n---", &format!(" Edit {run}.\n\n---"), 1),
+        )?;
         import.time(scratch, run)
     };
     bench.compare(
@@ -93,19 +126,30 @@ pub fn share(bench: &Bench) -> Result<()> {
     let plain = Scratch::new(&ours.program, root.join("home"), &root.join("plain"))?;
     let remote = format!("file://{}", root.join("remote.git").display());
     let push = format!("push -q {remote} main");
-    for line in ["init -q --bare ../remote.git", "init -q -b main", "commit -q --allow-empty -m start", &push] {
+    for line in [
+        "init -q --bare ../remote.git",
+        "init -q -b main",
+        "commit -q --allow-empty -m start",
+        &push,
+    ] {
         plain.git(line)?;
     }
     let first = process(ours.command(&format!("share p0 --remote {remote}")), "")?;
     let size = || {
-        let objects = walkdir::WalkDir::new(root.join("remote.git/objects")).into_iter().flatten();
-        objects.filter(|it| it.file_type().is_file()).filter_map(|it| Some(it.metadata().ok()?.len())).sum::<u64>()
+        let objects = walkdir::WalkDir::new(root.join("remote.git/objects"))
+            .into_iter()
+            .flatten();
+        objects
+            .filter(|it| it.file_type().is_file())
+            .filter_map(|it| Some(it.metadata().ok()?.len()))
+            .sum::<u64>()
     };
     let whole = size();
     let send = Script("note p0 {text}; share p0");
     send.time(&ours, 0)?;
     println!(
-        "\nThe first exchange took {:.1} s and left {} MB on the remote. One more event added {} KB.",
+        "\nThe first exchange took {:.1} s and left {} MB on the remote. One more event added {} \
+         KB.",
         first.time.as_secs_f64(),
         whole >> 20,
         (size() - whole) >> 10
@@ -113,9 +157,18 @@ pub fn share(bench: &Bench) -> Result<()> {
     heading("Sharing a record of 100,000 events", "plain git");
     let mut by_git = |run| {
         fs::write(plain.dir.join("file"), unique(run))?;
-        let lines = [&format!("fetch -q {remote} main"), "add file", "commit -q -m more", &push];
+        let lines = [
+            &format!("fetch -q {remote} main"),
+            "add file",
+            "commit -q -m more",
+            &push,
+        ];
         timed(|| lines.iter().try_for_each(|line| plain.git(line).map(drop)))
     };
-    bench.compare("`share`, one new event", &mut |run| send.time(&ours, run), Some(&mut by_git))?;
+    bench.compare(
+        "`share`, one new event",
+        &mut |run| send.time(&ours, run),
+        Some(&mut by_git),
+    )?;
     Ok(fs::remove_dir_all(&ours.home)?)
 }

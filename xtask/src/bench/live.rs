@@ -18,9 +18,17 @@ pub struct Server {
 
 impl Server {
     fn start(scratch: &Scratch, line: &str) -> Result<Self> {
-        let mut child =
-            scratch.command(line).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        Ok(Self { lines: BufReader::new(child.stdout.take().context("no pipe")?), child, address: String::new() })
+        let mut child = scratch
+            .command(line)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self {
+            lines: BufReader::new(child.stdout.take().context("no pipe")?),
+            child,
+            address: String::new(),
+        })
     }
 
     pub fn mcp(scratch: &Scratch) -> Result<Self> {
@@ -37,21 +45,33 @@ impl Server {
 
     pub fn ask(&mut self, method: &str, params: &Value) -> Result<String> {
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
-        self.child.stdin.as_ref().context("no pipe")?.write_all(format!("{request}\n").as_bytes())?;
+        self.child
+            .stdin
+            .as_ref()
+            .context("no pipe")?
+            .write_all(format!("{request}\n").as_bytes())?;
         let mut reply = String::new();
         self.lines.read_line(&mut reply)?;
-        ensure!(reply.contains("\"result\"") && !reply.contains("\"isError\":true"), "{request} gave {reply}");
+        ensure!(
+            reply.contains("\"result\"") && !reply.contains("\"isError\":true"),
+            "{request} gave {reply}"
+        );
         Ok(reply)
     }
 
     pub fn get(&self, path: &str) -> Result<()> {
-        let (host, token) =
-            self.address.trim().trim_start_matches("http://").split_once("/?token=").context("no address")?;
+        let (host, token) = self
+            .address
+            .trim()
+            .trim_start_matches("http://")
+            .split_once("/?token=")
+            .context("no address")?;
         let port = host.rsplit(':').next().unwrap_or_default();
         let mut stream = TcpStream::connect(host)?;
         stream.write_all(
             format!(
-                "GET {path} HTTP/1.1\r\nHost: {host}\r\nCookie: rigger-{port}={token}\r\nConnection: close\r\n\r\n"
+                "GET {path} HTTP/1.1\r\nHost: {host}\r\nCookie: \
+                 rigger-{port}={token}\r\nConnection: close\r\n\r\n"
             )
             .as_bytes(),
         )?;

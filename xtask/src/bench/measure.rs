@@ -23,14 +23,18 @@ pub struct Sample {
     pub memory: u64,
 }
 
-/// Takes one sample, given the number of the run. Whatever it does before the clock starts is not counted.
+/// Takes one sample, given the number of the run. Whatever it does before the clock starts is not
+/// counted.
 pub type Probe<'a> = &'a mut dyn FnMut(usize) -> Result<Sample>;
 
 pub fn process(mut command: Command, input: &str) -> Result<Sample> {
     let mut stdin = tempfile::tempfile()?;
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
-    command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .stdin(stdin)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     let started = Instant::now();
     let used = command.spawn()?.wait4()?;
     let time = started.elapsed();
@@ -40,7 +44,10 @@ pub fn process(mut command: Command, input: &str) -> Result<Sample> {
         command.get_program().display(),
         command.get_args().collect::<Vec<_>>()
     );
-    Ok(Sample { time, memory: used.rusage.maxrss })
+    Ok(Sample {
+        time,
+        memory: used.rusage.maxrss,
+    })
 }
 
 impl Script<'_> {
@@ -51,15 +58,22 @@ impl Script<'_> {
 
 pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<Sample> {
     let started = Instant::now();
-    work().map(|_| Sample { time: started.elapsed(), memory: 0 })
+    work().map(|_| Sample {
+        time: started.elapsed(),
+        memory: 0,
+    })
 }
 
 pub fn heading(title: &str, against: &str) {
-    println!("\n### {title}\n\n| | rigger, ms | {against}, ms | ratio | MB at most |\n|---|--:|--:|--:|--:|");
+    println!(
+        "\n### {title}\n\n| | rigger, ms | {against}, ms | ratio | MB at most \
+         |\n|---|--:|--:|--:|--:|"
+    );
 }
 
 impl Bench<'_> {
-    /// Prints one row of the table. A first run of each, which warms the caches, is not counted unless there are only three.
+    /// Prints one row of the table. A first run of each, which warms the caches, is not counted
+    /// unless there are only three.
     pub fn compare(&self, name: &str, ours: Probe, theirs: Option<Probe>) -> Result<()> {
         if !name.contains(&self.options.case) {
             return Ok(());
@@ -68,24 +82,46 @@ impl Bench<'_> {
         let mut other = Vec::new();
         let mut theirs = theirs;
         let started = Instant::now();
-        while own.len() < MOST_RUNS && started.elapsed() < if own.len() < self.options.runs { PATIENCE } else { BUDGET }
+        while own.len() < MOST_RUNS
+            && started.elapsed()
+                < if own.len() < self.options.runs {
+                    PATIENCE
+                } else {
+                    BUDGET
+                }
         {
-            other.extend(theirs.as_mut().map(|theirs| theirs(own.len())).transpose()?);
+            other.extend(
+                theirs
+                    .as_mut()
+                    .map(|theirs| theirs(own.len()))
+                    .transpose()?,
+            );
             own.push(ours(own.len())?);
         }
         let median = |samples: &mut Vec<Sample>| {
             samples.drain(..usize::from(samples.len() > 3));
             samples.sort_by_key(|sample| sample.time);
-            samples.get(samples.len() / 2).map(|sample| sample.time.as_secs_f64() * 1000.0)
+            samples
+                .get(samples.len() / 2)
+                .map(|sample| sample.time.as_secs_f64() * 1000.0)
         };
         let shown = |number: Option<f64>| {
             number
-                .map(|it| format!("{it:.*}", [10.0, 100.0].iter().filter(|limit| it < **limit).count()))
+                .map(|it| {
+                    format!(
+                        "{it:.*}",
+                        [10.0, 100.0].iter().filter(|limit| it < **limit).count()
+                    )
+                })
                 .unwrap_or_default()
         };
         let time = median(&mut own);
         let rival = median(&mut other);
-        let memory = own.iter().map(|sample| sample.memory >> 20).max().filter(|memory| *memory > 0);
+        let memory = own
+            .iter()
+            .map(|sample| sample.memory >> 20)
+            .max()
+            .filter(|memory| *memory > 0);
         let ratio = shown(rival.zip(time).map(|(rival, time)| rival / time));
         println!(
             "| {name} | {} | {} | {ratio} | {} |",
@@ -113,7 +149,11 @@ impl Bench<'_> {
     /// Prints the records side by side, as the docs have them.
     pub fn sum_up(&self, titles: &[&str]) {
         if titles.len() > 1 {
-            println!("\n### All records\n\n| | {} |\n|---|{}", titles.join(" | "), "--:|".repeat(titles.len()));
+            println!(
+                "\n### All records\n\n| | {} |\n|---|{}",
+                titles.join(" | "),
+                "--:|".repeat(titles.len())
+            );
             for (case, figures) in self.summary.borrow().iter() {
                 println!("| {case} | {} |", figures.join(" | "));
             }

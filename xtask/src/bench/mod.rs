@@ -60,35 +60,64 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     fn pair(&self, name: &str) -> Result<Pair> {
-        let root = self.options.dir.join(format!("{name}-{}", self.options.seed));
+        let root = self
+            .options
+            .dir
+            .join(format!("{name}-{}", self.options.seed));
         let scratch = |program, home| Scratch::new(program, root.join(home), &root.join("p0"));
-        Ok(Pair { ours: scratch(&self.ours, "ours")?, theirs: scratch(&self.theirs, "theirs")? })
+        Ok(Pair {
+            ours: scratch(&self.ours, "ours")?,
+            theirs: scratch(&self.theirs, "theirs")?,
+        })
     }
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let theirs = options.rival.clone().unwrap_or_else(|| options.dir.join("bin/rigger"));
+    let theirs = options
+        .rival
+        .clone()
+        .unwrap_or_else(|| options.dir.join("bin/rigger"));
     if !theirs.exists() {
         std::fs::create_dir_all(&options.dir)?;
-        shell::run(shell::cargo("install rigger --version ^0.33 --root").arg(&options.dir).current_dir(&options.dir))?;
+        shell::run(
+            shell::cargo("install rigger --version ^0.33 --root")
+                .arg(&options.dir)
+                .current_dir(&options.dir),
+        )?;
     }
     let ours = shell::rigger(options.rigger.as_deref(), "release")?;
-    let bench = Bench { options, ours, theirs, summary: RefCell::default() };
-    let is_wanted = |name: &str| options.suites.is_empty() || options.suites.iter().any(|word| name.contains(word));
-    let shapes = generate::SHAPES.iter().filter(|shape| is_wanted(shape.name));
+    let bench = Bench {
+        options,
+        ours,
+        theirs,
+        summary: RefCell::default(),
+    };
+    let is_wanted = |name: &str| {
+        options.suites.is_empty() || options.suites.iter().any(|word| name.contains(word))
+    };
+    let shapes = generate::SHAPES
+        .iter()
+        .filter(|shape| is_wanted(shape.name));
     if options.generate {
         return { shapes }.try_for_each(|shape| bench.generated(shape).map(drop));
     }
     // In another process, since a child's peak memory starts from its parent's.
     shell::run(
-        std::process::Command::new(std::env::current_exe()?).args(std::env::args_os().skip(1)).arg("--generate"),
+        std::process::Command::new(std::env::current_exe()?)
+            .args(std::env::args_os().skip(1))
+            .arg("--generate"),
     )?;
-    shapes.clone().try_for_each(|shape| record::suite(&bench, shape))?;
+    shapes
+        .clone()
+        .try_for_each(|shape| record::suite(&bench, shape))?;
     bench.sum_up(&Vec::from_iter(shapes.map(|shape| shape.title)));
     type Suite = fn(&Bench) -> Result<()>;
-    for (name, suite) in
-        [("git", inputs::git as Suite), ("hub", inputs::hub), ("length", inputs::length), ("share", inputs::share)]
-    {
+    for (name, suite) in [
+        ("git", inputs::git as Suite),
+        ("hub", inputs::hub),
+        ("length", inputs::length),
+        ("share", inputs::share),
+    ] {
         if is_wanted(name) {
             suite(&bench)?;
         }

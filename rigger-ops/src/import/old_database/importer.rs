@@ -43,8 +43,20 @@ pub(super) struct Importer<'a> {
 
 impl<'a> Importer<'a> {
     pub(super) fn new(cx: &'a Context, database: &'a OldDatabase) -> Self {
-        let (projects, versions, tasks, sittings, retirements, hub_uids, added, warnings) = Default::default();
-        Self { cx, database, projects, versions, tasks, sittings, retirements, hub_uids, added, warnings }
+        let (projects, versions, tasks, sittings, retirements, hub_uids, added, warnings) =
+            Default::default();
+        Self {
+            cx,
+            database,
+            projects,
+            versions,
+            tasks,
+            sittings,
+            retirements,
+            hub_uids,
+            added,
+            warnings,
+        }
     }
 
     fn count(&mut self, noun: &'static str) {
@@ -52,18 +64,34 @@ impl<'a> Importer<'a> {
     }
 
     fn project(&self, id: i64) -> Result<ProjectId> {
-        let lost =
-            || rigger_store::Error::OldDatabase(format!("a row belongs to project {id}, which is missing")).into();
-        self.projects.get(&id).map(|(project, _)| project.id).ok_or_else(lost)
+        let lost = || {
+            rigger_store::Error::OldDatabase(format!(
+                "a row belongs to project {id}, which is missing"
+            ))
+            .into()
+        };
+        self.projects
+            .get(&id)
+            .map(|(project, _)| project.id)
+            .ok_or_else(lost)
     }
 
     fn uid(table: &str, id: i64, created_at: Timestamp) -> Uid {
-        derived_uid(&["0.33", table, &id.to_string(), &created_at.as_second().to_string()])
+        derived_uid(&[
+            "0.33",
+            table,
+            &id.to_string(),
+            &created_at.as_second().to_string(),
+        ])
     }
 
     /// A day that it stored as midnight in UTC stays that day here.
     fn local(&self, at: Timestamp) -> Timestamp {
-        if at.as_second() % 86_400 == 0 { self.cx.start_of(day::of(at, &jiff::tz::TimeZone::UTC)) } else { at }
+        if at.as_second() % 86_400 == 0 {
+            self.cx.start_of(day::of(at, &jiff::tz::TimeZone::UTC))
+        } else {
+            at
+        }
     }
 
     pub(super) fn step(&mut self, writer: &Writer, step: Step) -> Result<()> {
@@ -102,21 +130,45 @@ impl<'a> Importer<'a> {
     fn add_project(&mut self, writer: &Writer, row: rows::Project) -> Result<()> {
         let uid = Self::uid("projects", row.id, row.created_at);
         let all = writer.projects()?;
-        let path = dunce::simplified(Path::new(&row.path)).to_string_lossy().into_owned();
-        let known = all.iter().find(|it| it.uid == uid).or_else(|| all.iter().find(|it| it.path == path)).cloned();
+        let path = dunce::simplified(Path::new(&row.path))
+            .to_string_lossy()
+            .into_owned();
+        let known = all
+            .iter()
+            .find(|it| it.uid == uid)
+            .or_else(|| all.iter().find(|it| it.path == path))
+            .cloned();
         let mut ours = match known {
             Some(known) => known,
             None => {
-                let name = documents::free_slug(&row.name, |name| all.iter().any(|it| it.name == name));
-                self.warnings.extend(
-                    (name != row.name)
-                        .then(|| format!("the name {} is taken here, so that project is {name}", row.name)),
-                );
+                let name =
+                    documents::free_slug(&row.name, |name| all.iter().any(|it| it.name == name));
+                self.warnings.extend((name != row.name).then(|| {
+                    format!(
+                        "the name {} is taken here, so that project is {name}",
+                        row.name
+                    )
+                }));
                 let on_disk = crate::on_disk::project_at(Path::new(&path), row.created_at);
-                let id = if writer.project(ProjectId(row.id))?.is_none() { ProjectId(row.id) } else { ProjectId(0) };
-                let remote = row.remote.as_deref().and_then(rigger_git::without_credentials);
+                let id = if writer.project(ProjectId(row.id))?.is_none() {
+                    ProjectId(row.id)
+                } else {
+                    ProjectId(0)
+                };
+                let remote = row
+                    .remote
+                    .as_deref()
+                    .and_then(rigger_git::without_credentials);
                 self.count("project");
-                writer.add_project(Project { id, uid, name, kind: row.kind, path, remote, ..on_disk })?
+                writer.add_project(Project {
+                    id,
+                    uid,
+                    name,
+                    kind: row.kind,
+                    path,
+                    remote,
+                    ..on_disk
+                })?
             }
         };
         for (field, theirs) in [
@@ -140,21 +192,31 @@ impl<'a> Importer<'a> {
         writer.save_project(&mut ours)?;
         let mut worktree = writer.worktree(ours.id, &ours.path)?;
         worktree.commits_since_tag = worktree.commits_since_tag.or(row.commits_since_tag);
-        worktree.last_commit_at = worktree.last_commit_at.or(row.last_commit_at.map(|day| self.cx.start_of(day)));
+        worktree.last_commit_at = worktree
+            .last_commit_at
+            .or(row.last_commit_at.map(|day| self.cx.start_of(day)));
         writer.save_worktree(&mut worktree)?;
         self.projects.insert(row.id, (ours, row));
         Ok(())
     }
 
     fn add_version(&mut self, writer: &Writer, row: rows::Version) -> Result<()> {
-        let Ok(mut ours) = versions::stored_or_new(writer, self.project(row.project_id)?, &row.name) else {
-            self.warnings.push(format!("the version '{}' has no number, so its tasks belong to no version", row.name));
+        let Ok(mut ours) =
+            versions::stored_or_new(writer, self.project(row.project_id)?, &row.name)
+        else {
+            self.warnings.push(format!(
+                "the version '{}' has no number, so its tasks belong to no version",
+                row.name
+            ));
             return Ok(());
         };
         let is_new = ours.id.0 == 0;
-        let at = row.shipped_ts.or(row.shipped_at.map(|day| self.cx.start_of(day)));
-        let at =
-            at.or(Some(writer.now)).filter(|_| row.status == VersionStatus::Shipped && ours.shipped_at().is_none());
+        let at = row
+            .shipped_ts
+            .or(row.shipped_at.map(|day| self.cx.start_of(day)));
+        let at = at
+            .or(Some(writer.now))
+            .filter(|_| row.status == VersionStatus::Shipped && ours.shipped_at().is_none());
         match row.shipped_source.as_deref() {
             // It took a prerelease's tag for the release, which a sync here will not confirm.
             Some("tag") if at.is_some() => {
@@ -163,20 +225,35 @@ impl<'a> Importer<'a> {
             }
             _ => ours.declared_at = ours.declared_at.or(at),
         }
-        let is_only_a_tag =
-            row.shipped_source.is_some() && row.title.is_none() && row.heading.is_none() && row.planned_week.is_none();
-        ours.planned |=
-            (is_new || ours.shipped_at().is_some()) && row.status != VersionStatus::Dropped && !is_only_a_tag;
-        let notes =
-            joined([row.notes, row.notes_after].into_iter().flatten().filter(|it| !it.trim().is_empty()), "\n\n");
+        let is_only_a_tag = row.shipped_source.is_some()
+            && row.title.is_none()
+            && row.heading.is_none()
+            && row.planned_week.is_none();
+        ours.planned |= (is_new || ours.shipped_at().is_some())
+            && row.status != VersionStatus::Dropped
+            && !is_only_a_tag;
+        let notes = joined(
+            [row.notes, row.notes_after]
+                .into_iter()
+                .flatten()
+                .filter(|it| !it.trim().is_empty()),
+            "\n\n",
+        );
         ours.notes = ours.notes.or(Some(notes).filter(|notes| !notes.is_empty()));
-        ours.title = ours.title.or(row.title.filter(|title| !title.trim().is_empty()));
+        ours.title = ours
+            .title
+            .or(row.title.filter(|title| !title.trim().is_empty()));
         ours.week = ours.week.or(row.planned_week);
         if ours.delivery.is_none() {
             ours.delivery = row.delivery;
             ours.delivery_declared = row.delivered_by.as_deref() == Some("engine");
-            ours.registries =
-                row.registries.iter().flat_map(|it| it.split(',')).map(one_line).filter(|it| !it.is_empty()).collect();
+            ours.registries = row
+                .registries
+                .iter()
+                .flat_map(|it| it.split(','))
+                .map(one_line)
+                .filter(|it| !it.is_empty())
+                .collect();
         }
         versions::put(writer, &mut ours)?;
         if is_new {
@@ -193,16 +270,30 @@ impl<'a> Importer<'a> {
             self.tasks.insert(row.id, known.id);
             return Ok(());
         }
-        let aliases: Vec<String> = row.aliases.and_then(|list| serde_json::from_str(&list).ok()).unwrap_or_default();
+        let aliases: Vec<String> = row
+            .aliases
+            .and_then(|list| serde_json::from_str(&list).ok())
+            .unwrap_or_default();
         let title = text::cut(&one_line(&row.title), 1000).into_owned();
-        let card = if row.key.is_some() { prose::card(self.database, row.id, &self.projects)? } else { Vec::new() };
+        let card = if row.key.is_some() {
+            prose::card(self.database, row.id, &self.projects)?
+        } else {
+            Vec::new()
+        };
         let overflow = title.ends_with('…').then_some(row.title);
         let description = joined(overflow.into_iter().chain(row.summary).chain(card), "\n");
         let task = writer.add(Task {
-            id: if writer.get::<Task>(TaskId(row.id))?.is_none() { TaskId(row.id) } else { TaskId(0) },
+            id: if writer.get::<Task>(TaskId(row.id))?.is_none() {
+                TaskId(row.id)
+            } else {
+                TaskId(0)
+            },
             uid,
             project,
-            version: row.version_id.and_then(|id| self.versions.get(&id)).copied(),
+            version: row
+                .version_id
+                .and_then(|id| self.versions.get(&id))
+                .copied(),
             title,
             description: Some(description).filter(|text| !text.trim().is_empty()),
             status: row.status.parse().unwrap_or_default(),
@@ -221,20 +312,41 @@ impl<'a> Importer<'a> {
     fn add_session(&mut self, writer: &Writer, row: rows::Session) -> Result<()> {
         let project = self.project(row.project_id)?;
         let uid = Self::uid("sessions", row.id, row.started_at);
-        if let Some(notes) =
-            row.notes.filter(|_| writer.document_by_uid(project, uid).is_ok_and(|known| known.is_none()))
-        {
+        if let Some(notes) = row.notes.filter(|_| {
+            writer
+                .document_by_uid(project, uid)
+                .is_ok_and(|known| known.is_none())
+        }) {
             let at = self.local(row.ended_at.unwrap_or(row.started_at));
             let day = row.day.unwrap_or_else(|| self.cx.day(at));
-            let title =
-                row.heading.as_deref().map(one_line).filter(|it| !it.is_empty()).unwrap_or_else(|| day.to_string());
-            let entry =
-                Document { uid, project, kind: DocumentKind::Diary, title, day: Some(day), ..Document::default() };
+            let title = row
+                .heading
+                .as_deref()
+                .map(one_line)
+                .filter(|it| !it.is_empty())
+                .unwrap_or_else(|| day.to_string());
+            let entry = Document {
+                uid,
+                project,
+                kind: DocumentKind::Diary,
+                title,
+                day: Some(day),
+                ..Document::default()
+            };
             // Entries of one day keep the order that they are stored in.
-            documents::create(writer, Document { created_at: self.cx.start_of(day), ..entry }, notes.trim(), at)?;
+            documents::create(
+                writer,
+                Document {
+                    created_at: self.cx.start_of(day),
+                    ..entry
+                },
+                notes.trim(),
+                at,
+            )?;
             self.count("diary entry");
         }
-        let is_only_an_entry = row.ended_at == Some(row.started_at) && row.started_at.as_second() % 86_400 == 0;
+        let is_only_an_entry =
+            row.ended_at == Some(row.started_at) && row.started_at.as_second() % 86_400 == 0;
         if !is_only_an_entry {
             let known = writer.sitting_started(project, row.started_at, row.ended_at)?;
             let worktree = self
@@ -246,8 +358,14 @@ impl<'a> Importer<'a> {
             let started_at = row.started_at;
             let active_at = row.ended_at.unwrap_or(row.started_at);
 
-            let new =
-                Sitting { project, started_at, active_at, ended_at: row.ended_at, worktree, ..Sitting::default() };
+            let new = Sitting {
+                project,
+                started_at,
+                active_at,
+                ended_at: row.ended_at,
+                worktree,
+                ..Sitting::default()
+            };
             if known.is_none() {
                 self.count("sitting");
             }
@@ -267,12 +385,22 @@ impl<'a> Importer<'a> {
             kind => (kind.parse().unwrap_or_default(), None),
         };
         let is_from_hub = row.author == "owner" && row.created_at.as_second() % 86_400 == 0;
-        let at = if is_from_hub { self.local(row.created_at) } else { row.created_at };
+        let at = if is_from_hub {
+            self.local(row.created_at)
+        } else {
+            row.created_at
+        };
         // What its hub also lists gets the uid that importing that hub would give.
-        let sort =
-            [(Kind::Question, Sort::Question), (Kind::Wish, Sort::Wish), (Kind::Decision, Sort::Decision)].into_iter();
-        let sort =
-            sort.filter(|(it, _)| *it == kind && (kind != Kind::Decision || is_from_hub)).map(|(_, sort)| sort).next();
+        let sort = [
+            (Kind::Question, Sort::Question),
+            (Kind::Wish, Sort::Wish),
+            (Kind::Decision, Sort::Decision),
+        ]
+        .into_iter();
+        let sort = sort
+            .filter(|(it, _)| *it == kind && (kind != Kind::Decision || is_from_hub))
+            .map(|(_, sort)| sort)
+            .next();
         let as_in_hub = sort
             .map(|sort| rigger_domain::hub::uid_of(sort, Some(self.cx.day(at)), &row.body))
             .filter(|uid| self.hub_uids.insert((project, *uid)));
@@ -289,10 +417,16 @@ impl<'a> Importer<'a> {
             fate,
             at,
             author: row.author.parse().unwrap_or(Author::Rigger),
-            sitting: row.session_id.and_then(|id| self.sittings.get(&id)).copied(),
+            sitting: row
+                .session_id
+                .and_then(|id| self.sittings.get(&id))
+                .copied(),
             task: row.task_id.and_then(|id| self.tasks.get(&id)).copied(),
             principle: row.principle,
-            asked_by: row.asked_by.and_then(|id| self.projects.get(&id)).map(|(it, _)| it.name.clone()),
+            asked_by: row
+                .asked_by
+                .and_then(|id| self.projects.get(&id))
+                .map(|(it, _)| it.name.clone()),
             due: row.due,
             commit_hash: row.commit_hash,
             ..Event::default()
@@ -301,18 +435,36 @@ impl<'a> Importer<'a> {
         event.id = EventId(if is_free { row.id } else { 0 });
         event.body = row.body[..row.body.floor_char_boundary(limits::EVENT.bytes)].to_owned();
         let admitted = importing::admit(writer, event, Earlier::Nothing)?;
-        let Some(id) = admitted.id() else { return Ok(()) };
+        let Some(id) = admitted.id() else {
+            return Ok(());
+        };
         if let Admitted::Added(_) = admitted {
             self.count("event");
             if row.body.len() > limits::EVENT.bytes {
                 let slug = format!("event-{}", row.id);
                 let title = format!("The whole of event {}", row.id);
-                self.warnings
-                    .push(format!("event {} is over 256 KiB, so its whole text is the document {slug}", row.id));
-                documents::create(writer, Document { project, slug, title, ..Document::default() }, &row.body, at)?;
+                self.warnings.push(format!(
+                    "event {} is over 256 KiB, so its whole text is the document {slug}",
+                    row.id
+                ));
+                documents::create(
+                    writer,
+                    Document {
+                        project,
+                        slug,
+                        title,
+                        ..Document::default()
+                    },
+                    &row.body,
+                    at,
+                )?;
             }
         }
-        if self.projects.get(&row.project_id).is_some_and(|(_, theirs)| theirs.retired_by == Some(row.id)) {
+        if self
+            .projects
+            .get(&row.project_id)
+            .is_some_and(|(_, theirs)| theirs.retired_by == Some(row.id))
+        {
             self.retirements.insert(row.project_id, id);
         }
         Ok(())
@@ -320,11 +472,25 @@ impl<'a> Importer<'a> {
 
     fn add_state(&mut self, writer: &Writer, row: rows::StateLine) -> Result<()> {
         let project = self.project(row.project_id)?;
-        let day = row.stamp.as_deref().and_then(day::first_in).map(|(day, _)| day);
+        let day = row
+            .stamp
+            .as_deref()
+            .and_then(day::first_in)
+            .map(|(day, _)| day);
         let uid = rigger_domain::hub::uid_of(Sort::State, day, &row.body);
-        let undated = self.projects.get(&row.project_id).map_or(writer.now, |(it, _)| it.created_at);
+        let undated = self
+            .projects
+            .get(&row.project_id)
+            .map_or(writer.now, |(it, _)| it.created_at);
         let at = day.map_or(undated, |day| self.cx.start_of(day));
-        let event = Event { uid, project, kind: Kind::State, at, body: row.body, ..Event::default() };
+        let event = Event {
+            uid,
+            project,
+            kind: Kind::State,
+            at,
+            body: row.body,
+            ..Event::default()
+        };
         if let Admitted::Added(_) = importing::admit(writer, event, Earlier::Nothing)? {
             self.count("state line");
         }
@@ -338,9 +504,12 @@ impl<'a> Importer<'a> {
             |file| derived_uid(&["hub", "document", file]),
         );
         let held = writer.documents(project)?;
-        let is_there = |it: &Document| it.kind == row.kind && row.kind.is_single() && it.created_at == row.created_at;
+        let is_there = |it: &Document| {
+            it.kind == row.kind && row.kind.is_single() && it.created_at == row.created_at
+        };
         if writer.document_by_uid(project, uid)?.is_none() && !held.iter().any(is_there) {
-            let slug = documents::free_slug(&row.slug, |slug| held.iter().any(|it| it.slug == slug));
+            let slug =
+                documents::free_slug(&row.slug, |slug| held.iter().any(|it| it.slug == slug));
             let new = Document {
                 uid,
                 project,
@@ -351,9 +520,21 @@ impl<'a> Importer<'a> {
                 ..Document::default()
             };
             let new = documents::create(writer, new, &row.body, row.updated_at)?;
-            let hub = self.projects.get(&row.project_id).and_then(|(it, _)| it.hub_path.as_ref());
-            if let Some((hub, file)) = hub.zip(row.source_file).filter(|_| row.kind != DocumentKind::Decisions) {
-                hub::save_document_base(writer, &new, &Path::new(hub).join(file), &row.body, &row.body)?;
+            let hub = self
+                .projects
+                .get(&row.project_id)
+                .and_then(|(it, _)| it.hub_path.as_ref());
+            if let Some((hub, file)) = hub
+                .zip(row.source_file)
+                .filter(|_| row.kind != DocumentKind::Decisions)
+            {
+                hub::save_document_base(
+                    writer,
+                    &new,
+                    &Path::new(hub).join(file),
+                    &row.body,
+                    &row.body,
+                )?;
             }
             self.count("document");
         }
@@ -384,7 +565,10 @@ impl<'a> Importer<'a> {
 
     fn finish(&mut self, writer: &Writer) -> Result<()> {
         for (id, (ours, theirs)) in &mut self.projects {
-            if let Some(retired_at) = theirs.retired_at.filter(|_| self.added.contains_key("project")) {
+            if let Some(retired_at) = theirs
+                .retired_at
+                .filter(|_| self.added.contains_key("project"))
+            {
                 ours.retired_at = Some(retired_at);
                 ours.retired_by = self.retirements.get(id).copied();
                 writer.save_project(ours)?;
