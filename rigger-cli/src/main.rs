@@ -60,7 +60,8 @@ impl Cli {
 
 fn main() -> ExitCode {
     let arguments = hyphens::spelled_out(std::env::args_os().collect(), Cli::command);
-    if matches!(&arguments[..], [_, only] if ["--help", "-h", "help"].iter().any(|word| only == word))
+    if let [_, only] = &arguments[..]
+        && ["--help", "-h", "help"].iter().any(|word| only == word)
     {
         return terminal::exit(terminal::write(&help::overview()).map(|()| true));
     }

@@ -32,7 +32,13 @@ words! {
 words! {
     /// Who an event came from, as far as rigger knows.
     #[derive(Default)]
-    Author, "an author" { #[default] Owner = "owner", Assistant = "assistant", Git = "git", Rigger = "rigger" }
+    Author, "an author" {
+        #[default]
+        Owner = "owner",
+        Assistant = "assistant",
+        Git = "git",
+        Rigger = "rigger",
+    }
 }
 
 words! {

@@ -11,7 +11,19 @@ use crate::words::serde_as_text;
 macro_rules! ids {
     ($($name:ident: $what:literal),+) => {$(
         #[doc = concat!("The local id of ", $what, ". It is never reused.")]
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(
+            Debug,
+            Clone,
+            Copy,
+            Default,
+            PartialEq,
+            Eq,
+            PartialOrd,
+            Ord,
+            Hash,
+            Serialize,
+            Deserialize
+        )]
         #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
         pub struct $name(pub i64);
 

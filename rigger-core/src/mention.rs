@@ -9,7 +9,10 @@ use crate::{Kind, Uid};
 
 crate::words! {
     /// What a mention names.
-    Named, "what is named" { Task = "task", Event = "event" }
+    Named, "what is named" {
+        Task = "task",
+        Event = "event",
+    }
 }
 
 /// How it is named.

@@ -35,23 +35,46 @@ pub struct Release {
 words! {
     /// How a release stands to its plan.
     Timing, "a release's timing" {
-        Planned = "planned", Shipped = "shipped", Slipped = "slipped", Early = "early", Overdue = "overdue", Unplanned = "unplanned",
+        Planned = "planned",
+        Shipped = "shipped",
+        Slipped = "slipped",
+        Early = "early",
+        Overdue = "overdue",
+        Unplanned = "unplanned",
     }
 }
 
 words! {
     /// How a project is falling behind, gravest first.
-    Lag, "a lag" { MissedCycle = "missed-cycle", WithoutFocus = "without-focus", Rhythm = "rhythm", SecondStart = "second-start" }
+    Lag, "a lag" {
+        MissedCycle = "missed-cycle",
+        WithoutFocus = "without-focus",
+        Rhythm = "rhythm",
+        SecondStart = "second-start",
+    }
 }
 
 words! {
     /// Why a project should be taken up, most pressing first.
-    Reason, "a reason" { Late = "late", Due = "due", Unseen = "unseen", Answered = "answered", Behind = "behind", Turn = "turn" }
+    Reason, "a reason" {
+        Late = "late",
+        Due = "due",
+        Unseen = "unseen",
+        Answered = "answered",
+        Behind = "behind",
+        Turn = "turn",
+    }
 }
 
 words! {
     /// Whether a project ships as often as its tier says.
-    Verdict, "a verdict" { Stalled = "stalled", Outgrown = "outgrown", Holds = "holds", Out = "out", Untiered = "untiered" }
+    Verdict, "a verdict" {
+        Stalled = "stalled",
+        Outgrown = "outgrown",
+        Holds = "holds",
+        Out = "out",
+        Untiered = "untiered",
+    }
 }
 
 impl Release {

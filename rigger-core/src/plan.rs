@@ -7,7 +7,11 @@ use crate::{Number, ProjectId, SittingId, TaskId, Uid, VersionId, Week, text, wo
 
 words! {
     /// Where a version stands.
-    VersionStatus, "a version's status" { Planned = "planned", Shipped = "shipped", Dropped = "dropped" }
+    VersionStatus, "a version's status" {
+        Planned = "planned",
+        Shipped = "shipped",
+        Dropped = "dropped",
+    }
 }
 
 words! {

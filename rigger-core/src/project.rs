@@ -20,7 +20,12 @@ words! {
 
 words! {
     /// How often a project is meant to ship.
-    Tier, "a tier" { A = "A", B = "B", C = "C", Out = "out" }
+    Tier, "a tier" {
+        A = "A",
+        B = "B",
+        C = "C",
+        Out = "out",
+    }
 }
 
 impl Tier {
@@ -38,7 +43,11 @@ impl Tier {
 words! {
     /// The language of diary entries and hub files.
     #[derive(Default)]
-    Language, "a language" { #[default] English = "en", Russian = "ru" }
+    Language, "a language" {
+        #[default]
+        English = "en",
+        Russian = "ru",
+    }
 }
 
 /// A project. Its name, paths and commands stay on this machine.

@@ -6,7 +6,11 @@ use crate::{EventId, ProjectId, SittingId, WorktreeId, words};
 
 words! {
     /// A step that follows the close of a sitting, outside its transaction.
-    Chore, "a closing step" { Backup = "backup", Hub = "hub", Command = "command" }
+    Chore, "a closing step" {
+        Backup = "backup",
+        Hub = "hub",
+        Command = "command",
+    }
 }
 
 /// One stretch of work on a project.

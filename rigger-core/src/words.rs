@@ -3,9 +3,25 @@
 /// Declares an enum with one spelling for each variant, shared by `Display`, `FromStr` and serde.
 #[macro_export]
 macro_rules! words {
-    ($(#[$meta:meta])* $name:ident, $what:literal { $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+    (
+        $(#[$meta:meta])*
+        $name:ident, $what:literal {
+            $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)?
+        }
+    ) => {
         $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(
+            Debug,
+            Clone,
+            Copy,
+            PartialEq,
+            Eq,
+            PartialOrd,
+            Ord,
+            Hash,
+            serde::Serialize,
+            serde::Deserialize
+        )]
         pub enum $name {
             $($(#[$doc])* #[serde(rename = $word)] $variant),+
         }
@@ -34,8 +50,11 @@ macro_rules! words {
             type Err = $crate::Invalid;
 
             fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-                let found = Self::ALL.iter().find(|word| word.as_str().eq_ignore_ascii_case(text.trim()));
-                found.copied().ok_or_else(|| $crate::Invalid::form(text, $what, [$($word),+].join(", ")))
+                Self::ALL
+                    .iter()
+                    .find(|word| word.as_str().eq_ignore_ascii_case(text.trim()))
+                    .copied()
+                    .ok_or_else(|| $crate::Invalid::form(text, $what, [$($word),+].join(", ")))
             }
         }
     };

@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 
 #[test]
 fn discovery_and_a_list_need_no_handshake() {
-    let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
     let mut server = Command::new(env!("CARGO_BIN_EXE_rigger-mcp"));
     let server = server
         .env_clear()

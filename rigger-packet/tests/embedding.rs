@@ -10,7 +10,12 @@ fn crowded() -> serde_json::Result<Record> {
         } else {
             "decision"
         };
-        json!({"id": id, "kind": kind, "date": "2027-01-05", "body": format!("Row {id} is watered at dawn.")})
+        json!({
+            "id": id,
+            "kind": kind,
+            "date": "2027-01-05",
+            "body": format!("Row {id} is watered at dawn."),
+        })
     };
     let task = |id: usize| json!({"id": id, "title": "Fit the pump ".repeat(30)});
     serde_json::from_value(json!({

@@ -96,7 +96,10 @@ fn budget() -> impl Strategy<Value = usize> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 48, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default()
+        cases: 48,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
     })]
 
     #[test]
@@ -106,10 +109,16 @@ proptest! {
     }
 
     #[test]
-    fn an_embedders_limits_hold(record in record(), tokens in 300..3000usize, chars in 900..9000usize) {
+    fn an_embedders_limits_hold(
+        record in record(),
+        tokens in 300..3000usize,
+        chars in 900..9000usize,
+    ) {
         // Dearer for long texts than for their lines apart.
         let estimator = |text: &str| text.len() / 3 + text.len().pow(2) / 100_000;
-        let budget = Budget::tokens(tokens).with_chars(chars).with_estimator(&estimator);
+        let budget = Budget::tokens(tokens)
+            .with_chars(chars)
+            .with_estimator(&estimator);
         if let Ok(packet) = Packet::build(&record, &budget) {
             prop_assert!(estimator(packet.text()) <= tokens);
             prop_assert!(packet.text().encode_utf16().count() <= chars);
@@ -121,16 +130,31 @@ proptest! {
     #[test]
     fn everything_is_accounted_for_once(record in record(), tokens in budget()) {
         let (packet, _) = build(&record, tokens);
-        prop_assert_eq!(packet.questions.len() + packet.questions_omitted, record.questions.len());
-        prop_assert_eq!(packet.wishes.len() + packet.wishes_omitted, record.wishes.len());
+        prop_assert_eq!(
+            packet.questions.len() + packet.questions_omitted,
+            record.questions.len()
+        );
+        prop_assert_eq!(
+            packet.wishes.len() + packet.wishes_omitted,
+            record.wishes.len()
+        );
         prop_assert_eq!(
             event_lines(&packet).count() + packet.events_omitted + packet.events_beyond_window,
             record.events.len() + record.unread.events
         );
         let dropped = packet.dropped.as_ref().unwrap();
-        prop_assert_eq!(dropped.len(), packet.questions_omitted + packet.wishes_omitted + packet.events_omitted);
-        let queue = packet.questions.iter().chain(&packet.wishes).map(|line| line.id);
-        let mut ids = queue.chain(event_lines(&packet).map(|line| line.id)).chain(dropped.iter().map(|line| line.id));
+        prop_assert_eq!(
+            dropped.len(),
+            packet.questions_omitted + packet.wishes_omitted + packet.events_omitted
+        );
+        let queue = packet
+            .questions
+            .iter()
+            .chain(&packet.wishes)
+            .map(|line| line.id);
+        let mut ids = queue
+            .chain(event_lines(&packet).map(|line| line.id))
+            .chain(dropped.iter().map(|line| line.id));
         let mut seen = HashSet::new();
         prop_assert!(ids.all(|id| seen.insert(id)));
     }
@@ -138,9 +162,21 @@ proptest! {
     #[test]
     fn the_queue_is_cut_only_at_the_end_of_its_order(record in record(), tokens in budget()) {
         let (packet, _) = build(&record, tokens);
-        let (neighbours, own): (Vec<_>, Vec<_>) = record.wishes.iter().partition(|wish| wish.asked_by.is_some());
-        let order = record.questions.iter().chain(neighbours).chain(own.into_iter().rev());
-        let kept: Vec<_> = packet.questions.iter().chain(&packet.wishes).map(|line| line.id).collect();
+        let (neighbours, own): (Vec<_>, Vec<_>) = record
+            .wishes
+            .iter()
+            .partition(|wish| wish.asked_by.is_some());
+        let order = record
+            .questions
+            .iter()
+            .chain(neighbours)
+            .chain(own.into_iter().rev());
+        let kept: Vec<_> = packet
+            .questions
+            .iter()
+            .chain(&packet.wishes)
+            .map(|line| line.id)
+            .collect();
         let mut first: Vec<_> = order.take(kept.len()).map(|queued| queued.id).collect();
         first.sort();
         prop_assert_eq!(kept, first);
@@ -148,11 +184,25 @@ proptest! {
 
     #[test]
     fn events_keep_their_half(mut record in record(), tokens in 1500..6000usize) {
-        for event in record.events.iter_mut() { event.pinned = false; }
+        for event in record.events.iter_mut() {
+            event.pinned = false;
+        }
         let (packet, tokens) = build(&record, tokens);
-        let queue: usize = packet.questions.iter().chain(&packet.wishes).map(|line| estimate(&format!("{line}\n"))).sum();
-        let is_fixed = |cost: &&Cost| ["state", "current stage", "documents", "next step"].contains(&cost.section);
-        let fixed: usize = packet.costs.iter().filter(is_fixed).map(|cost| cost.tokens - 1).sum();
+        let queue: usize = packet
+            .questions
+            .iter()
+            .chain(&packet.wishes)
+            .map(|line| estimate(&format!("{line}\n")))
+            .sum();
+        let is_fixed = |cost: &&Cost| {
+            ["state", "current stage", "documents", "next step"].contains(&cost.section)
+        };
+        let fixed: usize = packet
+            .costs
+            .iter()
+            .filter(is_fixed)
+            .map(|cost| cost.tokens - 1)
+            .sum();
         prop_assert!(packet.events_omitted == 0 || queue <= (tokens - fixed) / 2);
     }
 
@@ -160,12 +210,19 @@ proptest! {
     fn no_text_forges_a_section(record in record(), tokens in budget()) {
         let (packet, _) = build(&record, tokens);
         let text = packet.text();
-        prop_assert!(!text.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{2028}'), "{:?}", text);
+        prop_assert!(
+            !text.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{2028}'),
+            "{:?}",
+            text
+        );
         let starting = |mark| text.lines().filter(|line| line.starts_with(mark)).count();
         prop_assert_eq!(starting("#"), packet.costs.len());
         let with_ids = packet.questions.len() + packet.wishes.len() + event_lines(&packet).count();
         prop_assert_eq!(starting("- ["), with_ids);
-        prop_assert_eq!(starting("- "), with_ids + packet.current.as_ref().unwrap().tasks.len() + packet.documents.len());
+        prop_assert_eq!(
+            starting("- "),
+            with_ids + packet.current.as_ref().unwrap().tasks.len() + packet.documents.len()
+        );
     }
 
     #[test]

@@ -13,11 +13,18 @@ use crate::source::Source;
 const SETTING: &str = "runs";
 
 words! {
-    Switch, "a switch" { On = "on", Off = "off" }
+    Switch, "a switch" {
+        On = "on",
+        Off = "off",
+    }
 }
 
 words! {
-    MergeMethod, "a way to merge" { Squash = "squash", Merge = "merge", Rebase = "rebase" }
+    MergeMethod, "a way to merge" {
+        Squash = "squash",
+        Merge = "merge",
+        Rebase = "rebase",
+    }
 }
 
 /// A field that is absent has its default, or in a change stays as it is.

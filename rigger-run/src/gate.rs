@@ -43,11 +43,18 @@ words! {
 }
 
 words! {
-    Class, "a reason's class" { Pending = "pending", Reject = "reject" }
+    Class, "a reason's class" {
+        Pending = "pending",
+        Reject = "reject",
+    }
 }
 
 words! {
-    Action, "an action" { Wait = "wait", Fix = "fix", NeedsAttention = "needs_attention" }
+    Action, "an action" {
+        Wait = "wait",
+        Fix = "fix",
+        NeedsAttention = "needs_attention",
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -145,7 +152,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            cases: 3000,
+            rng_seed: RngSeed::Fixed(9),
+            failure_persistence: None,
+            ..Config::default()
+        })]
 
         #[test]
         fn it_approves_exactly_when_nothing_blocks(
@@ -156,20 +168,37 @@ mod tests {
             approved in prop::sample::subsequence(vec!["a", "b"], 0..=2),
             checks in prop::collection::vec((select(&["test", "Codecov/patch"][..]), prop::option::weighted(0.8, any::<bool>())), 0..3),
         ) {
-            let is_clear = read_errors.is_empty() && open_threads.is_empty() && head == Some("b") && decision == "APPROVED" && approved != ["a"]
-                && checks.iter().all(|check| matches!(check, (_, Some(true)) | ("Codecov/patch", Some(false))));
+            let is_clear = read_errors.is_empty()
+                && open_threads.is_empty()
+                && head == Some("b")
+                && decision == "APPROVED"
+                && approved != ["a"]
+                && checks
+                    .iter()
+                    .all(|check| matches!(check, (_, Some(true)) | ("Codecov/patch", Some(false))));
             let evidence = Evidence {
                 read_errors,
                 open_threads,
                 head: head.map(str::to_owned),
                 review_decision: decision.to_owned(),
                 approved_commits: approved.into_iter().map(str::to_owned).collect(),
-                checks: checks.into_iter().map(|(name, passed)| Check { name: name.to_owned(), passed }).collect(),
+                checks: checks
+                    .into_iter()
+                    .map(|(name, passed)| Check {
+                        name: name.to_owned(),
+                        passed,
+                    })
+                    .collect(),
                 ..Evidence::default()
             };
             let reasons = evaluate(&evidence, &["codecov/*".to_owned()]);
             prop_assert_eq!(reasons.is_empty(), is_clear);
-            prop_assert!(reasons.iter().all(|reason| (reason.reason_class == Class::Pending) == (reason.code == Code::CheckPending)));
+            prop_assert!(
+                reasons
+                    .iter()
+                    .all(|reason| (reason.reason_class == Class::Pending)
+                        == (reason.code == Code::CheckPending))
+            );
         }
     }
 }

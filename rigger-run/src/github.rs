@@ -300,7 +300,14 @@ mod tests {
 
     #[test]
     fn a_stranger_does_not_renew_an_approval_and_a_later_review_replaces_an_earlier() {
-        let review = |login, association, state, oid| json!({"author": {"login": login}, "authorAssociation": association, "state": state, "commit": {"oid": oid}});
+        let review = |login, association, state, oid| {
+            json!({
+                "author": {"login": login},
+                "authorAssociation": association,
+                "state": state,
+                "commit": {"oid": oid},
+            })
+        };
         let reviews = json!([
             review("owner", "OWNER", "CHANGES_REQUESTED", "a"),
             review("owner", "OWNER", "APPROVED", "b"),
@@ -315,7 +322,13 @@ mod tests {
     fn only_a_check_that_started_after_another_ended_replaces_it() {
         let run = |conclusion, started: u8, ended: u8| {
             let at = |hour| format!("2027-01-04T0{hour}:00:00Z");
-            json!({"name": "test", "status": "COMPLETED", "conclusion": conclusion, "startedAt": at(started), "completedAt": at(ended)})
+            json!({
+                "name": "test",
+                "status": "COMPLETED",
+                "conclusion": conclusion,
+                "startedAt": at(started),
+                "completedAt": at(ended),
+            })
         };
         let passed = |rollup| {
             checks(&rollup)

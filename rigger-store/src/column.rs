@@ -38,11 +38,18 @@ columns!(String => |it| it.clone(), |value| Self::column_result(value));
 columns!(usize => |it| i64::try_from(*it).unwrap_or(i64::MAX), |value| Self::column_result(value));
 columns!(Value => |it| it.clone(), |value| Self::column_result(value));
 columns!(Uid => |it| it.0.to_vec(), |value| <[u8; 16]>::column_result(value).map(Self));
-columns!(Timestamp => |it| it.as_second(), |value| Self::from_second(value.as_i64()?).map_err(FromSqlError::other));
-columns!(ProjectId, EventId, VersionId, TaskId, DocumentId, SittingId, WorktreeId => |it| it.0, |value| value.as_i64().map(Self));
 columns!(
-    Date, Week, Kind, Author, Fate, ProjectKind, Tier, Language, Delivery, TaskStatus, DocumentKind, LinkKind
-    => |it| it.to_string(), |value| value.as_str()?.parse().map_err(FromSqlError::other)
+    Timestamp => |it| it.as_second(),
+    |value| Self::from_second(value.as_i64()?).map_err(FromSqlError::other)
+);
+columns!(
+    ProjectId, EventId, VersionId, TaskId, DocumentId, SittingId, WorktreeId => |it| it.0,
+    |value| value.as_i64().map(Self)
+);
+columns!(
+    Date, Week, Kind, Author, Fate, ProjectKind, Tier, Language, Delivery, TaskStatus, DocumentKind,
+    LinkKind => |it| it.to_string(),
+    |value| value.as_str()?.parse().map_err(FromSqlError::other)
 );
 // Big-endian, so that the bytes sort as the numbers do.
 columns!(Number => |it| it.0.map(u64::to_be_bytes).concat(), |value| {
@@ -74,7 +81,7 @@ impl<T: Column> Column for Option<T> {
 impl<T: Serialize> Bind for Vec<T> {
     fn bind(&self) -> Value {
         (!self.is_empty())
-            .then(|| serde_json::json!(self).to_string())
+            .then(|| serde_json::Value::from(self.as_slice()).to_string())
             .into()
     }
 }

@@ -154,7 +154,12 @@ impl Writer<'_> {
         } else {
             self.execute(
                 "REPLACE INTO settings VALUES (?, ?, ?)",
-                &[&project, &name, &serde_json::json!(value).to_string()],
+                &[
+                    &project,
+                    &name,
+                    &serde_json::to_string(value)
+                        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?,
+                ],
             )?;
         }
         Ok(())

@@ -24,11 +24,17 @@ pub trait Row: FromRow + Clone {
 }
 
 macro_rules! rows {
-    ($($name:ident in $table:literal by $id:ty: $($field:ident)+ $(, $derived:ident = $from:expr)?;)+) => {$(
+    ($(
+        $name:ident in $table:literal by $id:ty:
+        $($field:ident)+ $(, $derived:ident = $from:expr)?;
+    )+) => {$(
         impl FromRow for $name {
             fn from_row(row: &rusqlite::Row) -> rusqlite::Result<Self> {
                 let mut columns = 1..;
-                Ok(Self { id: cell(row, 0)?, $($field: cell(row, columns.next().unwrap_or_default())?),+ })
+                Ok(Self {
+                    id: cell(row, 0)?,
+                    $($field: cell(row, columns.next().unwrap_or_default())?,)+
+                })
             }
         }
 
@@ -42,29 +48,40 @@ macro_rules! rows {
             }
 
             fn cells(&self) -> Cells {
-                vec![$((stringify!($field), self.$field.bind()),)+ $((stringify!($derived), $from(self).bind()))?]
+                vec![
+                    $((stringify!($field), self.$field.bind()),)+
+                    $((stringify!($derived), $from(self).bind()))?
+                ]
             }
         }
     )+};
 }
 
 rows! {
-    Project in "projects" by ProjectId: uid created_at about tier rhythm_weeks lang tag_prefix retired_at retired_by
-        mark_code accent accent2 form docs_url
-        name kind path git_dir root_commit remote hub_path gate on_session_end time_limit;
-    Worktree in "worktrees" by WorktreeId: project path fingerprint head release boundary commits_since_tag
-        last_commit_at;
-    Version in "versions" by VersionId: uid project number name title planned week declared_at tag tagged_at
-        delivery delivery_declared registries notes;
-    Task in "tasks" by TaskId: uid project version status position snoozed_until title created_at closed_at
-        closed_in after aliases labels source description origin;
-    Event in "events" by EventId: uid project kind at author writer sitting worktree task target principle asked_by
-        due commit_hash source files pinned fate body quotes, lane = Lane::of;
-    Document in "documents" by DocumentId: uid project kind slug title day created_at updated_at bytes removed;
-    Revision in "revisions" by i64: uid project document parents at writer body quotes;
-    Link in "links" by i64: kind project version other other_version note created_at;
-    Sitting in "sittings" by SittingId: project started_at active_at ended_at worktree key branch first_event
-        last_event shipped owed reminded;
+    Project in "projects" by ProjectId:
+        uid created_at about tier rhythm_weeks lang tag_prefix retired_at retired_by mark_code
+        accent accent2 form docs_url name kind path git_dir root_commit remote hub_path gate
+        on_session_end time_limit;
+    Worktree in "worktrees" by WorktreeId:
+        project path fingerprint head release boundary commits_since_tag last_commit_at;
+    Version in "versions" by VersionId:
+        uid project number name title planned week declared_at tag tagged_at delivery
+        delivery_declared registries notes;
+    Task in "tasks" by TaskId:
+        uid project version status position snoozed_until title created_at closed_at closed_in after
+        aliases labels source description origin;
+    Event in "events" by EventId:
+        uid project kind at author writer sitting worktree task target principle asked_by due
+        commit_hash source files pinned fate body quotes, lane = Lane::of;
+    Document in "documents" by DocumentId:
+        uid project kind slug title day created_at updated_at bytes removed;
+    Revision in "revisions" by i64:
+        uid project document parents at writer body quotes;
+    Link in "links" by i64:
+        kind project version other other_version note created_at;
+    Sitting in "sittings" by SittingId:
+        project started_at active_at ended_at worktree key branch first_event last_event shipped
+        owed reminded;
 }
 
 /// A row that can travel between machines.

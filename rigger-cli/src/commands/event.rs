@@ -25,7 +25,11 @@ impl Show {
 }
 
 #[derive(Args)]
-#[command(override_usage = if PINNED { "rigger pin [PROJECT] ID" } else { "rigger unpin [PROJECT] ID" })]
+#[command(override_usage = if PINNED {
+    "rigger pin [PROJECT] ID"
+} else {
+    "rigger unpin [PROJECT] ID"
+})]
 pub struct Pin<const PINNED: bool> {
     #[command(flatten)]
     words: Words,

@@ -63,7 +63,12 @@ weekly!(Next: week::next, WholeWeek: week::week, ReleaseDay: week::release_day);
 #[derive(Args)]
 pub struct Calendar {
     /// How many weeks to show
-    #[arg(long, value_name = "N", default_value_t = 6, value_parser = value_parser!(u32).range(1..=520))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 6,
+        value_parser = value_parser!(u32).range(1..=520)
+    )]
     weeks: u32,
     /// The first of them [default: this week]
     #[arg(long, value_name = "WEEK")]
@@ -100,7 +105,12 @@ impl Calendar {
 #[derive(Args)]
 pub struct Retro {
     /// How many weeks to look back
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=520))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 4,
+        value_parser = value_parser!(u32).range(1..=520)
+    )]
     weeks: u32,
     /// Look back a cycle of seven weeks
     #[arg(long, conflicts_with = "weeks")]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, value_parser};
-use rigger_core::{Language, limits};
+use rigger_core::{Language, Tier, limits};
 use rigger_ops::oversee::retro;
 use rigger_ops::{Context, Mode, Result, project};
 use rigger_run::config;
@@ -110,7 +110,12 @@ struct Set {
     #[arg(long, conflicts_with = "on_session_end")]
     no_on_session_end: bool,
     /// How long those two commands may take [default: 600]
-    #[arg(long, visible_alias = "timeout", value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
+    #[arg(
+        long,
+        visible_alias = "timeout",
+        value_name = "SECONDS",
+        value_parser = value_parser!(u32).range(1..)
+    )]
     time_limit: Option<u32>,
     /// What its release tags start with in a monorepo, such as cli/
     #[arg(long, value_name = "PREFIX")]

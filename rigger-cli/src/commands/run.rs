@@ -39,7 +39,12 @@ enum Action {
         #[arg(long)]
         ready: bool,
         /// How many of them to run at once
-        #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=64))]
+        #[arg(
+            long,
+            value_name = "N",
+            default_value_t = 1,
+            value_parser = value_parser!(u16).range(1..=64)
+        )]
         jobs: u16,
         /// Return when the run has ended, with exit 1 unless it completed
         #[arg(long)]

@@ -127,7 +127,10 @@ pub(super) fn contained(prose: &str, part: Part, level: usize) -> String {
     }
     let heading = format!("{} v0.0.0 2000-01-01", "#".repeat(level));
     let between = format!("{heading}\n\n{prose}\n\nEnd.\n\n{heading}\n");
-    let is_one_item = matches!(&items(part, &between)[..], [first, _] if first.at.whole.end + heading.len() + 2 == between.len());
+    let is_one_item = match &items(part, &between)[..] {
+        [first, _] => first.at.whole.end + heading.len() + 2 == between.len(),
+        _ => false,
+    };
     if is_one_item && !prose.contains(crate::state::OPENING) {
         return prose.to_owned();
     }

@@ -57,7 +57,12 @@ fn hub_of(root: &Path, name: &str, hubs: Option<&Path>) -> Option<PathBuf> {
 
 rigger_core::words! {
     /// What became of a repository.
-    Adoption, "an adoption" { Known = "known", NoHub = "no-hub", Recorded = "recorded", Skipped = "skipped" }
+    Adoption, "an adoption" {
+        Known = "known",
+        NoHub = "no-hub",
+        Recorded = "recorded",
+        Skipped = "skipped",
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -66,7 +66,13 @@ pub struct FoundVersion {
 
 rigger_core::words! {
     /// The list that has more about a hit.
-    List, "a list" { Events = "events", Documents = "documents", Tasks = "tasks", Diary = "diary", Versions = "versions" }
+    List, "a list" {
+        Events = "events",
+        Documents = "documents",
+        Tasks = "tasks",
+        Diary = "diary",
+        Versions = "versions",
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -69,8 +69,12 @@ impl Source {
 words! {
     /// Where a run has got, as a tracker is told.
     Phase, "a phase" {
-        Running = "in_progress", InReview = "under_review", Fixing = "ci_fixing", Merging = "merging",
-        NeedsAttention = "needs_attention", Merged = "closed",
+        Running = "in_progress",
+        InReview = "under_review",
+        Fixing = "ci_fixing",
+        Merging = "merging",
+        NeedsAttention = "needs_attention",
+        Merged = "closed",
     }
 }
 

@@ -390,14 +390,29 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            cases: 2000,
+            rng_seed: RngSeed::Fixed(3),
+            failure_persistence: None,
+            ..Config::default()
+        })]
 
         #[test]
-        fn merging_is_commutative_associative_and_idempotent(a in line(), b in line(), c in line()) {
+        fn merging_is_commutative_associative_and_idempotent(
+            a in line(),
+            b in line(),
+            c in line(),
+        ) {
             prop_assert_eq!(a.clone().merge(&b), b.clone().merge(&a));
-            prop_assert_eq!(a.clone().merge(&b).merge(&c), a.clone().merge(&b.clone().merge(&c)));
+            prop_assert_eq!(
+                a.clone().merge(&b).merge(&c),
+                a.clone().merge(&b.clone().merge(&c))
+            );
             prop_assert_eq!(a.clone().merge(&a), a.clone());
-            prop_assert_eq!(serde_json::from_str::<Line>(&json!(a).to_string()).unwrap(), a);
+            prop_assert_eq!(
+                serde_json::from_str::<Line>(&json!(a).to_string()).unwrap(),
+                a
+            );
         }
     }
 }

@@ -74,14 +74,27 @@ fn exactly_the_marked_secrets_are_found() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
-    fn any_text_can_be_filtered(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..12)) {
+    fn any_text_can_be_filtered(
+        pieces in prop::collection::vec(prop::sample::select(PIECES), 0..12),
+    ) {
         let text = pieces.concat();
         let found = find(&text);
-        prop_assert!(found.iter().all(|secret| text.get(secret.span.clone()).is_some_and(|it| !it.is_empty())));
-        prop_assert!(found.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
+        for secret in &found {
+            prop_assert!(text.get(secret.span.clone()).is_some_and(|it| !it.is_empty()));
+        }
+        prop_assert!(
+            found
+                .windows(2)
+                .all(|pair| pair[0].span.end <= pair[1].span.start)
+        );
     }
 }
 

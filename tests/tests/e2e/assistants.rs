@@ -9,7 +9,11 @@ use serde_json::{Value, json};
 fn mcp(shell: &Shell, requests: &[(&str, Value)]) -> Vec<Value> {
     let hello = (
         "initialize",
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}),
+        json!({
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "test", "version": "1"},
+        }),
     );
     let mut input = b"not json\n{\"jsonrpc\":\"2.0\",\"id\":99,\"result\":{}}\n\xff\n".to_vec();
     for (id, (method, params)) in [&hello].into_iter().chain(requests).enumerate() {

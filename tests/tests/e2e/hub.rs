@@ -239,18 +239,32 @@ fn a_file_that_is_not_text_is_named_and_never_overwritten() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 10, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 10,
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
-    fn every_hand_written_line_survives(steps in prop::collection::vec((0..7u8, any::<prop::sample::Index>()), 4..16)) {
+    fn every_hand_written_line_survives(
+        steps in prop::collection::vec((0..7u8, any::<prop::sample::Index>()), 4..16),
+    ) {
         let shell = with_hub();
         let mut written = Vec::new();
         for (serial, (step, place)) in steps.into_iter().enumerate() {
             match step {
                 0..=2 => {
                     let words = format!("line {serial} by hand");
-                    let mut lines: Vec<String> = shell.read("hub/PLAN.md").lines().map(str::to_owned).collect();
-                    lines.insert(place.index(lines.len()).max(2), format!("{}{words}", ["", "- [ ] ", "#### "][usize::from(step)]));
+                    let mut lines: Vec<String> = shell
+                        .read("hub/PLAN.md")
+                        .lines()
+                        .map(str::to_owned)
+                        .collect();
+                    lines.insert(
+                        place.index(lines.len()).max(2),
+                        format!("{}{words}", ["", "- [ ] ", "#### "][usize::from(step)]),
+                    );
                     shell.write("hub/PLAN.md", lines.join("\n") + "\n");
                     written.push(words);
                 }
@@ -266,7 +280,14 @@ proptest! {
         shell.ok("export --adopt");
         let plan = shell.read("hub/PLAN.md");
         for words in written {
-            prop_assert!(plan.contains(&words) || !shell.files_holding(&shell.data().join("displaced"), &words).is_empty(), "{}", words);
+            prop_assert!(
+                plan.contains(&words)
+                    || !shell
+                        .files_holding(&shell.data().join("displaced"), &words)
+                        .is_empty(),
+                "{}",
+                words
+            );
         }
     }
 }

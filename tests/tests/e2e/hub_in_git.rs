@@ -452,10 +452,18 @@ impl World {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 6, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 6,
+        max_shrink_iters: 0,
+        rng_seed: RngSeed::Fixed(9),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
-    fn only_what_somebody_changed_changes(steps in prop::collection::vec((0..3usize, 0..14u8, any::<Index>()), 10..20)) {
+    fn only_what_somebody_changed_changes(
+        steps in prop::collection::vec((0..3usize, 0..14u8, any::<Index>()), 10..20),
+    ) {
         let mut world = World::new();
         for (serial, (place, how, pick)) in steps.into_iter().enumerate() {
             let at = world.checkouts[place].clone();
@@ -464,7 +472,13 @@ proptest! {
                 Some(how) => world.use_git(&at, how, pick),
             }
             at.all_ok("import\nshare");
-            prop_assert_eq!(&tasks(&at), &world.expected, "after step {}:\n{}", serial, at.read(PLAN));
+            prop_assert_eq!(
+                &tasks(&at),
+                &world.expected,
+                "after step {}:\n{}",
+                serial,
+                at.read(PLAN)
+            );
         }
     }
 }

@@ -201,7 +201,13 @@ fn newer_ties_hide_no_files_own_pitfall() {
     let shell = Shell::orchard();
     shell.write("src/db.rs", "");
     let old = json!({"kind": "pitfall", "files": ["src/db.rs"], "body": "The pool deadlocks"});
-    let newer = |serial: u64| json!({"kind": "pitfall", "files": [if serial.is_multiple_of(2) { "*.css" } else { "*.rs" }], "body": "Style"});
+    let newer = |serial: u64| {
+        json!({
+            "kind": "pitfall",
+            "files": [if serial.is_multiple_of(2) { "*.css" } else { "*.rs" }],
+            "body": "Style",
+        })
+    };
     bury(&shell, old, 1200, newer);
     assert_eq!(
         shell.json("context --file src/db.rs")["relevant"][0]["id"],

@@ -33,7 +33,11 @@ impl Server {
 
     pub fn mcp(scratch: &Scratch) -> Result<Self> {
         let mut server = Self::start(scratch, "mcp")?;
-        let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
+        let client = json!({
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "bench", "version": "1"},
+        });
         server.ask("initialize", &client).map(|_| server)
     }
 

@@ -101,7 +101,11 @@ impl Bench<'_> {
 
     fn hook(&self, ours: &Scratch, moment: &str, before: Option<&str>) -> Result<()> {
         let mut fire = |run| {
-            let input = json!({"cwd": ours.dir, "session_id": unique(run), "tool_input": {"file_path": "src/file1.rs"}});
+            let input = json!({
+                "cwd": ours.dir,
+                "session_id": unique(run),
+                "tool_input": {"file_path": "src/file1.rs"},
+            });
             let hook =
                 |moment| process(ours.command(&format!("hook {moment}")), &input.to_string());
             before.map(hook).transpose()?;

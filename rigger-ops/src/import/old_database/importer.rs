@@ -110,7 +110,7 @@ impl<'a> Importer<'a> {
                     self.database.attachment(row.id)?,
                     row.updated_at,
                 )?;
-                if let Some(_) = attached {
+                if attached.is_some() {
                     self.count("attachment");
                 }
                 Ok(())
