@@ -72,7 +72,7 @@ fn hub(text: &str) {
     );
     let _ = (
         rigger_hub::state::split(Part::Plan, text),
-        rigger_hub::with_both_sides(text),
+        rigger_hub::with_both_sides(Part::Plan, text),
     );
     let _ = (rigger_hub::preamble(text), rigger_hub::title(text));
 }
