@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::quote::{self, Original, Quote};
+use crate::Quote;
+use crate::quote::{self, Original};
 use crate::splice::{self, FORGOTTEN, Field, Replacement};
 use crate::{DocumentId, Event, Invalid, Task, Uid, limits};
 

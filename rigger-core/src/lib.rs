@@ -35,10 +35,10 @@ pub use link::{Link, LinkKind};
 pub use merge::{Stamp, Stamped};
 pub use plan::{Delivery, Issue, Task, TaskStatus, Version, VersionStatus};
 pub use project::{Language, Project, ProjectKind, Tier};
-pub use quote::Quote;
 #[cfg(feature = "schemars")]
 #[doc(hidden)]
 pub use schemars;
 pub use sitting::{Chore, Sitting, Worktree};
+pub use splice::Quote;
 pub use version::{Number, ReleaseTag};
 pub use week::Week;

@@ -3,41 +3,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::splice::{self, Field};
 use crate::text::{inert, one_line};
-use crate::{Event, Uid};
+use crate::{Event, Quote, Uid};
 
 /// A shorter text could stand anywhere by chance, so it is a quotation only where it is a whole
 /// line.
 pub const DISTINCT_BYTES: usize = 16;
-
-/// The bytes of a text that repeat one event.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Quote {
-    pub start: usize,
-    pub end: usize,
-    pub of: Uid,
-}
-
-impl Quote {
-    pub fn new(of: Uid, span: Range<usize>) -> Self {
-        Self {
-            start: span.start,
-            end: span.end,
-            of,
-        }
-    }
-
-    pub fn span(&self) -> Range<usize> {
-        self.start..self.end
-    }
-
-    fn holds(&self, other: &Self) -> bool {
-        self.start <= other.start && other.end <= self.end
-    }
-}
 
 /// A text that another may repeat.
 #[derive(Debug, Clone, Default)]

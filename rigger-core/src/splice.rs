@@ -1,8 +1,9 @@
 //! Taking text out of a text, and the markers that stand in its place.
 
+use crate::Uid;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-use crate::Quote;
 use crate::limits::Limit;
 
 /// What stands where `forget` has erased something.
@@ -145,6 +146,32 @@ pub fn markers(text: &str) -> Vec<Range<usize>> {
         Some(start..start + length)
     };
     text.match_indices('[').filter_map(marker_at).collect()
+}
+
+/// The bytes of a text that repeat one event.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Quote {
+    pub start: usize,
+    pub end: usize,
+    pub of: Uid,
+}
+
+impl Quote {
+    pub fn new(of: Uid, span: Range<usize>) -> Self {
+        Self {
+            start: span.start,
+            end: span.end,
+            of,
+        }
+    }
+
+    pub fn span(&self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub(crate) fn holds(&self, other: &Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
 }
 
 #[cfg(test)]

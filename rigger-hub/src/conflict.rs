@@ -3,23 +3,12 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use rigger_formats::markdown::lines;
 use similar::{ChangeTag, TextDiff};
 
 use crate::item::unmarked;
+use crate::marker::{ANCESTOR, END, OURS, THEIRS};
 use crate::{Part, state};
-use rigger_formats::markdown::lines;
-
-const OURS: &str = "<<<<<<< ";
-const ANCESTOR: &str = "||||||| ";
-const THEIRS: &str = "=======";
-const END: &str = ">>>>>>> ";
-
-pub(crate) fn is_marker(line: &str) -> bool {
-    line.trim_end() == THEIRS
-        || [OURS, ANCESTOR, END]
-            .iter()
-            .any(|marker| line.starts_with(marker))
-}
 
 /// Whether a merge has left its marks in `text`.
 pub fn has_conflict(text: &str) -> bool {

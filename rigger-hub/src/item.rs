@@ -1,11 +1,12 @@
 //! The things that a hub lists.
 
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 use rigger_core::mention::Meant;
 use rigger_core::{Date, Number, Uid};
 
-use crate::{Clocks, Part};
+use crate::Part;
 
 rigger_core::words! {
     /// What an item is.
@@ -126,4 +127,13 @@ pub(crate) fn unmarked(words: &str) -> (String, Option<String>) {
         ),
         None => (words.to_owned(), None),
     }
+}
+
+/// When the record's value of each field was written, in milliseconds. Zero is as it was made.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Clocks {
+    pub done: i64,
+    pub title: i64,
+    pub stage: i64,
+    pub body: i64,
 }

@@ -1,5 +1,6 @@
 //! An item as it was when its file and the record last agreed.
 
+use crate::Clocks;
 use rigger_core::mention::Meant;
 use rigger_core::{Date, Number, Uid};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -33,15 +34,6 @@ pub struct Known {
     /// What the ids in its text name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub meant: Vec<Meant>,
-}
-
-/// When the record's value of each field was written, in milliseconds. Zero is as it was made.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Clocks {
-    pub done: i64,
-    pub title: i64,
-    pub stage: i64,
-    pub body: i64,
 }
 
 /// The first schema stored all 64 bits.

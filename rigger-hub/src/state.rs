@@ -7,7 +7,7 @@
 use rigger_core::mention::Meant;
 use rigger_core::text::joined;
 
-use crate::conflict::is_marker;
+use crate::marker::is_marker;
 use crate::{Clocks, Known, Part};
 
 pub(crate) const OPENING: &str = "<!-- rigger state:";

@@ -1,7 +1,8 @@
 //! Fitting a record into a budget.
 
 use crate::budget::{Budget, Size, TooSmall};
-use crate::fixed::{self, Fold};
+use crate::fixed;
+use crate::fold::Fold;
 use crate::select::Candidates;
 use crate::{Cost, Packet, Record, render};
 

@@ -1,6 +1,7 @@
 //! The sections that a sitting cannot start without, and how they fold when they alone are too
 //! large.
 
+use crate::fold::Fold;
 use rigger_core::text::{cut, one_line};
 
 use crate::select::Candidates;
@@ -9,46 +10,8 @@ use crate::{Packet, Record, Sitting, Stage, Task, render};
 /// The packet lists at most this many other sittings, each part cut to `SITTING_CHARS`.
 const SITTINGS: usize = 5;
 const SITTING_CHARS: usize = 80;
-const SHORTEST_LINE: usize = 40;
 /// In a folded list one long title must not take the place of all the others.
 const LONGEST_ITEM: usize = 160;
-
-/// The characters that each fixed section may take.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Fold {
-    pub sections: usize,
-    pub pinned: usize,
-}
-
-impl Fold {
-    pub const WHOLE: Self = Self {
-        sections: usize::MAX,
-        pinned: usize::MAX,
-    };
-    pub const TIGHTEST: Self = Self {
-        sections: 0,
-        pinned: 0,
-    };
-
-    /// `text`, cut if it is over the allowance and the `hint` on reading the rest is shorter than
-    /// that rest.
-    fn line(self, text: &str, most: usize, hint: impl Fn() -> String) -> String {
-        if self.sections == usize::MAX {
-            return text.to_owned();
-        }
-        let whole = one_line(text);
-        let short = format!(
-            "{}{}",
-            cut(&whole, self.sections.clamp(SHORTEST_LINE, most)),
-            hint()
-        );
-        if short.chars().count() < whole.chars().count() {
-            short
-        } else {
-            text.to_owned()
-        }
-    }
-}
 
 /// The start of `items` whose lines take at most `allowance` characters.
 fn within<T>(

@@ -37,6 +37,7 @@ mod budget;
 mod build;
 mod estimate;
 mod fixed;
+mod fold;
 mod hints;
 mod line;
 mod packet;

@@ -3,7 +3,7 @@
 use rigger_core::text::{count, counts, inert, joined, one_line, titled};
 use rigger_core::{Delivery, ProjectKind, TaskStatus};
 
-use crate::fixed::Fold;
+use crate::fold::Fold;
 use crate::hints::Hinter;
 use crate::{Document, Hints, LastSession, Packet, SetAside, Sitting, Task};
 

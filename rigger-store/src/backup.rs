@@ -11,8 +11,8 @@ use rusqlite::{Connection, OpenFlags};
 use serde::Serialize;
 use tempfile::TempPath;
 
+use crate::connection::{connect, copy, schema_of};
 use crate::files::{draft, lock, move_journals, publish};
-use crate::open::{connect, schema_of};
 use crate::{Error, FILE_NAME, Result, Store, integrity};
 
 const STAMP: &str = "%Y%m%d-%H%M%S";
@@ -118,13 +118,6 @@ impl Store {
                 .map(|()| path)
         };
         others.skip(keep.saturating_sub(1)).map(remove).collect()
-    }
-}
-
-pub(crate) fn copy(from: &Connection, to: &mut Connection) -> Result<()> {
-    match rusqlite::backup::Backup::new(from, to)?.step(-1)? {
-        StepResult::Done => Ok(()),
-        _ => Err(Error::Busy),
     }
 }
 

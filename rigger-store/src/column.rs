@@ -80,9 +80,10 @@ impl<T: Column> Column for Option<T> {
 /// A list is a JSON array, and an empty one is null.
 impl<T: Serialize> Bind for Vec<T> {
     fn bind(&self) -> Value {
-        (!self.is_empty())
-            .then(|| serde_json::Value::from(self.as_slice()).to_string())
-            .into()
+        if self.is_empty() {
+            return Value::Null;
+        }
+        serde_json::to_string(self).ok().into()
     }
 }
 

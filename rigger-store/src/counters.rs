@@ -1,7 +1,7 @@
 //! Counts kept on write, so that no start-up query grows with history.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use rigger_core::{Event, EventId, Kind, ProjectId, Task, Timestamp};
@@ -75,18 +75,6 @@ impl Activity {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Pending {
-    deltas: BTreeMap<(ProjectId, i64, &'static str), i64>,
-    last_ends: HashMap<ProjectId, Option<(Timestamp, EventId)>>,
-}
-
-impl Pending {
-    fn count(&mut self, project: ProjectId, hour: i64, name: &'static str, sign: i64) {
-        *self.deltas.entry((project, hour, name)).or_default() += sign;
-    }
-}
-
 impl Writer<'_> {
     pub(crate) fn tally_task(&self, task: &Task, sign: i64) {
         self.counters.borrow_mut().count(
@@ -147,8 +135,8 @@ impl Writer<'_> {
             .into_iter()
             .filter(|(_, delta)| *delta != 0)
         {
-            let sql = "INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = \
-                       count + excluded.count";
+            let sql = "INSERT INTO tallies VALUES (?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET count = count + excluded.count";
             self.execute(sql, &[&project, &hour, &name, &delta])?;
         }
         Ok(())
@@ -192,8 +180,8 @@ impl Reader<'_> {
         let to = period.end.as_second();
         let first = (from + HOUR - 1).div_euclid(HOUR);
         let last = to.div_euclid(HOUR).max(first);
-        let sql = "SELECT name, sum(count) FROM tallies WHERE project = ? AND hour >= ? AND hour \
-                   < ? GROUP BY name";
+        let sql = "SELECT name, sum(count) FROM tallies WHERE project = ? AND hour >= ?
+            AND hour < ? GROUP BY name";
         let mut rows: Vec<(String, usize)> = self.rows(
             sql,
             &[&project, &(FIRST_HOUR + first), &(FIRST_HOUR + last)],
@@ -215,8 +203,8 @@ impl Reader<'_> {
 
     /// How many events and commits each hour from `since` on has, by the middle of that hour.
     pub fn hours(&self, project: ProjectId, since: Timestamp) -> Result<Vec<(Timestamp, usize)>> {
-        let sql = "SELECT (hour - ?1) * 3600 + 1800, sum(count) FROM tallies WHERE project = ?2 \
-                   AND hour >= ?1 + ?3 GROUP BY hour";
+        let sql = "SELECT (hour - ?1) * 3600 + 1800, sum(count) FROM tallies
+            WHERE project = ?2 AND hour >= ?1 + ?3 GROUP BY hour";
         self.rows(
             sql,
             &[&FIRST_HOUR, &project, &since.as_second().div_euclid(HOUR)],
@@ -224,17 +212,16 @@ impl Reader<'_> {
     }
 
     pub(crate) fn check_tallies(&self) -> Result<()> {
-        let sql = "
-            SELECT name FROM (
-                SELECT project, 'lane ' || lane AS name, count(*) AS count FROM events GROUP BY \
-                   project, lane
-                UNION ALL SELECT project, ?1, count(*) FROM events WHERE kind = 'pitfall' AND lane \
-                   = 0 GROUP BY project
-                UNION ALL SELECT project, ?2, count(*) FROM tasks WHERE status NOT IN ('done', \
-                   'dropped') GROUP BY project
-                UNION ALL SELECT project, name, -count FROM tallies
-                    WHERE project IN (SELECT id FROM projects) AND hour = 0 AND name NOT IN (?3, \
-                   ?4)
+        let sql = "SELECT name FROM (
+            SELECT project, 'lane ' || lane AS name, count(*) AS count FROM events
+            GROUP BY project, lane
+            UNION ALL SELECT project, ?1, count(*) FROM events WHERE kind = 'pitfall'
+            AND lane = 0 GROUP BY project
+            UNION ALL SELECT project, ?2, count(*) FROM tasks
+            WHERE status NOT IN ('done', 'dropped') GROUP BY project
+            UNION ALL SELECT project, name, -count FROM tallies
+            WHERE project IN (SELECT id FROM projects) AND hour = 0
+            AND name NOT IN (?3, ?4)
             ) GROUP BY project, name HAVING sum(count) <> 0";
         match self.value::<String>(
             sql,

@@ -7,7 +7,7 @@ use rigger_core::splice::Field;
 use rigger_core::text::joined;
 use rigger_core::{Document, DocumentId, ProjectId, Revision, Timestamp, Uid, limits};
 
-use crate::row::Shared;
+use crate::shared::Shared;
 use crate::{Reader, Result, Writer, derived_uid};
 
 impl Reader<'_> {
@@ -96,8 +96,8 @@ impl Reader<'_> {
             let Revision {
                 uid, parents, at, ..
             } = self.removal_of(&document, document.updated_at)?;
-            let sql = "INSERT INTO revisions (uid, project, document, parents, at, body) VALUES \
-                       (?, ?, ?, ?, ?, '')";
+            let sql = "INSERT INTO revisions (uid, project, document, parents, at, body)
+            VALUES (?, ?, ?, ?, ?, '')";
             self.execute(sql, &[&uid, &project, &document.id, &parents, &at])?;
         }
         Ok(())

@@ -114,8 +114,8 @@ impl Reader<'_> {
         traces.tasks = self.select::<Task>(clause, &[&project, &uids])?;
         rows.extend(traces.tasks.iter().map(|task| (Entity::Task, task.id.0)));
         let clause = format!(
-            "WHERE project = ?1 AND kind = 'diary' AND EXISTS (SELECT 1 FROM revisions WHERE \
-             document = documents.id AND {quotes_one})"
+            "WHERE project = ?1 AND kind = 'diary' AND EXISTS (SELECT 1 FROM revisions
+            WHERE document = documents.id AND {quotes_one})"
         );
         for entry in self.select::<Document>(&clause, &[&project, &uids])? {
             let mut quoting = QuotingEntry {
@@ -300,8 +300,8 @@ impl Writer<'_> {
             let value =
                 format!("iif(typeof({column}) = 'blob', CAST({replaced} AS BLOB), {replaced})");
             let sql = format!(
-                "UPDATE OR IGNORE {table} SET {column} = {value} WHERE project = ?1 AND \
-                 instr({column}, ?2)"
+                "UPDATE OR IGNORE {table} SET {column} = {value} WHERE project = ?1
+            AND instr({column}, ?2)"
             );
             for form in needle.forms() {
                 self.execute(&sql, &[&project, form, &rigger_core::splice::FORGOTTEN])?;

@@ -3,59 +3,10 @@
 use std::ops::Range;
 
 use rigger_core::{
-    Author, Event, EventId, Fate, Kind, ProjectId, SittingId, Task, TaskId, Timestamp, Uid,
-    WorktreeId,
+    Event, EventId, Fate, Kind, ProjectId, SittingId, Task, TaskId, Timestamp, Uid, WorktreeId,
 };
-use rusqlite::types::Value;
 
-use crate::column::Bind;
-use crate::{Reader, Result};
-
-/// The part of the packet that an event belongs to. The numbers are stored, and partial indexes
-/// name them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lane {
-    Written = 0,
-    Commit = 1,
-    Question = 2,
-    Wish = 3,
-    NeighbourWish = 4,
-    Next = 5,
-    State = 6,
-    /// Outdated events, which no packet shows.
-    Aside = 7,
-}
-
-impl Lane {
-    /// The lanes of the events that a packet accounts for.
-    pub const LIVE: [Self; 5] = [
-        Self::Written,
-        Self::Commit,
-        Self::Question,
-        Self::Wish,
-        Self::NeighbourWish,
-    ];
-
-    pub fn of(event: &Event) -> Self {
-        match event.kind {
-            _ if event.is_outdated() => Self::Aside,
-            Kind::Retraction => Self::Aside,
-            Kind::Next => Self::Next,
-            Kind::State => Self::State,
-            Kind::Question if event.fate.is_none() => Self::Question,
-            Kind::Wish if event.fate.is_none() && event.asked_by.is_some() => Self::NeighbourWish,
-            Kind::Wish if event.fate.is_none() => Self::Wish,
-            _ if event.author == Author::Git => Self::Commit,
-            _ => Self::Written,
-        }
-    }
-}
-
-impl Bind for Lane {
-    fn bind(&self) -> Value {
-        Value::Integer(*self as i64)
-    }
-}
+use crate::{Lane, Reader, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -131,8 +82,8 @@ impl Reader<'_> {
         lane: Lane,
         limit: usize,
     ) -> Result<Vec<(Timestamp, EventId)>> {
-        let sql = "SELECT at, id FROM events WHERE project = ? AND lane = ? ORDER BY at DESC, id \
-                   DESC LIMIT ?";
+        let sql = "SELECT at, id FROM events WHERE project = ? AND lane = ?
+            ORDER BY at DESC, id DESC LIMIT ?";
         self.rows(sql, &[&project, &lane, &limit])
     }
 
@@ -231,9 +182,10 @@ impl Reader<'_> {
 
     /// Each event that several live ones follow, with those.
     pub fn forks(&self, project: ProjectId) -> Result<Vec<(EventId, Vec<EventId>)>> {
-        let sql = "SELECT target, json_group_array(id) FROM events INDEXED BY events_by_target
-                   WHERE target IS NOT NULL AND project = ? AND lane <> 7 GROUP BY target, kind IN \
-                   ('question', 'wish') HAVING count(*) > 1";
+        let sql = "SELECT target, json_group_array(id)
+            FROM events INDEXED BY events_by_target
+            WHERE target IS NOT NULL AND project = ? AND lane <> 7
+            GROUP BY target, kind IN ('question', 'wish') HAVING count(*) > 1";
         self.rows(sql, &[&project])
     }
 
@@ -257,8 +209,8 @@ impl Reader<'_> {
             fate: Some(fate),
             ..Event::default()
         });
-        let clause = "WHERE project = ? AND lane = ? AND fate = ? AND kind IN ('question', \
-                      'wish') ORDER BY at DESC, id DESC LIMIT ?";
+        let clause = "WHERE project = ? AND lane = ? AND fate = ?
+            AND kind IN ('question', 'wish') ORDER BY at DESC, id DESC LIMIT ?";
         self.select(clause, &[&project, &lane, &fate, &limit])
     }
 
@@ -308,8 +260,8 @@ impl Reader<'_> {
 
     /// Each principle, with how many decisions that still hold name it.
     pub fn principles(&self) -> Result<Vec<(String, usize)>> {
-        let sql = "SELECT principle, sum(lane = 0) FROM events WHERE principle IS NOT NULL GROUP \
-                   BY 1 ORDER BY 2 DESC, 1";
+        let sql = "SELECT principle, sum(lane = 0) FROM events WHERE principle IS NOT NULL
+            GROUP BY 1 ORDER BY 2 DESC, 1";
         self.rows(sql, &[])
     }
 
@@ -324,8 +276,8 @@ impl Reader<'_> {
         {
             return Ok(false);
         }
-        let sql = "SELECT 1 FROM tombstones WHERE project = ? AND name IN (SELECT value FROM \
-                   json_each(?))";
+        let sql = "SELECT 1 FROM tombstones WHERE project = ? AND name IN (SELECT value
+            FROM json_each(?))";
         Ok(self
             .value::<i64>(sql, &[&event.project, &tombstone_names(event)])?
             .is_some())

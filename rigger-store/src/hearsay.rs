@@ -6,8 +6,8 @@ use std::borrow::Cow;
 use rigger_core::{ProjectId, Stamp, Uid};
 use rusqlite::types::Value;
 
-use crate::exchange::{Entity, LAST_CLOCK, Line};
-use crate::row::Shared;
+use crate::exchange::{Entity, Line};
+use crate::shared::Shared;
 use crate::{Reader, Result, Writer};
 
 /// Earlier than a field that is as it was made.
@@ -21,12 +21,12 @@ impl Reader<'_> {
         let Some((_, highest)) = range else {
             return Ok(uid);
         };
-        let sql = "
-            SELECT uid FROM tasks WHERE uid > ?1 AND uid <= ?2 AND +project = ?3
-            UNION ALL SELECT uid FROM events WHERE uid > ?1 AND uid <= ?2 AND +project = ?3
-            UNION ALL SELECT unhex(name) FROM tombstones WHERE project = ?3 AND name > \
-                   lower(hex(?1))
-                AND name <= lower(hex(?2)) AND length(unhex(name)) = 16";
+        let sql = "SELECT uid FROM tasks WHERE uid > ?1 AND uid <= ?2 AND +project = ?3
+            UNION ALL SELECT uid FROM events WHERE uid > ?1 AND uid <= ?2
+            AND +project = ?3
+            UNION ALL SELECT unhex(name) FROM tombstones WHERE project = ?3
+            AND name > lower(hex(?1))
+            AND name <= lower(hex(?2)) AND length(unhex(name)) = 16";
         Ok(self.value(sql, &[&uid, &highest, &project])?.unwrap_or(uid))
     }
 
@@ -106,3 +106,6 @@ impl Writer<'_> {
         )
     }
 }
+
+/// A stamp past the year 9999 is no clock's, and nothing could be written after it.
+pub(crate) const LAST_CLOCK: i64 = 253_402_300_800_000;

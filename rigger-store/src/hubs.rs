@@ -40,8 +40,8 @@ impl Reader<'_> {
     /// The path, size and date of each attachment.
     pub fn attachments(&self, project: ProjectId) -> Result<Vec<(String, usize, Timestamp)>> {
         self.rows(
-            "SELECT path, length(bytes), updated_at FROM attachments WHERE project = ? ORDER BY \
-             path",
+            "SELECT path, length(bytes), updated_at FROM attachments WHERE project = ?
+            ORDER BY path",
             &[&project],
         )
     }

@@ -45,8 +45,8 @@ impl Reader<'_> {
             sessions: count("sittings")?,
             events: self
                 .value(
-                    "SELECT sum(count) FROM tallies WHERE project IN (SELECT id FROM projects) \
-                     AND hour = 0 AND name GLOB 'lane *'",
+                    "SELECT sum(count) FROM tallies WHERE project IN (SELECT id FROM projects)
+            AND hour = 0 AND name GLOB 'lane *'",
                     &[],
                 )?
                 .unwrap_or_default(),

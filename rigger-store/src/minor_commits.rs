@@ -22,8 +22,8 @@ impl Reader<'_> {
     }
 
     pub fn minor_commits_of(&self, sitting: &Sitting) -> Result<Vec<String>> {
-        let sql = "SELECT subject FROM minor_commits WHERE project = ? AND worktree = ? AND \
-                   sitting >= ? AND at >= ? ORDER BY at";
+        let sql = "SELECT subject FROM minor_commits WHERE project = ? AND worktree = ?
+            AND sitting >= ? AND at >= ? ORDER BY at";
         self.values(
             sql,
             &[
@@ -51,8 +51,8 @@ impl Writer<'_> {
         mut subject: String,
     ) -> Result<()> {
         self.admit(Field::new(&mut subject, limits::EVENT))?;
-        let sql = "INSERT OR IGNORE INTO minor_commits VALUES (?, ?, ?, (SELECT max(id) FROM \
-                   sittings), 1, ?, ?)";
+        let sql = "INSERT OR IGNORE INTO minor_commits VALUES (?, ?, ?, (SELECT max(id)
+            FROM sittings), 1, ?, ?)";
         self.execute(
             sql,
             &[&worktree.project, &hash, &worktree.id, &at, &subject],

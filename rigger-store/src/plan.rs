@@ -18,16 +18,16 @@ impl Reader<'_> {
 
     /// The versions that are planned and unshipped, lowest first.
     pub fn planned_versions(&self, project: ProjectId) -> Result<Vec<Version>> {
-        let clause = "WHERE project = ? AND planned AND coalesce(tagged_at, declared_at) IS NULL \
-                      ORDER BY number";
+        let clause = "WHERE project = ? AND planned
+            AND coalesce(tagged_at, declared_at) IS NULL ORDER BY number";
         self.select(clause, &[&project])
     }
 
     /// The highest shipped version.
     pub fn last_shipped(&self, project: ProjectId) -> Result<Option<Version>> {
         self.first(
-            "WHERE project = ? AND coalesce(tagged_at, declared_at) IS NOT NULL ORDER BY number \
-             DESC",
+            "WHERE project = ? AND coalesce(tagged_at, declared_at) IS NOT NULL
+            ORDER BY number DESC",
             &[&project],
         )
     }

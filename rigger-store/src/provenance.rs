@@ -121,8 +121,8 @@ fn tasks(reader: &Reader, project: ProjectId, resolved: &[Event]) -> Result<()> 
 type Lines = HashMap<String, Vec<(Timestamp, Original)>>;
 
 fn diary(reader: &Reader, project: ProjectId) -> Result<()> {
-    let clause = "WHERE quotes IS NULL AND document IN (SELECT id FROM documents WHERE project = \
-                  ? AND kind = 'diary')";
+    let clause = "WHERE quotes IS NULL AND document IN (SELECT id FROM documents
+            WHERE project = ? AND kind = 'diary')";
     let revisions: Vec<Revision> = reader.select(clause, &[&project])?;
     if revisions.is_empty() {
         return Ok(());
@@ -155,9 +155,9 @@ fn diary(reader: &Reader, project: ProjectId) -> Result<()> {
 /// An entry is made when its sitting ends. Only the machine that held the sitting knows of it.
 fn of_its_sitting(reader: &Reader, revision: &Revision) -> Result<Vec<Original>> {
     let clause = "WHERE sitting IN (
-        SELECT id FROM sittings WHERE project = ?1 AND ended_at = (SELECT created_at FROM \
-                  documents WHERE id = ?2)
-    ) ORDER BY fate IS NOT NULL, id";
+            SELECT id FROM sittings WHERE project = ?1
+            AND ended_at = (SELECT created_at FROM documents WHERE id = ?2)
+            ) ORDER BY fate IS NOT NULL, id";
     let events: Vec<Event> = reader.select(clause, &[&revision.project, &revision.document])?;
     Ok(events.iter().map(Original::of_event).collect())
 }

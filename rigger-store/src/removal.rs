@@ -2,7 +2,7 @@
 
 use rigger_core::{Document, Event, ProjectId, Task, Timestamp, Version};
 
-use crate::row::Shared;
+use crate::shared::Shared;
 use crate::{Result, Store, Writer};
 
 /// The setting that lists the projects whose rows are still to be deleted.

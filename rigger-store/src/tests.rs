@@ -1,11 +1,8 @@
-//! The store's own promises: plans that do not scan, counters that agree, fields that are stamped.
-
-use std::cell::RefCell;
+//! The store's own promises: counters that agree, fields that are stamped.
 
 use rigger_core::*;
-use rusqlite::trace::{TraceEvent, TraceEventCodes};
 
-use crate::{Error, Lane, Order, Result, Store};
+use crate::{Error, Lane, Result, Store};
 
 const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
 
@@ -29,75 +26,6 @@ fn event(project: ProjectId, kind: Kind, seconds: i64) -> Event {
         at,
         body: "the pump runs dry".into(),
         ..Event::default()
-    }
-}
-
-#[test]
-fn what_every_start_reads_is_found_by_index() {
-    thread_local!(static RUN: RefCell<Vec<String>> = RefCell::default());
-    let (_dir, mut store, project) = record();
-    let note = |event: TraceEvent| {
-        if let TraceEvent::Stmt(statement, _) = event {
-            RUN.with_borrow_mut(|run| run.extend(statement.expanded_sql()));
-        }
-    };
-    store
-        .connection
-        .trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(note))
-        .unwrap();
-    let start = |reader: &crate::Reader| -> Result<()> {
-        reader.lane(project, Lane::Written, Order::Newest, 200)?;
-        reader.lane(project, Lane::Question, Order::Oldest, 200)?;
-        reader.lane_before(
-            project,
-            Lane::Written,
-            Some(Kind::Pitfall),
-            (NOW, EventId(9)),
-            crate::up_to(50),
-        )?;
-        reader.lane_keys(project, Lane::Written, 200)?;
-        reader.pinned(project)?;
-        reader.next_step_in(WorktreeId(1))?;
-        reader.last_event_at(project)?;
-        reader.totals(project)?;
-        reader.planned_versions(project)?;
-        reader.last_shipped(project)?;
-        reader.open_tasks_of(project, Some(VersionId(1)))?;
-        reader.documents(project)?;
-        reader.open_sittings(project)?;
-        reader.last_ended(project).map(drop)
-    };
-    store.read(start).unwrap();
-    let queries: Vec<String> = RUN
-        .take()
-        .into_iter()
-        .filter(|sql| sql.starts_with("SELECT"))
-        .collect();
-    assert_eq!(queries.len(), 19);
-    let mut plans = String::new();
-    for sql in queries {
-        let mut statement = store
-            .connection
-            .prepare(&format!("EXPLAIN QUERY PLAN {sql}"))
-            .unwrap();
-        for step in statement
-            .query_map([], |row| row.get::<_, String>(3))
-            .unwrap()
-            .map(Result::unwrap)
-        {
-            let scans = step.starts_with("SCAN");
-            assert!(!scans && !step.contains("TEMP B-TREE"), "{step} in {sql}");
-            plans += &step;
-        }
-    }
-    for index in [
-        "events_pitfalls",
-        "events_pinned",
-        "events_next",
-        "versions_planned",
-        "tasks_open",
-    ] {
-        assert!(plans.contains(index), "{index} is not used");
     }
 }
 
@@ -207,9 +135,9 @@ const NOT_PROSE: &str = "kind tier lang name path git_dir root_commit remote hub
 #[test]
 fn every_column_of_text_is_known_to_forget() {
     let (_dir, store, _) = record();
-    let sql = "SELECT it.name, own.name FROM sqlite_schema AS it, pragma_table_info(it.name) AS \
-               own
-        WHERE it.type = 'table' AND own.type = 'TEXT'";
+    let sql = "SELECT it.name, own.name
+            FROM sqlite_schema AS it, pragma_table_info(it.name) AS own
+            WHERE it.type = 'table' AND own.type = 'TEXT'";
     for (table, column) in store
         .read(|reader| reader.rows::<(String, String)>(sql, &[]))
         .unwrap()

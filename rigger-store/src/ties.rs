@@ -15,8 +15,8 @@ impl Reader<'_> {
         for stem in stems {
             rows.extend(self.rows(sql, &[&project, &stem])?);
         }
-        let sql = "SELECT DISTINCT stem, pattern FROM event_files WHERE project = ?1 AND stem >= \
-                   ?2 AND stem < ?3";
+        let sql = "SELECT DISTINCT stem, pattern FROM event_files WHERE project = ?1
+            AND stem >= ?2 AND stem < ?3";
         let (first, last) = if path.is_empty() {
             ("".into(), char::MAX.into())
         } else {
@@ -36,9 +36,9 @@ impl Reader<'_> {
         kind: Kind,
         limit: usize,
     ) -> Result<Vec<EventId>> {
-        let sql = "SELECT event FROM event_files WHERE project = ? AND stem = ? AND pattern = ? \
-                   AND kind = ?
-                   ORDER BY event DESC LIMIT ?";
+        let sql = "SELECT event FROM event_files WHERE project = ? AND stem = ?
+            AND pattern = ? AND kind = ?
+            ORDER BY event DESC LIMIT ?";
         self.values(
             sql,
             &[&project, &glob_stem(pattern), &pattern, &kind, &limit],
@@ -50,8 +50,8 @@ impl Reader<'_> {
         let sql = match sign {
             1 => "REPLACE INTO event_files VALUES (?, ?, ?, ?, ?)",
             _ => {
-                "DELETE FROM event_files WHERE (project, stem, pattern, kind, event) = (?, ?, ?, \
-                 ?, ?)"
+                "DELETE FROM event_files
+            WHERE (project, stem, pattern, kind, event) = (?, ?, ?, ?, ?)"
             }
         };
         for pattern in event

@@ -1,5 +1,8 @@
-//! The two functions through which shared rows change, and what they keep up to date.
+//! Writing rows inside a transaction.
 
+use crate::pending;
+use crate::search::Analyser;
+use crate::secrets::Filter;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Deref;
@@ -11,16 +14,17 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, params_from_iter};
 
 use crate::column::{Bind, Column};
-use crate::row::{Cells, Row, Shared};
-use crate::{Error, Reader, Result, Store, counters, search};
+use crate::row::{Cells, Row};
+use crate::{Error, Reader, Result};
 
 /// A transaction that holds the write lock. It reads as a [`Reader`] does.
 pub struct Writer<'a> {
     reader: Reader<'a>,
-    pub(crate) store: &'a Store,
+    filter: &'a Filter,
+    pub(crate) analyser: &'a RefCell<Analyser>,
     pub now: Timestamp,
-    pub(crate) counters: RefCell<counters::Pending>,
-    pub(crate) index: RefCell<search::Pending>,
+    pub(crate) counters: RefCell<pending::Counters>,
+    pub(crate) index: RefCell<pending::Index>,
     /// What the remote sent need not be sent back.
     pub(crate) is_receiving: Cell<bool>,
     /// The ids in a text that came from elsewhere do not name this machine's rows.
@@ -40,11 +44,17 @@ impl<'a> Deref for Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(crate) fn new(store: &'a Store, connection: &'a Connection, now: Timestamp) -> Self {
+    pub(crate) fn new(
+        connection: &'a Connection,
+        filter: &'a Filter,
+        analyser: &'a RefCell<Analyser>,
+        now: Timestamp,
+    ) -> Self {
         let reader = Reader { connection };
         Self {
             reader,
-            store,
+            filter,
+            analyser,
             now,
             counters: RefCell::default(),
             index: RefCell::default(),
@@ -61,79 +71,19 @@ impl<'a> Writer<'a> {
         self.flush_index()
     }
 
-    /// Stores a new row. It gets an id and a uid unless it has them.
-    pub fn add<R: Shared>(&self, mut row: R) -> Result<R> {
-        for field in row.texts() {
-            self.admit(field)?;
-        }
-        self.name(row.uid())?;
-        self.note_mentions_of(&mut row, &[])?;
-        let mut row = self.insert(row)?;
-        self.queue(row.project(), R::TABLE, row.id())?;
-        row.count_in(self, 1)?;
-        self.reindex(None, row.entry(self)?);
-        Ok(row)
-    }
-
-    /// Writes and stamps the fields in which `row` differs from the stored one, and says whether
-    /// any did.
-    pub fn save<R: Shared>(&self, row: &mut R) -> Result<bool> {
-        let changed = self.save_unstamped(row)?;
-        for field in changed.iter().filter(|field| !R::LOCAL.contains(field)) {
-            self.stamp(R::TABLE, row.id(), field)?;
-            self.queue(row.project(), R::TABLE, row.id())?;
-        }
-        Ok(!changed.is_empty())
-    }
-
-    pub(crate) fn save_unstamped<R: Shared>(&self, row: &mut R) -> Result<Vec<&'static str>> {
-        let id = *row.id();
-        let mut old: R = self
-            .get(id)?
-            .ok_or_else(|| Error::Damaged(format!("a row of {} is missing", R::TABLE)))?;
-        let kept = old.texts();
-        for field in row.texts() {
-            if kept.iter().all(|old| old.text != field.text) {
-                self.admit(field)?;
-            }
-        }
-        self.note_mentions_of(row, &kept)?;
-        let changed = self.update(R::TABLE, &id, &old.cells(), row.cells())?;
-        if !changed.is_empty() {
-            old.count_in(self, -1)?;
-            row.count_in(self, 1)?;
-            self.reindex(old.entry(self)?, row.entry(self)?);
-        }
-        Ok(changed)
-    }
-
-    /// Notes what the ids name in those texts of `row` that are not among the `kept` ones.
-    fn note_mentions_of<R: Shared>(&self, row: &mut R, kept: &[Field]) -> Result<()> {
-        if self.is_merging.get() || self.is_erasing.get() || row.is_from_elsewhere() {
-            return Ok(());
-        }
-        let project = row.project();
-        let uid = *row.uid();
-        let mut written = row
-            .texts()
-            .into_iter()
-            .filter(|field| kept.iter().all(|old| old.text != field.text));
-        written.try_for_each(|field| self.note_mentions(project, uid, field.text))
-    }
-
     /// The one gate for text on its way into the record.
     pub(crate) fn admit(&self, mut field: Field) -> Result<()> {
         if self.is_erasing.get() {
             return Ok(());
         }
         field.limit.check(field.text)?;
-        let markers = self.store.markers_for(field.text);
+        let markers = self.filter.markers_for(field.text);
         field.replace(&markers);
         Ok(())
     }
 
     pub(crate) fn filter(&self, text: &mut String) {
-        self.store.filter(text);
+        self.filter.apply(text);
     }
 
     /// Gives a row that has no uid a random one.
@@ -240,8 +190,8 @@ impl<'a> Writer<'a> {
 impl Reader<'_> {
     /// The stamp of each field of a row that has been written since the row was made.
     pub(crate) fn stamps_of(&self, entity: &str, id: &dyn Bind) -> Result<BTreeMap<String, Stamp>> {
-        let sql = "SELECT field, clock, replica, scrubbed, blanked FROM stamps WHERE entity = ? \
-                   AND id = ?";
+        let sql = "SELECT field, clock, replica, scrubbed, blanked FROM stamps
+            WHERE entity = ? AND id = ?";
         let rows = self.rows(sql, &[&entity, id])?.into_iter();
         let stamped = |(field, clock, replica, scrubbed, blanked)| {
             (

@@ -9,7 +9,7 @@ use rigger_ops::event::{self, Resolution, Revision};
 use rigger_ops::{Context, EventRef, Result};
 use serde::Deserialize;
 
-use crate::App;
+use crate::app::App;
 use crate::layout::{self, address};
 
 #[derive(Deserialize)]

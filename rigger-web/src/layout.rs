@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rigger_ops::{Context, Error};
 
-use crate::App;
+use crate::app::App;
 
 const SECTIONS: [(&str, &str); 4] = [
     ("/", "Overview"),

@@ -1,6 +1,7 @@
 //! The local page of rigger. Every page is rendered on the server, and none has a script.
 
 mod act;
+mod app;
 mod guard;
 mod layout;
 mod markdown;
@@ -15,12 +16,7 @@ use axum::{Router, middleware};
 use rigger_core::{Author, limits};
 use rigger_ops::{Error, Result, Settings};
 
-/// What every request is served from.
-struct App {
-    settings: Settings,
-    token: String,
-    port: u16,
-}
+use crate::app::App;
 
 pub struct Server {
     listener: TcpListener,

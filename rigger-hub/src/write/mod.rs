@@ -4,92 +4,19 @@ mod diary;
 pub(crate) mod edits;
 mod lists;
 mod plan;
+mod view;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+
+use edits::Edits;
+use rigger_core::Uid;
+use view::View;
+
+use crate::layout::{FIRST_BANNER, banner_place};
+use crate::{BANNER, Base, Item, Known, Part, Sheet, Sort, is_generated};
 
 pub use diary::with_entry;
-use edits::Edits;
-use rigger_core::{Date, Language, Uid};
-
-use crate::layout::{FIRST_BANNER, Words, banner_place};
-use crate::{BANNER, Base, Filter, Item, Known, Part, Sheet, Sort, bind, is_generated, read};
-
-/// What the files should say.
-pub struct Wanted<'a> {
-    /// The record's stages with their tasks, its open questions, and its entries and state lines
-    /// newest first.
-    pub record: &'a [Item],
-    pub base: &'a Base,
-    pub language: Language,
-    pub today: Date,
-    pub filter: Filter<'a>,
-}
-
-/// The files as they are, beside the record.
-struct View<'a> {
-    items: Vec<Item>,
-    record: &'a [Item],
-    rows: HashMap<Uid, &'a Item>,
-    /// Rows that a file lists, or that somebody took out of one.
-    placed: HashSet<Uid>,
-    words: &'static Words,
-    today: Date,
-}
-
-impl<'a> View<'a> {
-    fn new(sheets: &[Sheet], wanted: &'a Wanted) -> Self {
-        let mut items = read(sheets, wanted.filter);
-        wanted.base.bind(&mut items);
-        bind(
-            &mut items,
-            &wanted
-                .record
-                .iter()
-                .filter_map(Known::of)
-                .collect::<Vec<_>>(),
-        );
-        let gone = wanted
-            .base
-            .all()
-            .iter()
-            .filter(|known| known.is_gone)
-            .map(|known| known.uid);
-        let placed = items
-            .iter()
-            .filter_map(|item| item.uid)
-            .chain(gone)
-            .collect();
-        let rows = wanted
-            .record
-            .iter()
-            .filter_map(|row| Some((row.uid?, row)))
-            .collect();
-        Self {
-            items,
-            record: wanted.record,
-            rows,
-            placed,
-            words: Words::of(wanted.language),
-            today: wanted.today,
-        }
-    }
-
-    fn row(&self, item: &Item) -> Option<&'a Item> {
-        self.rows.get(&item.uid?).copied()
-    }
-
-    fn items(&self, part: Part, sort: Sort) -> impl DoubleEndedIterator<Item = &Item> {
-        self.items
-            .iter()
-            .filter(move |item| item.part == part && item.sort == sort)
-    }
-
-    fn unplaced(&self, sort: Sort) -> impl Iterator<Item = &'a Item> {
-        self.record.iter().filter(move |row| {
-            row.sort == sort && row.uid.is_some_and(|uid| !self.placed.contains(&uid))
-        })
-    }
-}
+pub use view::Wanted;
 
 /// Changes the writable `sheets`, and returns the base that they then are.
 pub fn write(sheets: &mut [Sheet], wanted: &Wanted) -> Vec<Known> {

@@ -8,7 +8,7 @@ use rigger_ops::{Error, OnDisk, Place, Result};
 use rigger_os::process::{self, Output};
 use serde_json::{Value, json};
 
-use super::{Phase, dependencies};
+use super::issues::{Phase, dependencies};
 use crate::github::{items, text};
 
 const PROGRAM: &str = "the task source";

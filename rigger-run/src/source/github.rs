@@ -4,7 +4,7 @@ use rigger_core::{Issue, TaskStatus};
 use rigger_ops::{Context, OnDisk, Place, Result};
 use serde_json::{Value, json};
 
-use super::{MOST_ISSUES, Phase, STICKY, dependencies, with_closed};
+use super::issues::{MOST_ISSUES, Phase, STICKY, dependencies, with_closed};
 use crate::github::{Gh, items, text};
 
 const FIELDS: &str = "number,title,body,state,labels,createdAt";

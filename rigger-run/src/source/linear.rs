@@ -7,7 +7,7 @@ use rigger_core::{Issue, TaskStatus};
 use rigger_ops::{Context, Error, Result};
 use serde_json::{Value, json};
 
-use super::{MOST_ISSUES, Phase, dependencies, with_closed};
+use super::issues::{MOST_ISSUES, Phase, dependencies, with_closed};
 use crate::github::{items, text};
 
 const FIELDS: &str = "identifier title description createdAt completedAt state { type } \

@@ -2,126 +2,21 @@
 
 mod exec;
 mod github;
+mod issues;
+mod kind;
 mod linear;
 
-use std::collections::HashSet;
 use std::str::FromStr;
 
-use rigger_core::{Invalid, Issue, Task, words};
+use rigger_core::{Issue, Task};
 use rigger_ops::import::{Import, mirror};
 use rigger_ops::{Context, Error, Mode, OnDisk, Place, Result};
 
+use self::issues::{MOST_ISSUES, STICKY};
 use crate::config::{Config, Switch};
 
-/// A source with more issues than this is refused, not cut.
-const MOST_ISSUES: usize = 5000;
-/// Marks the one comment that rigger keeps on an issue.
-const STICKY: &str = "<!-- rig:status-comment -->";
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Source {
-    /// The repository of the project's remote, or `owner/name`.
-    Github(Option<String>),
-    /// Every team that the key can see, or the one with this key.
-    Linear(Option<String>),
-    Exec(String),
-}
-
-impl FromStr for Source {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        let (kind, rest) = text.split_once(':').map_or((text, None), |(kind, rest)| {
-            (kind, Some(rest.to_owned()).filter(|it| !it.is_empty()))
-        });
-        match (kind, rest) {
-            ("github", repository) => Ok(Self::Github(repository)),
-            ("linear", team) => Ok(Self::Linear(team)),
-            ("exec", Some(command)) => Ok(Self::Exec(command)),
-            _ => Err(Invalid::form(
-                text,
-                "a source",
-                "github, github:OWNER/NAME, linear, linear:TEAM or exec:CMD",
-            )),
-        }
-    }
-}
-
-impl Source {
-    /// What its tasks' `source` starts with.
-    fn name(&self) -> String {
-        match self {
-            Self::Github(Some(repository)) => format!("github/{repository}"),
-            Self::Github(None) => "github".into(),
-            Self::Linear(_) => "linear".into(),
-            Self::Exec(_) => "exec".into(),
-        }
-    }
-
-    fn key_of<'a>(&self, task: &'a Task) -> Option<&'a str> {
-        task.source
-            .as_ref()?
-            .strip_prefix(&self.name())?
-            .strip_prefix(':')
-    }
-}
-
-words! {
-    /// Where a run has got, as a tracker is told.
-    Phase, "a phase" {
-        Running = "in_progress",
-        InReview = "under_review",
-        Fixing = "ci_fixing",
-        Merging = "merging",
-        NeedsAttention = "needs_attention",
-        Merged = "closed",
-    }
-}
-
-/// What the `depends-on:` lines of a description name.
-fn dependencies(description: &str) -> impl Iterator<Item = &str> {
-    let lists = description
-        .lines()
-        .filter_map(|line| line.split_once(':'))
-        .filter(|(label, _)| {
-            label
-                .trim_matches([' ', '-', '*', '\t'])
-                .replace(' ', "-")
-                .eq_ignore_ascii_case("depends-on")
-        });
-    lists
-        .flat_map(|(_, list)| list.split([',', ' ', '*']))
-        .map(|key| key.trim().trim_end_matches('.'))
-        .filter(|key| !key.is_empty())
-}
-
-/// `open`, and each of `known` that is open no longer as `read` gives it.
-fn with_closed(
-    cx: &Context,
-    mut open: Vec<Issue>,
-    known: &[&str],
-    read: impl Fn(&str) -> Result<Issue>,
-) -> Vec<Issue> {
-    let listed: HashSet<&str> = open.iter().map(|issue| issue.key.as_str()).collect();
-    let left: Vec<&str> = known
-        .iter()
-        .copied()
-        .filter(|key| open.len() <= MOST_ISSUES && !listed.contains(key))
-        .collect();
-    for (done, key) in left.iter().enumerate() {
-        cx.progress("reading closed issues", done, Some(left.len()));
-        match read(key) {
-            Ok(closed) => open.push(Issue {
-                key: (*key).to_owned(),
-                ..closed
-            }),
-            Err(error) => cx.notice(format!(
-                "{key} is no longer listed, and its task stays open: {error}"
-            )),
-        }
-    }
-    open
-}
+pub use self::issues::Phase;
+pub use self::kind::Source;
 
 pub fn pull(cx: &Context, project: Option<&str>, mode: Mode) -> Result<Import> {
     let mut place = cx.place_to_write(project)?;

@@ -10,8 +10,9 @@ use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use crate::Shared;
 use crate::column::{Bind, Column, FromRow};
-use crate::row::{Cells, Row, Shared};
+use crate::row::{Cells, Row};
 use crate::{Error, Reader, Result};
 
 rigger_core::words! {

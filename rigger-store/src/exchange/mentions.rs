@@ -109,13 +109,14 @@ impl Reader<'_> {
     /// The same for the rows that this machine wrote in the first format. Of a task it is known
     /// only if nobody shares.
     pub(crate) fn note_old_mentions(&self, project: ProjectId) -> Result<()> {
-        let sql = "
-            SELECT uid, body FROM events WHERE +project = ?1 AND writer IS NULL AND author <> \
-                   'git' AND source IS NULL
-            UNION ALL SELECT uid, body FROM revisions WHERE project = ?1 AND writer IS NULL
-            UNION ALL SELECT uid, title || char(10) || coalesce(description, '') FROM tasks WHERE \
-                   project = ?1 AND source IS NULL
-                AND NOT EXISTS (SELECT 1 FROM events WHERE +project = ?1 AND writer IS NOT NULL)";
+        let sql = "SELECT uid, body FROM events WHERE +project = ?1 AND writer IS NULL
+            AND author <> 'git' AND source IS NULL
+            UNION ALL SELECT uid, body FROM revisions WHERE project = ?1
+            AND writer IS NULL
+            UNION ALL SELECT uid, title || char(10) || coalesce(description, '')
+            FROM tasks WHERE project = ?1 AND source IS NULL
+            AND NOT EXISTS (SELECT 1 FROM events WHERE +project = ?1
+            AND writer IS NOT NULL)";
         let sql = format!("SELECT * FROM ({sql}) WHERE body GLOB '*[0-9]*'");
         let texts: Vec<(Uid, String)> = self.rows(&sql, &[&project])?;
         texts
@@ -130,8 +131,8 @@ impl Reader<'_> {
             let Name::Id(id) = mention.name else {
                 return Ok(None);
             };
-            let sql = "SELECT uid FROM mentions WHERE project = ? AND holder = ? AND named = ? \
-                       AND id = ?";
+            let sql = "SELECT uid FROM mentions WHERE project = ? AND holder = ? AND named = ?
+            AND id = ?";
             let uid: Option<Uid> =
                 self.value(sql, &[&project, &holder, &mention.named.as_str(), &id])?;
             Ok(uid.map(|uid| uid.to_string()))

@@ -1,15 +1,13 @@
 //! Checking lines that have arrived, and merging them into the record.
 
+use crate::hearsay::LAST_CLOCK;
 use rigger_core::erasure::Traces;
 use rigger_core::{Document, Event, Invalid, Project, ProjectId, Revision, Task, Version, limits};
 
 use super::line::{Entity, Line, QUOTES, Travels};
 use crate::hearsay::HEARSAY;
-use crate::row::Shared;
+use crate::shared::Shared;
 use crate::{Reader, Result, Writer, derived_uid};
-
-/// A stamp past the year 9999 is no clock's, and nothing could be written after it.
-pub(crate) const LAST_CLOCK: i64 = 253_402_300_800_000;
 
 /// What came of one line.
 #[derive(Debug, Clone, Copy, Default)]

@@ -12,7 +12,6 @@ mod texts;
 mod unknown;
 
 pub use line::{Entity, Line};
-pub(crate) use merge::LAST_CLOCK;
 pub use merge::Merged;
 pub use outbox::{SHARE, Unsent};
 pub(crate) use texts::TEXTS;

@@ -83,9 +83,9 @@ impl Reader<'_> {
         let removed = self.rows::<(i64, Uid)>(sql, &[&project])?.into_iter();
         let sql = "SELECT id, uid FROM revisions WHERE project = ?1 AND (
             document IN (SELECT id FROM documents WHERE project = ?1 AND removed)
-            OR lower(hex(uid)) IN (SELECT value FROM revisions, json_each(parents) WHERE project = \
-                   ?1)
-        )";
+            OR lower(hex(uid)) IN (SELECT value FROM revisions, json_each(parents)
+            WHERE project = ?1)
+            )";
         let replaced = self.rows::<(i64, Uid)>(sql, &[&project])?.into_iter();
         let documents = removed.map(|(id, uid)| ((Entity::Document, id), uid));
         Ok(documents

@@ -119,8 +119,8 @@ impl Reader<'_> {
             .iter()
             .filter(|entity| **entity != Entity::Unknown)
             .collect();
-        let sql = "SELECT id FROM unknowns WHERE project = ? AND type NOT IN (SELECT value FROM \
-                   json_each(?)) ORDER BY uid";
+        let sql = "SELECT id FROM unknowns WHERE project = ? AND type NOT IN (SELECT value
+            FROM json_each(?)) ORDER BY uid";
         self.values(sql, &[&project, &known])
     }
 
@@ -130,8 +130,8 @@ impl Reader<'_> {
         project: ProjectId,
         forms: &Vec<String>,
     ) -> Result<Vec<(Entity, i64)>> {
-        let sql = "SELECT id FROM unknowns WHERE project = ? AND EXISTS (SELECT 1 FROM \
-                   json_each(?) WHERE instr(line, value))";
+        let sql = "SELECT id FROM unknowns WHERE project = ? AND EXISTS (SELECT 1
+            FROM json_each(?) WHERE instr(line, value))";
         let mut rows = Vec::new();
         for id in self.values(sql, &[&project, forms])? {
             let Some(part) = self.unknown_line(id)? else {
@@ -150,8 +150,8 @@ impl Writer<'_> {
             return Ok(None);
         };
         let text = String::from_utf8(part.encode()).unwrap_or_default();
-        let sql = "INSERT INTO unknowns VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET line \
-                   = excluded.line RETURNING id";
+        let sql = "INSERT INTO unknowns VALUES (NULL, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET line = excluded.line RETURNING id";
         self.value(sql, &[&project, &line.uid, &line.type_name(), &text])
     }
 }

@@ -2,12 +2,13 @@
 //! their order.
 
 mod analyser;
+mod entry;
 mod index;
 mod query;
 mod rank;
 
 pub(crate) use analyser::{Analyser, humps};
-pub(crate) use index::Pending;
-pub use index::{Class, Entry};
+pub(crate) use entry::Key;
+pub use entry::{Class, Entry};
 pub use query::Query;
 pub use rank::{Found, Hit, Scope};

@@ -11,9 +11,9 @@ use rigger_core::{
 };
 
 use super::analyser::{Analyser, Token, pieces};
-use super::index::{Class, Key, term_of};
+use super::entry::{Class, Key, term_of};
 use super::query::Query;
-use crate::row::Shared;
+use crate::shared::Shared;
 use crate::{Reader, Result};
 
 /// BM25, with mild length normalisation: a longer note is seldom a worse answer.
@@ -247,8 +247,8 @@ impl Reader<'_> {
     /// About how many entries there are to search.
     fn searchable(&self, project: Option<ProjectId>) -> Result<f64> {
         let sql = "SELECT sum(count) FROM tallies
-                   WHERE project IN (SELECT id FROM projects WHERE id = coalesce(?, id)) AND hour \
-                   = 0 AND name NOT GLOB '* since'";
+            WHERE project IN (SELECT id FROM projects WHERE id = coalesce(?, id))
+            AND hour = 0 AND name NOT GLOB '* since'";
         Ok(self.value::<usize>(sql, &[&project])?.unwrap_or_default() as f64 + 10.0)
     }
 
@@ -378,8 +378,8 @@ impl Reader<'_> {
     /// another order. So the older ones are read: all of them while there is no hit, and some more
     /// to fill the list.
     fn look_past_caps(&self, seen: &HashSet<Key>, pool: &mut Pool) -> Result<()> {
-        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER \
-                   BY rowid DESC";
+        let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?
+            ORDER BY rowid DESC";
         let mut statement = self.connection.prepare_cached(sql)?;
         let expression = pool.scope.confined(&pool.query.expression());
         let mut spare = PAST_CAPS;

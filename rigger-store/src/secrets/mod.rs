@@ -3,36 +3,22 @@
 //! A secret is known by its own form, as a vendor's key is, or by the label in front of it. A false
 //! alarm destroys text, so what follows a label must also look like a secret.
 
+mod filter;
 mod forms;
 mod label;
 mod labelled;
+mod secret;
 mod value;
 
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
-use rigger_core::splice::{self, Replacement};
+use rigger_core::splice;
 use serde_json::Value;
 
+pub(crate) use self::filter::Filter;
 pub use self::label::names_a_secret;
-
-/// A credential in a text.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Secret {
-    pub span: Range<usize>,
-    pub kind: &'static str,
-}
-
-impl Secret {
-    pub fn replacement(&self) -> Replacement {
-        Replacement {
-            span: self.span.clone(),
-            text: splice::redacted(self.kind),
-        }
-    }
-}
+pub use self::secret::Secret;
 
 /// The credentials in `text`, in order. Where two overlap they are one, named by the form that was
 /// recognised.

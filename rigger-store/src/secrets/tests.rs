@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use rigger_core::splice::{self, Replacement};
 
 use super::forms::FORMS;
 use super::*;

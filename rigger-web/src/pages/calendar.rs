@@ -7,7 +7,7 @@ use rigger_ops::oversee::calendar::calendar;
 use rigger_ops::views::calendar::sign;
 use rigger_ops::{Clock, Context};
 
-use super::{Page, Request};
+use super::frame::{Page, Request};
 use crate::layout::{address, empty};
 
 const WEEKS: u32 = 8;

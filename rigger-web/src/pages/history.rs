@@ -5,7 +5,7 @@ use rigger_core::{DocumentId, EventId, Kind, Timestamp};
 use rigger_ops::event::{self, Happening, Shown, Timeline};
 use rigger_ops::{Clock, Context, packet, session};
 
-use super::{Page, Request, in_project};
+use super::frame::{Page, Request, in_project};
 use crate::layout::{address, badge, empty, encoded, form};
 use crate::markdown;
 

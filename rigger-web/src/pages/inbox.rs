@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use rigger_ops::Context;
 use rigger_ops::inbox::{self, ToSettle, Waiting};
 
-use super::{Page, Request};
+use super::frame::{Page, Request};
 use crate::layout::{address, badge, empty, form};
 use crate::markdown;
 

@@ -1,6 +1,7 @@
 //! The pages. Each reads the record and changes nothing.
 
 mod calendar;
+mod frame;
 mod history;
 mod inbox;
 mod overview;
@@ -15,34 +16,12 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Query, RawPathParams, State};
 use axum::routing::get;
-use maud::{Markup, html};
-use rigger_ops::{Context, Error, Place, Result};
+use maud::html;
+use rigger_ops::{Context, Error};
 
-use crate::App;
-use crate::layout::{self, address};
-
-/// A request's query, and the parts of its path.
-pub struct Request(HashMap<String, String>);
-
-impl Request {
-    fn get(&self, name: &str) -> Option<&str> {
-        self.0
-            .get(name)
-            .map(String::as_str)
-            .filter(|value| !value.trim().is_empty())
-    }
-
-    fn parsed<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
-        self.get(name)?.parse().ok()
-    }
-
-    fn place(&self, cx: &Context) -> Result<Place> {
-        cx.place(Some(self.get("project").unwrap_or_default()))
-    }
-}
-
-/// A page's title and content.
-type Page = Result<(String, Markup)>;
+use self::frame::{Page, Request};
+use crate::app::App;
+use crate::layout;
 
 pub fn routes() -> Router<Arc<App>> {
     type Render = fn(&Context, &Request) -> Page;
@@ -97,33 +76,4 @@ pub fn routes() -> Router<Arc<App>> {
         .into_iter()
         .fold(Router::new(), route)
         .fallback(async || layout::failure(&Error::missing("There is no such page.", ""), None))
-}
-
-/// One of a project's pages, under its name and tabs.
-fn in_project(place: &Place, tab: &str, content: &Markup) -> Page {
-    let project = &place.project;
-    let page = html! {
-        div.heading {
-            h1 { (project.name) }
-            @if let Some(tier) = project.tier { (layout::badge(&format!("tier {tier}"))) }
-            @if project.retired_at.is_some() { (layout::badge("retired")) }
-        }
-        p.muted { (project.about.as_ref().unwrap_or(&project.path)) }
-        nav.tabs aria-label="Project" {
-            @for (page, name) in {
-                [
-                    ("", "Plan"),
-                    ("/timeline", "Timeline"),
-                    ("/diary", "Diary"),
-                    ("/packet", "Packet"),
-                ]
-            } {
-                a href=(address(&project.name, page)) aria-current=[(name == tab).then_some("page")] {
-                    (name)
-                }
-            }
-        }
-        (content)
-    };
-    Ok((format!("{tab} · {}", project.name), page))
 }

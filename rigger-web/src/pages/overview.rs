@@ -6,7 +6,7 @@ use rigger_ops::oversee::show::{self, Glance, Overview};
 use rigger_ops::views::pick::{stage, why};
 use rigger_ops::{Clock, Context};
 
-use super::{Page, Request};
+use super::frame::{Page, Request};
 use crate::layout::{address, empty};
 
 pub fn page(cx: &Context, _: &Request) -> Page {

@@ -4,7 +4,7 @@ use maud::html;
 use rigger_core::text::count;
 use rigger_ops::{Context, Error, packet};
 
-use super::{Page, Request, in_project};
+use super::frame::{Page, Request, in_project};
 use crate::layout::{address, badge, empty};
 
 const SHOWN: usize = 200;

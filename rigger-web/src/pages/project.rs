@@ -5,7 +5,7 @@ use rigger_core::{Task, TaskStatus};
 use rigger_ops::project::{self, Plan};
 use rigger_ops::{Clock, Context, document, packet, views};
 
-use super::{Page, Request, in_project};
+use super::frame::{Page, Request, in_project};
 use crate::layout::{address, badge, empty, encoded};
 use crate::markdown;
 

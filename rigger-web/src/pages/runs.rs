@@ -4,7 +4,7 @@ use maud::html;
 use rigger_ops::{Clock, Context};
 use rigger_run::fleet::{self, Shown};
 
-use super::{Page, Request};
+use super::frame::{Page, Request};
 use crate::layout::{badge, empty};
 
 pub fn fleet(cx: &Context, _: &Request) -> Page {

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use rigger_ops::Context;
 use rigger_ops::search::{self, Hit, List};
 
-use super::{Page, Request};
+use super::frame::{Page, Request};
 use crate::layout::{address, badge, empty, encoded};
 
 pub fn page(cx: &Context, request: &Request) -> Page {
