@@ -187,14 +187,17 @@ impl Shell {
         shell
     }
 
+    /// Each look at the clock moves it on by a second.
+    pub fn now(&self) -> Timestamp {
+        Timestamp::from_second(self.clock.fetch_add(1, SeqCst)).expect("the clock is in range")
+    }
+
     pub fn pass_hours(&self, hours: i64) {
         self.clock.fetch_add(hours * 3600, SeqCst);
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, line: &str) -> Command {
-        let now = Timestamp::from_second(self.clock.fetch_add(1, SeqCst))
-            .expect("the clock is in range")
-            .to_string();
+        let now = self.now().to_string();
         let mut command = Command::new(program);
         command
             .args(shlex::split(line).expect("the quotes are closed"))

@@ -12,6 +12,7 @@ mod forget;
 mod hub;
 mod hub_in_git;
 mod importers;
+mod json;
 mod plan;
 mod promises;
 mod runs;
@@ -19,6 +20,7 @@ mod screens;
 mod search;
 mod share;
 mod sittings;
+mod start_up;
 mod sync;
 
 #[test]

@@ -1,6 +1,5 @@
-//! What later versions must keep: the stored formats, each command's JSON, and the guide.
+//! What later versions must keep: the stored formats and the guide.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -104,177 +103,6 @@ fn a_record_a_dump_and_a_hub_of_the_first_format_open_whole() {
     );
 }
 
-/// The fields of a JSON value and their types, with those of an array's items joined.
-fn shape(values: &[&Value]) -> String {
-    let items: Vec<&Value> = values
-        .iter()
-        .filter_map(|value| value.as_array())
-        .flatten()
-        .collect();
-    let mut seen = BTreeSet::new();
-    let names = values
-        .iter()
-        .filter_map(|value| value.as_object())
-        .flat_map(|object| object.keys())
-        .filter(|name| seen.insert(*name));
-    let field = |name: &String| {
-        format!(
-            "{name}{}",
-            shape(
-                &values
-                    .iter()
-                    .filter_map(|value| value.get(name))
-                    .collect::<Vec<_>>()
-            )
-        )
-    };
-    let null = if values.iter().any(|value| value.is_null()) {
-        "?"
-    } else {
-        ""
-    };
-    match values.iter().find(|value| !value.is_null()) {
-        Some(Value::Array(_)) => format!("[{}]", shape(&items).trim_start_matches(':')),
-        Some(Value::Object(_)) => format!(
-            "{null}:{{{}}}",
-            names.map(field).collect::<Vec<_>>().join(", ")
-        ),
-        Some(Value::Number(_)) => format!("#{null}"),
-        Some(Value::Bool(_)) => format!("!{null}"),
-        _ => null.to_owned(),
-    }
-}
-
-const COMMANDS: &str = "init
-    project service market
-    project add ../attic
-    project tier A
-    project set --about Apples --gate true --on-session-end true --sandbox off --agent 'touch \
-                        pump' --source 'exec:echo []'
-    project show
-    project rename attic loft
-    project retire loft --why sold
-    project unretire loft
-    project list
-    project remove loft --yes
-    sync
-    version add v0.2.0 --title Water --task 'lay pipe' --task 'fit pump'
-    version plan v0.2.0 --week 2027-W01
-    version add v0.9.0
-    version remove v0.9.0
-    version show
-    version list
-    session start
-    task add paint --after 1
-    task claim 1
-    task status 1 active
-    task snooze 3 --until 2w
-    task unsnooze 3
-    task freeze 3
-    task edit 3 --title Paint
-    task move 3 --before 2
-    task close 1
-    task list
-    task ready
-    task show 3
-    task pull
-    note --kind decision 'Water at dawn.' --principle thrift
-    note --kind question Litres? --due friday
-    note --kind question Cans?
-    note --kind shipped --tag v0.1.1
-    wish Labels --from market
-    resolve 6 Yes.
-    pin 4
-    unpin 4
-    amend 4 'Water at dusk.'
-    event 4
-    retract 3
-    doc add Rituals --kind rituals --body Water.
-    doc edit rituals --body Water!
-    doc show rituals
-    doc list
-    doc files
-    rules
-    gate
-    gate --check
-    session draft
-    session end
-    session list
-    session diary
-    context --explain
-    open
-    find water
-    why v0.2.0
-    why --principle thrift
-    why --principles
-    link add orchard market
-    link list
-    link drift
-    link remove 1
-    inbox
-    digest
-    show
-    pick
-    next
-    week
-    calendar
-    calendar --ics plan.ics
-    release-day
-    retro
-    project tier --suggest
-    export --hub hub
-    export --all
-    import
-    import --changelog hub/CHANGELOG.md
-    adopt ..
-    share --remote ../remote.git
-    share --check
-    share --off
-    run dispatch 2 --wait
-    run list
-    run show 1
-    run clean
-    forget 5 --yes
-    doc remove rituals
-    setup claude
-    skill
-    backup
-    backup --list
-    doctor --hubs
-    restore";
-
-#[test]
-fn each_commands_json_is_as_its_reference_says() {
-    let shell = Shell::orchard();
-    shell.commit("feat: rows");
-    shell.git("tag v0.1.0");
-    shell.cd("../attic").git("init -q --bare ../remote.git");
-    let page = fs::read_to_string(source("../docs/json.md")).unwrap();
-    let (introduction, _) = page.split_once("| Command |").unwrap();
-    let row = |line: &str| {
-        format!(
-            "| `{}` | `{}` |\n",
-            line.trim(),
-            shape(&[&shell.json(line)]).trim_start_matches(':')
-        )
-    };
-    let fresh = format!(
-        "{introduction}| Command | JSON |\n|---|---|\n{}",
-        COMMANDS.lines().map(row).collect::<String>()
-    );
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(source("../docs/json.md"), &fresh).unwrap();
-    }
-    for (stored, fresh) in fs::read_to_string(source("../docs/json.md"))
-        .unwrap()
-        .lines()
-        .chain([""])
-        .zip(fresh.lines())
-    {
-        assert_eq!(stored, fresh, "UPDATE_DOCS=1 writes docs/json.md again");
-    }
-}
-
 /// In the guide's `console` blocks a line after `$` is run, and each other line must be among what
 /// it prints.
 #[test]
@@ -308,4 +136,27 @@ fn the_first_week_goes_as_the_guide_says() {
         }
     }
     assert!(commands > 20);
+}
+
+#[test]
+fn a_migration_leaves_a_backup_of_the_record_as_it_was() {
+    let shell = Shell::default();
+    let stored = fs::read(source("fixtures/format-1/record.db")).unwrap();
+    let original = shell.write("original.db", &stored);
+    let record = shell.write("data/record.db", &stored);
+    shell.ok("project list");
+
+    let backups = rigger_store::backups(&shell.data());
+    assert_eq!(backups.len(), 1);
+    let schema_and_events = |path: &Path| -> (u32, String) {
+        let sql = "SELECT user_version, group_concat(body) FROM pragma_user_version, events";
+        let connection = rusqlite::Connection::open(path).unwrap();
+        connection.query_row(sql, [], |row| row.try_into()).unwrap()
+    };
+    assert_eq!(
+        schema_and_events(&backups[0].path),
+        schema_and_events(&original)
+    );
+    assert_eq!(schema_and_events(&original).0, 1);
+    assert_eq!(schema_and_events(&record).0, 2);
 }

@@ -1,0 +1,82 @@
+//! Nothing that is read at the start of a conversation grows with history.
+
+use rigger_ops::assistant::{Input, Moment, hook, named};
+use rigger_ops::{Context, Settings, packet};
+use rigger_tests::Shell;
+
+/// Tables with a row for each project, or only one.
+const SMALL_TABLES: &[&str] = &["homes", "projects", "replica"];
+
+#[test]
+fn every_query_of_a_start_is_answered_by_an_index() {
+    let shell = Shell::orchard();
+    shell.all_ok(
+        "version add v0.1.0 --task dig
+        note --kind shipped --tag v0.1.0
+        version add v0.2.0 --task 'lay pipe' --task 'fit pump'
+        session start
+        note --kind pitfall 'The pump runs dry.' --file pump.rs
+        note --kind decision 'Water at dawn.' --pin
+        note --kind question Litres?
+        wish Labels
+        session end
+        session start
+        task claim 2
+        note --kind next 'Fit the pump.'",
+    );
+    // More than a small packet reads, so that it has to look for older pitfalls.
+    for row in 0..20 {
+        shell.ok(&format!(
+            "note 'Row {row} {}'",
+            "has apples and pears, ".repeat(9)
+        ));
+    }
+    shell.commit("feat: rows");
+
+    let mut settings = Settings::new(shell.data(), shell.dir.clone());
+    settings.now = Some(shell.now());
+    settings.zone = Some(jiff::tz::TimeZone::UTC);
+    settings.key = Some("another".into());
+    let cx = Context::new(settings);
+    let start = || {
+        let request = packet::Request {
+            budget: Some(500),
+            ..packet::Request::default()
+        };
+        packet::context(&cx, None, &request).unwrap();
+        let claude = named("claude").unwrap();
+        let edit: Input =
+            serde_json::from_str(r#"{"tool_input": {"file_path": "pump.rs"}}"#).unwrap();
+        for moment in [Moment::SessionStart, Moment::File] {
+            assert!(hook::fire(&cx, moment, claude, &edit).unwrap().is_some());
+        }
+    };
+    let plans = cx.store().unwrap().plans_of(start).unwrap();
+
+    for plan in &plans {
+        for step in &plan.steps {
+            let scanned = step
+                .strip_prefix("SCAN ")
+                .and_then(|rest| rest.split(' ').next());
+            let is_cheap = scanned.is_none_or(|table| SMALL_TABLES.contains(&table));
+            assert!(
+                is_cheap && !step.contains("TEMP B-TREE"),
+                "{step} in {}",
+                plan.sql
+            );
+        }
+    }
+    let steps: Vec<&String> = plans.iter().flat_map(|plan| &plan.steps).collect();
+    for index in [
+        "events_pitfalls",
+        "events_pinned",
+        "events_next",
+        "versions_planned",
+        "tasks_open",
+    ] {
+        assert!(
+            steps.iter().any(|step| step.contains(index)),
+            "{index} is not used"
+        );
+    }
+}
