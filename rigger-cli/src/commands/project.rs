@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, value_parser};
-use rigger_core::{Language, Tier, limits};
+use rigger_core::{Language, limits};
 use rigger_ops::oversee::retro;
 use rigger_ops::{Context, Mode, Result, project};
 use rigger_run::config;
