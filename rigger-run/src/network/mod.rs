@@ -2,7 +2,7 @@
 //!
 //! The sandbox has a network namespace of its own, which closes this machine's loopback and
 //! abstract sockets to it. The one way out is a socket file: a [`relay`] inside leads to it, and
-//! the supervisor's [`proxy`] answers there.
+//! the supervisor's proxy answers there.
 
 pub(crate) mod proxy;
 pub mod relay;
