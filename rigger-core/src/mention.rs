@@ -1,4 +1,4 @@
-//! Where a text names a task or an event, as in "task 2" and "[12]". An id means that only on one
+//! Where a text names a task or an event, as in `task 2` and `[12]`. An id means that only on one
 //! machine.
 
 use std::ops::Range;
