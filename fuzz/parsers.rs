@@ -86,7 +86,7 @@ fn words(text: &str) {
     let _ = (
         text.parse::<Week>().map(|week| week.plus(1).to_string()),
         text.parse::<Number>(),
-        ReleaseTag::select(text.split(' '), None),
+        ReleaseTag::select(text.split(' '), None, "orchard"),
     );
     let _ = (
         rigger_packet::estimate(text),

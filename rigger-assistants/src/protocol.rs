@@ -66,6 +66,21 @@ impl Input {
             .filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.trim()));
         named.chain(patched).take(50).collect()
     }
+
+    /// Whether the tool changed its files, as opposed to reading them.
+    pub fn is_edit(&self) -> bool {
+        let fields = [
+            "old_string",
+            "new_string",
+            "edits",
+            "content",
+            "new_source",
+            "command",
+            "input",
+            "patch",
+        ];
+        fields.iter().any(|field| !self.tool_input[field].is_null())
+    }
 }
 
 impl Assistant {

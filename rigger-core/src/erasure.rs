@@ -43,6 +43,19 @@ impl Needle {
         Ok(Self(forms))
     }
 
+    /// The lines of `texts` that are long enough to be told from chance.
+    pub fn lines_of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
+        let lines = texts
+            .flat_map(str::lines)
+            .map(|line| line.trim_matches(['#', '*', ' ']));
+        Self(
+            lines
+                .filter(|line| line.len() >= quote::DISTINCT_BYTES)
+                .map(str::to_owned)
+                .collect(),
+        )
+    }
+
     pub fn forms(&self) -> &[String] {
         &self.0
     }

@@ -154,4 +154,5 @@ pub struct Commit {
     pub change: Option<String>,
     /// The subject of a minor commit, such as `docs:`, which only a sitting tells of.
     pub minor: Option<String>,
+    pub is_revert: bool,
 }

@@ -49,8 +49,14 @@ pub struct Worktree {
     pub head: Option<String>,
     /// The commit of the highest release, which `commits_since_tag` counts from.
     pub release: Option<String>,
+    /// A prefix of tags that look like releases and are not counted.
+    pub other_prefix: Option<String>,
     /// Identifies where a shallow clone's history ends.
     pub boundary: Option<String>,
     pub commits_since_tag: Option<usize>,
     pub last_commit_at: Option<Timestamp>,
+    /// Whether its history has been read, but for new commits that can wait until they are asked for.
+    pub indexed: bool,
+    /// Which of the newest commits of that history were reverted.
+    pub reverted: Vec<String>,
 }

@@ -98,6 +98,15 @@ fn bold_heading(paragraph: &str) -> Option<(&str, usize)> {
     (!heading.trim().is_empty()).then(|| (heading.trim(), heading.len() + 4))
 }
 
+/// The sentences of a paragraph that is on one line.
+pub fn sentences(mut paragraph: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (sentence, rest) = first_sentence(paragraph);
+        paragraph = rest;
+        (!sentence.is_empty()).then_some(sentence)
+    })
+}
+
 fn first_sentence(paragraph: &str) -> (&str, &str) {
     const CLOSERS: [char; 11] = ['"', '\'', ')', '*', '”', '’', '»', '」', '』', '）', '`'];
     let is_mark = |c| matches!(c, '.' | '!' | '?' | '。' | '！' | '？' | '।' | '؟');

@@ -3,6 +3,7 @@
 use jiff::tz::TimeZone;
 use rigger_core::day::{self, Reach};
 use rigger_core::{Author, Date, Invalid, RunId, Timestamp, Week};
+use rigger_store::history::Rename;
 
 use crate::{Place, Result};
 
@@ -66,6 +67,12 @@ pub trait Caller: Clock {
 
     /// Whether a file or folder is missing there. Nothing is if the whole directory is.
     fn lacks_file(&self, place: &Place, path: &str) -> bool;
+
+    /// The renames that gave a file this path, newest first.
+    fn renames_to(&self, place: &Place, path: &str) -> Vec<Rename>;
+
+    /// The renames that took this path from a file, or files out of this folder.
+    fn renames_from(&self, place: &Place, path: &str) -> Vec<Rename>;
 
     fn is_backup_due(&self) -> bool;
 }

@@ -1,19 +1,10 @@
 //! Changes, from commits: each is recorded once, and those that git has rewritten are set aside.
 
-use rigger_core::{Author, Commit, Event, Fate, Kind, Uid, Worktree};
-use rigger_store::{Reader, Writer, derived_uid};
+use rigger_core::{Author, Commit, Event, Fate, Kind, Worktree};
+use rigger_store::{Reader, Writer, commit_source, commit_uid};
 
 use crate::importing::{self, Admitted, Earlier};
 use crate::{Place, Result};
-
-pub fn commit_uid(hash: &str) -> Uid {
-    derived_uid(&["commit", hash])
-}
-
-/// What stays the same when a commit is rebased or cherry-picked.
-fn identity(commit: &Commit, change: &str) -> String {
-    format!("{:.16}", derived_uid(&[&commit.authorship, change]))
-}
 
 /// The other forms of a commit, before and after a rebase.
 fn twins(reader: &Reader, event: &Event) -> Result<Vec<Event>> {
@@ -54,7 +45,7 @@ impl Ledger<'_> {
         };
         let project = self.place.id();
         let uid = commit_uid(&commit.id);
-        let source = identity(&commit, change);
+        let source = commit_source(&commit.authorship, change);
         if self.has_commits {
             for twin in writer
                 .events_by_source(project, &source)?

@@ -9,6 +9,7 @@ pub mod commits;
 pub mod documents;
 mod error;
 pub mod events;
+pub mod history;
 pub mod hub;
 pub mod importing;
 pub mod notes;

@@ -138,8 +138,8 @@ pub struct Shipment {
 
 impl Shipment {
     /// The name of the version that the tag means.
-    pub fn version(&self) -> Result<&str, Invalid> {
-        let release = ReleaseTag::select([self.tag.as_str()], None).pop();
+    pub fn version(&self) -> Result<String, Invalid> {
+        let release = ReleaseTag::select([self.tag.as_str()], None, "").pop();
         release
             .map(|it| it.name)
             .ok_or_else(|| Invalid::form(&self.tag, "a release's tag", "a tag such as v1.2.0"))
@@ -171,7 +171,7 @@ pub fn ship(
     } else {
         (Delivery::TagOnly, "the tag alone".to_owned())
     };
-    let mut version = versions::stored_or_new(writer, place.id(), shipment.version()?)?;
+    let mut version = versions::stored_or_new(writer, place.id(), &shipment.version()?)?;
     let is_new = version.shipped_at().is_none();
     version.declared_at.get_or_insert(writer.now);
     version.delivery = Some(delivery);

@@ -3,13 +3,18 @@
 use rigger_core::{EventId, TaskId};
 use serde::{Deserialize, Serialize};
 
-/// An id, or the start of a uid.
+/// An id, the start of a uid, or a commit's hash.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EventRef(String);
 
 impl EventRef {
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The start of a commit's hash, if it can be one.
+    pub fn hash(&self) -> Option<String> {
+        Some(bare(&self.0).to_ascii_lowercase()).filter(|it| rigger_core::message::is_hash(it))
     }
 
     /// The id that it spells, if it is a number.

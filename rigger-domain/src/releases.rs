@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rigger_core::{Number, Timestamp, Version};
+use rigger_core::text::{cut, shell_word};
+use rigger_core::{Number, Timestamp, Version, Worktree};
 use rigger_store::Writer;
 
 use crate::{Caller, Place, Result, sittings, versions};
@@ -103,4 +104,12 @@ pub struct Changes {
     pub shipped: Vec<Version>,
     /// Those whose tags are gone.
     pub untagged: Vec<Version>,
+}
+
+/// What to do about tags that look like releases and are not counted.
+pub fn prefix_hint(worktree: &Worktree) -> Option<String> {
+    let prefix = shell_word(&cut(worktree.other_prefix.as_deref()?, 60));
+    Some(format!(
+        "Some tags are not counted as releases; `rigger project set --tag-prefix {prefix}` counts them"
+    ))
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rigger_core::day::Reach;
 use rigger_core::{Event, EventId, Invalid, Kind, ProjectId, Timestamp, limits};
+use rigger_store::history::History;
 use rigger_store::search::{Class, Found, Hit, Query, Scope};
 use rigger_store::{Lane, Reader};
 use serde::{Deserialize, Serialize};
@@ -87,6 +88,7 @@ fn newest(reader: &Reader, project: ProjectId, scope: &Scope) -> Result<Vec<Even
 pub fn hits(
     clock: &dyn Clock,
     reader: &Reader,
+    history: Option<&History>,
     find: &Find,
     places: &[Place],
     project: Option<ProjectId>,
@@ -112,9 +114,15 @@ pub fn hits(
     };
     if let Some(query) = &find.query {
         limits::QUERY.check(query)?;
-        return Ok(below_successors(
-            reader.search(&Query::parse(query), &scope)?,
-        ));
+        let mut hits = reader.search(&Query::parse(query), &scope)?;
+        if let Some(history) = history.filter(|_| !scope.only_pinned && scope.fate.is_none()) {
+            for place in places {
+                crate::history::find::add_hits(reader, history, place, query, &scope, &mut hits)?;
+            }
+            hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+            hits.truncate(scope.limit);
+        }
+        return Ok(below_successors(hits));
     } else if scope.classes.is_empty() && !find.only_pinned {
         return Err(Error::refused(
             "there is nothing to look for",
@@ -143,6 +151,8 @@ pub fn hits(
         .map(|event| Hit {
             snippet: rigger_packet::summary(event.own_words()),
             found: Found::Event(event),
+            score: 0.0,
+            share: 1.0,
         })
         .collect())
 }

@@ -1,17 +1,20 @@
 //! Ties between events and the files that they are about.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobMatcher};
-use rigger_core::{Event, Invalid, Kind, glob_stem};
+use rigger_core::{Event, Invalid, Kind, Timestamp, glob_stem};
 use rigger_store::Reader;
 
 use crate::{Caller, Place, Result};
 
 /// The most events of one kind that are read for one path.
 const MOST_TIED: usize = 200;
+/// How many renames of one file are followed.
+const MOST_RENAMES: usize = 20;
 
 pub fn glob(pattern: &str) -> Result<GlobMatcher, Invalid> {
     let glob = GlobBuilder::new(pattern).literal_separator(true).build();
@@ -27,46 +30,136 @@ fn holds(folder: &str, path: &str) -> bool {
 /// Whether `pattern` names `path` or a folder above it. A glob with no folder, such as `*.sql`,
 /// applies at any depth.
 pub fn covers(pattern: &str, path: &str) -> bool {
-    let matches = |glob: GlobMatcher| {
-        let name = path.rsplit('/').next().filter(|_| !pattern.contains('/'));
-        name.is_some_and(|name| glob.is_match(name))
-            || Path::new(path)
+    coverage(pattern)(path)
+}
+
+/// [`covers`] for many paths.
+pub fn coverage(pattern: &str) -> impl Fn(&str) -> bool {
+    let is_glob = glob_stem(pattern) != pattern;
+    let glob = LazyCell::new(move || glob(pattern).ok());
+    move |path| {
+        let matches = |glob: &GlobMatcher| {
+            let name = path.rsplit('/').next().filter(|_| !pattern.contains('/'));
+            let mut folders = Path::new(path)
                 .ancestors()
-                .any(|it| it != Path::new("") && glob.is_match(it))
-    };
-    holds(pattern.trim_end_matches('/'), path)
-        || (glob_stem(pattern) != pattern && glob(pattern).is_ok_and(matches))
+                .filter(|it| *it != Path::new(""));
+            name.is_some_and(|name| glob.is_match(name)) || folders.any(|it| glob.is_match(it))
+        };
+        holds(pattern.trim_end_matches('/'), path)
+            || (is_glob && glob.as_ref().is_some_and(matches))
+    }
+}
+
+/// A pattern that applies to a file, for the events that were written up to some moment.
+struct Tie {
+    pattern: String,
+    until: Timestamp,
+}
+
+fn patterns_of(reader: &Reader, place: &Place, path: &str) -> Result<Vec<String>> {
+    let mut patterns = reader.patterns_near(place.id(), glob_stem(path))?;
+    let is_under_path = coverage(path);
+    patterns.retain(|tie| covers(tie, path) || is_under_path(tie));
+    Ok(patterns)
+}
+
+/// The ties of `path`, and those of the names that it had before.
+fn ties_of(caller: &dyn Caller, reader: &Reader, place: &Place, path: &str) -> Result<Vec<Tie>> {
+    let own = patterns_of(reader, place, path)?.into_iter();
+    let mut ties: Vec<Tie> = own
+        .map(|pattern| Tie {
+            pattern,
+            until: Timestamp::MAX,
+        })
+        .collect();
+    if !reader.has_ties(place.id())? {
+        return Ok(ties);
+    }
+    let mut name = path.to_owned();
+    let mut before = Timestamp::MAX;
+    for _ in 0..MOST_RENAMES {
+        let mut renames = caller.renames_to(place, &name).into_iter();
+        let Some(rename) = renames.find(|it| it.at <= before && it.old != path) else {
+            break;
+        };
+        for pattern in patterns_of(reader, place, &rename.old)? {
+            // A folder that is still there keeps its notes, and so does a new file of the old name.
+            if caller.lacks_file(place, glob_stem(&pattern)) {
+                ties.push(Tie {
+                    pattern,
+                    until: Timestamp::MAX,
+                });
+            } else if pattern == rename.old {
+                ties.push(Tie {
+                    pattern,
+                    until: rename.at,
+                });
+            }
+        }
+        name = rename.old;
+        before = rename.at;
+    }
+    Ok(ties)
 }
 
 /// The live events of `kinds` that are tied to `path` or to something under it, in the order of
 /// those kinds. Within a kind the ties that name more of the path come first, and then the newer
 /// ones.
-pub fn tied_to(reader: &Reader, place: &Place, path: &str, kinds: &[Kind]) -> Result<Vec<Event>> {
-    let mut patterns = reader.patterns_near(place.id(), glob_stem(path))?;
-    patterns.retain(|tie| covers(tie, path) || covers(path, tie));
+pub fn tied_to(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    path: &str,
+    kinds: &[Kind],
+) -> Result<Vec<Event>> {
+    let ties = ties_of(caller, reader, place, path)?;
     let mut events = Vec::new();
     for kind in kinds {
-        let mut ties = Vec::new();
-        for pattern in &patterns {
-            let closeness = glob_stem(pattern).len().min(path.len());
-            let ids = reader.tied_by(place.id(), pattern, *kind, MOST_TIED)?;
-            ties.extend(ids.into_iter().map(|id| Reverse((closeness, id))));
+        let mut tied = Vec::new();
+        for tie in &ties {
+            let closeness = glob_stem(&tie.pattern).len().min(path.len());
+            let ids = reader.tied_by(place.id(), &tie.pattern, *kind, MOST_TIED)?;
+            tied.extend(
+                ids.into_iter()
+                    .map(|id| Reverse((closeness, id, tie.until))),
+            );
         }
-        ties.sort();
+        tied.sort();
         let mut seen = HashSet::new();
-        ties.retain(|Reverse((_, id))| seen.insert(*id));
-        for Reverse((_, id)) in ties.into_iter().take(MOST_TIED) {
-            events.extend(reader.get::<Event>(id)?);
+        tied.retain(|Reverse((_, id, _))| seen.insert(*id));
+        for Reverse((_, id, until)) in tied.into_iter().take(MOST_TIED) {
+            events.extend(reader.get::<Event>(id)?.filter(|event| event.at <= until));
         }
     }
     Ok(events)
+}
+
+/// Whether it is missing, also under any name that it was given since.
+fn is_gone(caller: &dyn Caller, place: &Place, path: &str) -> bool {
+    let mut names = vec![path.to_owned()];
+    for _ in 0..MOST_RENAMES {
+        let Some(name) = names.pop() else {
+            break;
+        };
+        if !caller.lacks_file(place, &name) {
+            return false;
+        }
+        names.extend(
+            caller
+                .renames_from(place, &name)
+                .into_iter()
+                .rev()
+                .map(|it| it.new),
+        );
+    }
+    true
 }
 
 pub fn any_gone(caller: &dyn Caller, place: &Place, event: &Event) -> bool {
     event
         .files
         .iter()
-        .any(|tie| caller.lacks_file(place, glob_stem(tie)))
+        .any(|tie| is_gone(caller, place, glob_stem(tie)))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use rigger_core::text::one_line;
 use rigger_core::{Date, Number, ReleaseTag, day};
 
-use crate::markdown::{lines, parser, prose};
+use crate::markdown::{item_length, lines, parser, prose};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Release {
@@ -95,7 +95,7 @@ fn version_word(heading: &str) -> Option<&str> {
         let last = word.rsplit(['@', '/']).next().unwrap_or(word);
         day::written(word).is_none()
             && (last.contains('.') && last.parse::<Number>().is_ok()
-                || !ReleaseTag::select([*word], None).is_empty())
+                || ReleaseTag::of_word(word).is_some())
     };
     let is_filler = |word: &str| {
         word.starts_with(char::is_numeric)
@@ -146,6 +146,42 @@ fn without_tilde_underlines(text: &str) -> String {
     masked
 }
 
+/// Whether the text under a version's heading opens by saying that it has not shipped.
+fn says_unreleased(body: &str) -> bool {
+    let first_line = body.trim_start().lines().next().unwrap_or_default();
+    let words = first_line.trim_matches(['*', '_', ' ', '.']).to_lowercase();
+    ["unreleased", "not released", "not yet released"].contains(&words.as_str())
+}
+
+/// The items that are listed as not released yet, each on one line.
+pub fn unreleased(text: &str) -> Vec<String> {
+    let headings = headings(&without_tilde_underlines(text));
+    let is_version = |heading: &Heading| version_word(&heading.words).is_some();
+    let is_open = |heading: &Heading| {
+        is_unfinished(&heading.words) || says_unreleased(&text[heading.span.end..])
+    };
+    let mut from_first = headings
+        .iter()
+        .skip_while(|it| !is_open(it) && !is_version(it));
+    let Some(first) = from_first.next().filter(|it| is_open(it)) else {
+        return Vec::new();
+    };
+    let next = from_first.find(|it| it.level <= first.level || is_version(it));
+    let body = lines(&text[first.span.end..next.map_or(text.len(), |it| it.span.start)]);
+    let mut items = Vec::new();
+    let mut rest = &body[..];
+    while let Some(line) = rest.first() {
+        let mut length = 1;
+        if let Some(bullet) = line.bullet() {
+            length = item_length(rest);
+            let item = one_line(&prose(&rest[..length]));
+            items.push(item.trim_start_matches(bullet.marker).trim().to_owned());
+        }
+        rest = &rest[length..];
+    }
+    items
+}
+
 pub fn read(text: &str) -> Changelog {
     let headings = headings(&without_tilde_underlines(text));
     let mut changelog = Changelog::default();
@@ -171,25 +207,14 @@ pub fn read(text: &str) -> Changelog {
         .collect();
     for (at, (heading, opens)) in marked.iter().enumerate() {
         let words = heading.words.clone();
-        let first_line = text[heading.span.end..]
-            .trim_start()
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_matches(['*', '_', ' ', '.'])
-            .to_lowercase();
-        if is_unfinished(&words)
-            || (*opens
-                && ["unreleased", "not released", "not yet released"]
-                    .contains(&first_line.as_str()))
-        {
+        if is_unfinished(&words) || (*opens && says_unreleased(&text[heading.span.end..])) {
             changelog.passed_over.push((words, "it has not shipped"));
             continue;
         }
         let Some(word) = version_word(&words).filter(|_| *opens) else {
             continue;
         };
-        let Some(tag) = ReleaseTag::select([word], None).pop() else {
+        let Some(tag) = ReleaseTag::of_word(word) else {
             changelog.passed_over.push((words, "it is a prerelease"));
             continue;
         };
@@ -240,6 +265,17 @@ pub fn read(text: &str) -> Changelog {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn unreleased_items_are_those_above_the_first_release() {
+        for text in [
+            "# Log\n## [Unreleased]\n### Added\n- Pumps, which\n  hum\n### Fixed\n* Leaks\n## 1.0.0\n- Rows",
+            "Version 1.1\n-----------\n\nUnreleased\n\n-   Pumps, which\n    hum\n-   Leaks\n\nVersion 1.0\n-----------\n\n- Rows",
+        ] {
+            assert_eq!(unreleased(text), ["Pumps, which hum", "Leaks"]);
+        }
+        assert!(unreleased("## 1.0.0\n- Rows\n## Upcoming\n- Pumps").is_empty());
+    }
 
     #[test]
     fn the_usual_headings_give_version_and_day() {

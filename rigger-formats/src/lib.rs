@@ -4,5 +4,7 @@
 pub mod adr;
 pub mod beads;
 pub mod changelog;
+pub mod introduction;
 pub mod markdown;
 pub mod old_database;
+pub mod sections;

@@ -1,6 +1,7 @@
 //! What can be learnt about a checkout without opening its repository, which costs more than a
 //! packet does.
 
+use crate::reftable::Reftable;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -108,18 +109,19 @@ impl Checkout {
     }
 
     pub fn branch(&self) -> Option<String> {
-        self.head()
-            .trim()
-            .strip_prefix("ref: refs/heads/")
-            .filter(|name| *name != ".invalid")
-            .map(str::to_owned)
+        match self.head().trim().strip_prefix("ref: refs/heads/")? {
+            // What stands in HEAD where the refs are in a reftable.
+            ".invalid" => Reftable::branch(&self.git_dir),
+            name => Some(name.to_owned()),
+        }
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
         let mut hasher = DefaultHasher::new();
-        for name in ["packed-refs", "shallow", "config", "reftable"] {
+        for name in ["packed-refs", "shallow", "config"] {
             hash_metadata(&self.common_dir.join(name), &mut hasher);
         }
+        hash_reftable(&self.common_dir, &mut hasher);
         hash_tree(&self.common_dir.join("refs/tags"), &mut hasher);
         let tags = hasher.finish();
 
@@ -129,6 +131,9 @@ impl Checkout {
             .strip_prefix("ref: ")
             .and_then(|name| fs::read(self.common_dir.join(name)).ok());
         (&head, branch).hash(&mut hasher);
+        if self.git_dir != self.common_dir {
+            hash_reftable(&self.git_dir, &mut hasher);
+        }
         // A deleted branch or worktree can leave commits that no longer count.
         hash_tree(&self.common_dir.join("refs/heads"), &mut hasher);
         hash_metadata(&self.common_dir.join("worktrees"), &mut hasher);
@@ -137,6 +142,13 @@ impl Checkout {
             tags,
         }
     }
+}
+
+/// Each change of a ref there gives the list a table of a new name.
+fn hash_reftable(git_dir: &Path, hasher: &mut DefaultHasher) {
+    fs::read(git_dir.join("reftable/tables.list"))
+        .ok()
+        .hash(hasher);
 }
 
 fn hash_metadata(path: &Path, hasher: &mut DefaultHasher) {

@@ -79,7 +79,7 @@ fn row(sort: Sort, serial: u8, title: &str, body: &str) -> Item {
     row.uid = Some(Uid([serial; 16]));
     row.title = rigger_core::text::one_line(title);
     row.body = body.trim().to_owned();
-    row.stage = matches!(sort, Sort::Stage | Sort::Task).then_some(Number([9, 0, 0]));
+    row.stage = matches!(sort, Sort::Stage | Sort::Task).then_some(Number([9, 0, 0, 0]));
     row.day = (sort == Sort::Entry).then(|| "2027-01-04".parse().unwrap());
     row
 }

@@ -2,6 +2,7 @@
 
 use rigger_core::{Author, RunId};
 use rigger_domain::sittings;
+use rigger_store::history::Rename;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Caller, Clock, Context, OnDisk, Place};
@@ -34,6 +35,20 @@ impl Caller for Context {
             .iter()
             .all(|name| place.root.join(name).symlink_metadata().is_err())
             && place.root.is_dir()
+    }
+
+    fn renames_to(&self, place: &Place, path: &str) -> Vec<Rename> {
+        let history = self.history_if_any().ok().flatten();
+        history
+            .and_then(|it| it.renames_to(place.project.uid, path).ok())
+            .unwrap_or_default()
+    }
+
+    fn renames_from(&self, place: &Place, path: &str) -> Vec<Rename> {
+        let history = self.history_if_any().ok().flatten();
+        history
+            .and_then(|it| it.renames_from(place.project.uid, path).ok())
+            .unwrap_or_default()
     }
 
     fn is_backup_due(&self) -> bool {

@@ -8,6 +8,7 @@ use std::process::Command;
 use jiff::tz::TimeZone;
 use rigger_core::{Timestamp, text};
 use rigger_os::file;
+use rigger_store::history::History;
 use rigger_store::{FILE_NAME, Reader, Store, Writer};
 
 use crate::{Clock, Error, Mode, RUN_CHANNEL, Result, Screen, Settings};
@@ -28,6 +29,7 @@ pub struct Context {
     pub settings: Settings,
     pub on_progress: Option<Progress>,
     store: OnceCell<Store>,
+    history: OnceCell<History>,
     zone: OnceCell<TimeZone>,
     notices: RefCell<Vec<String>>,
 }
@@ -38,6 +40,7 @@ impl Context {
             settings,
             on_progress: None,
             store: OnceCell::new(),
+            history: OnceCell::new(),
             zone: OnceCell::new(),
             notices: RefCell::default(),
         }
@@ -50,8 +53,9 @@ impl Context {
         }
     }
 
-    /// For a server that keeps its context: lets go of a record that a restore has replaced.
+    /// For a server that keeps its context: lets go of the files that may have been replaced.
     pub fn refresh(&mut self) {
+        self.history.take();
         if self.store.get().is_some_and(|store| !store.is_current()) {
             self.store.take();
         }
@@ -96,6 +100,22 @@ impl Context {
             store.keep_secrets();
         }
         Ok(self.store.get_or_init(|| store))
+    }
+
+    /// The index of git's history, which is created when it is first needed.
+    pub(crate) fn history(&self) -> Result<&History> {
+        if let Some(history) = self.history.get() {
+            return Ok(history);
+        }
+        let history = History::open(&self.settings.data_dir)?;
+        Ok(self.history.get_or_init(|| history))
+    }
+
+    pub(crate) fn history_if_any(&self) -> Result<Option<&History>> {
+        if self.history.get().is_none() && !History::path_in(&self.settings.data_dir).exists() {
+            return Ok(None);
+        }
+        self.history().map(Some)
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {

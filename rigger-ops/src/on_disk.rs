@@ -9,6 +9,9 @@ use rigger_git::{Checkout, Repository};
 
 use crate::{Error, Place, Result};
 
+/// How many commits a command walks before it leaves the rest to the background.
+pub(crate) const QUICK_WALK: usize = 2000;
+
 /// What a [`Place`] is on this machine.
 pub trait OnDisk {
     /// A project's own directory.
@@ -18,6 +21,9 @@ pub trait OnDisk {
 
     /// The directory to run the project's commands in.
     fn directory(&self) -> Result<&Path>;
+
+    /// The plain file at `path` from its top. A link that leads out of the project gives none.
+    fn own_file(&self, path: &str) -> Option<PathBuf>;
 }
 
 impl OnDisk for Place {
@@ -64,6 +70,11 @@ impl OnDisk for Place {
         }
         Ok(&self.root)
     }
+
+    fn own_file(&self, path: &str) -> Option<PathBuf> {
+        let file = dunce::canonicalize(self.root.join(path)).ok()?;
+        (file.starts_with(&self.root) && file.is_file()).then_some(file)
+    }
 }
 
 /// The project that the directory `root` would be.
@@ -85,7 +96,7 @@ pub(crate) fn project_at(root: &Path, now: Timestamp) -> Project {
         git_dir: checkout
             .as_ref()
             .map(|checkout| checkout.common_dir.to_string_lossy().into_owned()),
-        root_commit: repository.as_ref().and_then(Repository::root),
+        root_commit: repository.as_ref().and_then(|it| it.root(QUICK_WALK)),
         remote: repository.as_ref().and_then(Repository::remote),
         ..projects::without_directory(&cut(name.unwrap_or("project"), 90), now)
     }

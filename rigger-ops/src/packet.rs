@@ -1,11 +1,15 @@
 //! The context packet.
 
+use std::collections::HashSet;
+
 use rigger_core::limits;
 use rigger_domain::packet::{Focus, record};
 use rigger_packet::Budget;
 use serde::{Deserialize, Serialize};
 
-use crate::{Context, Place, Result, sync, typed};
+use crate::history::{self, Haste};
+use crate::typed::{self, Spot};
+use crate::{Context, Place, Result, focus, sync};
 
 pub use rigger_packet::{Packet, head, summary};
 
@@ -18,6 +22,7 @@ pub struct Request {
     pub chars: Option<usize>,
     pub explain: bool,
     pub about: Option<String>,
+    /// Each is `PATH[:START[-END]]`.
     pub files: Vec<String>,
 }
 
@@ -31,22 +36,68 @@ pub fn of(cx: &Context, mut place: Place, request: &Request) -> Result<Packet> {
     as_recorded(cx, &place, request)
 }
 
-/// The packet from the record as it stands, which changes nothing.
+/// The packet without a look at where git's HEAD is now.
 pub fn as_recorded(cx: &Context, place: &Place, request: &Request) -> Result<Packet> {
-    if let Some(about) = &request.about {
+    build(cx, place, request, Haste::Command)
+}
+
+pub(crate) fn build(
+    cx: &Context,
+    place: &Place,
+    request: &Request,
+    haste: Haste,
+) -> Result<Packet> {
+    let about = request
+        .about
+        .clone()
+        .filter(|about| !about.trim().is_empty());
+    if let Some(about) = &about {
         limits::QUERY.check(about)?;
     }
-    let files = request
+    let spots = request
         .files
         .iter()
-        .map(|file| typed::pattern(cx, place, file));
-    let focus = Focus {
-        about: request.about.clone(),
-        files: files.collect::<Result<_>>()?,
+        .map(|file| typed::spot(cx, place, file));
+    let spots: Vec<Spot> = spots.collect::<Result<_>>()?;
+    let mut files: Vec<String> = spots.iter().map(|spot| spot.path.clone()).collect();
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.clone()));
+    let mut focus = Focus {
+        about,
+        files,
+        ..Focus::default()
     };
+
+    let mut passages = Vec::new();
+    let mut lineage = None;
+    let read_so_far = if focus.is_empty() {
+        history::or_without(cx, || history::refresh(cx, place, haste))
+    } else {
+        passages = history::or_without(cx, || focus::passages(cx, place, &focus, haste));
+        lineage = history::or_without(cx, || history::lineage(cx, place, haste));
+        lineage.as_ref().and_then(|it| it.size_while_partial())
+    };
+    focus.lineage = lineage.as_ref();
+    focus::add_lines(cx, place, &spots, &mut focus)?;
+
     let budget = Budget::tokens(request.budget.unwrap_or(DEFAULT_BUDGET))
         .with_chars(request.chars.unwrap_or(usize::MAX))
         .explained(request.explain);
-    let record = cx.read(|reader| Ok(record(cx, reader, place, &focus, &budget)?))?;
+    let read = |focus: &Focus| cx.read(|reader| Ok(record(cx, reader, place, focus, &budget)?));
+    let with_history = focus
+        .lineage
+        .and_then(|_| history::or_without(cx, || read(&focus).map(Some)));
+    let mut record = with_history.map_or_else(
+        || {
+            read(&Focus {
+                lineage: None,
+                ..focus
+            })
+        },
+        Ok,
+    )?;
+    record.passages = passages;
+    record.state.commits_read_so_far = read_so_far;
+    history::introduce(place, &mut record);
     Ok(Packet::build(&record, &budget)?)
 }

@@ -1,7 +1,9 @@
 //! Making sense of what people type into a request.
 
+use std::ops::Range;
 use std::path::{Component, Path};
 
+use rigger_core::Invalid;
 use rigger_core::text::{joined, shell_word};
 use unicode_normalization::UnicodeNormalization;
 
@@ -52,4 +54,47 @@ pub(crate) fn check_not_a_name(cx: &Context, project: Option<&str>, text: &str) 
         ));
     }
     Ok(())
+}
+
+/// A file, folder or glob, maybe with some lines of the file.
+#[derive(Debug)]
+pub(crate) struct Spot {
+    pub path: String,
+    /// Counted from 0.
+    pub lines: Option<Range<usize>>,
+}
+
+/// Reads `PATH`, `PATH:START` or `PATH:START-END`. A column after the line is passed over.
+pub(crate) fn spot(cx: &Context, place: &Place, typed: &str) -> Result<Spot> {
+    let typed = typed.trim();
+    let is_numbered = |text: &str| text.starts_with(|c: char| c.is_ascii_digit() || c == '-');
+    let split = typed
+        .match_indices(':')
+        .map(|(at, _)| (&typed[..at], &typed[at + 1..]));
+    let is_whole_name = cx.path(typed).exists() || place.root.join(typed).exists();
+    let Some((path, numbers)) = split
+        .filter(|(_, rest)| is_numbered(rest))
+        .find(|_| !is_whole_name)
+    else {
+        return Ok(Spot {
+            path: pattern(cx, place, typed)?,
+            lines: None,
+        });
+    };
+    let numbers = numbers.split(':').next().unwrap_or_default();
+    let (start, end) = numbers
+        .split_once(['-', '–', ','])
+        .unwrap_or((numbers, numbers));
+    match (start.parse::<usize>(), end.parse::<usize>()) {
+        (Ok(start), Ok(end)) if (1..=end).contains(&start) => Ok(Spot {
+            path: pattern(cx, place, path)?,
+            lines: Some(start - 1..end),
+        }),
+        _ => Err(Invalid::form(
+            numbers,
+            "a range of lines",
+            "START or START-END, counted from 1",
+        )
+        .into()),
+    }
 }

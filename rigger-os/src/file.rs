@@ -209,6 +209,17 @@ pub fn try_lock(path: &Path) -> Result<Option<File>, Error> {
     }
 }
 
+/// The start of somebody else's file, to look through and never to write back.
+pub fn read_loosely(path: &Path, most_bytes: usize) -> Option<String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .ok()?
+        .take(most_bytes as u64)
+        .read_to_end(&mut bytes)
+        .ok()?;
+    Some(UTF_8.decode(&bytes).0.into_owned())
+}
+
 /// What a folder holds, by name. A missing folder holds nothing.
 pub fn in_folder(dir: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();

@@ -51,6 +51,21 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
         *text = fold.line(text, usize::MAX, || whole(&hints.project, ""));
     }
 
+    let little = fold.sections.min(candidates.repository_allowance());
+    let if_room = |line: Option<String>, room| within(line, room, String::clone).pop();
+    state.about = if_room(state.about, little);
+    state.tag_hint = if_room(state.tag_hint, little);
+    state.readable = if_room(state.readable, little);
+    state.warning = state
+        .warning
+        .map(|it| fold.line(&it, usize::MAX, String::new));
+    let items = record
+        .unreleased
+        .iter()
+        .map(|item| cut(&one_line(item), LONGEST_ITEM).into_owned());
+    let unreleased = within(items, little, String::clone);
+    let passages = within(record.passages.iter().cloned(), little, render::passage);
+
     state.settled = within(state.settled, fold.sections, ToString::to_string);
 
     let stage_title = |title: &str, version: &str| {
@@ -115,6 +130,12 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
         tasks_omitted: awake(&record.current) + record.backlog.len()
             - awake(&current)
             - backlog.len(),
+        nothing_relevant: record.is_focused
+            && !candidates.has_relevant()
+            && record.passages.is_empty(),
+        passages,
+        unreleased_omitted: record.unreleased.len() - unreleased.len(),
+        unreleased,
         current,
         backlog,
         sittings_omitted: (record.sittings.len() - sittings.len())

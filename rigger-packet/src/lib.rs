@@ -51,12 +51,12 @@ pub use estimate::estimate;
 pub use hints::Hints;
 pub use packet::{Cost, Dropped, EventLine, Packet, QueueLine};
 pub use record::{
-    Answered, Document, Event, LastSession, Queued, Record, Retired, SetAside, Settled, Sitting,
-    Stage, State, Task, Unread,
+    Answered, Document, Event, LastSession, Passage, Queued, Record, Retired, SetAside, Settled,
+    Sitting, Stage, State, Task, Unread,
 };
 pub use rigger_core::summary::{head, summary};
 pub use rigger_core::{
     Date, Delivery, DocumentKind, EventId, Fate, Kind, ProjectKind, TaskId, TaskStatus, Tier,
     Timestamp,
 };
-pub use select::window;
+pub use select::{RECENT_COMMITS, window};

@@ -11,6 +11,8 @@ use crate::{Answered, Event, EventLine, QueueLine, Queued, Settled};
 /// A remainder of up to this many characters is "a few words", and is not worth a count.
 const FEW_CHARS: usize = 20;
 
+const LONGEST_REASON: usize = 200;
+
 impl From<&Queued> for QueueLine {
     fn from(queued: &Queued) -> Self {
         let head = head(&queued.body);
@@ -32,6 +34,9 @@ impl From<&Event> for EventLine {
             kind: event.fate.map_or(event.kind.as_str(), |fate| fate.as_str()),
             date: event.date,
             body: summary(&event.body),
+            commit_hash: event.commit_hash.clone(),
+            reason: event.reason.clone(),
+            reverted: event.reverted,
             answers: event.answers.clone(),
             became: event.became,
             pinned: event.pinned,
@@ -68,7 +73,11 @@ impl fmt::Display for QueueLine {
 
 impl fmt::Display for EventLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "- [{}] {} · {} · ", self.id, self.date, self.kind)?;
+        let id = match &self.commit_hash {
+            Some(hash) if self.id.0 < 0 => one_line(rigger_core::short_hash(hash)),
+            _ => self.id.to_string(),
+        };
+        write!(f, "- [{id}] {} · {} · ", self.date, self.kind)?;
         if let Some(writer) = &self.by {
             write!(f, "(by {}) ", name(writer))?;
         }
@@ -76,6 +85,7 @@ impl fmt::Display for EventLine {
             (self.pinned, "pinned"),
             (self.relayed, "relayed"),
             (self.file_gone, "file gone"),
+            (self.reverted, "reverted"),
         ] {
             if applies {
                 write!(f, "({mark}) ")?;
@@ -85,6 +95,9 @@ impl fmt::Display for EventLine {
             write!(f, "(now task {task}) ")?;
         }
         f.write_str(&self.body)?;
+        if let Some(reason) = &self.reason {
+            write!(f, " — {}", cut(&one_line(reason), LONGEST_REASON))?;
+        }
         match &self.answers {
             Some(Answered {
                 id,

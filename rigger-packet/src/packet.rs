@@ -1,5 +1,6 @@
 //! The output: what the budget kept, and an account of the rest.
 
+use crate::Passage;
 use rigger_core::text::cut;
 use rigger_core::{Date, EventId, TaskId};
 use serde::Serialize;
@@ -48,6 +49,18 @@ pub struct Packet {
     /// Events that bear on the work at hand, best first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub relevant: Vec<EventLine>,
+    /// Whether work was named, and nothing bears on it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub nothing_relevant: bool,
+    /// Places in the repository's own documents that bear on it, best first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passages: Vec<Passage>,
+    /// The first of the changelog's unreleased items.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreleased: Vec<String>,
+    /// How many more of those there are.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unreleased_omitted: usize,
     /// Recent events, newest first.
     pub events: Vec<EventLine>,
     /// The project's documents.
@@ -59,7 +72,8 @@ pub struct Packet {
     pub next_step: Option<String>,
     /// Events within the window that the budget left out.
     pub events_omitted: usize,
-    /// Events older than the window, which no budget would have reached.
+    /// Events that no budget would have reached: those older than the window, and the commits that
+    /// Recent passes over.
     pub events_beyond_window: usize,
     /// What the budget refused, in that order, if the budget was
     /// [`explained`](crate::Budget::explained).
@@ -106,7 +120,9 @@ pub struct QueueLine {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct EventLine {
-    /// Its id.
+    /// Its id. That of a commit which is no event is below zero, and null in JSON.
+    #[serde(serialize_with = "unless_below_zero")]
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<EventId>"))]
     pub id: EventId,
     /// Its kind, or what became of a question or a wish.
     pub kind: &'static str,
@@ -115,6 +131,15 @@ pub struct EventLine {
     pub date: Date,
     /// Its [`summary`](crate::summary).
     pub body: String,
+    /// The commit that it was read from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit_hash: Option<String>,
+    /// The sentence in which that commit gives its reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Whether a later commit took it back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reverted: bool,
     /// The question or wish that it answers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answers: Option<Answered>,
@@ -215,4 +240,8 @@ impl Packet {
 
 fn is_zero(count: &usize) -> bool {
     *count == 0
+}
+
+fn unless_below_zero<S: serde::Serializer>(id: &EventId, serializer: S) -> Result<S::Ok, S::Error> {
+    (id.0 >= 0).then_some(id).serialize(serializer)
 }

@@ -27,6 +27,12 @@ pub struct Record {
     pub events: Vec<Event>,
     /// Those of `events` that bear on the work at hand, best first.
     pub relevant: Vec<EventId>,
+    /// Whether work was named for `relevant` to bear on. If nothing does, the packet says so.
+    pub is_focused: bool,
+    /// Places in the repository's own documents that bear on that work, best first.
+    pub passages: Vec<Passage>,
+    /// What the changelog lists as not released yet.
+    pub unreleased: Vec<String>,
     /// The project's documents, which are named and not included.
     pub documents: Vec<Document>,
     /// Other sittings that are open now.
@@ -75,6 +81,21 @@ pub struct State {
     pub path: String,
     /// What that directory is.
     pub kind: ProjectKind,
+    /// What the project is, in a sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub about: Option<String>,
+    /// What its README warns of, such as that it is deprecated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
+    /// One line on what can be read or imported in that directory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readable: Option<String>,
+    /// What to do about tags that look like releases and are not counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag_hint: Option<String>,
+    /// While git's history is still being read, how many commits have been.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commits_read_so_far: Option<usize>,
     /// The git remote's URL.
     pub remote: Option<String>,
     /// The highest shipped version.
@@ -224,7 +245,8 @@ pub struct Queued {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Event {
-    /// Its id.
+    /// Its id. One below zero is for a commit that is no event, and serves only to list it as
+    /// [`relevant`](Record::relevant). Its line is known by its hash, and it is in no count.
     pub id: EventId,
     /// What it records.
     pub kind: Kind,
@@ -240,6 +262,12 @@ pub struct Event {
     pub became: Option<TaskId>,
     /// Whether it was read from a commit.
     pub from_git: bool,
+    /// That commit's hash.
+    pub commit_hash: Option<String>,
+    /// The sentence in which that commit gives its reason.
+    pub reason: Option<String>,
+    /// Whether a later commit took that commit back.
+    pub reverted: bool,
     /// Whether it is older than the window. This matters only where some of the window is
     /// [`Unread`].
     pub beyond_window: bool,
@@ -316,4 +344,17 @@ pub struct Sitting {
     pub task: Option<String>,
     /// Its worktree's next step.
     pub next_step: Option<String>,
+}
+
+/// A place in one of the repository's own files.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Passage {
+    /// The file, from the top of the repository.
+    pub path: String,
+    /// The line, counted from 1.
+    pub line: usize,
+    /// A few of its words.
+    pub text: String,
 }

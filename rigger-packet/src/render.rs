@@ -1,5 +1,6 @@
 //! The text of a packet. Everything that a user wrote passes through `one_line` or `inert` here.
 
+use crate::Passage;
 use rigger_core::text::{count, counts, inert, joined, one_line, titled};
 use rigger_core::{Delivery, ProjectKind, TaskStatus};
 
@@ -82,7 +83,27 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
         "Standing",
         listed(&packet.standing, standing_footer(packet, hinter)),
     );
-    add("relevant", "Relevant", listed(&packet.relevant, None));
+    let nothing = packet
+        .nothing_relevant
+        .then(|| "Nothing that is known here bears on this work.".to_owned());
+    add("relevant", "Relevant", listed(&packet.relevant, nothing));
+    add(
+        "passages",
+        "In the repository's documents",
+        packet.passages.iter().map(passage).collect(),
+    );
+    let items: Vec<_> = packet
+        .unreleased
+        .iter()
+        .map(|item| format!("- {}", own_line(item)))
+        .collect();
+    let footer =
+        more(packet.unreleased_omitted, "item", String::new()).filter(|_| !items.is_empty());
+    add(
+        "unreleased",
+        "Unreleased, from the changelog",
+        listed(&items, footer),
+    );
     add(
         "events",
         "Recent",
@@ -142,6 +163,13 @@ fn own_line(text: &str) -> String {
 fn state(packet: &Packet, fold: Fold, hinter: Hinter) -> String {
     let state = &packet.state;
     let mut lines: Vec<String> = state.since_last_session.iter().map(last_session).collect();
+    lines.extend(
+        state
+            .warning
+            .iter()
+            .map(|it| format!("Its README warns: {}", one_line(it))),
+    );
+    lines.extend(state.about.as_deref().map(own_line));
     match state.kind {
         ProjectKind::Service => {
             lines.push("A service project: it has no directory and no repository".into())
@@ -176,6 +204,7 @@ fn state(packet: &Packet, fold: Fold, hinter: Hinter) -> String {
                 format!("Last shipped: {}{day}", one_line(version))
             }),
     );
+    lines.extend(state.tag_hint.as_deref().map(own_line));
     lines.extend(
         state
             .delivery_short
@@ -201,6 +230,13 @@ fn state(packet: &Packet, fold: Fold, hinter: Hinter) -> String {
             last.unwrap_or_default()
         ));
     }
+    lines.extend(state.commits_read_so_far.map(|commits| {
+        format!(
+            "History is still being read, newest first: {} so far",
+            count(commits, "commit")
+        )
+    }));
+    lines.extend(state.readable.as_deref().map(own_line));
     lines.extend(state.tier.map(|tier| format!("Tier: {tier}")));
     lines.extend(
         state
@@ -299,6 +335,15 @@ fn set_aside(versions: &[SetAside], fold: Fold, hinter: Hinter) -> Option<String
     let is_over = named.chars().count() > fold.sections.max(counted.len());
     (!versions.is_empty())
         .then(|| format!("(set aside: {})", if is_over { counted } else { named }))
+}
+
+pub(crate) fn passage(passage: &Passage) -> String {
+    format!(
+        "- {}:{} · {}",
+        own_line(&passage.path),
+        passage.line,
+        one_line(&passage.text)
+    )
 }
 
 pub(crate) fn sitting(sitting: &Sitting) -> String {

@@ -11,6 +11,8 @@ use crate::{Dropped, EventLine, Packet, QueueLine, Record, head};
 
 const WINDOW: usize = 200;
 const COMMIT_PLACES: usize = 50;
+/// The most commits that Recent lists.
+pub const RECENT_COMMITS: usize = 15;
 
 /// Given how many written events and commits exist, how many of the newest of each a packet looks
 /// at.
@@ -113,11 +115,11 @@ impl<'a> Candidates<'a> {
             .chain(wishes_from(false).rev())
             .collect();
         let (mut commits, mut written): (Vec<_>, Vec<_>) = (0..events.len())
-            .filter(|&at| !events[at].beyond_window)
+            .filter(|&at| !events[at].beyond_window && events[at].id.0 >= 0)
             .partition(|&at| events[at].from_git);
         let places = window(written.len(), commits.len());
         written.truncate(places.0);
-        commits.truncate(places.1);
+        commits.truncate(places.1.min(RECENT_COMMITS));
         let mut seen = HashSet::new();
         let ranked = record.relevant.iter().filter(|id| seen.insert(**id));
         Self {
@@ -136,6 +138,16 @@ impl<'a> Candidates<'a> {
             event_lines: vec![OnceCell::new(); events.len()],
             queue,
         }
+    }
+
+    /// The characters that each section from the repository's own files may take. They are paid
+    /// before the events, so they get little.
+    pub fn repository_allowance(&self) -> usize {
+        (self.budget.limit.tokens / 3).min(self.budget.limit.chars / 12)
+    }
+
+    pub fn has_relevant(&self) -> bool {
+        !self.relevant.is_empty()
     }
 
     pub fn hinter(&self) -> Hinter<'a> {
@@ -310,7 +322,7 @@ impl<'a> Candidates<'a> {
             events
                 .iter()
                 .zip(&printed)
-                .filter(|(_, printed)| !**printed)
+                .filter(|(event, printed)| !**printed && event.id.0 >= 0)
                 .map(|(event, _)| event)
         };
         let standing = unprinted().filter(|event| event.pinned || event.kind == Kind::Pitfall);

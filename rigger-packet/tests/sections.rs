@@ -58,7 +58,7 @@ fn newer_commits_take_only_a_quarter() {
         "{commits} of {}",
         packet.events.len()
     );
-    assert_eq!(packet.events_beyond_window, 500);
+    assert_eq!(packet.events_beyond_window, 535);
 }
 
 #[test]

@@ -42,3 +42,11 @@ ALTER TABLE hub_files DROP COLUMN lineage;
 -- Subjects in an encoding that was not known are read again.
 UPDATE worktrees SET head = NULL, fingerprint = NULL
 WHERE project IN (SELECT project FROM events WHERE author = 'git' AND instr(body, char(65533)));
+
+-- How far the history of each worktree has been read.
+ALTER TABLE worktrees ADD COLUMN "indexed" INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE worktrees ADD COLUMN reverted TEXT;
+
+-- Tags are read again, since more of them are releases.
+ALTER TABLE worktrees ADD COLUMN other_prefix TEXT;
+UPDATE worktrees SET fingerprint = NULL;

@@ -51,11 +51,22 @@ columns!(
     LinkKind => |it| it.to_string(),
     |value| value.as_str()?.parse().map_err(FromSqlError::other)
 );
-// Big-endian, so that the bytes sort as the numbers do.
-columns!(Number => |it| it.0.map(u64::to_be_bytes).concat(), |value| {
-    let bytes = <[u8; 24]>::column_result(value)?;
-    Ok(Self([0, 1, 2].map(|part| u64::from_be_bytes(bytes.as_chunks().0[part]))))
-});
+
+/// Big-endian, so that the bytes sort as the numbers do. A fourth number of zero is left out.
+impl Bind for Number {
+    fn bind(&self) -> Value {
+        let parts = if self.0[3] == 0 { 3 } else { 4 };
+        self.0.map(u64::to_be_bytes)[..parts].concat().into()
+    }
+}
+
+impl Column for Number {
+    fn read(value: ValueRef) -> FromSqlResult<Self> {
+        let parts = value.as_blob()?.as_chunks().0;
+        let part = |at: usize| parts.get(at).copied().map_or(0, u64::from_be_bytes);
+        Ok(Self(std::array::from_fn(part)))
+    }
+}
 
 impl Bind for &str {
     fn bind(&self) -> Value {

@@ -14,14 +14,14 @@ impl Store {
     /// itself.
     pub fn compact(&self, now: Timestamp) -> Result<()> {
         self.merge_index(now)?;
-        self.empty_log()
+        empty_log(&self.connection)
     }
 
     /// Does it at once, for a file that nobody else waits for.
     pub(crate) fn rebuild(&self) -> Result<()> {
         self.connection
             .execute_batch("INSERT INTO search (search) VALUES ('optimize'); VACUUM")?;
-        self.empty_log()
+        empty_log(&self.connection)
     }
 
     /// A deleted term stays in the index until the segment that holds it is merged with the one
@@ -46,22 +46,19 @@ impl Store {
             },
         )
     }
+}
 
-    fn empty_log(&self) -> Result<()> {
-        // Only the second holds the lock, and the first leaves it little to do.
-        self.connection
-            .execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
-        for _ in 0..4 {
-            let truncate = || {
-                self.connection
-                    .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))
-            };
-            let is_blocked: bool = waiting_at_most(Duration::from_millis(500), truncate)?;
-            if !is_blocked {
-                return Ok(());
-            }
-            std::thread::sleep(Duration::from_millis(50));
+pub(crate) fn empty_log(connection: &rusqlite::Connection) -> Result<()> {
+    // Only the second holds the lock, and the first leaves it little to do.
+    connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
+    for _ in 0..4 {
+        let truncate =
+            || connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
+        let is_blocked: bool = waiting_at_most(Duration::from_millis(500), truncate)?;
+        if !is_blocked {
+            return Ok(());
         }
-        Err(Error::Busy)
+        std::thread::sleep(Duration::from_millis(50));
     }
+    Err(Error::Busy)
 }

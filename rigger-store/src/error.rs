@@ -16,6 +16,8 @@ pub enum Error {
     Newer { found: usize, known: usize },
     #[error("it cannot be read as a database of rigger 0.33: {0}")]
     OldDatabase(String),
+    #[error("a history of more than 16 million commits cannot be indexed")]
+    TooManyCommits,
     #[error("another process has kept the record locked for too long")]
     Busy,
     #[error("the disk that holds the record is full")]

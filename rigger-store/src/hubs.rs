@@ -15,6 +15,10 @@ pub struct HubFile {
 }
 
 impl Reader<'_> {
+    pub fn hub_paths(&self, project: ProjectId) -> Result<Vec<String>> {
+        self.values("SELECT path FROM hub_files WHERE project = ?", &[&project])
+    }
+
     pub fn hub_file(&self, project: ProjectId, path: &str) -> Result<Option<HubFile>> {
         let sql = "SELECT digest, items FROM hub_files WHERE project = ? AND path = ?";
         let row = self.row(sql, &[&project, &path])?;

@@ -60,7 +60,8 @@ rows! {
         accent accent2 form docs_url name kind path git_dir root_commit remote hub_path gate
         on_session_end time_limit;
     Worktree in "worktrees" by WorktreeId:
-        project path fingerprint head release boundary commits_since_tag last_commit_at;
+        project path fingerprint head release boundary commits_since_tag last_commit_at indexed
+        reverted other_prefix;
     Version in "versions" by VersionId:
         uid project number name title planned week declared_at tag tagged_at delivery
         delivery_declared registries notes;
@@ -86,4 +87,13 @@ rows! {
 pub fn derived_uid(identity: &[&str]) -> Uid {
     let digest = Sha256::digest(identity.join("\0"));
     Uid(std::array::from_fn(|at| digest[at]))
+}
+
+pub fn commit_uid(hash: &str) -> Uid {
+    derived_uid(&["commit", hash])
+}
+
+/// What stays the same when a commit is rebased or cherry-picked.
+pub fn commit_source(authorship: &str, change: &str) -> String {
+    format!("{:.16}", derived_uid(&[authorship, change]))
 }

@@ -1,5 +1,6 @@
 //! Sittings and their claims on tasks.
 
+use rigger_core::{EventId, Worktree};
 use rigger_core::{ProjectId, Sitting, SittingId, TaskId, Timestamp};
 
 use crate::{Reader, Result, Writer};
@@ -38,6 +39,20 @@ impl Reader<'_> {
             "WHERE project = ? AND ended_at IS ? AND started_at = ?",
             &[&project, &ended_at, &at],
         )
+    }
+
+    /// The sitting of `worktree` in which a commit was made, given its event if it has one.
+    pub fn sitting_around(
+        &self,
+        worktree: &Worktree,
+        at: Timestamp,
+        event: Option<EventId>,
+    ) -> Result<Option<Sitting>> {
+        // The ids tell apart what falls in one second.
+        let clause = "WHERE project = ?1 AND (ended_at IS NULL OR ended_at >= ?3) AND worktree = ?2
+            AND started_at <= ?3 AND (?4 IS NULL OR first_event < ?4)
+            AND (ended_at IS NOT ?3 OR ?4 IS NULL OR last_event >= ?4) ORDER BY id DESC";
+        self.first(clause, &[&worktree.project, &worktree.id, &at, &event])
     }
 
     /// Ended sittings whose closing steps have not all been done.

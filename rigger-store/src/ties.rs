@@ -28,6 +28,11 @@ impl Reader<'_> {
         Ok(rows.into_iter().map(|(_, pattern)| pattern).collect())
     }
 
+    pub fn has_ties(&self, project: ProjectId) -> Result<bool> {
+        let sql = "SELECT 1 FROM event_files WHERE project = ? LIMIT 1";
+        Ok(self.value::<i64>(sql, &[&project])?.is_some())
+    }
+
     /// The newest live events of one kind that are tied to `pattern`.
     pub fn tied_by(
         &self,

@@ -56,7 +56,8 @@ impl Act {
             Action::Pin => Revision::Pin,
             Action::Unpin => Revision::Unpin,
             Action::Amend => Revision::Amend {
-                text: text.unwrap_or_default(),
+                text: Some(text.unwrap_or_default()),
+                files: Vec::new(),
             },
             Action::Retract => Revision::Retract { why: text },
         };

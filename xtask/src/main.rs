@@ -3,6 +3,7 @@
 mod bench;
 mod e2e;
 mod false_alarms;
+mod recall;
 mod script;
 mod shell;
 mod stress;
@@ -21,6 +22,8 @@ enum Task {
     E2e(e2e::Options),
     /// Count the commit messages of a repository that the secret filter would change
     FalseAlarms(false_alarms::Options),
+    /// Count how many of the commits that a repository's authors cite the packet finds
+    Recall(recall::Options),
     /// Try to break the record with crowds, kills, full disks and large input
     Stress(stress::Options),
     /// Install the binary and connect the assistants, unless RIGGER_NO_REGISTER is set
@@ -32,6 +35,7 @@ fn main() -> Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::E2e(options) => e2e::run_all(&options),
         Task::FalseAlarms(options) => false_alarms::run(&options),
+        Task::Recall(options) => recall::run(&options),
         Task::Stress(options) => stress::run(&options),
         Task::Install => install(),
     }

@@ -21,8 +21,8 @@ pub struct Packet {
     /// Add what the whole history holds on this work
     #[arg(long, value_name = "TEXT")]
     about: Option<String>,
-    /// Add what is tied to this file or folder (repeatable)
-    #[arg(long = "file", value_name = "PATH")]
+    /// Add the notes and commits of this file, folder or glob, or of these lines (repeatable)
+    #[arg(long = "file", value_name = "PATH[:START[-END]]")]
     files: Vec<String>,
 }
 

@@ -11,7 +11,7 @@ use crate::input::{self, Words};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
-#[command(override_usage = "rigger event [PROJECT] ID")]
+#[command(override_usage = "rigger event [PROJECT] ID\n       rigger event [PROJECT] HASH")]
 pub struct Show {
     #[command(flatten)]
     words: Words,
@@ -48,20 +48,29 @@ impl<const PINNED: bool> Pin<PINNED> {
 }
 
 #[derive(Args)]
-#[command(override_usage = "rigger amend [PROJECT] ID TEXT")]
+#[command(override_usage = "rigger amend [PROJECT] ID [TEXT] [OPTIONS]")]
 pub struct Amend {
     #[command(flatten)]
     words: Words,
+    /// Tie it to this file, folder or glob in place of its own (repeatable)
+    #[arg(long = "file", value_name = "PATH")]
+    files: Vec<String>,
 }
 
 impl Amend {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        let (project, [id, text]) = self.words.exactly(["ID", "TEXT"])?;
-        let text = input::text(text, limits::EVENT)?;
-        terminal.print(
-            cx,
-            event::revise(cx, project, &id.into(), Revision::Amend { text }),
-        )
+        let (project, id, text) = if self.files.is_empty() {
+            let (project, [id, text]) = self.words.exactly(["ID", "TEXT"])?;
+            (project, id, Some(text))
+        } else {
+            let (project, [id], text) = self.words.and_maybe(cx, "ID [TEXT]")?;
+            (project, id, text)
+        };
+        let revision = Revision::Amend {
+            text: input::optional_text(text.map(str::to_owned), limits::EVENT)?,
+            files: self.files,
+        };
+        terminal.print(cx, event::revise(cx, project, &id.into(), revision))
     }
 }
 

@@ -57,10 +57,10 @@ impl Find {
 }
 
 #[derive(Args)]
-#[command(
-    override_usage = "rigger why [PROJECT] VERSION\n       rigger why [PROJECT] --principle \
-                      NAME\n       rigger why --principles"
-)]
+#[command(override_usage = "rigger why [PROJECT] PATH[:START[-END]]
+       rigger why [PROJECT] VERSION
+       rigger why [PROJECT] --principle NAME
+       rigger why --principles")]
 pub struct Why {
     #[command(flatten)]
     words: Words,
@@ -70,6 +70,9 @@ pub struct Why {
     /// List the principles
     #[arg(long, conflicts_with = "principle")]
     principles: bool,
+    /// The most commits to show of a whole file or folder
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    limit: usize,
 }
 
 impl Why {
@@ -81,8 +84,12 @@ impl Why {
                 search::principle(cx, self.words.exactly([])?.0, principle),
             ),
             None => {
-                let (project, [version]) = self.words.exactly(["VERSION"])?;
-                terminal.print(cx, search::why(cx, project, version))
+                let (project, [name]) = self.words.exactly(["PATH or VERSION"])?;
+                if search::names_a_version(cx, project, name)? {
+                    terminal.print(cx, search::why(cx, project, name))
+                } else {
+                    terminal.print(cx, search::code(cx, project, name, self.limit))
+                }
             }
         }
     }

@@ -52,12 +52,12 @@ commands! {
     "Read" {
         /// Print the context packet
         Context(context::Packet),
-        /// Read one event whole
+        /// Read one event or commit whole
         Event(event::Show),
-        /// Search events, tasks, versions, documents and the diary
+        /// Search the record, git's history and the repository's documents
         #[command(alias = "search")]
         Find(find::Find),
-        /// Tell the story behind a version or a principle
+        /// Tell the story behind some code, a version or a principle
         Why(find::Why),
         /// Print the rituals that the work follows
         Rules(doc::Rules),
@@ -150,7 +150,7 @@ commands! {
     "Keep" {
         /// Create the record, which any other command also does
         Init(upkeep::Init),
-        /// Read releases and changes from git
+        /// Read releases and all of the history from git
         Sync(upkeep::Sync),
         /// Copy the record
         Backup(backup::Backup),

@@ -84,16 +84,19 @@ pub fn pin(writer: &Writer, event: Event, pinned: bool) -> Result<(Event, bool)>
     Ok((event, changed))
 }
 
+/// With no `text` it keeps its words, and with no `files` its ties.
 pub fn amend(
     caller: &dyn Caller,
     writer: &Writer,
     place: &Place,
     old: Event,
-    text: &str,
+    text: Option<&str>,
+    files: Vec<String>,
 ) -> Result<Event> {
     let new = Event {
         kind: old.kind,
-        body: tidy(text),
+        body: text.map_or_else(|| old.body.clone(), tidy),
+        files,
         ..Event::default()
     };
     record_in_place(caller, writer, place, old, new, Fate::Amended)

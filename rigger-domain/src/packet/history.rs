@@ -1,9 +1,10 @@
 //! The events and the queue, as far as a budget could print them.
 
-use rigger_core::{Event, EventId, Kind, Timestamp};
+use rigger_core::{Event, EventId, Kind, Timestamp, subject};
 use rigger_packet::{self as packet, Allowance, Budget};
 use rigger_store::{ALWAYS, Lane, Order, Reader, Totals, up_to};
 
+use super::Relevant;
 use super::line::line;
 use crate::{Caller, Place, Result};
 
@@ -50,7 +51,7 @@ impl History<'_> {
     /// room for. With them, how many of the window were not read.
     pub fn events(
         &self,
-        relevant: Vec<Event>,
+        relevant: Vec<Relevant>,
         budget: &Budget,
     ) -> Result<(Vec<packet::Event>, usize)> {
         let Self {
@@ -67,40 +68,56 @@ impl History<'_> {
             written_places,
             &mut budget.event_allowance(),
         )?;
-        let commits = self.lane(
-            Lane::Commit,
-            Order::Newest,
-            commit_places,
-            &mut budget.event_allowance(),
-        )?;
         let written_edge = self.edge(Lane::Written, written_places, &written)?;
-        let commit_edge = self.edge(Lane::Commit, commit_places, &commits)?;
+        let commits = self.recent_commits(commit_places)?;
+        let recent: Vec<EventId> = commits.iter().map(|commit| commit.id).collect();
+        let reverted = place.known_worktree(reader)?.unwrap_or_default().reverted;
         let pitfalls = self.pitfalls_before(&written, budget)?;
-        let lists = [
-            written,
-            commits,
-            pitfalls,
-            reader.pinned(place.id())?,
-            relevant,
-        ];
-        let mut events: Vec<Event> = lists.into_iter().flatten().collect();
-        events.sort_by_key(|event| std::cmp::Reverse((event.at, event.id)));
-        events.dedup_by_key(|event| event.id);
+
+        let others = [written, commits, pitfalls, reader.pinned(place.id())?];
+        let mut events = relevant;
+        events.extend(others.into_iter().flatten().map(Relevant::from));
+        events.sort_by_key(|it| std::cmp::Reverse((it.event.at, it.event.id)));
+        events.dedup_by_key(|it| it.event.id);
         let mut lines = Vec::new();
-        for event in events {
-            let edge = if Lane::of(&event) == Lane::Commit {
-                commit_edge
-            } else {
-                written_edge
+        for mut entry in events {
+            let event = &entry.event;
+            let beyond_window = match Lane::of(event) {
+                Lane::Commit => !recent.contains(&event.id),
+                _ => written_edge.is_none_or(|edge| (event.at, event.id) < edge),
             };
-            let beyond_window = edge.is_none_or(|edge| (event.at, event.id) < edge);
+            entry.is_reverted |= event
+                .commit_hash
+                .as_ref()
+                .is_some_and(|it| reverted.contains(it));
             lines.push(packet::Event {
                 beyond_window,
-                ..line(caller, reader, place, event)?
+                ..line(caller, reader, place, entry)?
             });
         }
         let read = lines.iter().filter(|line| !line.beyond_window).count();
-        Ok((lines, (written_places + commit_places).saturating_sub(read)))
+        Ok((lines, (written_places + recent.len()).saturating_sub(read)))
+    }
+
+    /// The commits that Recent lists, from among the newest `places`.
+    fn recent_commits(&self, places: usize) -> Result<Vec<Event>> {
+        let mut kept = Vec::new();
+        if places > 0 {
+            let mut within = up_to(places);
+            self.reader.lane_while(
+                self.place.id(),
+                Lane::Commit,
+                ALWAYS,
+                Order::Newest,
+                |commit| {
+                    if !subject::is_routine(&commit.body) {
+                        kept.push(commit.clone());
+                    }
+                    kept.len() < packet::RECENT_COMMITS && within(commit)
+                },
+            )?;
+        }
+        Ok(kept)
     }
 
     fn lane(

@@ -1,17 +1,21 @@
 //! An event as the packet takes it.
 
-use rigger_core::Event;
 use rigger_core::summary::head;
 use rigger_packet as packet;
 use rigger_store::{Lane, Reader};
 
+use super::Relevant;
 use crate::{Caller, Place, Result, answers, ties};
 
 pub fn line(
     caller: &dyn Caller,
     reader: &Reader,
     place: &Place,
-    event: Event,
+    Relevant {
+        event,
+        reason,
+        is_reverted,
+    }: Relevant,
 ) -> Result<packet::Event> {
     let question = answers::question_of(reader, &event)?;
     Ok(packet::Event {
@@ -31,5 +35,8 @@ pub fn line(
         }),
         file_gone: ties::any_gone(caller, place, &event),
         by: event.writer,
+        commit_hash: event.commit_hash,
+        reason,
+        reverted: is_reverted,
     })
 }

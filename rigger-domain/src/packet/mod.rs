@@ -9,4 +9,4 @@ mod state;
 
 pub use line::line;
 pub use record::{document, record};
-pub use relevant::Focus;
+pub use relevant::{Focus, KINDS, Relevant};

@@ -27,8 +27,8 @@ pub fn record(
         totals,
     };
     let [questions, wishes] = history.queue(budget)?;
-    let relevant = relevant(reader, place, focus)?;
-    let relevant_ids = relevant.iter().map(|event| event.id).collect();
+    let relevant = relevant(caller, reader, place, focus)?;
+    let relevant_ids = relevant.iter().map(|it| it.event.id).collect();
     let (events, events_in_window) = history.events(relevant, budget)?;
     let open = reader.open_sittings(place.id())?;
     let (sittings, unlisted) = if open.is_empty() {
@@ -38,10 +38,11 @@ pub fn record(
     };
     let all_events = totals.lane(Lane::Written) + totals.lane(Lane::Commit);
     let pitfalls = events.iter().filter(|it| it.kind == Kind::Pitfall).count();
+    let stored = events.iter().filter(|it| it.id.0 > 0).count();
     let unread = Unread {
         questions: totals.lane(Lane::Question).saturating_sub(questions.len()),
         wishes: totals.wishes().saturating_sub(wishes.len()),
-        events: all_events.saturating_sub(events.len() + events_in_window),
+        events: all_events.saturating_sub(stored + events_in_window),
         events_in_window,
         pitfalls: totals.pitfalls().saturating_sub(pitfalls),
         sittings: unlisted,
@@ -74,6 +75,8 @@ pub fn record(
             None
         },
         unread,
+        is_focused: !focus.is_empty(),
+        ..Record::default()
     })
 }
 

@@ -5,7 +5,7 @@ use rigger_core::{Delivery, Event, ProjectKind, Task};
 use rigger_packet as packet;
 use rigger_store::{Reader, Totals};
 
-use crate::{Caller, Outlook, Place, Result, answers, sittings, versions};
+use crate::{Caller, Outlook, Place, Result, answers, releases, sittings, versions};
 
 const OTHER_SITTINGS: usize = 5;
 
@@ -80,7 +80,12 @@ pub(super) fn state(
         },
         idle_stage: outlook.idle().map(|version| version.label()),
         settled: answers::settled_for(caller, reader, place)?,
-        runs: None,
+        tag_hint: releases::prefix_hint(&worktree),
+        about: project
+            .about
+            .as_deref()
+            .map(|it| cut(&one_line(it), 200).into_owned()),
+        ..packet::State::default()
     })
 }
 

@@ -25,8 +25,16 @@ fn a_correction_keeps_all_that_it_does_not_state() {
         task: Some(world.task("fit pump", &[]).id),
         ..Event::default()
     });
-    let new = world
-        .write(|writer| events::amend(&world, writer, &world.place, old.clone(), "Water at dusk."));
+    let new = world.write(|writer| {
+        events::amend(
+            &world,
+            writer,
+            &world.place,
+            old.clone(),
+            Some("Water at dusk."),
+            Vec::new(),
+        )
+    });
     let expected = Event {
         id: new.id,
         uid: new.uid,
@@ -118,8 +126,16 @@ fn an_answer_follows_its_question_through_corrections() {
             answer("Yes."),
         )
     });
-    let reworded =
-        world.write(|writer| events::amend(&world, writer, &world.place, question, "In litres?"));
+    let reworded = world.write(|writer| {
+        events::amend(
+            &world,
+            writer,
+            &world.place,
+            question,
+            Some("In litres?"),
+            Vec::new(),
+        )
+    });
     assert_eq!(reworded.fate, Some(Fate::Answered));
     assert_eq!(
         world.write(|writer| answers::answers_to(writer, &reworded)),

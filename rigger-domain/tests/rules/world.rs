@@ -5,6 +5,7 @@
     reason = "these helpers fail the test that calls them"
 )]
 
+use rigger_store::history::Rename;
 use std::cell::Cell;
 
 use jiff::SignedDuration;
@@ -136,6 +137,14 @@ impl Caller for World {
 
     fn lacks_file(&self, _: &Place, _: &str) -> bool {
         false
+    }
+
+    fn renames_to(&self, _: &Place, _: &str) -> Vec<Rename> {
+        Vec::new()
+    }
+
+    fn renames_from(&self, _: &Place, _: &str) -> Vec<Rename> {
+        Vec::new()
     }
 
     fn is_backup_due(&self) -> bool {

@@ -35,7 +35,7 @@ const TOOLS: [Entry; 16] = [
     tool::<read::Packet>(
         "context",
         Effect::Reads,
-        "Where the project stands. about and files add relevant history.",
+        "Where the project stands. about and files (path or path:10-20) add relevant history.",
     ),
     tool::<read::OneEvent>("event", Effect::Reads, "Read one [id] whole."),
     tool::<read::Find>(

@@ -213,7 +213,8 @@ impl Arguments for Revise {
         let project = named(&self.project);
         let revision = match self.action {
             ReviseAction::Amend => Revision::Amend {
-                text: self.text.unwrap_or_default(),
+                text: Some(self.text.unwrap_or_default()),
+                files: Vec::new(),
             },
             ReviseAction::Retract => Revision::Retract { why: self.text },
             ReviseAction::Pin => Revision::Pin,

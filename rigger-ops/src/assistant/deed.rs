@@ -4,7 +4,8 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use rigger_core::{Author, EventId, Timestamp};
+use rigger_core::{Author, Timestamp};
+use rigger_domain::sittings::told::Told;
 use rigger_domain::sittings::{self, Ritual};
 use rigger_os::file;
 use rigger_store::Writer;
@@ -22,8 +23,8 @@ pub(super) enum Deed {
     KeepAlive {
         was_reminded: bool,
     },
-    /// It was told of these events.
-    Tell(Vec<EventId>),
+    /// It was told of these.
+    Tell(Vec<Told>),
     Close,
 }
 

@@ -1,21 +1,17 @@
 //! What rigger does when an assistant's hook fires.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
 use rigger_assistants::protocol::Input;
 use rigger_assistants::{ASSISTANTS, Assistant, Moment};
-use rigger_core::text::{cut, joined, one_line};
-use rigger_core::{Author, Event, Kind};
-use rigger_domain::{sittings, ties};
-use rigger_packet::{EventLine, estimate};
-use rigger_store::Reader;
+use rigger_core::Author;
+use rigger_domain::sittings;
 
 use super::deed::{self, Deed};
+use crate::history::Haste;
 use crate::{Clock, Context, Place, Result, Settings, packet, sync};
 
-const FILE_TOKENS: usize = 300;
 /// Assistants give the hooks at the end of a session about a second.
 const LAST_READ: Duration = Duration::from_millis(400);
 /// How long a hook waits for the lock. Bulk work lets go of it sooner.
@@ -71,7 +67,7 @@ fn reply(
         Moment::Stop if input.follows_a_stop() => None,
         Moment::Stop => stop(cx, place)?,
         Moment::SessionEnd => end(cx, &place).map(|()| None)?,
-        Moment::File => warn(cx, &place, &input.files())?,
+        Moment::File => super::file::warn(cx, place, input)?,
     };
     Ok(said.and_then(|text| assistant.reply(moment, &text)))
 }
@@ -88,7 +84,9 @@ fn start(cx: &Context, mut place: Place, assistant: &'static Assistant) -> Resul
         chars: Some(assistant.packet_chars),
         ..packet::Request::default()
     };
-    Ok(packet::as_recorded(cx, &place, &request)?.text().to_owned())
+    Ok(packet::build(cx, &place, &request, Haste::Hook)?
+        .text()
+        .to_owned())
 }
 
 fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {
@@ -138,68 +136,4 @@ fn end(cx: &Context, place: &Place) -> Result<()> {
     });
     let _ = wait.recv_timeout(LAST_READ);
     Deed::Close.ensure(cx, place)
-}
-
-/// The pitfalls and decisions tied to `paths` that this sitting has not been told, pitfalls first.
-fn untold(cx: &Context, reader: &Reader, place: &Place, paths: &[String]) -> Result<Vec<Event>> {
-    let mut events = Vec::new();
-    for path in paths {
-        events.extend(ties::tied_to(
-            reader,
-            place,
-            path,
-            &[Kind::Pitfall, Kind::Decision],
-        )?);
-    }
-    if events.is_empty() {
-        return Ok(events);
-    }
-    let mut known = HashSet::new();
-    if let Some(sitting) = sittings::claimant(cx, reader, place)? {
-        known.extend(sittings::told::events(reader, &sitting)?);
-    }
-    for owed in deed::owed(cx) {
-        if let Deed::Tell(told) = owed {
-            known.extend(told);
-        }
-    }
-    events.retain(|event| known.insert(event.id));
-    events.sort_by_key(|event| event.kind != Kind::Pitfall);
-    Ok(events)
-}
-
-/// As many of those as there is room for. The first is cut to fit.
-fn warn(cx: &Context, place: &Place, paths: &[&str]) -> Result<Option<String>> {
-    let paths: Vec<String> = paths
-        .iter()
-        .filter_map(|path| crate::typed::pattern(cx, place, path).ok())
-        .collect();
-    if place.project.retired_at.is_some() {
-        return Ok(None);
-    }
-    let mut text = format!(
-        "The project's record holds this on {}:\n",
-        cut(&one_line(&joined(&paths, ", ")), 60)
-    );
-    let mut told = Vec::new();
-    cx.read(|reader| {
-        for event in untold(cx, reader, place, &paths)? {
-            let mut line = EventLine::from(&rigger_domain::packet::line(cx, reader, place, event)?);
-            let fits = |line: &EventLine| estimate(&format!("{text}{line}\n")) <= FILE_TOKENS;
-            while told.is_empty() && !fits(&line) && line.body.chars().count() > 20 {
-                line.body = cut(&line.body, line.body.chars().count() * 3 / 4).into_owned();
-            }
-            if !fits(&line) {
-                break;
-            }
-            text += &format!("{line}\n");
-            told.push(line.id);
-        }
-        Ok(())
-    })?;
-    if told.is_empty() {
-        return Ok(None);
-    }
-    Deed::Tell(told).ensure(cx, place)?;
-    Ok(Some(text))
 }

@@ -2,6 +2,7 @@
 
 mod check;
 pub mod deed;
+mod file;
 pub mod hook;
 pub mod setup;
 

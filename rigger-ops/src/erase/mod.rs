@@ -3,6 +3,7 @@
 mod cleaner;
 mod copies;
 mod everywhere;
+mod history;
 mod remains;
 mod run_files;
 

@@ -15,5 +15,5 @@ pub use resolve::{Resolved, resolve};
 pub use revise::{Revised, Revision, revise};
 pub use rigger_domain::notes::Shipment;
 pub use rigger_domain::questions::Resolution;
-pub use show::{Shown, show};
+pub use show::{Shown, WholeCommit, show};
 pub use timeline::{Cursor, Happening, Timeline, timeline};

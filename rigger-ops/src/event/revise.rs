@@ -13,8 +13,14 @@ use crate::{Context, EventRef, Result};
 pub enum Revision {
     Pin,
     Unpin,
-    Amend { text: String },
-    Retract { why: Option<String> },
+    /// With no `text` it keeps its words, and with no `files` its ties.
+    Amend {
+        text: Option<String>,
+        files: Vec<String>,
+    },
+    Retract {
+        why: Option<String>,
+    },
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -34,7 +40,10 @@ pub fn revise(
     name: &EventRef,
     revision: Revision,
 ) -> Result<Revised> {
-    if let Revision::Amend { text } = &revision {
+    if let Revision::Amend {
+        text: Some(text), ..
+    } = &revision
+    {
         limits::EVENT.check(text)?;
     }
     let (place, old) = find(cx, project, name)?;
@@ -43,7 +52,16 @@ pub fn revise(
         let (event, changed) = match &revision {
             Revision::Pin => events::pin(writer, old, true)?,
             Revision::Unpin => events::pin(writer, old, false)?,
-            Revision::Amend { text } => (events::amend(cx, writer, &place, old, text)?, true),
+            Revision::Amend { text, files } => {
+                let files = files
+                    .iter()
+                    .map(|file| crate::typed::pattern(cx, &place, file))
+                    .collect::<Result<_>>()?;
+                (
+                    events::amend(cx, writer, &place, old, text.as_deref(), files)?,
+                    true,
+                )
+            }
             Revision::Retract { why } => {
                 let why = why.as_deref().unwrap_or("Retracted.");
                 (events::retract(cx, writer, &place, old, why)?, true)

@@ -1,17 +1,22 @@
-//! One event, whole.
+//! One event or commit, whole.
 
-use rigger_core::{Event, EventId};
+use rigger_core::{Event, EventId, FileChange, Logged, Timestamp};
+use rigger_domain::history::{making, sequel};
 use rigger_domain::{answers, events};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::described::Described;
-use super::lookup::find;
-use crate::{Context, EventRef, Result};
+use super::lookup::{self, Named};
+use crate::history::{self, Haste};
+use crate::{Context, EventRef, Place, Result};
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Shown {
-    pub event: Described,
+    /// `None` for a commit that is no event.
+    pub event: Option<Described>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<WholeCommit>,
     #[serde(skip)]
     pub stored: Event,
     #[serde(skip)]
@@ -24,12 +29,60 @@ pub struct Shown {
     pub successors: Vec<EventId>,
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct WholeCommit {
+    pub commit_hash: String,
+    pub author: String,
+    #[schemars(with = "String")]
+    pub committed_at: Timestamp,
+    pub message: String,
+    pub files: Vec<FileChange>,
+    /// The hash of the commit that took it back.
+    pub reverted_by: Option<String>,
+}
+
+impl WholeCommit {
+    fn read(cx: &Context, place: &Place, commit: Logged) -> Result<Self> {
+        let lineage = history::lineage(cx, place, Haste::Command)?;
+        let revert = lineage
+            .map(|it| sequel::reverted_by(&it, &commit))
+            .transpose()?;
+        Ok(Self {
+            commit_hash: commit.hash,
+            author: commit.author,
+            committed_at: commit.at,
+            message: commit.message,
+            files: commit.files,
+            reverted_by: revert.flatten().map(|it| it.hash),
+        })
+    }
+}
+
 pub fn show(cx: &Context, project: Option<&str>, name: &EventRef) -> Result<Shown> {
-    let (place, event) = find(cx, project, name)?;
+    let (place, named) = lookup::look_up(cx, project, name)?;
+    let event = match named {
+        Named::Event(event) => event,
+        Named::Commit(commit) => {
+            return Ok(Shown {
+                stored: making::stand_in(&place, &commit),
+                commit: Some(WholeCommit::read(cx, &place, commit)?),
+                ..Shown::default()
+            });
+        }
+    };
+    let commit = event.commit_hash.as_ref().and_then(|hash| {
+        history::or_without(cx, || {
+            let commit = lookup::commit(cx, &place, hash)?;
+            commit
+                .map(|it| WholeCommit::read(cx, &place, it))
+                .transpose()
+        })
+    });
     let ids = |events: Vec<Event>| events.iter().map(|it| it.id).collect();
     cx.read(|reader| {
         Ok(Shown {
-            event: Described::read(cx, reader, &place, &event)?,
+            event: Some(Described::read(cx, reader, &place, &event)?),
+            commit,
             marks: events::marks(cx, reader, &place, &event)?,
             answers: if event.is_outdated() {
                 Vec::new()

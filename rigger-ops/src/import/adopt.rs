@@ -149,7 +149,7 @@ impl Adopted {
             self.imported = hub::import(cx, Some(place.name()), hub, self.mode)?.imported;
         }
         if !self.mode.is_dry() {
-            let news = sync::read(cx, &mut place)?;
+            let news = sync::read(cx, &mut place, usize::MAX)?;
             self.shipped = news.shipped.len();
             self.changes_read = news.changes;
         }

@@ -17,7 +17,7 @@ pub(super) fn read_git(cx: &Context, places: &mut [Place]) -> Vec<String> {
     places
         .iter_mut()
         .filter_map(|place| {
-            sync::read(cx, place)
+            sync::read(cx, place, usize::MAX)
                 .err()
                 .map(|error| format!("{}: {error}", place.name()))
         })

@@ -6,6 +6,7 @@ use rigger_core::text::counts;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::history::{self, Haste};
 use crate::{Clock, Context, Error, Mode, Result};
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -63,6 +64,10 @@ pub fn remove(cx: &Context, name: &str, mode: Mode) -> Result<Removed> {
         return Err(Error::refused(format!("this would delete {held}"), hint));
     }
     let backup = cx.store()?.backup(cx.now())?;
+    if let Some(index) = cx.history_if_any()? {
+        let _turn = history::lock(cx, &place, Haste::None)?;
+        index.purge(place.project.uid)?;
+    }
     cx.store()?.remove_project(cx.now(), id)?;
     Ok(Removed {
         removed: held,

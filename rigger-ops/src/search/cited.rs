@@ -10,7 +10,8 @@ use crate::{Clock, Context, Place, Result};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Cited {
-    pub id: EventId,
+    /// `None` for a commit that is no event.
+    pub id: Option<EventId>,
     pub project: String,
     pub kind: &'static str,
     #[schemars(with = "String")]
@@ -27,6 +28,16 @@ pub struct Cited {
 }
 
 impl Cited {
+    /// What `rigger event` knows it by.
+    pub fn name(&self) -> String {
+        match self.id {
+            Some(id) => id.to_string(),
+            None => {
+                rigger_core::short_hash(self.commit_hash.as_deref().unwrap_or_default()).to_owned()
+            }
+        }
+    }
+
     /// With a `snippet`, that stands for its text.
     pub(super) fn read(
         cx: &Context,
@@ -39,7 +50,7 @@ impl Cited {
         let mut line: String = marks.iter().map(|mark| format!("({mark}) ")).collect();
         line += &snippet.map_or_else(|| rigger_packet::summary(event.own_words()), str::to_owned);
         Ok(Self {
-            id: event.id,
+            id: Some(event.id).filter(|id| id.0 > 0),
             project: place.name().to_owned(),
             kind: event.label(),
             date: cx.day(event.at),

@@ -2,18 +2,21 @@
 
 use std::collections::HashMap;
 
+use rigger_core::text::{count, one_line};
 use rigger_core::{
-    Date, Document, DocumentId, DocumentKind, ProjectId, Task, TaskId, TaskStatus, Timestamp,
-    Version,
+    Date, Document, DocumentId, DocumentKind, ProjectId, Section, Task, TaskId, TaskStatus,
+    Timestamp, Version,
 };
 use rigger_domain::search::{self, Find};
 use rigger_store::Reader;
+use rigger_store::history::History;
 use rigger_store::search::Found;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cited::Cited;
-use crate::{Clock, Context, Place, Result};
+use crate::history::{self, Haste};
+use crate::{Clock, Context, Error, Place, Result, sync};
 
 /// The hits by sort, and under `hits` all of them in one order.
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -23,6 +26,12 @@ pub struct Findings {
     pub tasks: Vec<FoundTask>,
     pub diary: Vec<FoundDocument>,
     pub versions: Vec<FoundVersion>,
+    /// The commits that are no event.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<FoundCommit>,
+    /// From the repository's own documents.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sections: Vec<FoundSection>,
     pub hits: Vec<Hit>,
     #[serde(skip)]
     pub spans_projects: bool,
@@ -64,6 +73,23 @@ pub struct FoundVersion {
     pub snippet: String,
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FoundCommit {
+    pub commit_hash: String,
+    pub subject: String,
+    pub project: String,
+    pub snippet: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FoundSection {
+    pub path: String,
+    pub line: usize,
+    pub heading: String,
+    pub project: String,
+    pub snippet: String,
+}
+
 rigger_core::words! {
     /// The list that has more about a hit.
     List, "a list" {
@@ -72,6 +98,8 @@ rigger_core::words! {
         Tasks = "tasks",
         Diary = "diary",
         Versions = "versions",
+        Commits = "commits",
+        Sections = "sections",
     }
 }
 
@@ -120,6 +148,36 @@ impl Findings {
                     snippet,
                 });
                 (List::Tasks, id.to_string(), "task")
+            }
+            Found::Commit(_, commit) => {
+                let id = rigger_core::short_hash(&commit.hash).to_owned();
+                self.commits.push(FoundCommit {
+                    subject: commit.subject(),
+                    commit_hash: commit.hash,
+                    project,
+                    snippet,
+                });
+                (List::Commits, id, "commit")
+            }
+            Found::Section(_, section) => {
+                if !history::is_current(cx, place, &section)? {
+                    return Ok(());
+                }
+                let Section {
+                    path,
+                    line,
+                    heading,
+                    ..
+                } = section;
+                let id = format!("{}:{line}", one_line(&path));
+                self.sections.push(FoundSection {
+                    path,
+                    line,
+                    heading,
+                    project,
+                    snippet,
+                });
+                (List::Sections, id, "section")
             }
             Found::Version(Version { name, title, .. }) => {
                 self.versions.push(FoundVersion {
@@ -175,22 +233,58 @@ pub fn find(cx: &Context, find: &Find) -> Result<Findings> {
         None => None,
     };
     let project = only.as_ref().map(Place::id);
-    let places = match only {
+    let mut here = if only.is_some() || find.query.is_none() {
+        only.clone()
+    } else {
+        cx.here()?
+    };
+    if let Some(here) = here.as_mut().filter(|_| find.query.is_some()) {
+        sync::catch_up(cx, here);
+        history::or_without(cx, || read_history(cx, here));
+    }
+    let mut places = match only {
         Some(only) => vec![only],
         None => cx.all_places()?,
     };
+    // Documents are those of the worktree that we stand in.
+    if let Some(here) = here
+        && let Some(own) = places.iter_mut().find(|it| it.id() == here.id())
+    {
+        *own = here;
+    }
     let by_id: HashMap<ProjectId, &Place> =
         places.iter().map(|place| (place.id(), place)).collect();
-    let mut findings = Findings {
-        spans_projects: places.len() > 1,
-        ..Findings::default()
-    };
-    cx.read(|reader| {
-        for hit in search::hits(cx, reader, find, &places, project)? {
-            if let Some(place) = by_id.get(&hit.found.project()) {
-                findings.add(cx, reader, place, hit.found, hit.snippet)?;
+    let search = |index: Option<&History>| {
+        cx.read(|reader| {
+            let mut findings = Findings {
+                spans_projects: places.len() > 1,
+                ..Findings::default()
+            };
+            for hit in search::hits(cx, reader, index, find, &places, project)? {
+                if let Some(place) = by_id.get(&hit.found.project()) {
+                    findings.add(cx, reader, place, hit.found, hit.snippet)?;
+                }
             }
+            Ok(findings)
+        })
+    };
+    match search(history::or_without(cx, || cx.history_if_any())) {
+        Err(error @ Error::Store(_)) => {
+            let findings = search(None)?;
+            history::or_without::<()>(cx, || Err(error));
+            Ok(findings)
         }
-        Ok(findings)
-    })
+        found => found,
+    }
+}
+
+fn read_history(cx: &Context, place: &Place) -> Result<()> {
+    history::shelve(cx, place, Haste::Command)?;
+    if let Some(commits) = history::keep_up(cx, place, Haste::Command)? {
+        cx.notice(format!(
+            "history is still being read, newest first: {} so far",
+            count(commits, "commit")
+        ));
+    }
+    Ok(())
 }

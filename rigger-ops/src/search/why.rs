@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use rigger_core::text::one_line;
-use rigger_core::{Date, Timestamp, Version, VersionStatus, Week};
+use rigger_core::{Commit, Date, Timestamp, Version, VersionStatus, Week};
 use rigger_domain::{story, versions};
+use rigger_git::Repository;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cited::Cited;
-use crate::{Context, Result, sync};
+use crate::{Caller, Context, OnDisk, Place, Result, sync, typed};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Story {
@@ -48,24 +49,69 @@ impl Milestone {
     }
 }
 
+/// Whether `why NAME` asks about a version. A file or folder of that name goes first only if there is
+/// no such version.
+pub fn names_a_version(cx: &Context, project: Option<&str>, name: &str) -> Result<bool> {
+    let Ok(number) = name.parse() else {
+        return Ok(false);
+    };
+    let place = cx.place_or_record(project)?;
+    let is_a_path =
+        typed::pattern(cx, &place, name).is_ok_and(|path| !cx.lacks_file(&place, &path));
+    Ok(!is_a_path
+        || cx
+            .read(|reader| Ok(reader.version(place.id(), number)?))?
+            .is_some())
+}
+
 pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Story> {
     let mut place = cx.place(project)?;
     sync::catch_up(cx, &mut place);
-    cx.read(|reader| {
+    let (version, earlier) = cx.read(|reader| {
         let version = versions::named(reader, &place, name)?;
-        let story = story::of(cx, reader, &version)?;
-        let cited = story
-            .events
+        let earlier = story::releases_before(reader, &version)?;
+        Ok((version, earlier))
+    })?;
+    let commits = commits_of(&place, &version, &earlier)?;
+    cx.read(|reader| {
+        let events = story::events(cx, reader, &version, &earlier, commits)?;
+        let cited = events
             .iter()
             .map(|event| Cited::read(cx, reader, &place, event, None));
         Ok(Story {
             project: place.name().to_owned(),
             version: Milestone::of(cx, &version),
-            after: story.previous.map(|it| Milestone::of(cx, &it)),
+            after: earlier.last().map(|it| Milestone::of(cx, it)),
             events: cited.collect::<Result<_>>()?,
             notes: version.notes,
         })
     })
+}
+
+/// The commits that a version has and the release before it has not. `None` where the tags of this
+/// checkout cannot tell.
+fn commits_of(
+    place: &Place,
+    version: &Version,
+    earlier: &[Version],
+) -> Result<Option<Vec<Commit>>> {
+    let has_shipped = version.shipped_at().is_some();
+    let previous = earlier.last();
+    let are_tagged =
+        version.tag.is_some() || (!has_shipped && previous.is_some_and(|it| it.tag.is_some()));
+    let Some(checkout) = place.checkout().filter(|_| are_tagged) else {
+        return Ok(None);
+    };
+    let repository = Repository::open(&checkout)?;
+    let tagged = |version: &Version| Some(repository.tag(version.tag.as_ref()?)?.commit);
+    let tip = if has_shipped {
+        tagged(version)
+    } else {
+        repository.head()?
+    };
+    let base = earlier.iter().rev().find_map(tagged);
+    let commits = tip.map(|tip| repository.commits(&tip, &Vec::from_iter(base.as_deref())));
+    Ok(commits.transpose()?)
 }
 
 /// A decision that names a principle.

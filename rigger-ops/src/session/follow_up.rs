@@ -15,6 +15,8 @@ rigger_core::words! {
         Ended = "ended",
         /// A command did either, and has done all but the exchange itself.
         Exchange = "exchange",
+        /// A command had no time for all of git's history.
+        History = "history",
     }
 }
 
@@ -43,6 +45,7 @@ impl FollowUp {
             Self::Started => drop(kasl::start(cx, &place)?),
             Self::Ended => drop(kasl::stop(cx)),
             Self::Exchange => {}
+            Self::History => return crate::history::finish_all(cx, &place),
         }
         if self != Self::Exchange {
             finish_owed(cx, &place)?;

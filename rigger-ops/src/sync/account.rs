@@ -1,12 +1,14 @@
 //! `sync`: reading git when asked to, with an account of what is there.
 
 use rigger_core::{Date, Project, ProjectKind, Version, VersionStatus};
+use rigger_domain::releases;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::delivery::{self, Reached};
 use super::reading::{News, read};
-use crate::{Clock, Context, Error, Place, Result};
+use crate::on_disk::QUICK_WALK;
+use crate::{Clock, Context, Error, Place, Result, history};
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(transparent)]
@@ -53,7 +55,10 @@ pub fn sync(cx: &Context, project: Option<&str>, all: bool) -> Result<Synced> {
     let is_alone = places.len() == 1;
     let mut synced = Synced::default();
     for mut place in places {
-        let news = read(cx, &mut place);
+        let news = read(cx, &mut place, QUICK_WALK).and_then(|mut news| {
+            news.changes += history::finish(cx, &place)?;
+            Ok(news)
+        });
         if place.project.kind != ProjectKind::Repo || place.project.retired_at.is_some() {
             synced.passed_over = is_alone.then_some(place.project);
             continue;
@@ -113,7 +118,7 @@ fn account(cx: &Context, place: &Place, news: &News) -> Result<ProjectSync> {
             commits_since_tag: worktree.commits_since_tag.unwrap_or_default(),
             last_commit_at: worktree.last_commit_at.map(|at| cx.day(at)),
             changes_recorded: news.changes,
-            warnings: Vec::new(),
+            warnings: Vec::from_iter(releases::prefix_hint(&worktree)),
             delivery: None,
         })
     })

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use rigger_core::{Commit, Uid, Worktree};
+use rigger_core::{Commit, Uid, Worktree, WorktreeId};
 use rigger_domain::commits::{Ledger, keep};
-use rigger_git::Repository;
+use rigger_git::{Repository, Stretch};
 use rigger_store::{Lane, Order, Reader};
+use serde::{Deserialize, Serialize};
 
 use crate::{Context, Mode, Place, Result, sharing};
 
@@ -17,6 +18,14 @@ const MOST_SIDE_TIPS: usize = 50;
 /// How far back commits are looked for that git has deleted.
 const MOST_COLLECTED: usize = 2000;
 
+/// Commits that are still to be recorded: those that `tips` have and none of `known` has.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Backlog {
+    pub tips: Vec<String>,
+    pub known: Vec<String>,
+    pub worktree: WorktreeId,
+}
+
 #[derive(Default)]
 pub(super) struct History {
     pub recorded: usize,
@@ -25,6 +34,10 @@ pub(super) struct History {
     pub whole: Option<usize>,
     /// The worktrees that are gone. Their heads are among the side tips now, or were lost.
     pub removed: Vec<Worktree>,
+    /// The older commits that there was no time for.
+    pub backlog: Option<Backlog>,
+    /// Whether a commit may have been reverted, or have stopped being so.
+    pub has_turned: bool,
 }
 
 pub(super) fn read(
@@ -34,6 +47,7 @@ pub(super) fn read(
     old: &Worktree,
     new: &Worktree,
     is_new_clone: bool,
+    most: usize,
 ) -> Result<History> {
     let (worktrees, mut side_tips, has_commits) = cx.read(|reader| {
         let side_tips: Vec<String> = reader.setting(place.id(), SIDE_TIPS)?;
@@ -67,12 +81,20 @@ pub(super) fn read(
         walked += 1;
         cx.progress("reading commits", walked, None);
     };
-    let mut gained = if known.contains(&head) {
-        Vec::new()
+    let Stretch {
+        commits: gained,
+        rest,
+    } = if known.contains(&head) {
+        Stretch::default()
     } else {
-        repository.commits(head, &known, count)?
+        repository.newest_commits(&[head], &known, most, count)?
     };
-    let whole = known.is_empty().then_some(gained.len());
+    let whole = (known.is_empty() && rest.is_empty()).then_some(gained.len());
+    let backlog = (!rest.is_empty()).then(|| Backlog {
+        tips: rest,
+        known: known.iter().map(|it| (*it).to_owned()).collect(),
+        worktree: old.id,
+    });
 
     let removed: Vec<Worktree> = worktrees
         .iter()
@@ -95,12 +117,7 @@ pub(super) fn read(
     if has_collected_tips {
         lost.extend(cx.read(|reader| collected(reader, repository, place))?);
     }
-    let sittings_start = cx.read(|reader| Ok(reader.minor_commits_matter_from(place.id())?))?;
-    let may_be_told = |commit: &Commit| {
-        commit.minor.is_some() && sittings_start.is_some_and(|start| commit.at >= start)
-    };
-    gained.retain(|commit| commit.change.is_some() || may_be_told(commit));
-    let mut recorded = 0;
+    let has_turned = !lost.is_empty() || gained.iter().any(|commit| commit.is_revert);
     let is_shared = !lost.is_empty() && cx.read(|reader| sharing::is_shared_in(reader, place))?;
     let is_in_head = &|hash: &str| repository.is_ancestor(hash, head);
     let ledger = Ledger {
@@ -110,15 +127,7 @@ pub(super) fn read(
         has_commits,
         is_shared,
     };
-    cx.apply(
-        "recording commits",
-        Mode::Apply,
-        gained,
-        |writer, commit| {
-            recorded += usize::from(ledger.gain(writer, commit)?);
-            Ok(())
-        },
-    )?;
+    let recorded = record(cx, &ledger, gained)?;
     cx.apply("recording commits", Mode::Apply, lost, |writer, commit| {
         Ok(ledger.lose(writer, &commit)?)
     })?;
@@ -127,7 +136,30 @@ pub(super) fn read(
         side_tips,
         whole,
         removed,
+        backlog,
+        has_turned,
     })
+}
+
+/// Says how many events that made.
+pub(super) fn record(cx: &Context, ledger: &Ledger, mut commits: Vec<Commit>) -> Result<usize> {
+    let sittings_start =
+        cx.read(|reader| Ok(reader.minor_commits_matter_from(ledger.place.id())?))?;
+    let may_be_told = |commit: &Commit| {
+        commit.minor.is_some() && sittings_start.is_some_and(|start| commit.at >= start)
+    };
+    commits.retain(|commit| commit.change.is_some() || may_be_told(commit));
+    let mut recorded = 0;
+    cx.apply(
+        "recording commits",
+        Mode::Apply,
+        commits,
+        |writer, commit| {
+            recorded += usize::from(ledger.gain(writer, commit)?);
+            Ok(())
+        },
+    )?;
+    Ok(recorded)
 }
 
 fn is_removed(worktree: &Worktree) -> bool {
@@ -203,13 +235,13 @@ fn lost(
         let mut unheld = if held.contains(&tip.as_str()) {
             Vec::new()
         } else {
-            repository.commits(&tip, &held, || ())?
+            repository.commits(&tip, &held)?
         };
         if !unheld.is_empty() && !remote.is_empty() {
             // A commit that a remote branch holds is still history, unless HEAD has a new form of
             // it.
             let nowhere: HashSet<String> = repository
-                .commits(&tip, &published, || ())?
+                .commits(&tip, &published)?
                 .into_iter()
                 .map(|it| it.id)
                 .collect();

@@ -6,7 +6,8 @@ use rigger_core::{ProjectKind, Uid, Version, Worktree};
 use rigger_domain::{projects, releases};
 use rigger_git::{Checkout, Repository};
 
-use super::{commits, tags};
+use super::{backlog, commits, tags};
+use crate::on_disk::QUICK_WALK;
 use crate::{Clock, Context, Error, OnDisk, Place, Result};
 
 /// How long a command waits for the lock to note what git says.
@@ -25,12 +26,13 @@ pub(crate) struct News {
 /// Reads git if HEAD or the tags have moved. A failure is a notice, since the caller has work of
 /// its own to do.
 pub fn catch_up(cx: &Context, place: &mut Place) {
-    if let Err(error) = rigger_store::waiting_at_most(PATIENCE, || read(cx, place)) {
+    if let Err(error) = rigger_store::waiting_at_most(PATIENCE, || read(cx, place, QUICK_WALK)) {
         cx.notice(format!("git was not read for {}: {error}", place.name()));
     }
 }
 
-pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
+/// Of the new commits it records the newest `most`, and leaves the others as a backlog.
+pub(crate) fn read(cx: &Context, place: &mut Place, most: usize) -> Result<News> {
     if place.project.retired_at.is_some() || place.project.kind == ProjectKind::Service {
         return Ok(News::default());
     }
@@ -65,7 +67,6 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
     }
 
     let repository = Repository::open(&checkout)?;
-    repository.check_readable()?;
     let old = old.map_or_else(|| cx.write(|writer| Ok(place.worktree(writer)?)), Ok)?;
     let mut new = Worktree {
         fingerprint,
@@ -87,16 +88,31 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
             .values()
             .next_back()
             .map(|release| release.commit.clone());
+        new.other_prefix = tags::likely_prefix(&repository, place, releases)?;
     }
     let born: Option<SystemTime> = cx.read(|reader| Ok(reader.setting(place.id(), CLONED_AT)?))?;
     let is_new_clone = born.is_some() && born != checkout.birth();
-    let history = commits::read(cx, &repository, place, &old, &new, is_new_clone)?;
-    new.commits_since_tag = Some(commits::since_release(
-        &repository,
-        &old,
-        &new,
-        history.whole,
-    )?);
+    let history = commits::read(cx, &repository, place, &old, &new, is_new_clone, most)?;
+    new.commits_since_tag = if history.backlog.is_some() && new.release.is_none() {
+        None
+    } else {
+        Some(commits::since_release(
+            &repository,
+            &old,
+            &new,
+            history.whole,
+        )?)
+    };
+    // Other new commits are indexed when they are asked for. These change what a plain packet says.
+    let may_have_renamed =
+        new.head != old.head && cx.read(|reader| Ok(reader.has_ties(place.id())?))?;
+    let is_other_history = history.backlog.is_some() || new.boundary != old.boundary;
+    new.indexed &= !(history.has_turned || may_have_renamed || is_other_history);
+    let root = place
+        .project
+        .root_commit
+        .clone()
+        .or_else(|| repository.root(most));
     new.last_commit_at = new
         .head
         .as_deref()
@@ -134,7 +150,10 @@ pub(crate) fn read(cx: &Context, place: &mut Place) -> Result<News> {
         }
         project.remote = repository.remote();
         project.git_dir = Some(checkout.common_dir.to_string_lossy().into_owned());
-        project.root_commit = project.root_commit.take().or_else(|| repository.root());
+        project.root_commit = root;
+        if let Some(left) = history.backlog {
+            backlog::change(writer, place, |all| all.push(left))?;
+        }
         writer.set_setting(project.id, commits::SIDE_TIPS, &history.side_tips)?;
         Ok(writer.save_worktree(&mut new)?)
     })?;

@@ -15,6 +15,7 @@ pub(super) fn releases(repository: &Repository, place: &Place) -> Result<BTreeMa
     for selected in ReleaseTag::select(
         names.iter().map(String::as_str),
         place.project.tag_prefix.as_deref(),
+        place.name(),
     ) {
         let Some(tag) = repository.tag(selected.tag) else {
             continue;
@@ -25,7 +26,7 @@ pub(super) fn releases(repository: &Repository, place: &Place) -> Result<BTreeMa
         {
             let release = Tagged {
                 tag: selected.tag.into(),
-                name: selected.name.into(),
+                name: selected.name,
                 at: tag.at,
                 commit: tag.commit,
             };
@@ -33,4 +34,30 @@ pub(super) fn releases(repository: &Repository, place: &Place) -> Result<BTreeMa
         }
     }
     Ok(releases)
+}
+
+/// The prefix that may be the project's own: tags under it are passed over, and are newer than any
+/// release.
+pub(super) fn likely_prefix(
+    repository: &Repository,
+    place: &Place,
+    releases: &BTreeMap<Number, Tagged>,
+) -> Result<Option<String>> {
+    let prefix = place.project.tag_prefix.as_deref();
+    if prefix.is_some() && !releases.is_empty() {
+        return Ok(None);
+    }
+    let names = repository.tag_names()?;
+    let names = || names.iter().map(String::as_str);
+    let selected = ReleaseTag::select(names(), prefix, place.name());
+    let newest = releases.values().map(|release| release.at).max();
+    let is_newer = |other: &ReleaseTag| {
+        repository
+            .tag(other.tag)
+            .is_some_and(|tag| Some(tag.at) > newest)
+    };
+    let likely = ReleaseTag::passed_over(names(), &selected)
+        .into_iter()
+        .find(is_newer);
+    Ok(likely.map(|it| it.prefix.to_owned()))
 }

@@ -1,9 +1,9 @@
 //! Events.
 
-use rigger_core::text::joined;
-use rigger_core::{Event, Fate, Kind};
+use rigger_core::text::{count, joined, one_line};
+use rigger_core::{Event, Fate, Kind, short_hash};
 
-use crate::event::{Noted, Resolved, Revised, Revision, Shipped, Shown};
+use crate::event::{Noted, Resolved, Revised, Revision, Shipped, Shown, WholeCommit};
 use crate::{Clock, Screen, View};
 
 /// The id, the day, the kind and the summary.
@@ -16,6 +16,8 @@ pub(crate) fn row(clock: &dyn Clock, event: &Event) -> [String; 4] {
     ]
 }
 
+const MOST_FILES: usize = 200;
+
 impl View for Shown {
     fn text(&self, screen: &Screen) -> String {
         let event = &self.stored;
@@ -26,7 +28,14 @@ impl View for Shown {
         };
         let answers = joined(self.answers.iter().map(|id| format!("[{id}]")), " and ");
         let facts = [
-            Some(format!("[{}] {}", event.id, screen.day(event.at))),
+            Some(match &self.commit {
+                Some(commit) if self.event.is_none() => format!(
+                    "[{}] {}",
+                    short_hash(&commit.commit_hash),
+                    screen.day(event.at)
+                ),
+                _ => format!("[{}] {}", event.id, screen.day(event.at)),
+            }),
             Some(kind.to_owned()),
             Some(event.author.to_string()),
             event
@@ -47,8 +56,32 @@ impl View for Shown {
         if !event.files.is_empty() {
             text += &format!("\nfiles: {}", event.files.join(", "));
         }
-        format!("{text}\n\n{}", event.body)
+        match &self.commit {
+            Some(commit) => text + &whole_commit(commit),
+            None => format!("{text}\n\n{}", event.body),
+        }
     }
+}
+
+fn whole_commit(commit: &WholeCommit) -> String {
+    let mut text = format!(" · by {}", one_line(&commit.author));
+    if let Some(revert) = &commit.reverted_by {
+        text += &format!(" · reverted by [{}]", short_hash(revert));
+    }
+    text += &format!("\n\n{}\n", commit.message);
+    for file in commit.files.iter().take(MOST_FILES) {
+        text += &format!("\n{:<8}{}", file.status.as_str(), one_line(&file.path));
+        if let Some(from) = &file.from {
+            text += &format!(" (was {})", one_line(from));
+        }
+    }
+    if commit.files.len() > MOST_FILES {
+        text += &format!(
+            "\n({}; `--json` lists them)",
+            count(commit.files.len() - MOST_FILES, "more file")
+        );
+    }
+    text
 }
 
 impl View for Noted {

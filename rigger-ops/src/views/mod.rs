@@ -3,6 +3,7 @@
 pub mod assistant;
 pub mod backup;
 pub mod calendar;
+pub mod code;
 pub mod doctor;
 pub mod document;
 pub mod event;

@@ -44,7 +44,7 @@ impl View for Story {
         )];
         let row = |it: &Cited| {
             [
-                format!("[{}]", it.id),
+                format!("[{}]", it.name()),
                 it.date.to_string(),
                 it.kind.to_owned(),
                 it.line.clone(),
@@ -60,7 +60,7 @@ impl View for Vec<Following> {
     fn text(&self, screen: &Screen) -> String {
         let row = |Following { event, version, .. }: &Following| {
             [
-                format!("[{}]", event.id),
+                format!("[{}]", event.name()),
                 event.project.clone(),
                 event.date.to_string(),
                 version.clone().unwrap_or_default(),

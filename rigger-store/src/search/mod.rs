@@ -3,12 +3,18 @@
 
 mod analyser;
 mod entry;
+mod found;
 mod index;
+mod pool;
 mod query;
 mod rank;
 
 pub(crate) use analyser::{Analyser, humps};
 pub(crate) use entry::Key;
 pub use entry::{Class, Entry};
+pub use found::{Found, Hit};
+pub use pool::rarity;
+pub(crate) use pool::{Pool, REQUIRED};
 pub use query::Query;
-pub use rank::{Found, Hit, Scope};
+pub(crate) use query::{Clause, STOP_WORDS};
+pub use rank::Scope;

@@ -10,7 +10,7 @@ use super::analyser::{Analyser, Token, fold, humps, is_unspaced, words};
 /// More clauses than this add cost and no precision.
 const MOST_CLAUSES: usize = 40;
 const SNIPPET_CHARS: usize = 160;
-const STOP_WORDS: &str = "a about after all also am an and any are as at be been before being but by can could d did \
+pub(crate) const STOP_WORDS: &str = "a about after all also am an and any are as at be been before being but by can could d did \
      do does doing done for from had has have having he her here hers him his how i if in into is \
      it its just ll m may me might must my no nor not of on or our re s shall she should so some \
      such t than that the their them then there these they this those to up us ve was we were \
@@ -21,9 +21,9 @@ const STOP_WORDS: &str = "a about after all also am an and any are as at be been
 
 /// One thing to look for: a word, a phrase, or an identifier in either of its spellings.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Clause {
+pub(crate) struct Clause {
     /// Any of these runs of terms matches.
-    spellings: Vec<Vec<Arc<str>>>,
+    pub spellings: Vec<Vec<Arc<str>>>,
     /// Whether the last term need only start a word.
     pub is_prefix: bool,
     pub is_required: bool,
@@ -73,7 +73,7 @@ impl Clause {
 /// A parsed query.
 #[derive(Debug, Clone, Default)]
 pub struct Query {
-    pub(super) clauses: Vec<Clause>,
+    pub(crate) clauses: Vec<Clause>,
 }
 
 impl Query {

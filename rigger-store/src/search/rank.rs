@@ -5,28 +5,17 @@
 
 use foldhash::{HashMap, HashSet};
 use rigger_core::text::joined;
-use rigger_core::{
-    Author, Document, DocumentId, Event, EventId, Fate, ProjectId, Task, TaskId, Timestamp,
-    Version, VersionId,
-};
+use rigger_core::{DocumentId, Event, EventId, Fate, ProjectId, TaskId, Timestamp, VersionId};
 
-use super::analyser::{Analyser, Token, pieces};
 use super::entry::{Class, Key, term_of};
+use super::found::{Found, Hit};
+use super::pool::{COMMIT_WEIGHT, Pool, REQUIRED, rarity};
 use super::query::Query;
 use crate::shared::Shared;
 use crate::{Reader, Result};
 
-/// BM25, with mild length normalisation: a longer note is seldom a worse answer.
-const K1: f64 = 0.9;
-const B: f64 = 0.3;
-/// What two query words gain, as a part of the commoner one's weight, for standing side by side.
-const NEIGHBOURS: f64 = 0.3;
-const COMMIT_WEIGHT: f64 = 0.3;
-const OUTDATED_WEIGHT: f64 = 0.5;
 /// The matches of one clause that are taken from one class.
 const RANGE_CAP: usize = 1000;
-/// At least this many candidates are scored.
-const POOL: usize = 100;
 /// How many matches beyond the caps are read to fill a list that has a hit.
 const PAST_CAPS: usize = 20_000;
 
@@ -82,72 +71,12 @@ impl Scope {
     }
 }
 
-#[derive(Debug, Clone)]
-pub enum Found {
-    Event(Event),
-    Task(Task),
-    /// A document or a diary entry.
-    Document(Document),
-    Version(Version),
-}
-
-impl Found {
-    pub fn project(&self) -> ProjectId {
-        match self {
-            Self::Event(event) => event.project,
-            Self::Task(task) => task.project,
-            Self::Document(document) => document.project,
-            Self::Version(version) => version.project,
-        }
-    }
-
-    pub fn at(&self) -> Option<Timestamp> {
-        match self {
-            Self::Event(event) => Some(event.at),
-            Self::Task(task) => Some(task.created_at),
-            Self::Document(document) => Some(document.updated_at),
-            Self::Version(version) => version.dated_at(),
-        }
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Hit {
-    pub found: Found,
-    pub snippet: String,
-}
-
 #[derive(Default)]
 struct Matches {
     keys: Vec<Key>,
     /// How many there are in all, estimated where a cap was reached.
     total: f64,
     is_capped: bool,
-}
-
-struct Candidate {
-    found: Found,
-    text: String,
-    tokens: Vec<Token>,
-}
-
-/// The hits so far, unscored.
-struct Pool<'a> {
-    query: &'a Query,
-    scope: &'a Scope,
-    analyser: Analyser,
-    candidates: Vec<Candidate>,
-}
-
-impl<'a> Pool<'a> {
-    fn new(query: &'a Query, scope: &'a Scope) -> Self {
-        Self {
-            query,
-            scope,
-            analyser: query.analyser(),
-            candidates: Vec::new(),
-        }
-    }
 }
 
 impl Reader<'_> {
@@ -172,12 +101,9 @@ impl Reader<'_> {
                 clause.is_prefix = true;
                 matches = self.matches(&clause.expression(), scope)?;
             }
-            let total = matches.total.min(size);
-            let weight = (1.0 + (size - total + 0.5) / (total + 0.5)).ln();
-            // Only a match of a required clause can be a hit, so those go first whatever else they
-            // hold.
+            let weight = rarity(matches.total, size);
             let promised = if clause.is_required {
-                weight + 1000.0
+                weight + REQUIRED
             } else {
                 weight
             };
@@ -197,31 +123,8 @@ impl Reader<'_> {
             self.promise_conjunctions(&query, &weights, scope, &mut promise)?;
         }
 
-        let candidates =
-            self.candidates(&query, scope, promise, is_capped && !scope.only_pinned)?;
-        let mean_length = candidates.iter().map(|it| it.tokens.len()).sum::<usize>() as f64
-            / candidates.len() as f64;
-        let mut scored: Vec<_> = candidates
-            .into_iter()
-            .map(|it| (score(&query, &weights, &it, mean_length), it))
-            .collect();
-        scored.sort_by(|(a, first), (b, second)| {
-            b.total_cmp(a)
-                .then(second.found.at().cmp(&first.found.at()))
-        });
-        let hit = |(_, mut it): (f64, Candidate)| {
-            // An event is also found by the names of its files, which are no part of what it says.
-            if let Found::Event(event) = &it.found {
-                it.text
-                    .truncate(it.text.floor_char_boundary(event.body.len()));
-                it.tokens.retain(|token| token.span.end <= it.text.len());
-            }
-            Hit {
-                snippet: query.snippet(&it.text, &it.tokens),
-                found: it.found,
-            }
-        };
-        Ok(scored.into_iter().take(scope.limit).map(hit).collect())
+        let pool = self.candidates(&query, scope, promise, is_capped && !scope.only_pinned)?;
+        Ok(pool.ranked(&weights))
     }
 
     /// Pinned events are few, so each of them is a candidate.
@@ -317,7 +220,7 @@ impl Reader<'_> {
             );
             let together = rarest[..length]
                 .iter()
-                .map(|(clause, weight)| *weight + if clause.is_required { 1000.0 } else { 0.0 });
+                .map(|(clause, weight)| *weight + if clause.is_required { REQUIRED } else { 0.0 });
             let together: f64 = together.sum();
             let keys = self.matches(&expression, scope)?.keys;
             if keys.is_empty() {
@@ -331,13 +234,13 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn candidates(
+    fn candidates<'q>(
         &self,
-        query: &Query,
+        query: &'q Query,
         scope: &Scope,
         promise: HashMap<Key, f64>,
         is_capped: bool,
-    ) -> Result<Vec<Candidate>> {
+    ) -> Result<Pool<'q>> {
         let weigh = |(key, promise): (Key, f64)| {
             (
                 if key.is(Class::Commit) {
@@ -360,40 +263,38 @@ impl Reader<'_> {
             )
         };
         keys.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(recency(&b.1).cmp(&recency(&a.1))));
-        let mut pool = Pool::new(query, scope);
+        let mut pool = Pool::new(query, scope.limit);
         for (_, key) in &keys {
-            if pool.candidates.len() >= POOL.max(scope.limit.saturating_mul(3)) {
+            if pool.is_full() {
                 break;
             }
-            self.consider(*key, &mut pool)?;
+            self.consider(*key, scope, &mut pool)?;
         }
-        if is_capped && pool.candidates.len() < scope.limit {
+        if is_capped && !pool.has_enough() {
             let seen = keys.iter().map(|(_, key)| *key).collect();
-            self.look_past_caps(&seen, &mut pool)?;
+            self.look_past_caps(&seen, scope, &mut pool)?;
         }
-        Ok(pool.candidates)
+        Ok(pool)
     }
 
     /// The newest matches may all have been turned away, as where they hold a phrase's words in
     /// another order. So the older ones are read: all of them while there is no hit, and some more
     /// to fill the list.
-    fn look_past_caps(&self, seen: &HashSet<Key>, pool: &mut Pool) -> Result<()> {
+    fn look_past_caps(&self, seen: &HashSet<Key>, scope: &Scope, pool: &mut Pool) -> Result<()> {
         let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?
             ORDER BY rowid DESC";
         let mut statement = self.connection.prepare_cached(sql)?;
-        let expression = pool.scope.confined(&pool.query.expression());
+        let expression = scope.confined(&pool.query.expression());
         let mut spare = PAST_CAPS;
-        for (first, last) in pool.scope.ranges() {
+        for (first, last) in scope.ranges() {
             let mut rows = statement.query((&expression, first, last))?;
             while let Some(row) = rows.next()? {
-                if pool.candidates.len() >= pool.scope.limit
-                    || (spare == 0 && !pool.candidates.is_empty())
-                {
+                if pool.has_enough() || (spare == 0 && !pool.is_empty()) {
                     return Ok(());
                 }
                 let key = Key(row.get(0)?);
                 if !seen.contains(&key) {
-                    self.consider(key, pool)?;
+                    self.consider(key, scope, pool)?;
                     spare = spare.saturating_sub(1);
                 }
             }
@@ -401,23 +302,9 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Adds the entry to the pool if it is a hit.
-    fn consider(&self, key: Key, pool: &mut Pool) -> Result<()> {
-        let Some((found, text)) = self
-            .load(key)?
-            .filter(|(found, _)| pool.scope.admits(found))
-        else {
-            return Ok(());
-        };
-        // The index knows that the words of a phrase are there, and only the text knows that they
-        // are in order.
-        let mut analysed = pieces(&text).map(|piece| (piece, pool.analyser.tokens(piece)));
-        if let Some((piece, tokens)) = analysed.find(|(_, tokens)| pool.query.is_held_by(tokens)) {
-            pool.candidates.push(Candidate {
-                found,
-                text: piece.to_owned(),
-                tokens,
-            });
+    fn consider(&self, key: Key, scope: &Scope, pool: &mut Pool) -> Result<()> {
+        if let Some((found, text)) = self.load(key)?.filter(|(found, _)| scope.admits(found)) {
+            pool.offer(found, &text);
         }
         Ok(())
     }
@@ -443,34 +330,5 @@ impl Reader<'_> {
             return Ok(None);
         };
         Ok(row.entry(self)?.map(|entry| (found(row), entry.text)))
-    }
-}
-
-fn score(query: &Query, weights: &[f64], candidate: &Candidate, mean_length: f64) -> f64 {
-    let places: Vec<Vec<usize>> = query
-        .clauses
-        .iter()
-        .map(|clause| clause.places(&candidate.tokens).collect())
-        .collect();
-    let damping = K1 * (1.0 - B + B * (candidate.tokens.len() as f64 / mean_length).min(4.0));
-    let mut score = 0.0;
-    for (at, here) in places.iter().enumerate() {
-        let count = here.len() as f64;
-        score += weights[at] * count * (K1 + 1.0) / (count + damping);
-        if at > 0
-            && places[at - 1]
-                .iter()
-                .any(|place| here.binary_search(&(place + 1)).is_ok())
-        {
-            score += NEIGHBOURS * weights[at].min(weights[at - 1]);
-        }
-    }
-    // Holding more of the words counts for more than repeating one of them.
-    let held = places.iter().filter(|places| !places.is_empty()).count() as f64;
-    score *= (held / places.len() as f64).powf(0.3);
-    match &candidate.found {
-        Found::Event(event) if event.author == Author::Git => score * COMMIT_WEIGHT,
-        Found::Event(event) if event.is_outdated() => score * OUTDATED_WEIGHT,
-        _ => score,
     }
 }

@@ -92,6 +92,8 @@ pub fn event(cx: &Context, request: &Request) -> Page {
         stored: event,
         marks,
         successors,
+        event: described,
+        commit,
         ..
     } = event::show(cx, Some(name), &id)?;
     let link = |words: &str, id: EventId| {
@@ -99,6 +101,10 @@ pub fn event(cx: &Context, request: &Request) -> Page {
             a href=(address(name, &format!("/event/{id}"))) { (words) " [" (id) "]" }
         }
     };
+    let can_be_changed = described.is_some()
+        && !event.is_outdated()
+        && event.kind != Kind::Retraction
+        && place.project.retired_at.is_none();
     let can_be_pinned = event.fate.is_some()
         || !matches!(
             event.kind,
@@ -108,13 +114,22 @@ pub fn event(cx: &Context, request: &Request) -> Page {
         article.card.reading {
             p.meta {
                 (badge(event.label()))
-                span { "[" (event.id) "]" }
+                @if described.is_some() {
+                    span { "[" (event.id) "]" }
+                }
                 span { (cx.minute(event.at)) }
                 span { (event.author) }
                 @for mark in &marks { (badge(mark)) }
             }
-            (markdown::render(&event.body))
+            @if let Some(commit) = &commit {
+                pre { (commit.message) }
+            } @else {
+                (markdown::render(&event.body))
+            }
             p.meta {
+                @for file in commit.iter().flat_map(|it| &it.files) {
+                    code { (file.path) }
+                }
                 @for file in &event.files {
                     code { (file) }
                 }
@@ -122,10 +137,7 @@ pub fn event(cx: &Context, request: &Request) -> Page {
                 @for successor in &successors { (link("followed by", *successor)) }
             }
         }
-        @if {
-            !event.is_outdated() && event.kind != Kind::Retraction
-                && place.project.retired_at.is_none()
-        } {
+        @if can_be_changed {
             section.card.reading.actions {
                 @if can_be_pinned {
                     ({

@@ -42,7 +42,8 @@ pub fn page(cx: &Context, request: &Request) -> Page {
 
 fn row(hit: &Hit) -> Markup {
     let page = match hit.list {
-        List::Events => "/event/",
+        List::Events | List::Commits => "/event/",
+        List::Sections => "",
         List::Documents => "/doc/",
         List::Diary => "/diary?entry=",
         List::Versions => "/timeline?kind=release#",
@@ -55,7 +56,11 @@ fn row(hit: &Hit) -> Markup {
                 @if let Some(date) = hit.date { (date) }
             }
             span.kind { (badge(hit.kind)) }
-            a.grow href=(href) { (hit.text) }
+            @if hit.list == List::Sections {
+                span.grow { code { (hit.id) } " " (hit.text) }
+            } @else {
+                a.grow href=(href) { (hit.text) }
+            }
             span.muted { (hit.project) }
         }
     }

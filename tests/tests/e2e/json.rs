@@ -97,6 +97,7 @@ fn commands() -> Vec<Command> {
         command::<Vec<session::DiaryEntry>>("session diary"),
         command::<packet::Packet>("context --explain"),
         command::<search::Findings>("find water"),
+        command::<search::CodeStory>("why rows.rs:1"),
         command::<search::Story>("why v0.2.0"),
         command::<Vec<search::Following>>("why --principle thrift"),
         command::<Vec<search::Principle>>("why --principles"),
@@ -213,6 +214,8 @@ fn the_reference_is_what_the_types_say() {
 #[test]
 fn each_command_prints_its_type() {
     let shell = Shell::orchard();
+    shell.write("rows.rs", "fn rows() {}\n");
+    shell.git("add rows.rs");
     shell.commit("feat: rows");
     shell.git("tag v0.1.0");
     shell.cd("../attic").git("init -q --bare ../remote.git");

@@ -9,6 +9,7 @@ mod context;
 mod details;
 mod durability;
 mod forget;
+mod history;
 mod hub;
 mod hub_in_git;
 mod importers;

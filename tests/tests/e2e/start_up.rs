@@ -4,8 +4,9 @@ use rigger_ops::assistant::{Input, Moment, hook, named};
 use rigger_ops::{Context, Settings, packet};
 use rigger_tests::Shell;
 
-/// These have a row for each project or checkout, whatever its history.
+/// These have a row for each project, checkout or open claim, whatever its history.
 const SMALL_TABLES: &[&str] = &[
+    "FROM claims",
     "FROM homes",
     "FROM projects",
     "FROM replica",

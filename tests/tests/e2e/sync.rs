@@ -91,20 +91,24 @@ fn unusual_checkouts_are_read() {
 }
 
 #[test]
-fn a_reftable_is_named_and_never_costs_the_packet() {
-    let shell = Shell::orchard();
-    shell.git("config core.repositoryFormatVersion 1");
-    shell.git("config extensions.refStorage reftable");
-    let output = shell.run("context");
-    assert!(
-        output.stderr.contains("reftable") && output.stdout.starts_with("# orchard"),
-        "{output}"
-    );
-    assert!(
-        shell.json("sync")[0]["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("reftable")
+fn a_reftable_is_read_like_any_other_refs() {
+    let shell = Shell::default().cd("orchard");
+    // Git has them from 2.45 on.
+    shell.git("init -q --ref-format=reftable -b trunk");
+    assert_eq!(shell.json("context")["events"], serde_json::json!([]));
+    shell.commit("feat: rows");
+    shell.git("tag -a v1.0.0 -m one");
+    shell.git("worktree add -q ../spike");
+    let spike = shell.cd("../spike");
+    assert_eq!(spike.json("session start")["session"]["branch"], "spike");
+    spike.commit("feat: pumps");
+    assert_eq!(changes(&spike), ["feat: pumps", "feat: rows"]);
+    spike.git("commit -q --amend -m 'feat: mills'");
+    assert_eq!(changes(&spike), ["feat: mills", "feat: rows"]);
+    assert_eq!(shell.json("context")["state"]["last_shipped"], "v1.0.0");
+    assert_eq!(
+        shell.json("context --about rows")["relevant"][0]["body"],
+        "feat: rows"
     );
 }
 

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod generate;
+mod history;
 mod inputs;
 mod live;
 mod measure;
@@ -38,6 +39,9 @@ pub struct Options {
     /// The fewest runs of a case, however slow it is
     #[arg(long, default_value_t = 3)]
     runs: usize,
+    /// Time only the questions about history, on this checkout and beside git
+    #[arg(long, value_name = "REPOSITORY")]
+    history: Option<PathBuf>,
     /// Only generate the records
     #[arg(long)]
     generate: bool,
@@ -77,7 +81,7 @@ pub fn run(options: &Options) -> Result<()> {
         .rival
         .clone()
         .unwrap_or_else(|| options.dir.join("bin/rigger"));
-    if !theirs.exists() {
+    if !theirs.exists() && options.history.is_none() {
         std::fs::create_dir_all(&options.dir)?;
         shell::run(
             shell::cargo("install rigger --version ^0.33 --root")
@@ -92,6 +96,9 @@ pub fn run(options: &Options) -> Result<()> {
         theirs,
         summary: RefCell::default(),
     };
+    if let Some(repository) = &options.history {
+        return history::suite(&bench, repository);
+    }
     let is_wanted = |name: &str| {
         options.suites.is_empty() || options.suites.iter().any(|word| name.contains(word))
     };

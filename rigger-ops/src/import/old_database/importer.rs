@@ -407,7 +407,7 @@ impl<'a> Importer<'a> {
         let uid = row
             .commit_hash
             .as_deref()
-            .map(rigger_domain::commits::commit_uid)
+            .map(rigger_store::commit_uid)
             .or(as_in_hub)
             .unwrap_or_else(|| Self::uid("events", row.id, row.created_at));
         let mut event = Event {

@@ -1,0 +1,84 @@
+//! The commits that a command had no time to record.
+
+use rigger_core::Worktree;
+use rigger_domain::commits::Ledger;
+use rigger_git::Repository;
+use rigger_store::Writer;
+
+use super::commits::{Backlog, record};
+use crate::{Context, OnDisk, Place, Result};
+
+const SETTING: &str = "commits to record";
+
+fn all(cx: &Context, place: &Place) -> Result<Vec<Backlog>> {
+    cx.read(|reader| Ok(reader.setting(place.id(), SETTING)?))
+}
+
+pub(super) fn change(
+    writer: &Writer,
+    place: &Place,
+    change: impl FnOnce(&mut Vec<Backlog>),
+) -> Result<()> {
+    let mut all = writer.setting(place.id(), SETTING)?;
+    change(&mut all);
+    Ok(writer.set_setting(place.id(), SETTING, &all)?)
+}
+
+pub(crate) fn has_backlog(cx: &Context, place: &Place) -> Result<bool> {
+    Ok(!all(cx, place)?.is_empty())
+}
+
+/// Records them, finds what else takes a whole walk, and says how many events that made.
+pub(crate) fn record_backlog(cx: &Context, place: &Place) -> Result<usize> {
+    let Some(checkout) = place.checkout() else {
+        return Ok(0);
+    };
+    if !has_backlog(cx, place)? {
+        return Ok(0);
+    }
+    let _turn = cx.lock(&format!("backlog-{}", place.project.uid))?;
+    let repository = Repository::open(&checkout)?;
+    let mut recorded = 0;
+    for backlog in all(cx, place)? {
+        let tips: Vec<&str> = backlog.tips.iter().map(String::as_str).collect();
+        let known: Vec<&str> = backlog.known.iter().map(String::as_str).collect();
+        let commits = repository
+            .newest_commits(&tips, &known, usize::MAX, || ())?
+            .commits;
+        let worktree: Worktree = cx
+            .read(|reader| Ok(reader.get(backlog.worktree)?))?
+            .unwrap_or_default();
+        // What is on record is newer, so none of it is an earlier form of these.
+        let ledger = Ledger {
+            place,
+            worktree: &worktree,
+            is_in_head: &|_| true,
+            has_commits: false,
+            is_shared: false,
+        };
+        recorded += record(cx, &ledger, commits)?;
+
+        let head = worktree
+            .head
+            .as_deref()
+            .filter(|_| worktree.commits_since_tag.is_none());
+        let count = head.map(|head| repository.count(head, &[])).transpose()?;
+        let root = place
+            .project
+            .root_commit
+            .clone()
+            .or_else(|| repository.root(usize::MAX));
+        cx.change_project(place, |writer, project| {
+            project.root_commit = root;
+            if let Some(mut stored) = writer
+                .get::<Worktree>(worktree.id)?
+                .filter(|it| it.head == worktree.head)
+            {
+                stored.commits_since_tag = stored.commits_since_tag.or(count);
+                writer.save_worktree(&mut stored)?;
+            }
+            change(writer, place, |all| all.retain(|it| *it != backlog))
+        })?;
+    }
+    Ok(recorded)
+}

@@ -1,0 +1,47 @@
+//! What a search finds.
+
+use rigger_core::{Document, Event, Logged, ProjectId, Section, Task, Timestamp, Version};
+
+#[derive(Debug, Clone)]
+pub enum Found {
+    Event(Event),
+    Task(Task),
+    /// A document or a diary entry.
+    Document(Document),
+    Version(Version),
+    /// A commit that has no event, with its project.
+    Commit(ProjectId, Logged),
+    Section(ProjectId, Section),
+}
+
+impl Found {
+    pub fn project(&self) -> ProjectId {
+        match self {
+            Self::Event(event) => event.project,
+            Self::Task(task) => task.project,
+            Self::Document(document) => document.project,
+            Self::Version(version) => version.project,
+            Self::Commit(project, _) | Self::Section(project, _) => *project,
+        }
+    }
+
+    pub fn at(&self) -> Option<Timestamp> {
+        match self {
+            Self::Event(event) => Some(event.at),
+            Self::Task(task) => Some(task.created_at),
+            Self::Document(document) => Some(document.updated_at),
+            Self::Version(version) => version.dated_at(),
+            Self::Commit(_, commit) => Some(commit.at),
+            Self::Section(..) => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Hit {
+    pub found: Found,
+    pub snippet: String,
+    pub score: f64,
+    /// How many of the query's words it holds, as a part of all of them.
+    pub share: f64,
+}
