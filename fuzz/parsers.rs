@@ -136,9 +136,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     else {
         return;
     };
-    match parser % 7 {
+    match parser % 8 {
         0 => hub(text),
         1 => drop(rigger_formats::changelog::read(text)),
+        6 => repository_texts(text),
         2 => drop(rigger_formats::adr::read("0001-x.md", text)),
         3 => words(text),
         4 => with_record(text, query),
@@ -150,3 +151,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         _ => with_record(text, shared),
     }
 });
+
+fn repository_texts(text: &str) {
+    let _ = rigger_formats::sections::read("a.md", text);
+    let _ = rigger_formats::introduction::readme(text);
+    let _ = rigger_formats::changelog::unreleased(text);
+    let _ = rigger_core::message::reason(text);
+    let _ = rigger_core::message::reverted(text);
+    let _ = rigger_core::subject::is_routine(text);
+}

@@ -1,5 +1,6 @@
 //! Which commit wrote each line, as `git blame` finds it, and which wrote the lines before those.
 
+use crate::packs::FOR_A_FILE;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
@@ -9,7 +10,9 @@ use gix::objs::FindExt;
 
 use crate::changes::{self, File};
 use crate::lines::{Hunk, Source, hunks, source_of};
-use crate::{Error, Repository, Result, commit};
+use crate::packs::{Objects, Packs};
+use crate::renames::renames;
+use crate::{Repository, Result, commit};
 
 /// One commit's part in one line.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -55,6 +58,8 @@ struct Version {
 
 struct Blame<'a> {
     repository: &'a gix::Repository,
+    objects: Objects<'a>,
+    shallow: Vec<ObjectId>,
     search: &'a Search<'a>,
     /// By time, so that lines which parted at a merge go on together where they meet again.
     waiting: BTreeMap<(i64, ObjectId, BString), (ObjectId, Vec<Traced>)>,
@@ -70,14 +75,21 @@ impl Repository {
         lines: &[usize],
         search: &Search,
     ) -> Result<Vec<Blamed>> {
+        let packs = Packs::open(&self.git);
         let mut blame = Blame {
+            objects: Objects::new(&self.git, &packs, FOR_A_FILE),
+            shallow: self.shallow(),
             repository: &self.git,
             search,
             waiting: BTreeMap::new(),
             found: Vec::new(),
         };
         if let Some(commit) = self.find(head)
-            && let Some(file) = file_in(&self.git, commit, path.into())?
+            && let Some(file) = changes::file_in(
+                &mut blame.objects,
+                tree_of(&self.git, commit)?,
+                &path.into(),
+            )?
         {
             let traced = |&at: &usize| Traced {
                 asked: at,
@@ -104,30 +116,11 @@ impl Repository {
     }
 }
 
-fn tree_of(repository: &gix::Repository, commit: ObjectId) -> Result<ObjectId> {
+pub(crate) fn tree_of(repository: &gix::Repository, commit: ObjectId) -> Result<ObjectId> {
     Ok(repository
         .objects
         .find_commit_iter(&commit, &mut Vec::new())?
         .tree_id()?)
-}
-
-pub(crate) fn file_in(
-    repository: &gix::Repository,
-    commit: ObjectId,
-    path: BString,
-) -> Result<Option<File>> {
-    let tree = repository.find_tree(tree_of(repository, commit)?)?;
-    let entry = tree.lookup_entry(path.split_str("/"))?;
-    let blob = entry
-        .filter(|entry| entry.mode().is_blob_or_symlink())
-        .map(|entry| entry.object_id());
-    Ok(blob.map(|blob| File { path, blob }))
-}
-
-pub(crate) fn content(repository: &gix::Repository, file: &File) -> Result<Vec<u8>> {
-    let blob = repository.try_find_object(file.blob)?;
-    blob.map(|blob| blob.detach().data)
-        .ok_or_else(|| Error::NotFetched(file.path.to_string()))
 }
 
 /// A line without what a formatter changes.
@@ -160,17 +153,14 @@ impl Blame<'_> {
     }
 
     /// The file as `parent` had it, under its own name or the one that it was renamed from.
-    fn version_in(&self, parent: ObjectId, own: &Version) -> Result<Option<Version>> {
-        let repository = self.repository;
-        let mut file = file_in(repository, parent, own.file.path.clone())?;
+    fn version_in(&mut self, parent: ObjectId, own: &Version) -> Result<Option<Version>> {
+        let old_tree = tree_of(self.repository, parent)?;
+        let mut file = changes::file_in(&mut self.objects, old_tree, &own.file.path)?;
         if file.is_none() {
-            let old_tree = tree_of(repository, parent)?;
-            let deleted =
-                changes::between(repository, Some(old_tree), tree_of(repository, own.commit)?)
-                    .deleted;
-            let renames =
-                crate::renames::renames(repository, std::slice::from_ref(&own.file), &deleted);
-            file = renames.first().map(|(_, old)| deleted[*old].clone());
+            let new_tree = tree_of(self.repository, own.commit)?;
+            let deleted = changes::between(&mut self.objects, Some(old_tree), new_tree).deleted;
+            let renamed = renames(&mut self.objects, std::slice::from_ref(&own.file), &deleted);
+            file = renamed.first().map(|(_, old)| deleted[*old].clone());
         }
         Ok(file.map(|file| Version {
             commit: parent,
@@ -180,16 +170,11 @@ impl Blame<'_> {
 
     fn examine(&mut self, own: &Version, mut lines: Vec<Traced>) -> Result<()> {
         let mut bytes = Vec::new();
-        let commit = self
-            .repository
-            .objects
-            .find_commit(&own.commit, &mut bytes)?;
+        let repository = self.repository;
+        let commit = repository.objects.find_commit(&own.commit, &mut bytes)?;
         let mut earlier = Vec::new();
-        // A shallow clone lacks the parents of its oldest commits.
-        for parent in commit
-            .parents()
-            .filter(|parent| self.repository.has_object(parent))
-        {
+        let has_parents = !self.shallow.contains(&own.commit);
+        for parent in commit.parents().filter(|_| has_parents) {
             match self.version_in(parent, own)? {
                 Some(version) if version.file.blob == own.file.blob => {
                     return self.pass(version, lines);
@@ -197,13 +182,13 @@ impl Blame<'_> {
                 version => earlier.extend(version),
             }
         }
-        let text = content(self.repository, &own.file)?;
+        let text = own.file.content(&mut self.objects)?;
         let is_plain = earlier.len() == 1;
         for version in earlier {
             if lines.is_empty() {
                 break;
             }
-            let old_text = content(self.repository, &version.file)?;
+            let old_text = version.file.content(&mut self.objects)?;
             let hunks = hunks(&old_text, &text, |changed| {
                 lines.iter().any(|line| changed.contains(&line.at))
             });

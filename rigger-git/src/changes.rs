@@ -4,12 +4,15 @@
 //! of the time of indexing, so here the entries that are alike are only stepped over.
 
 use std::cmp::Ordering;
+use std::rc::Rc;
 
 use gix::ObjectId;
 use gix::bstr::BString;
-use gix::objs::Find;
 use gix::objs::tree::name_order;
 use rigger_core::{FileChange, Touch};
+
+use crate::packs::Objects;
+use crate::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub(crate) struct File {
@@ -60,6 +63,17 @@ impl<'a> Entries<'a> {
         })
     }
 
+    fn named(mut self, name: &[u8]) -> Option<Entry<'a>> {
+        loop {
+            let length = self.first_length()?;
+            let may_be_it = self.bytes[..length - self.hash_bytes - 1].ends_with(name);
+            if may_be_it && let Some(entry) = self.first().filter(|entry| entry.name == name) {
+                return Some(entry);
+            }
+            self.bytes = &self.bytes[length..];
+        }
+    }
+
     fn step(&mut self) {
         self.bytes = &self.bytes[self.first_length().unwrap_or(self.bytes.len())..];
     }
@@ -88,11 +102,7 @@ impl<'a> Entries<'a> {
 }
 
 /// The changes from `old` to `new`. A folder that a partial clone lacks has none.
-pub(crate) fn between(
-    repository: &gix::Repository,
-    old: Option<ObjectId>,
-    new: ObjectId,
-) -> Changes {
+pub(crate) fn between(objects: &mut Objects, old: Option<ObjectId>, new: ObjectId) -> Changes {
     let hash_bytes = new.kind().len_in_bytes();
     let mut changes = Changes::default();
     let mut folders = vec![Folder {
@@ -100,19 +110,17 @@ pub(crate) fn between(
         old,
         new: Some(new),
     }];
-    let mut old_buffer = repository.empty_reusable_buffer();
-    let mut new_buffer = repository.empty_reusable_buffer();
     while let Some(folder) = folders.pop() {
         if folder.old != folder.new
-            && let Some(new) = read(repository, folder.new, &mut new_buffer)
-            && let Some(old) = read(repository, folder.old, &mut old_buffer)
+            && let Some(new) = read(objects, folder.new)
+            && let Some(old) = read(objects, folder.old)
         {
             let old = Entries {
-                bytes: old,
+                bytes: &old,
                 hash_bytes,
             };
             let new = Entries {
-                bytes: new,
+                bytes: &new,
                 hash_bytes,
             };
             changes.compare(&folder.path, old, new, &mut folders);
@@ -121,14 +129,45 @@ pub(crate) fn between(
     changes
 }
 
-fn read<'a>(
-    repository: &gix::Repository,
-    tree: Option<ObjectId>,
-    buffer: &'a mut Vec<u8>,
-) -> Option<&'a [u8]> {
+fn read(objects: &mut Objects, tree: Option<ObjectId>) -> Option<Rc<Vec<u8>>> {
     match tree.filter(|tree| !tree.is_empty_tree()) {
-        Some(tree) => Some(repository.objects.try_find(&tree, buffer).ok()??.data),
-        None => Some(&[]),
+        Some(tree) => objects.read(tree),
+        None => Some(Rc::default()),
+    }
+}
+
+/// The file at `path` under `tree`.
+pub(crate) fn file_in(
+    objects: &mut Objects,
+    tree: ObjectId,
+    path: &BString,
+) -> Result<Option<File>> {
+    let hash_bytes = tree.kind().len_in_bytes();
+    let mut id = tree;
+    let mut names = path.split(|byte| *byte == b'/').peekable();
+    while let Some(name) = names.next() {
+        let bytes = read(objects, Some(id)).ok_or_else(|| Error::NotFetched(path.to_string()))?;
+        let entry = Entries {
+            bytes: &bytes,
+            hash_bytes,
+        }
+        .named(name);
+        match entry.filter(|entry| entry.is_folder == names.peek().is_some()) {
+            Some(entry) => id = entry.id,
+            None => return Ok(None),
+        }
+    }
+    Ok(Some(File {
+        path: path.clone(),
+        blob: id,
+    }))
+}
+
+impl File {
+    pub fn content(&self, objects: &mut Objects) -> Result<Rc<Vec<u8>>> {
+        objects
+            .read(self.blob)
+            .ok_or_else(|| Error::NotFetched(self.path.to_string()))
     }
 }
 

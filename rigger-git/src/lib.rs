@@ -9,6 +9,7 @@ pub mod file;
 mod lines;
 mod log;
 mod mirror;
+mod packs;
 mod program;
 mod refs;
 mod reftable;

@@ -1,5 +1,8 @@
 //! History with each commit's files, newest first, a batch at a time.
 
+use crate::packs::FOR_ALL_TREES;
+use crate::packs::{Objects, Packs};
+use crate::renames::renames;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
@@ -23,7 +26,6 @@ struct Step {
 
 pub struct Log<'a> {
     repository: &'a Repository,
-    /// The commits at which a shallow clone ends.
     shallow: Vec<ObjectId>,
     reached: BTreeMap<(Timestamp, ObjectId), Step>,
     trees: HashMap<ObjectId, ObjectId>,
@@ -31,10 +33,9 @@ pub struct Log<'a> {
 
 impl Repository {
     pub fn log(&self, tips: &[String]) -> Log<'_> {
-        let shallow = self.git.shallow_commits().ok().flatten();
         let mut log = Log {
             repository: self,
-            shallow: shallow.iter().flat_map(|all| all.iter().copied()).collect(),
+            shallow: self.shallow(),
             reached: BTreeMap::new(),
             trees: HashMap::default(),
         };
@@ -50,11 +51,12 @@ impl Log<'_> {
         self.reached.is_empty()
     }
 
-    /// Up to `most` further commits. The walk does not go past one that `is_known`.
+    /// Up to `most` further commits. The walk does not go past one that `is_known`. Other threads find their files, while this one does `meanwhile`.
     pub fn next_batch(
         &mut self,
         most: usize,
         mut is_known: impl FnMut(&str) -> bool,
+        meanwhile: impl FnOnce(),
     ) -> Vec<Logged> {
         let mut steps = Vec::new();
         while steps.len() < most
@@ -74,7 +76,7 @@ impl Log<'_> {
             step.parent_tree = trees.first().copied();
             steps.push(step);
         }
-        self.find_files(&mut steps);
+        self.find_files(&mut steps, meanwhile);
         steps.into_iter().map(|step| step.logged).collect()
     }
 
@@ -110,44 +112,37 @@ impl Log<'_> {
         Some(tree)
     }
 
-    fn find_files(&self, steps: &mut [Step]) {
-        // The pages of a pack count as this process's memory for as long as it stays open.
-        let reopened = if steps.len() > 8 * SHORTEST_RUN {
-            self.repository.reopened().ok()
-        } else {
-            None
-        };
-        let repository = &reopened.as_ref().unwrap_or(self.repository).git;
-        let threads = std::thread::available_parallelism()
-            .map_or(1, usize::from)
-            .min(MOST_THREADS);
+    fn find_files(&self, steps: &mut [Step], meanwhile: impl FnOnce()) {
+        let packs = &Packs::open(&self.repository.git);
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
         // A tree is stored as a change to its neighbour's, so each thread takes commits in a row.
-        let length = steps.len().div_ceil(threads).max(SHORTEST_RUN);
-        let mut runs = steps.chunks_mut(length);
-        let own = runs.next().unwrap_or_default();
-        let work = |run: &mut [Step], repository: &gix::Repository| {
-            for step in run {
-                step.find_files(repository);
-            }
-        };
+        let length = steps
+            .len()
+            .div_ceil(threads.min(MOST_THREADS))
+            .max(SHORTEST_RUN);
         std::thread::scope(|scope| {
-            for run in runs {
-                let repository = repository.clone();
-                scope.spawn(move || work(run, &repository));
+            for run in steps.chunks_mut(length) {
+                let repository = self.repository.git.clone();
+                scope.spawn(move || {
+                    let mut objects = Objects::new(&repository, packs, FOR_ALL_TREES);
+                    for step in run {
+                        step.find_files(&mut objects);
+                    }
+                });
             }
-            work(own, repository);
+            meanwhile();
         });
     }
 }
 
 impl Step {
-    fn find_files(&mut self, repository: &gix::Repository) {
-        let changes = changes::between(repository, self.parent_tree, self.tree);
+    fn find_files(&mut self, objects: &mut Objects) {
+        let changes = changes::between(objects, self.parent_tree, self.tree);
         // What a merge brings in was renamed by the commits that it merges.
         let renames = if self.logged.is_merge() {
             Vec::new()
         } else {
-            crate::renames::renames(repository, &changes.added, &changes.deleted)
+            renames(objects, &changes.added, &changes.deleted)
         };
         self.logged.files = changes.listed(renames);
     }

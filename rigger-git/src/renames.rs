@@ -1,5 +1,6 @@
 //! Which of the files that a commit added are files that it deleted.
 
+use crate::packs::Objects;
 use std::hash::BuildHasher;
 
 use foldhash::{HashMap, HashSet};
@@ -22,12 +23,12 @@ struct Profile {
 }
 
 impl Profile {
-    fn read(repository: &gix::Repository, blob: ObjectId) -> Option<Self> {
-        let size = repository.find_header(blob).ok()?.size();
+    fn read(objects: &mut Objects, blob: ObjectId) -> Option<Self> {
+        let size = objects.repository.find_header(blob).ok()?.size();
         if size > MOST_COMPARED_BYTES {
             return None;
         }
-        let data = repository.find_blob(blob).ok()?.take_data();
+        let data = objects.read(blob)?;
         let hasher = foldhash::fast::FixedState::default();
         let measure = |line: &[u8]| (hasher.hash_one(line), line.len() + 1);
         let mut lines: Vec<_> = data.lines().map(measure).collect();
@@ -60,7 +61,7 @@ fn name_of(file: &File) -> &[u8] {
 
 /// Pairs of indexes into `added` and `deleted` that are one file, each index at most once.
 pub(crate) fn renames(
-    repository: &gix::Repository,
+    objects: &mut Objects,
     added: &[File],
     deleted: &[File],
 ) -> Vec<(usize, usize)> {
@@ -88,8 +89,8 @@ pub(crate) fn renames(
         if !(1..=MOST_PAIRS).contains(&(new.len() * old.len())) {
             continue;
         }
-        let profile =
-            |files: &[File], at: usize| Some((at, Profile::read(repository, files[at].blob)?));
+        let mut profile =
+            |files: &[File], at: usize| Some((at, Profile::read(objects, files[at].blob)?));
         let old: Vec<_> = old.iter().filter_map(|at| profile(deleted, *at)).collect();
         for (new, own) in new.iter().filter_map(|at| profile(added, *at)) {
             let scored = old

@@ -1,26 +1,23 @@
 //! Tags and history, read through gix. Commits are named by their hexadecimal ids.
 
-use crate::reftable::Reftable;
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
+use gix::odb::pack::cache::lru::StaticLinkedList;
 use gix::revision::Walk;
 use gix::revision::walk::{Info, Sorting};
 use rigger_core::{Commit, Timestamp};
 
 use crate::commit::{commit_of, moment};
+use crate::reftable::Reftable;
 use crate::{Checkout, Error, Result, without_credentials};
 
 pub struct Repository {
     pub(crate) git: gix::Repository,
     pub(crate) reftable: OnceCell<Reftable>,
 }
-
-/// How many bytes of unpacked objects each thread keeps, to apply the next deltas to.
-const DELTA_CACHE: usize = 16 << 20;
 
 /// The newest part of a history.
 #[derive(Debug, Default)]
@@ -33,24 +30,15 @@ pub struct Stretch {
 
 impl Repository {
     pub fn open(checkout: &Checkout) -> Result<Self> {
-        Self::open_at(&checkout.root)
-    }
-
-    pub(crate) fn reopened(&self) -> Result<Self> {
-        Self::open_at(self.git.git_dir())
-    }
-
-    fn open_at(dir: &Path) -> Result<Self> {
         // Nothing that the configuration names is ever run, so another user's repository is safe to read.
         let options = gix::open::Options::isolated().with_trust(gix::sec::Trust::Full);
-        let mut repository = gix::open_opts(dir, options)?;
+        let mut repository = gix::open_opts(&checkout.root, options)?;
         // A walk reads each commit for its parents just before we read it for its message.
         repository.object_cache_size(1 << 20);
-        repository.objects.set_pack_cache(|| {
-            Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(
-                DELTA_CACHE,
-            ))
-        });
+        // Some commits are stored as changes to others.
+        repository
+            .objects
+            .set_pack_cache(|| Box::new(StaticLinkedList::<64>::new(4 << 20)));
         Ok(Self {
             git: repository,
             reftable: OnceCell::new(),
@@ -76,6 +64,12 @@ impl Repository {
             .git
             .shallow_commits()?
             .map(|commits| rigger_core::text::joined(commits.iter(), " ")))
+    }
+
+    /// The commits at which a shallow clone ends.
+    pub(crate) fn shallow(&self) -> Vec<ObjectId> {
+        let commits = self.git.shallow_commits().ok().flatten();
+        commits.iter().flat_map(|all| all.iter().copied()).collect()
     }
 
     pub(crate) fn find(&self, id: &str) -> Option<ObjectId> {

@@ -1,9 +1,12 @@
 //! The working copy, as it lies to what is committed.
 
+use crate::packs::FOR_A_FILE;
 use gix::bstr::ByteSlice;
 
-use crate::blame::{content, file_in};
+use crate::blame::tree_of;
+use crate::changes::file_in;
 use crate::lines::{Hunk, Source, hunks, source_of};
+use crate::packs::{Objects, Packs};
 use crate::{Repository, Result};
 
 /// How a file in the working copy differs from a commit's. Lines are counted from 0.
@@ -63,10 +66,12 @@ impl Repository {
         let Some(head) = self.find(head) else {
             return Ok(None);
         };
-        let Some(file) = file_in(&self.git, head, path.into())? else {
+        let packs = Packs::open(&self.git);
+        let mut objects = Objects::new(&self.git, &packs, FOR_A_FILE);
+        let Some(file) = file_in(&mut objects, tree_of(&self.git, head)?, &path.into())? else {
             return Ok(None);
         };
-        let committed = with_plain_ends(&content(&self.git, &file)?);
+        let committed = with_plain_ends(&file.content(&mut objects)?);
         let hunks = hunks(&committed, &with_plain_ends(working), |_| true);
         Ok(Some(Edits { hunks, committed }))
     }

@@ -30,7 +30,11 @@ pub fn changing_file(lineage: &Lineage, path: &str) -> Result<Vec<Serial>> {
             .as_ref()
             .map_or((i64::MIN, 0), |it| lineage.order(it.commit));
         let all = lineage.changing(&name)?.into_iter();
-        commits.extend(all.filter(|it| (from..until).contains(&lineage.order(*it))));
+        let is_within = |it: &Serial| {
+            let is_clear = (from.0 + 1..until.0).contains(&lineage.node(*it).seconds());
+            is_clear || (from..until).contains(&lineage.order(*it))
+        };
+        commits.extend(all.filter(is_within));
         let Some(arrival) = arrival else {
             return Ok(commits);
         };

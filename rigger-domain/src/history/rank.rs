@@ -96,16 +96,13 @@ fn lately(place: usize) -> f32 {
 struct Ranking<'a> {
     lineage: &'a Lineage<'a>,
     signs: HashMap<Serial, Signs>,
-    newest: i64,
 }
 
 /// The `most` commits that matter most, best first.
 pub fn best(lineage: &Lineage, work: &Work, most: usize) -> Result<Vec<Serial>> {
-    let newest = lineage.all().map(|(_, node)| node.seconds()).max();
     let mut ranking = Ranking {
         lineage,
         signs: HashMap::default(),
-        newest: newest.unwrap_or_default(),
     };
     ranking.weigh_words(work.words)?;
     ranking.weigh_files(&work.patterns)?;
@@ -212,7 +209,7 @@ impl Ranking<'_> {
         let scored = |(serial, signs): (&Serial, &Signs)| {
             (
                 *serial,
-                signs.score(self.lineage.node(*serial), self.newest),
+                signs.score(self.lineage.node(*serial), self.lineage.newest),
             )
         };
         let mut best: Vec<_> = self.signs.iter().map(scored).collect();

@@ -115,10 +115,11 @@ impl Top<'_> {
 
 /// Adds what the project is, what is not released yet, and what there is to read.
 pub(crate) fn introduce(place: &Place, record: &mut Record) {
-    let paths = file::in_folder(&place.root);
-    let names = paths
-        .iter()
-        .filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
+    let entries = std::fs::read_dir(&place.root)
+        .into_iter()
+        .flatten()
+        .flatten();
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
     let top = Top {
         place,
         names: names.collect(),

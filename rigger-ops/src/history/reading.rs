@@ -13,7 +13,7 @@ use rigger_store::history::{History, Lineage};
 use crate::{Context, Error, OnDisk, Place, Result, sync};
 
 const FIRST_BATCH: usize = 64;
-const LARGEST_BATCH: usize = 8192;
+const LARGEST_BATCH: usize = 6000;
 
 /// How long the caller can wait. What is left then is read in the background.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -171,6 +171,13 @@ fn read(
     let deadline = haste.deadline();
     let cleaning = cx.read(|reader| Ok(reader.cleaning(place.id())?))?;
     history.set_boundary(project, worktree.boundary.as_deref().unwrap_or_default())?;
+    let store = |commits: Vec<rigger_core::Logged>| -> Result<()> {
+        if !commits.is_empty() {
+            history.add_commits(project, commits, &cleaning)?;
+            cx.progress("reading history", history.commits_read(project)?, None);
+        }
+        Ok(())
+    };
     let mut batch = if haste == Haste::None {
         8 * FIRST_BATCH
     } else {
@@ -185,13 +192,19 @@ fn read(
             return Ok(true);
         }
         let is_known = history.knows(project)?;
-        while !log.is_done() {
-            history.add_commits(project, log.next_batch(batch, &is_known), &cleaning)?;
-            cx.progress("reading history", history.commits_read(project)?, None);
-            if !log.is_done() && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Ok(false);
-            }
+        let mut waiting = Vec::new();
+        let mut is_late = false;
+        while !log.is_done() && !is_late {
+            let mut stored = Ok(());
+            let earlier = waiting;
+            waiting = log.next_batch(batch, &is_known, || stored = store(earlier));
+            stored?;
+            is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
             batch = (batch * 2).min(LARGEST_BATCH);
+        }
+        store(waiting)?;
+        if !log.is_done() {
+            return Ok(false);
         }
     }
 }

@@ -2,13 +2,15 @@
 
 use rigger_core::Worktree;
 use rigger_domain::commits::Ledger;
-use rigger_git::Repository;
+use rigger_git::{Repository, Stretch};
 use rigger_store::Writer;
 
 use super::commits::{Backlog, record};
 use crate::{Context, OnDisk, Place, Result};
 
 const SETTING: &str = "commits to record";
+/// How many commits are held in memory at once.
+const STRETCH: usize = 20_000;
 
 fn all(cx: &Context, place: &Place) -> Result<Vec<Backlog>> {
     cx.read(|reader| Ok(reader.setting(place.id(), SETTING)?))
@@ -37,14 +39,13 @@ pub(crate) fn record_backlog(cx: &Context, place: &Place) -> Result<usize> {
         return Ok(0);
     }
     let _turn = cx.lock(&format!("backlog-{}", place.project.uid))?;
-    let repository = Repository::open(&checkout)?;
     let mut recorded = 0;
-    for backlog in all(cx, place)? {
+    while let Some(backlog) = all(cx, place)?.pop() {
+        // Opened each time, since the pages of a pack count as memory for as long as it is open.
+        let repository = Repository::open(&checkout)?;
         let tips: Vec<&str> = backlog.tips.iter().map(String::as_str).collect();
         let known: Vec<&str> = backlog.known.iter().map(String::as_str).collect();
-        let commits = repository
-            .newest_commits(&tips, &known, usize::MAX, || ())?
-            .commits;
+        let Stretch { commits, rest } = repository.newest_commits(&tips, &known, STRETCH, || ())?;
         let worktree: Worktree = cx
             .read(|reader| Ok(reader.get(backlog.worktree)?))?
             .unwrap_or_default();
@@ -57,28 +58,51 @@ pub(crate) fn record_backlog(cx: &Context, place: &Place) -> Result<usize> {
             is_shared: false,
         };
         recorded += record(cx, &ledger, commits)?;
-
-        let head = worktree
-            .head
-            .as_deref()
-            .filter(|_| worktree.commits_since_tag.is_none());
-        let count = head.map(|head| repository.count(head, &[])).transpose()?;
-        let root = place
-            .project
-            .root_commit
-            .clone()
-            .or_else(|| repository.root(usize::MAX));
-        cx.change_project(place, |writer, project| {
-            project.root_commit = root;
-            if let Some(mut stored) = writer
-                .get::<Worktree>(worktree.id)?
-                .filter(|it| it.head == worktree.head)
-            {
-                stored.commits_since_tag = stored.commits_since_tag.or(count);
-                writer.save_worktree(&mut stored)?;
-            }
-            change(writer, place, |all| all.retain(|it| *it != backlog))
+        if rest.is_empty() {
+            walk_whole(cx, place, &repository, &worktree)?;
+        }
+        cx.write(|writer| {
+            change(writer, place, |all| {
+                all.retain(|it| *it != backlog);
+                if !rest.is_empty() {
+                    all.push(Backlog {
+                        tips: rest,
+                        ..backlog
+                    });
+                }
+            })
         })?;
     }
     Ok(recorded)
+}
+
+/// Finds the first commit, and counts the commits where no release ends the walk.
+fn walk_whole(
+    cx: &Context,
+    place: &Place,
+    repository: &Repository,
+    worktree: &Worktree,
+) -> Result<()> {
+    let head = worktree
+        .head
+        .as_deref()
+        .filter(|_| worktree.commits_since_tag.is_none());
+    let count = head.map(|head| repository.count(head, &[])).transpose()?;
+    let root = place
+        .project
+        .root_commit
+        .clone()
+        .or_else(|| repository.root(usize::MAX));
+    let save = cx.change_project(place, |writer, project| {
+        project.root_commit = root;
+        if let Some(mut stored) = writer
+            .get::<Worktree>(worktree.id)?
+            .filter(|it| it.head == worktree.head)
+        {
+            stored.commits_since_tag = stored.commits_since_tag.or(count);
+            writer.save_worktree(&mut stored)?;
+        }
+        Ok(())
+    });
+    save.map(drop)
 }

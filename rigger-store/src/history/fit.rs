@@ -50,7 +50,9 @@ impl Lineage<'_> {
         let weight_of = |matches: usize| rarity(matches as f64, self.size as f64) as f32;
         // A word that no commit has counts as a rare one that is missed.
         let total: f32 = lists.iter().map(|list| weight_of(list.len().max(1))).sum();
-        let (subject_words, body_words) = self.mean_lengths();
+        let mean = |words: usize| (words as f32 / self.size.max(1) as f32).max(1.0);
+        let subject_words = mean(self.subject_words);
+        let body_words = mean(self.body_words);
 
         let mut fits = HashMap::<Serial, Fit>::default();
         for list in lists {
@@ -71,17 +73,5 @@ impl Lineage<'_> {
             }
         }
         Ok(fits)
-    }
-
-    /// The words in a subject and in a body, on average.
-    fn mean_lengths(&self) -> (f32, f32) {
-        let mut subjects = 0;
-        let mut bodies = 0;
-        for (_, node) in self.all() {
-            subjects += node.subject_words();
-            bodies += node.body_words();
-        }
-        let mean = |sum: usize| (sum as f32 / self.size.max(1) as f32).max(1.0);
-        (mean(subjects), mean(bodies))
     }
 }

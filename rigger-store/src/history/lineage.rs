@@ -22,6 +22,11 @@ pub struct Lineage<'a> {
     is_held: Vec<bool>,
     /// How many commits it has.
     pub size: usize,
+    /// When its newest commit was made.
+    pub newest: i64,
+    /// How many words its subjects have together, and its bodies.
+    pub(super) subject_words: usize,
+    pub(super) body_words: usize,
     /// The commits at which reading has to go on.
     pub unread: Vec<String>,
     _snapshot: Option<Transaction<'a>>,
@@ -40,6 +45,9 @@ impl History {
             is_held: vec![false; nodes.len()],
             nodes,
             size: 0,
+            newest: 0,
+            subject_words: 0,
+            body_words: 0,
             unread: Vec::new(),
             _snapshot: snapshot,
         };
@@ -68,6 +76,9 @@ impl Lineage<'_> {
             }
             self.size += 1;
             let node = self.node(serial);
+            self.newest = self.newest.max(node.seconds());
+            self.subject_words += node.subject_words();
+            self.body_words += node.body_words();
             if node.has_more_parents() || node.parents().any(|it| !self.node(it).is_read()) {
                 for parent in self.commit(serial)?.parents {
                     self.reach(&parent, &mut reached)?;
@@ -130,7 +141,15 @@ impl Lineage<'_> {
     fn newest_first(&self, postings: Vec<Posting>) -> Vec<Serial> {
         let mut serials: Vec<Serial> = postings.into_iter().map(Posting::serial).collect();
         serials.retain(|serial| self.holds(*serial));
-        serials.sort_by_cached_key(|serial| Reverse((self.order(*serial), *serial)));
+        serials.sort_unstable_by_key(|serial| Reverse((self.node(*serial).seconds(), *serial)));
+        let same_second =
+            |a: &Serial, b: &Serial| self.node(*a).seconds() == self.node(*b).seconds();
+        for tied in serials
+            .chunk_by_mut(same_second)
+            .filter(|tied| tied.len() > 1)
+        {
+            tied.sort_by_cached_key(|serial| Reverse(self.order(*serial)));
+        }
         serials.dedup();
         serials
     }

@@ -176,6 +176,7 @@ fn why_agrees_with_git_blame_through_merges_and_renames() {
         commit(&shell, "merge");
     }
 
+    shell.git("repack -adq");
     let blamed = shell.git(&format!("blame -l -s --root {path}"));
     let expected: Vec<&str> = blamed.lines().map(|line| &line[..40]).collect();
     let story = shell.json(&format!("why {path}:1-9999"));
