@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use rigger_core::Worktree;
 use rigger_domain::history::sequel;
-use rigger_git::Repository;
+use rigger_git::{Checkout, Repository};
 use rigger_os::file;
 use rigger_store::history::{History, Lineage};
 
@@ -14,6 +14,8 @@ use crate::{Context, Error, OnDisk, Place, Result, sync};
 
 const FIRST_BATCH: usize = 64;
 const LARGEST_BATCH: usize = 6000;
+/// The pages of a pack count as memory for as long as it is open, so it is opened again now and then.
+const BATCHES_AN_OPENING: usize = 5;
 
 /// How long the caller can wait. What is left then is read in the background.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +33,7 @@ impl Haste {
     pub fn deadline(self) -> Option<Instant> {
         match self {
             Self::Hook => Some(Instant::now()),
-            Self::Command => Some(Instant::now() + Duration::from_millis(150)),
+            Self::Command => Some(Instant::now() + Duration::from_millis(120)),
             Self::None => None,
         }
     }
@@ -121,7 +123,7 @@ pub(crate) fn lineage<'a>(
     let Some(lock) = lock(cx, place, haste)? else {
         return known().map(Some);
     };
-    let is_done = read(cx, place, &Repository::open(&checkout)?, &worktree, haste)?;
+    let is_done = read(cx, place, &checkout, &worktree, haste)?;
     drop(lock);
 
     let lineage = known()?;
@@ -162,7 +164,7 @@ fn note(cx: &Context, place: &Place, read: Worktree) -> Result<()> {
 fn read(
     cx: &Context,
     place: &Place,
-    repository: &Repository,
+    checkout: &Checkout,
     worktree: &Worktree,
     haste: Haste,
 ) -> Result<bool> {
@@ -187,6 +189,7 @@ fn read(
         let unread = history
             .lineage(project, &Vec::from_iter(worktree.head.as_deref()))?
             .unread;
+        let repository = Repository::open(checkout)?;
         let mut log = repository.log(&unread);
         if log.is_done() {
             return Ok(true);
@@ -194,7 +197,10 @@ fn read(
         let is_known = history.knows(project)?;
         let mut waiting = Vec::new();
         let mut is_late = false;
-        while !log.is_done() && !is_late {
+        for _ in 0..BATCHES_AN_OPENING {
+            if log.is_done() || is_late {
+                break;
+            }
             let mut stored = Ok(());
             let earlier = waiting;
             waiting = log.next_batch(batch, &is_known, || stored = store(earlier));
@@ -203,7 +209,7 @@ fn read(
             batch = (batch * 2).min(LARGEST_BATCH);
         }
         store(waiting)?;
-        if !log.is_done() {
+        if is_late && !log.is_done() {
             return Ok(false);
         }
     }

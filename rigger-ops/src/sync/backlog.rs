@@ -10,7 +10,7 @@ use crate::{Context, OnDisk, Place, Result};
 
 const SETTING: &str = "commits to record";
 /// How many commits are held in memory at once.
-const STRETCH: usize = 20_000;
+const STRETCH: usize = 12_000;
 
 fn all(cx: &Context, place: &Place) -> Result<Vec<Backlog>> {
     cx.read(|reader| Ok(reader.setting(place.id(), SETTING)?))
