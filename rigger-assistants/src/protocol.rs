@@ -67,6 +67,21 @@ impl Input {
         named.chain(patched).take(50).collect()
     }
 
+    /// The texts that a tool has put into a file. It is empty where the tool does not say, or has only
+    /// taken text out.
+    pub fn written(&self) -> Vec<&str> {
+        let several = self.tool_input["edits"].as_array().map(Vec::as_slice);
+        let edits = several
+            .unwrap_or(std::slice::from_ref(&self.tool_input))
+            .iter();
+        let texts = edits.map(|edit| {
+            edit["new_string"]
+                .as_str()
+                .filter(|it| !it.trim().is_empty())
+        });
+        texts.collect::<Option<_>>().unwrap_or_default()
+    }
+
     /// Whether the tool changed its files, as opposed to reading them.
     pub fn is_edit(&self) -> bool {
         let fields = [

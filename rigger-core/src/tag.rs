@@ -105,6 +105,11 @@ impl<'a> ReleaseTag<'a> {
         })
     }
 
+    /// Whether it would be a release under some prefix.
+    pub fn looks_like_one(tag: &'a str) -> bool {
+        Self::parse(tag).is_some_and(|it| it.form != Form::Lone)
+    }
+
     /// The release that one word names, as in a changelog's heading.
     pub fn of_word(word: &'a str) -> Option<Self> {
         Self::parse(word).filter(|it| it.form == Form::Numbers && word.contains('.'))

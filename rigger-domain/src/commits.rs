@@ -1,6 +1,7 @@
 //! Changes, from commits: each is recorded once, and those that git has rewritten are set aside.
 
 use rigger_core::{Author, Commit, Event, Fate, Kind, Worktree};
+use rigger_store::history::Scrubs;
 use rigger_store::{Reader, Writer, commit_source, commit_uid};
 
 use crate::importing::{self, Admitted, Earlier};
@@ -25,11 +26,18 @@ pub struct Ledger<'a> {
     /// Whether the record had any commit before.
     pub has_commits: bool,
     pub is_shared: bool,
+    pub scrubs: Scrubs,
 }
 
 impl Ledger<'_> {
     fn is_in_head(&self, event: &Event) -> bool {
         event.commit_hash.as_deref().is_some_and(self.is_in_head)
+    }
+
+    fn scrubbed(&self, subject: &str) -> String {
+        let mut subject = subject.to_owned();
+        self.scrubs.apply(&mut subject);
+        subject
     }
 
     /// Says whether it made a new event.
@@ -39,7 +47,7 @@ impl Ledger<'_> {
                 self.worktree,
                 &commit.id,
                 commit.at,
-                commit.minor.unwrap_or_default(),
+                self.scrubbed(&commit.minor.unwrap_or_default()),
             )?;
             return Ok(false);
         };
@@ -66,13 +74,13 @@ impl Ledger<'_> {
             worktree: Some(self.worktree.id),
             commit_hash: Some(commit.id),
             source: Some(source),
-            body: change.clone(),
+            body: self.scrubbed(change),
             ..Event::default()
         };
         match importing::admit(writer, event, Earlier::Nothing)? {
             Admitted::Known(mut known) => {
                 if known.body.contains(char::REPLACEMENT_CHARACTER) {
-                    known.body = change.clone();
+                    known.body = self.scrubbed(change);
                     writer.save(&mut known)?;
                 }
                 set_rewritten(writer, known, false)?;

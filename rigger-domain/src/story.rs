@@ -3,7 +3,25 @@
 use rigger_core::{Author, Commit, Event, Fate, Kind, Timestamp, Version};
 use rigger_store::{Lane, Order, Reader, commit_uid};
 
-use crate::{Clock, Result, versions};
+use crate::{Clock, Error, Place, Result, releases, versions};
+
+/// The version that has this name or this tag.
+pub fn version_named(reader: &Reader, place: &Place, name: &str) -> Result<Version> {
+    let missing = match versions::named(reader, place, name) {
+        Ok(version) => return Ok(version),
+        Err(error) => error,
+    };
+    let mut all = reader.versions(place.id())?.into_iter();
+    if let Some(tagged) = all.find(|it| it.tag.as_deref() == Some(name)) {
+        return Ok(tagged);
+    }
+    let hint = place
+        .known_worktree(reader)?
+        .as_ref()
+        .and_then(releases::prefix_hint);
+    let what = format!("{} has no version {name}", place.name());
+    Err(hint.map_or(missing, |hint| Error::missing(what, hint)))
+}
 
 /// The lower versions that had shipped when it did, lowest first.
 pub fn releases_before(reader: &Reader, version: &Version) -> Result<Vec<Version>> {

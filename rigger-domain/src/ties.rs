@@ -3,9 +3,11 @@
 use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobMatcher};
+use jiff::SignedDuration;
 use rigger_core::{Event, Invalid, Kind, Timestamp, glob_stem};
 use rigger_store::Reader;
 
@@ -50,10 +52,10 @@ pub fn coverage(pattern: &str) -> impl Fn(&str) -> bool {
     }
 }
 
-/// A pattern that applies to a file, for the events that were written up to some moment.
+/// A pattern that applies to a file, for the events that were written in some period.
 struct Tie {
     pattern: String,
-    until: Timestamp,
+    period: RangeInclusive<Timestamp>,
 }
 
 fn patterns_of(reader: &Reader, place: &Place, path: &str) -> Result<Vec<String>> {
@@ -63,41 +65,57 @@ fn patterns_of(reader: &Reader, place: &Place, path: &str) -> Result<Vec<String>
     Ok(patterns)
 }
 
+/// When another file last took leave of `name`, before `until`. The notes of before went with it.
+fn vacated_at(
+    caller: &dyn Caller,
+    place: &Place,
+    name: &str,
+    until: Timestamp,
+) -> Option<Timestamp> {
+    let mut departures = caller.renames_from(place, name).into_iter();
+    // A rename on another branch has left nothing here.
+    let last =
+        departures.find(|it| it.old == name && it.at < until && !is_gone(caller, place, &it.new));
+    last.map(|it| it.at)
+}
+
 /// The ties of `path`, and those of the names that it had before.
 fn ties_of(caller: &dyn Caller, reader: &Reader, place: &Place, path: &str) -> Result<Vec<Tie>> {
-    let own = patterns_of(reader, place, path)?.into_iter();
-    let mut ties: Vec<Tie> = own
-        .map(|pattern| Tie {
-            pattern,
-            until: Timestamp::MAX,
-        })
-        .collect();
+    let mut ties = Vec::new();
     if !reader.has_ties(place.id())? {
         return Ok(ties);
     }
+    let always = || Timestamp::MIN..=Timestamp::MAX;
     let mut name = path.to_owned();
-    let mut before = Timestamp::MAX;
-    for _ in 0..MOST_RENAMES {
-        let mut renames = caller.renames_to(place, &name).into_iter();
-        let Some(rename) = renames.find(|it| it.at <= before && it.old != path) else {
-            break;
-        };
-        for pattern in patterns_of(reader, place, &rename.old)? {
-            // A folder that is still there keeps its notes, and so does a new file of the old name.
-            if caller.lacks_file(place, glob_stem(&pattern)) {
-                ties.push(Tie {
-                    pattern,
-                    until: Timestamp::MAX,
+    let mut until = Timestamp::MAX;
+    for turn in 0..MOST_RENAMES {
+        let mut vacated = None;
+        for pattern in patterns_of(reader, place, &name)? {
+            let is_there = || !caller.lacks_file(place, glob_stem(&pattern));
+            if pattern == name && is_there() {
+                vacated = vacated_at(caller, place, &name, until);
+                let from = vacated.map_or(Timestamp::MIN, |at| {
+                    at.saturating_add(SignedDuration::from_secs(1))
+                        .unwrap_or(at)
                 });
-            } else if pattern == rename.old {
                 ties.push(Tie {
                     pattern,
-                    until: rename.at,
+                    period: from..=until,
+                });
+            // A folder that is still there keeps its notes when a file leaves it.
+            } else if turn == 0 || !is_there() {
+                ties.push(Tie {
+                    pattern,
+                    period: always(),
                 });
             }
         }
-        name = rename.old;
-        before = rename.at;
+        let mut arrivals = caller.renames_to(place, &name).into_iter();
+        let Some(arrival) = arrivals.find(|it| it.at <= until && Some(it.at) >= vacated) else {
+            break;
+        };
+        name = arrival.old;
+        until = arrival.at;
     }
     Ok(ties)
 }
@@ -121,14 +139,21 @@ pub fn tied_to(
             let ids = reader.tied_by(place.id(), &tie.pattern, *kind, MOST_TIED)?;
             tied.extend(
                 ids.into_iter()
-                    .map(|id| Reverse((closeness, id, tie.until))),
+                    .map(|id| (Reverse((closeness, id)), &tie.period)),
             );
         }
-        tied.sort();
+        tied.sort_by_key(|(order, _)| *order);
         let mut seen = HashSet::new();
-        tied.retain(|Reverse((_, id, _))| seen.insert(*id));
-        for Reverse((_, id, until)) in tied.into_iter().take(MOST_TIED) {
-            events.extend(reader.get::<Event>(id)?.filter(|event| event.at <= until));
+        for (Reverse((_, id)), period) in tied {
+            if seen.len() < MOST_TIED
+                && !seen.contains(&id)
+                && let Some(event) = reader
+                    .get::<Event>(id)?
+                    .filter(|it| period.contains(&it.at))
+            {
+                seen.insert(id);
+                events.push(event);
+            }
         }
     }
     Ok(events)

@@ -169,13 +169,16 @@ pub fn unreleased(text: &str) -> Vec<String> {
     let next = from_first.find(|it| it.level <= first.level || is_version(it));
     let body = lines(&text[first.span.end..next.map_or(text.len(), |it| it.span.start)]);
     let mut items = Vec::new();
+    let mut group = String::new();
     let mut rest = &body[..];
     while let Some(line) = rest.first() {
         let mut length = 1;
-        if let Some(bullet) = line.bullet() {
+        if let Some((_, words)) = line.heading() {
+            group = format!("{}: ", words.trim_end_matches(':'));
+        } else if let Some(bullet) = line.bullet() {
             length = item_length(rest);
             let item = one_line(&prose(&rest[..length]));
-            items.push(item.trim_start_matches(bullet.marker).trim().to_owned());
+            items.push(group.clone() + item.trim_start_matches(bullet.marker).trim());
         }
         rest = &rest[length..];
     }
@@ -269,11 +272,15 @@ mod tests {
     #[test]
     fn unreleased_items_are_those_above_the_first_release() {
         for text in [
-            "# Log\n## [Unreleased]\n### Added\n- Pumps, which\n  hum\n### Fixed\n* Leaks\n## 1.0.0\n- Rows",
+            "# Log\n## [Unreleased]\n- Pumps, which\n  hum\n* Leaks\n## 1.0.0\n- Rows",
             "Version 1.1\n-----------\n\nUnreleased\n\n-   Pumps, which\n    hum\n-   Leaks\n\nVersion 1.0\n-----------\n\n- Rows",
         ] {
             assert_eq!(unreleased(text), ["Pumps, which hum", "Leaks"]);
         }
+        assert_eq!(
+            unreleased("## Unreleased\n### Removed\n- Pumps"),
+            ["Removed: Pumps"]
+        );
         assert!(unreleased("## 1.0.0\n- Rows\n## Upcoming\n- Pumps").is_empty());
     }
 

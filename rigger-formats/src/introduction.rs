@@ -94,6 +94,24 @@ fn without_tags(html: &str) -> String {
     texts.collect()
 }
 
+fn html_blocks(html: &str) -> Vec<Block> {
+    let pieces = html
+        .split_inclusive("</p>")
+        .flat_map(|it| it.split_inclusive("</div>"));
+    let pieces = pieces
+        .flat_map(|it| it.split_inclusive("</h1>"))
+        .flat_map(|it| it.split_inclusive("</h2>"));
+    let block = |piece: &str| {
+        let text = one_line(&without_tags(piece));
+        Block {
+            is_heading: piece.contains("<h1") || piece.contains("<h2"),
+            unlinked: if piece.contains("<a ") { 0 } else { text.len() },
+            text,
+        }
+    };
+    pieces.map(block).collect()
+}
+
 /// The headings and paragraphs, without pictures, code and markup.
 fn blocks(text: &str) -> Vec<Block> {
     let mut blocks = Vec::new();
@@ -112,13 +130,7 @@ fn blocks(text: &str) -> Vec<Block> {
             Event::Start(Tag::HtmlBlock)
                 if !text[span.clone()].trim_start().starts_with("<!--") =>
             {
-                block.text = without_tags(&text[span.clone()]);
-                block.is_heading = text[span.clone()].contains("<h1");
-                block.unlinked = if text[span].contains("<a ") {
-                    0
-                } else {
-                    block.text.len()
-                };
+                blocks.extend(html_blocks(&text[span]));
             }
             Event::Text(words) | Event::Code(words) if hidden == 0 => {
                 block.text += &words;
@@ -220,6 +232,10 @@ mod tests {
             (
                 "# Deprecated\n\nUse the grove instead.",
                 "Deprecated: Use the grove instead.",
+            ),
+            (
+                "<h1>Orchard</h1>\n<p><b>Deprecated: use grove</b></p>",
+                "Deprecated: use grove",
             ),
             ("> **⚠️ DEPRECATED** Use grove.", "⚠️ DEPRECATED Use grove."),
             (

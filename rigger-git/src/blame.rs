@@ -1,6 +1,7 @@
 //! Which commit wrote each line, as `git blame` finds it, and which wrote the lines before those.
 
 use crate::packs::FOR_A_FILE;
+use rigger_core::{message, subject};
 use std::collections::BTreeMap;
 use std::time::Instant;
 
@@ -125,8 +126,19 @@ pub(crate) fn tree_of(repository: &gix::Repository, commit: ObjectId) -> Result<
 
 /// A line without what a formatter changes.
 fn unformatted(line: &[u8]) -> impl Iterator<Item = u8> {
-    let is_kept = |byte: &u8| !byte.is_ascii_whitespace() && !b"\"',;".contains(byte);
-    line.iter().copied().filter(is_kept)
+    let line = line.trim_end_with(|c| c.is_whitespace() || c == ',' || c == ';');
+    let bytes = line.iter().filter(|byte| !byte.is_ascii_whitespace());
+    bytes.map(|byte| if *byte == b'\'' { b'"' } else { *byte })
+}
+
+fn indentation(line: &[u8]) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}
+
+fn has_meaningful_indentation(path: &[u8]) -> bool {
+    [".py", ".pyi", ".yml", ".yaml", ".hs", ".nim"]
+        .iter()
+        .any(|it| path.ends_with_str(it))
 }
 
 impl Blame<'_> {
@@ -201,7 +213,13 @@ impl Blame<'_> {
                 }
             }
             if is_plain && !written.is_empty() {
-                passed.extend(self.look_behind(own, written, &old_text, &text));
+                passed.extend(self.look_behind(
+                    own,
+                    &commit.message.to_str_lossy(),
+                    written,
+                    &old_text,
+                    &text,
+                ));
             } else {
                 lines.extend(written.into_iter().map(|(line, _)| line));
             }
@@ -227,6 +245,7 @@ impl Blame<'_> {
     fn look_behind(
         &mut self,
         own: &Version,
+        message: &str,
         written: Vec<(Traced, Hunk)>,
         old: &[u8],
         new: &[u8],
@@ -234,6 +253,10 @@ impl Blame<'_> {
         let old: Vec<&[u8]> = old.lines().collect();
         let new: Vec<&[u8]> = new.lines().collect();
         let is_listed = self.search.formatting.contains(&own.commit.to_string());
+        // Where its author says that it mends something, even a space may be the fix.
+        let is_fix = subject::is_fix(message);
+        let minds_indentation = has_meaningful_indentation(&own.file.path)
+            && !subject::is_tidying(message::split(message).0);
         let mut replaced = Vec::new();
         for (line, hunk) in written {
             let own_text = new.get(line.at).copied().unwrap_or_default();
@@ -248,7 +271,11 @@ impl Blame<'_> {
             let twin = near
                 .filter(is_same)
                 .min_by_key(|at| at.abs_diff(in_proportion));
-            let is_formatting = !hunk.old.is_empty() && (is_listed || twin.is_some());
+            let means_the_same = |at: usize| {
+                !is_fix && !(minds_indentation && indentation(old[at]) != indentation(own_text))
+            };
+            let is_formatting =
+                !hunk.old.is_empty() && (is_listed || twin.is_some_and(means_the_same));
             self.note(own, line, is_formatting);
 
             let rewrites = line.rewrites + usize::from(!is_formatting);

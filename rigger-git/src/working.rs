@@ -35,8 +35,8 @@ impl Edits {
         }
     }
 
-    /// The commit's lines that were changed or taken out, without those that hold only brackets.
-    pub fn removed(&self) -> Vec<usize> {
+    /// The commit's lines that were changed or taken out, without those that hold only brackets. `is_wanted` is given the lines that took their place.
+    pub fn removed(&self, is_wanted: impl Fn(&std::ops::Range<usize>) -> bool) -> Vec<usize> {
         let lines: Vec<&[u8]> = self.committed.lines().collect();
         let is_worded = |at: &usize| {
             lines
@@ -45,6 +45,7 @@ impl Edits {
         };
         self.hunks
             .iter()
+            .filter(|hunk| is_wanted(&hunk.new))
             .flat_map(|hunk| hunk.old.clone())
             .filter(is_worded)
             .collect()

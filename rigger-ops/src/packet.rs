@@ -99,5 +99,11 @@ pub(crate) fn build(
     record.passages = passages;
     record.state.commits_read_so_far = read_so_far;
     history::introduce(place, &mut record);
+    if history::quotations(&mut record).next().is_some() {
+        let scrubs = cx.read(|reader| Ok(reader.scrubs(place.id())?))?;
+        for text in history::quotations(&mut record) {
+            scrubs.apply(text);
+        }
+    }
     Ok(Packet::build(&record, &budget)?)
 }

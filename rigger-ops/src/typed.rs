@@ -68,14 +68,15 @@ pub(crate) struct Spot {
 pub(crate) fn spot(cx: &Context, place: &Place, typed: &str) -> Result<Spot> {
     let typed = typed.trim();
     let is_numbered = |text: &str| text.starts_with(|c: char| c.is_ascii_digit() || c == '-');
-    let split = typed
+    let exists = |path: &str| cx.path(path).exists() || place.root.join(path).exists();
+    let splits = typed
         .match_indices(':')
         .map(|(at, _)| (&typed[..at], &typed[at + 1..]));
-    let is_whole_name = cx.path(typed).exists() || place.root.join(typed).exists();
-    let Some((path, numbers)) = split
+    // A name may have a colon of its own.
+    let split = splits
         .filter(|(_, rest)| is_numbered(rest))
-        .find(|_| !is_whole_name)
-    else {
+        .min_by_key(|(path, _)| !exists(path));
+    let Some((path, numbers)) = split.filter(|_| !exists(typed)) else {
         return Ok(Spot {
             path: pattern(cx, place, typed)?,
             lines: None,

@@ -12,7 +12,17 @@ pub fn changing(lineage: &Lineage, pattern: &str) -> Result<Vec<Serial>> {
     if !of_file.is_empty() {
         return Ok(of_file);
     }
-    Ok(lineage.changing_under(glob_stem(pattern), ties::coverage(pattern))?)
+    let covers = ties::coverage(pattern);
+    let mut commits = lineage.changing_under(glob_stem(pattern), &covers)?;
+    for rename in lineage
+        .history
+        .renames_into(lineage.project, glob_stem(pattern))?
+    {
+        if lineage.holds(rename.commit) && covers(&rename.new) && !covers(&rename.old) {
+            commits.extend(changing_file(lineage, &rename.new)?);
+        }
+    }
+    Ok(lineage.newest_first(commits))
 }
 
 pub fn changing_file(lineage: &Lineage, path: &str) -> Result<Vec<Serial>> {
@@ -20,26 +30,33 @@ pub fn changing_file(lineage: &Lineage, path: &str) -> Result<Vec<Serial>> {
     let mut name = path.to_owned();
     let mut until = (i64::MAX, 0);
     loop {
-        let renames = lineage.history.renames_to(lineage.project, &name)?;
-        let arrival = renames
-            .into_iter()
-            .filter(|it| lineage.holds(it.commit) && lineage.order(it.commit) < until)
-            .max_by_key(|it| lineage.order(it.commit));
-        // Before it arrived, and after it left, the name was another file's.
-        let from = arrival
-            .as_ref()
-            .map_or((i64::MIN, 0), |it| lineage.order(it.commit));
-        let all = lineage.changing(&name)?.into_iter();
-        let is_within = |it: &Serial| {
-            let is_clear = (from.0 + 1..until.0).contains(&lineage.node(*it).seconds());
-            is_clear || (from..until).contains(&lineage.order(*it))
+        let is_before = |serial: &Serial| {
+            lineage.node(*serial).seconds() < until.0 || lineage.order(*serial) < until
         };
-        commits.extend(all.filter(is_within));
-        let Some(arrival) = arrival else {
+        let mut own = lineage.changing(&name)?;
+        own.retain(is_before);
+        let arrivals = lineage.history.renames_to(lineage.project, &name)?;
+        let departures = lineage.history.renames_from(lineage.project, &name)?;
+        // Before it arrived, or another file left, the name was not its own.
+        let mut former = None;
+        for (place, serial) in own.into_iter().enumerate() {
+            let has_left = departures
+                .iter()
+                .any(|it| it.commit == serial && it.old == name);
+            former = arrivals.iter().find(|it| it.commit == serial);
+            if has_left && former.is_none() && (place > 0 || !commits.is_empty()) {
+                break;
+            }
+            commits.push(serial);
+            if former.is_some() {
+                break;
+            }
+        }
+        let Some(arrival) = former else {
             return Ok(commits);
         };
-        name = arrival.old;
-        until = from;
+        until = lineage.order(arrival.commit);
+        name = arrival.old.clone();
     }
 }
 

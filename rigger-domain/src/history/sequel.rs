@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use rigger_core::Logged;
 use rigger_core::message::{self, Reverted};
-use rigger_store::history::{Lineage, Serial};
+use rigger_store::history::{Lineage, Node, Serial};
 
 use crate::Result;
 
 /// A revert of a revert of a revert is as far as anybody goes.
 const MOST_TURNS: usize = 6;
 const MOST_CITING: usize = 20;
-/// The reverts that may have taken back one of the commits in Recent.
-const NEWEST_REVERTS: usize = 15;
+/// Recent looks no further back.
+const NEWEST: usize = 200;
 
 fn reverts(later: &Logged, commit: &Logged) -> bool {
     match message::reverted(&later.message) {
@@ -44,7 +44,41 @@ fn standing_revert(lineage: &Lineage, commit: &Logged, turns: usize) -> Result<O
             return Ok(Some(later));
         }
     }
+    for later in merge_reverts(lineage, commit)?
+        .into_iter()
+        .filter(|_| turns > 0)
+    {
+        if standing_revert(lineage, &later, turns - 1)?.is_none() {
+            return Ok(Some(later));
+        }
+    }
     Ok(None)
+}
+
+/// The reverts of a merge that brought `commit` in. They change the files that it did.
+fn merge_reverts(lineage: &Lineage, commit: &Logged) -> Result<Vec<Logged>> {
+    let (Some(file), Some(own)) = (commit.files.first(), lineage.serial(&commit.hash)?) else {
+        return Ok(Vec::new());
+    };
+    let is_later_revert = |node: Node| node.is_revert() && node.seconds() >= commit.at.as_second();
+    let mut found = Vec::new();
+    for revert in commits(
+        lineage,
+        lineage
+            .changing_where(&file.path, is_later_revert)?
+            .into_iter()
+            .rev(),
+    )? {
+        if let Some(Reverted::Hashes(hashes)) = message::reverted(&revert.message)
+            && let Some(hash) = hashes.first()
+            && lineage.serial(hash)?.is_some_and(|merge| {
+                lineage.node(merge).is_merge() && lineage.is_merged_by(own, merge)
+            })
+        {
+            found.push(revert);
+        }
+    }
+    Ok(found)
 }
 
 /// The commits that cite `commit` and do not revert it, newest first.
@@ -52,7 +86,13 @@ pub fn follow_ups(lineage: &Lineage, commit: &Logged) -> Result<Vec<Logged>> {
     let mut later = commits(lineage, lineage.citing(&commit.hash)?)?;
     let cites =
         |later: &Logged| message::cited(&later.message).any(|it| commit.hash.starts_with(it));
-    later.retain(|later| cites(later) && !reverts(later, commit));
+    // The revert of a merge names its first parent, and has nothing to do with that.
+    let is_mainline_of = |later: &Logged| {
+        later
+            .message
+            .contains(&format!("changes made to {}", commit.hash))
+    };
+    later.retain(|later| cites(later) && !reverts(later, commit) && !is_mainline_of(later));
     Ok(later)
 }
 
@@ -80,18 +120,19 @@ pub fn taken_back_by(lineage: &Lineage, revert: &Logged) -> Result<Vec<Logged>> 
     Ok(earlier)
 }
 
-/// The hashes of the commits that the newest reverts took back, and that are still out.
+/// The hashes of those of the newest commits that are reverted.
 pub fn lately_reverted(lineage: &Lineage) -> Result<Vec<String>> {
-    let all = lineage.all().filter(|(_, node)| node.is_revert());
-    let mut serials: Vec<Serial> = all.map(|(serial, _)| serial).collect();
-    serials.sort_by_key(|serial| Reverse(lineage.node(*serial).seconds()));
-    serials.truncate(NEWEST_REVERTS);
+    let mut newest: Vec<Serial> = lineage.all().map(|(serial, _)| serial).collect();
+    if newest.len() > NEWEST {
+        newest.select_nth_unstable_by_key(NEWEST, |it| Reverse(lineage.node(*it).seconds()));
+        newest.truncate(NEWEST);
+    }
     let mut hashes = Vec::new();
-    for revert in commits(lineage, serials)? {
-        for commit in taken_back_by(lineage, &revert)? {
-            if reverted_by(lineage, &commit)?.is_some() {
-                hashes.push(commit.hash);
-            }
+    let newest = lineage.newest_first(newest).into_iter();
+    for serial in newest.skip_while(|it| !lineage.node(*it).is_revert()) {
+        let commit = lineage.commit(serial)?;
+        if reverted_by(lineage, &commit)?.is_some() {
+            hashes.push(commit.hash);
         }
     }
     Ok(hashes)

@@ -206,6 +206,7 @@ pub(super) struct Revise {
     id: Id,
     action: ReviseAction,
     text: Option<String>,
+    files: Option<Vec<String>>,
 }
 
 impl Arguments for Revise {
@@ -213,8 +214,8 @@ impl Arguments for Revise {
         let project = named(&self.project);
         let revision = match self.action {
             ReviseAction::Amend => Revision::Amend {
-                text: Some(self.text.unwrap_or_default()),
-                files: Vec::new(),
+                text: self.text.or_else(|| self.files.is_none().then(String::new)),
+                files: self.files.unwrap_or_default(),
             },
             ReviseAction::Retract => Revision::Retract { why: self.text },
             ReviseAction::Pin => Revision::Pin,

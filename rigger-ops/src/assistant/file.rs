@@ -1,6 +1,7 @@
 //! What an assistant is told when it reads or edits a file.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rigger_assistants::protocol::Input;
@@ -29,6 +30,7 @@ fn undone_fixes(
     place: &Place,
     lineage: &Lineage,
     path: &str,
+    written: &[&str],
     deadline: Instant,
 ) -> Result<Vec<Serial>> {
     let mut fixes = files::changing_file(lineage, path)?;
@@ -43,7 +45,18 @@ fn undone_fixes(
     {
         lines.deadline = Some(deadline);
         lines.since = since;
-        for blamed in lines.blame(&file.path, &edits.removed(), 0)? {
+        // Where the tool says what it wrote, the file's other changes are not this edit's.
+        let places: Vec<_> = written
+            .iter()
+            .flat_map(|text| file.places_of(text))
+            .collect();
+        let is_this_edit = |new: &Range<usize>| {
+            places.is_empty()
+                || places
+                    .iter()
+                    .any(|it| it.start <= new.end && new.start <= it.end)
+        };
+        for blamed in lines.blame(&file.path, &edits.removed(is_this_edit), 0)? {
             if !blamed.is_formatting {
                 authors.extend(lineage.serial(&blamed.commit)?);
             }
@@ -53,14 +66,14 @@ fn undone_fixes(
     Ok(fixes)
 }
 
-fn fixes(cx: &Context, place: &Place, paths: &[String]) -> Result<Vec<Relevant>> {
+fn fixes(cx: &Context, place: &Place, paths: &[String], input: &Input) -> Result<Vec<Relevant>> {
     let mut fixes = Vec::new();
     let Some(lineage) = history::lineage(cx, place, Haste::Hook)? else {
         return Ok(fixes);
     };
     let deadline = Instant::now() + TIME_FOR_LINES;
     for path in paths {
-        for serial in undone_fixes(place, &lineage, path, deadline)? {
+        for serial in undone_fixes(place, &lineage, path, &input.written(), deadline)? {
             fixes.extend(cx.read(|reader| Ok(Relevant::commit(reader, place, &lineage, serial)?))?);
         }
     }
@@ -151,7 +164,7 @@ pub(super) fn warn(cx: &Context, mut place: Place, input: &Input) -> Result<Opti
     sync::catch_up(cx, &mut place);
     let fixes = history::or_without(cx, || {
         if input.is_edit() {
-            return fixes(cx, &place, &paths);
+            return fixes(cx, &place, &paths, input);
         }
         history::refresh(cx, &place, Haste::Hook).map(|_| Vec::new())
     });

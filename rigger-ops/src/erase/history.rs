@@ -41,7 +41,7 @@ impl InHistory {
             }
         };
         let lock = history::lock(cx, place, Haste::None)?;
-        let holders = history::or_without(cx, || {
+        let mut holders = history::or_without(cx, || {
             let mut holders = Holders::default();
             if let Some(index) = cx.history_if_any()?.filter(|_| !needle.forms().is_empty()) {
                 index.sections_holding(place.project.uid, &needle, &mut holders)?;
@@ -51,6 +51,12 @@ impl InHistory {
             }
             Ok(holders)
         });
+        let mut introduced = rigger_packet::Record::default();
+        history::introduce(place, &mut introduced);
+        holders.take(
+            &needle,
+            history::quotations(&mut introduced).map(|text| &*text),
+        );
         let has_erased_commit = traces
             .events
             .iter()
@@ -90,14 +96,14 @@ impl InHistory {
     /// Empties the project's index, which is then read again without what was erased.
     pub fn erase(&self, cleaner: &Cleaner) -> Result<()> {
         let Cleaner { cx, place, .. } = *cleaner;
-        let Some(index) = cx.history_if_any()? else {
-            return Ok(());
-        };
         if !self.holders.texts.is_empty() {
             cx.write(|writer| {
                 Ok(writer.erase_from_git(place.id(), &self.needle, &self.holders.texts)?)
             })?;
         }
+        let Some(index) = cx.history_if_any()? else {
+            return Ok(());
+        };
         if self.holders.commits.is_empty() && !self.has_erased_commit {
             return Ok(index.purge_sections(place.project.uid)?);
         }

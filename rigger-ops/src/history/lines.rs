@@ -57,6 +57,20 @@ impl WorkingFile {
         Ok(lines.start..lines.end.min(length))
     }
 
+    /// The lines of each place that holds `text`.
+    pub fn places_of(&self, text: &str) -> Vec<Range<usize>> {
+        let whole = String::from_utf8_lossy(&self.bytes).replace("\r\n", "\n");
+        let text = text.replace("\r\n", "\n");
+        let mut line = 0;
+        let mut counted = 0;
+        let place = |(at, _)| {
+            line += whole[counted..at].matches('\n').count();
+            counted = at;
+            line..line + text.lines().count()
+        };
+        whole.match_indices(&text).map(place).collect()
+    }
+
     pub fn is_worded(&self, line: usize) -> bool {
         self.lines()
             .nth(line)

@@ -8,6 +8,6 @@ mod shelving;
 
 pub(crate) use background::{finish, finish_all};
 pub(crate) use lines::{Lines, WorkingFile};
-pub(crate) use overview::introduce;
+pub(crate) use overview::{introduce, quotations};
 pub(crate) use reading::{Haste, keep_up, lineage, lock, or_without, refresh};
 pub(crate) use shelving::{is_current, shelve};

@@ -152,3 +152,13 @@ pub(crate) fn introduce(place: &Place, record: &mut Record) {
     let is_new = record.state.tasks_open == 0 && record.events.iter().all(|event| event.from_git);
     record.state.readable = top.readable(changelog.map(|(name, _)| name), is_new);
 }
+
+/// Each text that [`introduce`] took from a file.
+pub(crate) fn quotations(record: &mut Record) -> impl Iterator<Item = &mut String> {
+    let state = &mut record.state;
+    state
+        .about
+        .iter_mut()
+        .chain(&mut state.warning)
+        .chain(&mut record.unreleased)
+}

@@ -62,6 +62,8 @@ pub struct Chapter {
     pub lines: Vec<LineRange>,
     /// Whether it changed only their layout.
     pub formatting: bool,
+    /// Whether a shallow clone ends at it, so that it stands for all that came before.
+    pub ends_the_clone: bool,
     pub reverts: Vec<Mention>,
     pub reverted_by: Option<Mention>,
     /// The later commits that cite it.
@@ -197,6 +199,10 @@ impl Teller<'_> {
             commit: self.mention(&commit),
             id: making::event_of(reader, place, &commit)?.map(|event| event.id),
             formatting: !part.lines.is_empty() && !part.has_written,
+            ends_the_clone: place
+                .known_worktree(reader)?
+                .and_then(|it| it.boundary)
+                .is_some_and(|it| it.contains(&commit.hash)),
             lines: ranges(part.lines),
             reverts: mentions(sequel::taken_back_by(lineage, &commit)?),
             reverted_by: sequel::reverted_by(lineage, &commit)?.map(|it| self.mention(&it)),

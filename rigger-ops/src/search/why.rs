@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use rigger_core::text::one_line;
-use rigger_core::{Commit, Date, Timestamp, Version, VersionStatus, Week};
+use rigger_core::{Commit, Date, Number, ReleaseTag, Timestamp, Version, VersionStatus, Week};
 use rigger_domain::{story, versions};
 use rigger_git::Repository;
 use schemars::JsonSchema;
@@ -52,23 +52,22 @@ impl Milestone {
 /// Whether `why NAME` asks about a version. A file or folder of that name goes first only if there is
 /// no such version.
 pub fn names_a_version(cx: &Context, project: Option<&str>, name: &str) -> Result<bool> {
-    let Ok(number) = name.parse() else {
+    if name.parse::<Number>().is_err() && !ReleaseTag::looks_like_one(name) {
         return Ok(false);
-    };
-    let place = cx.place_or_record(project)?;
-    let is_a_path =
-        typed::pattern(cx, &place, name).is_ok_and(|path| !cx.lacks_file(&place, &path));
-    Ok(!is_a_path
-        || cx
-            .read(|reader| Ok(reader.version(place.id(), number)?))?
-            .is_some())
+    }
+    let mut place = cx.place_or_record(project)?;
+    if !typed::pattern(cx, &place, name).is_ok_and(|path| !cx.lacks_file(&place, &path)) {
+        return Ok(true);
+    }
+    sync::catch_up(cx, &mut place);
+    cx.read(|reader| Ok(story::version_named(reader, &place, name).is_ok()))
 }
 
 pub fn why(cx: &Context, project: Option<&str>, name: &str) -> Result<Story> {
     let mut place = cx.place(project)?;
     sync::catch_up(cx, &mut place);
     let (version, earlier) = cx.read(|reader| {
-        let version = versions::named(reader, &place, name)?;
+        let version = story::version_named(reader, &place, name)?;
         let earlier = story::releases_before(reader, &version)?;
         Ok((version, earlier))
     })?;

@@ -9,7 +9,7 @@ use rigger_git::{Repository, Stretch};
 use rigger_store::{Lane, Order, Reader};
 use serde::{Deserialize, Serialize};
 
-use crate::{Context, Mode, Place, Result, sharing};
+use crate::{Context, Error, Mode, Place, Result, sharing};
 
 /// The tips of branches that were read and then left, so that a later rebase or deletion of them is
 /// noticed.
@@ -117,7 +117,15 @@ pub(super) fn read(
     if has_collected_tips {
         lost.extend(cx.read(|reader| collected(reader, repository, place))?);
     }
-    let has_turned = !lost.is_empty() || gained.iter().any(|commit| commit.is_revert);
+    let has_only_grown = |old: &str| {
+        Ok::<_, Error>(
+            backlog.is_none()
+                && repository.is_ancestor(old, head)
+                && repository.count(head, &[old])? == gained.len(),
+        )
+    };
+    let has_turned = gained.iter().any(|commit| commit.is_revert)
+        || !old.head.as_deref().map_or(Ok(false), has_only_grown)?;
     let is_shared = !lost.is_empty() && cx.read(|reader| sharing::is_shared_in(reader, place))?;
     let is_in_head = &|hash: &str| repository.is_ancestor(hash, head);
     let ledger = Ledger {
@@ -126,6 +134,7 @@ pub(super) fn read(
         is_in_head,
         has_commits,
         is_shared,
+        scrubs: cx.read(|reader| Ok(reader.scrubs(place.id())?))?,
     };
     let recorded = record(cx, &ledger, gained)?;
     cx.apply("recording commits", Mode::Apply, lost, |writer, commit| {

@@ -65,6 +65,17 @@ fn labelled(label: &str, items: impl ExactSizeIterator<Item = String>) -> Vec<St
 
 fn chapter(chapter: &Chapter) -> String {
     let mut details = Vec::new();
+    if chapter.ends_the_clone {
+        let lines = if chapter.lines.is_empty() {
+            "the file".to_owned()
+        } else {
+            lines(&chapter.lines)
+        };
+        return format!(
+            "{}\n    this shallow clone ends here, so {lines} may be older; `git fetch --unshallow` gets the rest",
+            mention(&chapter.commit)
+        );
+    }
     if !chapter.lines.is_empty() {
         let how = if chapter.formatting {
             "only formatted"

@@ -7,6 +7,7 @@ use crate::commit_source;
 use crate::events::tombstone_names;
 use rigger_core::Commit;
 use rigger_core::Event;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
@@ -19,28 +20,52 @@ use crate::{Reader, Result, Writer, commit_uid, derived_uid};
 
 const SETTING: &str = "erased from git";
 
-type Spans = BTreeMap<Uid, Vec<Range<usize>>>;
+/// Where erased strings stand in git's lines and texts, by the hashes of those.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Scrubs(BTreeMap<Uid, Vec<Range<usize>>>);
 
-#[derive(Default)]
+fn digest(text: &str) -> Uid {
+    derived_uid(&["git text", text.trim_end()])
+}
+
+impl Scrubs {
+    pub fn apply(&self, text: &mut String) {
+        if self.0.is_empty() {
+            return;
+        }
+        *text = self
+            .scrubbed(text)
+            .split_inclusive('\n')
+            .map(|line| self.scrubbed(line))
+            .collect();
+    }
+
+    fn scrubbed(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        // A text that was erased from twice has an entry for each of its forms.
+        for _ in 0..self.0.len() {
+            let fit =
+                |spans: &&Vec<Range<usize>>| spans.iter().all(|it| text.get(it.clone()).is_some());
+            let Some(spans) = self.0.get(&digest(&text)).filter(fit) else {
+                break;
+            };
+            text = splice::apply(&text, &splice::forgetting(spans.iter().cloned()));
+        }
+        text
+    }
+}
+
 pub struct Cleaning {
     filter: Filter,
-    spans: Spans,
+    scrubs: Scrubs,
     tombstones: HashSet<Uid>,
 }
 
 impl Cleaning {
     pub(super) fn text(&self, text: &mut String) {
         self.filter.apply(text);
-        // A text that was erased from twice has an entry for each of its forms.
-        for _ in 0..self.spans.len() {
-            let spans = self.spans.get(&derived_uid(&[text]));
-            let Some(spans) =
-                spans.filter(|all| all.iter().all(|span| text.get(span.clone()).is_some()))
-            else {
-                break;
-            };
-            *text = splice::apply(text, &splice::forgetting(spans.iter().cloned()));
-        }
+        self.scrubs.apply(text);
     }
 
     /// Whether its event was erased, in this form or in one from before a rebase.
@@ -72,7 +97,7 @@ impl Cleaning {
             }
         }
         self.text(&mut commit.message);
-        if !self.spans.is_empty() {
+        if !self.scrubs.0.is_empty() {
             self.text(&mut commit.author);
             for file in &mut commit.files {
                 self.text(&mut file.path);
@@ -85,10 +110,14 @@ impl Cleaning {
 }
 
 impl Reader<'_> {
+    pub fn scrubs(&self, project: ProjectId) -> Result<Scrubs> {
+        self.setting(project, SETTING)
+    }
+
     pub fn cleaning(&self, project: ProjectId) -> Result<Cleaning> {
         Ok(Cleaning {
             filter: Filter::default(),
-            spans: self.setting(project, SETTING)?,
+            scrubs: self.scrubs(project)?,
             tombstones: self
                 .tombstones(project)?
                 .iter()
@@ -106,11 +135,23 @@ impl Writer<'_> {
         needle: &Needle,
         texts: &[String],
     ) -> Result<()> {
-        let mut spans: Spans = self.setting(project, SETTING)?;
+        let mut scrubs = self.scrubs(project)?;
         for text in texts {
-            let found = needle.replacements(text).into_iter().map(|it| it.span);
-            spans.insert(derived_uid(&[text]), found.collect());
+            // By line where that is enough, so that it still holds when other lines are edited.
+            let by_line: String = text
+                .split_inclusive('\n')
+                .map(|line| needle.erased_from(line))
+                .collect();
+            let parts = if by_line == needle.erased_from(text) {
+                text.lines().collect()
+            } else {
+                vec![text.as_str()]
+            };
+            for part in parts.into_iter().filter(|part| needle.is_in(part)) {
+                let found = needle.replacements(part).into_iter().map(|it| it.span);
+                scrubs.0.insert(digest(part), found.collect());
+            }
         }
-        self.set_setting(project, SETTING, &spans)
+        self.set_setting(project, SETTING, &scrubs)
     }
 }

@@ -21,7 +21,11 @@ pub struct Holders {
 
 impl Holders {
     /// Keeps those of `texts` that hold it, and says whether any did.
-    fn take<'a>(&mut self, needle: &Needle, texts: impl IntoIterator<Item = &'a String>) -> bool {
+    pub fn take<'a>(
+        &mut self,
+        needle: &Needle,
+        texts: impl IntoIterator<Item = &'a String>,
+    ) -> bool {
         let before = self.texts.len();
         self.texts
             .extend(texts.into_iter().filter(|text| needle.is_in(text)).cloned());
@@ -66,8 +70,9 @@ impl History {
                     .into_iter()
                     .chain(paths_of(&commit));
                 if holders.take(needle, texts) {
-                    // `why VERSION` reads this line of it straight from git.
+                    // The record takes these forms of it straight from git, also after a rebase.
                     holders.take(needle, &rigger_core::subject::change(&commit.message));
+                    holders.take(needle, [&commit.subject()]);
                     holders.commits.push(commit.hash);
                 }
             }

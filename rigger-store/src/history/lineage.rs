@@ -138,8 +138,12 @@ impl Lineage<'_> {
         Ok(postings)
     }
 
-    fn newest_first(&self, postings: Vec<Posting>) -> Vec<Serial> {
-        let mut serials: Vec<Serial> = postings.into_iter().map(Posting::serial).collect();
+    fn in_order(&self, postings: Vec<Posting>) -> Vec<Serial> {
+        self.newest_first(postings.into_iter().map(Posting::serial).collect())
+    }
+
+    /// Each once.
+    pub fn newest_first(&self, mut serials: Vec<Serial>) -> Vec<Serial> {
         serials.retain(|serial| self.holds(*serial));
         serials.sort_unstable_by_key(|serial| Reverse((self.node(*serial).seconds(), *serial)));
         let same_second =
@@ -174,7 +178,18 @@ impl Lineage<'_> {
 
     /// The commits that changed the file at `path`, newest first and without merges.
     pub fn changing(&self, path: &str) -> Result<Vec<Serial>> {
-        Ok(self.newest_first(self.postings(Kind::Path, path)?))
+        Ok(self.in_order(self.postings(Kind::Path, path)?))
+    }
+
+    /// Those of them that are wanted.
+    pub fn changing_where(
+        &self,
+        path: &str,
+        is_wanted: impl Fn(Node) -> bool,
+    ) -> Result<Vec<Serial>> {
+        let mut postings = self.postings(Kind::Path, path)?;
+        postings.retain(|posting| is_wanted(self.node(posting.serial())));
+        Ok(self.in_order(postings))
     }
 
     /// The same for the paths that start with `prefix` and are wanted.
@@ -183,7 +198,7 @@ impl Lineage<'_> {
         prefix: &str,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<Vec<Serial>> {
-        Ok(self.newest_first(self.history.postings_under(
+        Ok(self.in_order(self.history.postings_under(
             &self.corpus,
             Kind::Path,
             prefix,
@@ -213,14 +228,40 @@ impl Lineage<'_> {
         serial
     }
 
+    /// Whether `commit` came in with `merge`.
+    pub fn is_merged_by(&self, commit: Serial, merge: Serial) -> bool {
+        let mut parents = self
+            .node(merge)
+            .parents()
+            .map(|parent| self.leads_to(parent, commit));
+        parents.next() == Some(false) && parents.next() == Some(true)
+    }
+
+    fn leads_to(&self, from: Serial, ancestor: Serial) -> bool {
+        // Clocks differ, but seldom by more than this.
+        let earliest = self.node(ancestor).seconds() - 86_400;
+        let mut seen = HashSet::default();
+        let mut reached = vec![from];
+        while let Some(serial) = reached.pop() {
+            if serial == ancestor {
+                return true;
+            }
+            if self.holds(serial) && self.node(serial).seconds() >= earliest && seen.insert(serial)
+            {
+                reached.extend(self.node(serial).parents());
+            }
+        }
+        false
+    }
+
     /// The commits whose messages may cite `hash`, newest first.
     pub fn citing(&self, hash: &str) -> Result<Vec<Serial>> {
         let start = hash.get(..SHORTEST_HASH).unwrap_or(hash);
-        Ok(self.newest_first(self.postings(Kind::Cited, start)?))
+        Ok(self.in_order(self.postings(Kind::Cited, start)?))
     }
 
     /// The commits that revert one with this subject and name no hash, newest first.
     pub fn reverting_subject(&self, subject: &str) -> Result<Vec<Serial>> {
-        Ok(self.newest_first(self.postings(Kind::Reverted, subject)?))
+        Ok(self.in_order(self.postings(Kind::Reverted, subject)?))
     }
 }

@@ -17,7 +17,7 @@ mod renames;
 mod sections;
 mod terms;
 
-pub use cleaning::Cleaning;
+pub use cleaning::{Cleaning, Scrubs};
 pub use corpus::Serial;
 pub use erase::Holders;
 pub use file::History;

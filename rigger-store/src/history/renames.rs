@@ -39,6 +39,11 @@ impl History {
         self.renames(project, "new = ?3", path)
     }
 
+    /// The newest of those that gave a file a path which starts with `prefix`.
+    pub fn renames_into(&self, project: Uid, prefix: &str) -> Result<Vec<Rename>> {
+        self.renames(project, "new BETWEEN ?3 AND ?3 || char(1114111)", prefix)
+    }
+
     /// Those that took this path from a file, or took files out of this folder.
     pub fn renames_from(&self, project: Uid, path: &str) -> Result<Vec<Rename>> {
         let condition = "old BETWEEN ?3 AND ?3 || '0' AND (old = ?3 OR instr(old, ?3 || '/') = 1)";

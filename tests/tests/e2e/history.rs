@@ -239,6 +239,7 @@ fn an_edit_of_a_fixs_lines_is_told_once() {
     assert_eq!(edit("connect(size)", "dial(size)"), "");
     shell.edit("db.rs", "size = 4", "size = 5");
     assert_eq!(file_hook(&shell, json!({"file_path": "db.rs"})), "");
+    assert_eq!(edit("fn close", "fn shut"), "");
     let told = edit("size = 5", "size = 16");
     assert!(
         told.contains("fix: a smaller pool — Use four, because the server hangs"),
@@ -269,6 +270,86 @@ fn a_note_follows_its_file_and_can_be_moved() {
     assert_eq!(moved["event"]["body"], "Never share it.");
     assert!(shell.ok("why src/rows.rs").contains("Never share it."));
     assert!(!shell.ok("why db.rs").contains("Never share it."));
+}
+
+#[test]
+fn a_new_file_under_an_old_name_has_its_own_notes_and_commits() {
+    let shell = Shell::orchard();
+    shell.write("src/a", POOL);
+    commit(&shell, "feat: the first");
+    shell.ok("note 'On the first.' --file src/a");
+    shell.git("mv src/a src/b");
+    commit(&shell, "feat: move it");
+    shell.write("src/a", "new\n");
+    commit(&shell, "feat: the second");
+    shell.ok("note 'On the second.' --file src/a");
+    let told = |path: &str| {
+        let story = shell.json(&format!("why {path}"));
+        [
+            column(&story["notes"], "body"),
+            column(&story["commits"], "subject"),
+        ]
+        .concat()
+    };
+    assert_eq!(told("src/a"), ["On the second.", "feat: the second"]);
+    assert_eq!(
+        told("src/b"),
+        ["On the first.", "feat: move it", "feat: the first"]
+    );
+    shell.git("mv src lib");
+    commit(&shell, "feat: move all");
+    assert_eq!(
+        shell.json("why lib")["commits"].as_array().unwrap().len(),
+        4
+    );
+}
+
+#[test]
+fn a_revert_counts_on_its_own_branch_and_for_all_that_a_merge_brought() {
+    let shell = Shell::orchard();
+    shell.commit("feat: a windmill");
+    shell.git("checkout -q -b side");
+    shell.git("revert --no-edit HEAD");
+    shell.commit("feat: a well");
+    assert!(shell.ok("context").contains("(reverted) feat: a windmill"));
+    shell.git("checkout -q -");
+    assert!(!shell.ok("context").contains("(reverted)"));
+    shell.git("merge -q --no-ff side -m Merge");
+    shell.git("revert -m1 --no-edit HEAD");
+    let packet = shell.ok("context");
+    assert!(
+        packet.contains("(reverted) feat: a well")
+            && !packet.contains("(reverted) feat: a windmill"),
+        "{packet}"
+    );
+}
+
+#[test]
+fn a_fix_of_one_sign_or_one_space_is_no_formatting() {
+    let shell = Shell::orchard();
+    shell.write("a:1.py", "sep = ','\nif a:\n    b()\n    c()\n");
+    commit(&shell, "feat: rows");
+    shell.write("a:1.py", "sep = ';'\nif a:\n    b()\nc()\n");
+    commit(&shell, "Suit spreadsheets");
+    for line in [1, 4] {
+        assert_eq!(
+            shell.json(&format!("why a:1.py:{line}"))["commits"][0]["formatting"],
+            false
+        );
+    }
+}
+
+#[test]
+fn what_is_forgotten_stays_out_when_git_gives_it_again() {
+    let shell = Shell::orchard();
+    shell.write("README.md", "# Orchard\n\nA tool for Tamarisk.\n");
+    shell.write("CHANGELOG.md", "## Unreleased\n\n- Serve Tamarisk\n");
+    commit(&shell, "feat: serve Tamarisk");
+    shell.ok("forget --text Tamarisk --yes");
+    shell.write("README.md", shell.read("README.md") + "More.\n");
+    shell.git("commit -qa --amend --no-edit");
+    assert!(!shell.ok("context --about serve").contains("Tamarisk"));
+    assert!(shell.files_holding(&shell.data(), "amarisk").is_empty());
 }
 
 #[test]
@@ -448,6 +529,7 @@ fn a_shallow_clone_is_read_again_when_it_is_deepened() {
         shell.json("why db.rs:2")["commits"][0]["subject"],
         "refactor: name it for the database"
     );
+    assert!(shell.ok("why db.rs:2").contains("line 2 may be older"));
     shell.git("fetch -q --unshallow");
     assert_eq!(
         shell.json("why db.rs:2")["commits"][0]["subject"],
@@ -466,8 +548,11 @@ fn a_release_has_the_commits_that_its_tag_has() {
     shell.git("tag v1.0.0.1");
     shell.git("checkout -q -");
     commit(&shell, "feat: timers");
-    shell.git("tag v2.1.0");
-    for (version, subject) in [("v1.0.0.1", "fix: backport"), ("v2.1.0", "feat: timers")] {
+    shell.git("tag orchard-2_1_0");
+    for (version, subject) in [
+        ("v1.0.0.1", "fix: backport"),
+        ("orchard-2_1_0", "feat: timers"),
+    ] {
         assert_eq!(
             column(&shell.json(&format!("why {version}"))["events"], "body"),
             [subject]
