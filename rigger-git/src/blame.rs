@@ -272,7 +272,8 @@ impl Blame<'_> {
                 .filter(is_same)
                 .min_by_key(|at| at.abs_diff(in_proportion));
             let means_the_same = |at: usize| {
-                !is_fix && !(minds_indentation && indentation(old[at]) != indentation(own_text))
+                let has_moved = minds_indentation && indentation(old[at]) != indentation(own_text);
+                !is_fix && !has_moved
             };
             let is_formatting =
                 !hunk.old.is_empty() && (is_listed || twin.is_some_and(means_the_same));
