@@ -7,7 +7,6 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobMatcher};
-use jiff::SignedDuration;
 use rigger_core::{Event, Invalid, Kind, Timestamp, glob_stem};
 use rigger_store::Reader;
 
@@ -94,10 +93,8 @@ fn ties_of(caller: &dyn Caller, reader: &Reader, place: &Place, path: &str) -> R
             let is_there = || !caller.lacks_file(place, glob_stem(&pattern));
             if pattern == name && is_there() {
                 vacated = vacated_at(caller, place, &name, until);
-                let from = vacated.map_or(Timestamp::MIN, |at| {
-                    at.saturating_add(SignedDuration::from_secs(1))
-                        .unwrap_or(at)
-                });
+                // A note from the very second of the rename may be about either file, so both keep it.
+                let from = vacated.unwrap_or(Timestamp::MIN);
                 ties.push(Tie {
                     pattern,
                     period: from..=until,

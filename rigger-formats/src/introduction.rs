@@ -2,11 +2,10 @@
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 use rigger_core::summary::sentences;
-use rigger_core::text::{cut, one_line};
+use rigger_core::text::one_line;
 
 use crate::markdown::parser;
 
-const MOST_CHARS: usize = 200;
 /// A warning counts only among this many headings and paragraphs.
 const OPENING_BLOCKS: usize = 6;
 /// A block that opens with one of these is a warning.
@@ -69,7 +68,7 @@ pub fn description(name: &str, text: &str) -> Option<String> {
                 .find_map(in_table)?,
         )
     };
-    (!described.is_empty()).then(|| cut(&described, MOST_CHARS).into_owned())
+    (!described.is_empty()).then_some(described)
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -182,12 +181,12 @@ pub fn readme(text: &str) -> Readme {
         if warning.is_heading && blocks.get(at).is_some_and(Block::is_prose) {
             warning.text += &format!(": {}", blocks.remove(at).text);
         }
-        cut(&warning.text, MOST_CHARS).into_owned()
+        warning.text
     });
     let first = blocks.iter().find(|block| block.is_prose());
     let sentence = first.and_then(|block| sentences(&block.text).next());
     Readme {
-        description: sentence.map(|it| cut(it, MOST_CHARS).into_owned()),
+        description: sentence.map(str::to_owned),
         warning,
     }
 }

@@ -12,6 +12,7 @@ const SITTINGS: usize = 5;
 const SITTING_CHARS: usize = 80;
 /// In a folded list one long title must not take the place of all the others.
 const LONGEST_ITEM: usize = 160;
+const LONGEST_ABOUT: usize = 200;
 
 /// The start of `items` whose lines take at most `allowance` characters.
 fn within<T>(
@@ -53,12 +54,13 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
 
     let little = fold.sections.min(candidates.repository_allowance());
     let if_room = |line: Option<String>, room| within(line, room, String::clone).pop();
-    state.about = if_room(state.about, little);
+    let brief = |text: String| cut(&one_line(&text), LONGEST_ABOUT).into_owned();
+    state.about = if_room(state.about.map(brief), little);
     state.tag_hint = if_room(state.tag_hint, little);
     state.readable = if_room(state.readable, little);
     state.warning = state
         .warning
-        .map(|it| fold.line(&it, usize::MAX, String::new));
+        .map(|it| fold.line(&brief(it), usize::MAX, String::new));
     let items = record
         .unreleased
         .iter()

@@ -81,10 +81,7 @@ pub(super) fn state(
         idle_stage: outlook.idle().map(|version| version.label()),
         settled: answers::settled_for(caller, reader, place)?,
         tag_hint: releases::prefix_hint(&worktree),
-        about: project
-            .about
-            .as_deref()
-            .map(|it| cut(&one_line(it), 200).into_owned()),
+        about: project.about.clone(),
         ..packet::State::default()
     })
 }

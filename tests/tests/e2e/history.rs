@@ -466,6 +466,47 @@ fn forgetting_an_imported_event_reaches_its_document_in_the_index() {
 }
 
 #[test]
+fn no_part_of_a_secret_is_left_where_a_description_is_cut() {
+    let shell = Shell::orchard();
+    let key = ["ghp_", "Zq7Lm2Xv9Rt4Kw8Np3Bc6Hd1Fg5Js0Ya7Ue2"].concat();
+    let opening = "It waters rows, ".repeat(11);
+    shell.write("README.md", format!("{opening}with {key} at dawn."));
+    let packet = shell.ok("context");
+    assert!(
+        packet.contains("It waters rows") && !packet.contains("Zq7Lm"),
+        "{packet}"
+    );
+
+    shell.write(
+        "README.md",
+        format!("{opening}for the farm of Tamariskwood at dawn."),
+    );
+    shell.ok("forget --text Tamariskwood --yes");
+    assert!(!shell.ok("context").contains("Tamar"));
+}
+
+#[test]
+fn a_note_from_the_second_of_a_rename_is_hidden_from_neither_file() {
+    let shell = Shell::orchard();
+    shell.write("a", POOL);
+    commit(&shell, "feat: the first");
+    let moment = "2027-01-04T10:00:00Z";
+    let still = shell
+        .env("RIGGER_NOW", moment)
+        .env("GIT_COMMITTER_DATE", moment);
+    still.git("mv a b");
+    commit(&still, "feat: move it");
+    still.write("a", "new\n");
+    still.ok("note 'Mind it.' --file a");
+    for path in ["a", "b"] {
+        assert!(
+            still.ok(&format!("why {path}")).contains("Mind it."),
+            "{path}"
+        );
+    }
+}
+
+#[test]
 fn a_damaged_index_is_made_again() {
     let shell = Shell::orchard();
     pool(&shell);
