@@ -4,10 +4,11 @@ use std::path::Path;
 
 use rigger_core::Timestamp;
 use rigger_store::backups;
+use rigger_workspace::sharing;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Clock, Context, Error, Result, sharing};
+use crate::{Clock, Context, Error, Result};
 
 pub const KEEP: usize = 10;
 

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use rigger_domain::packet::Focus;
 use rigger_packet::Passage;
 use rigger_store::search::{Found, Query};
+use rigger_workspace::history::{self, Haste, Lines, WorkingFile};
+use rigger_workspace::typed::Spot;
 
-use crate::history::{self, Haste, Lines, WorkingFile};
-use crate::typed::Spot;
 use crate::{Context, Place, Result};
 
 const MOST_PASSAGES: usize = 4;

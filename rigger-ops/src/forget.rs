@@ -4,11 +4,12 @@ use rigger_core::erasure::{Erasure, Needle};
 use rigger_core::text::{count, cut};
 use rigger_core::{Event, EventId, summary};
 use rigger_domain::answers;
+use rigger_workspace::sharing;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::erase::{self, Erased, erase, finish};
-use crate::{Clock, Context, EventRef, Mode, Place, Result, event, share, sharing};
+use crate::{Clock, Context, EventRef, Mode, Place, Result, event, share};
 
 /// What is to be erased.
 #[derive(Debug, Clone)]

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use rigger_core::limits;
 use rigger_domain::packet::{Focus, record};
 use rigger_packet::Budget;
+use rigger_workspace::history::{self, Haste};
+use rigger_workspace::typed::{self, Spot};
 use serde::{Deserialize, Serialize};
 
-use crate::history::{self, Haste};
-use crate::typed::{self, Spot};
 use crate::{Context, Place, Result, focus, sync};
 
 pub use rigger_packet::{Packet, head, summary};

@@ -14,10 +14,11 @@ use rigger_domain::sittings::{self};
 use rigger_domain::ties;
 use rigger_packet::{EventLine, estimate};
 use rigger_store::history::{Lineage, Serial};
+use rigger_workspace::history::{self, Haste, Lines, WorkingFile};
+use rigger_workspace::typed;
 
 use super::deed::{self, Deed};
-use crate::history::{self, Haste, Lines, WorkingFile};
-use crate::{Context, Place, Result, sync, typed};
+use crate::{Context, Place, Result, sync};
 
 const FILE_TOKENS: usize = 300;
 

@@ -7,9 +7,9 @@ use rigger_assistants::protocol::Input;
 use rigger_assistants::{ASSISTANTS, Assistant, Moment};
 use rigger_core::Author;
 use rigger_domain::sittings;
+use rigger_workspace::history::Haste;
 
 use super::deed::{self, Deed};
-use crate::history::Haste;
 use crate::{Clock, Context, Place, Result, Settings, packet, sync};
 
 /// Assistants give the hooks at the end of a session about a second.

@@ -1,11 +1,12 @@
 //! What shared projects have not sent or settled.
 
 use rigger_core::text::count;
+use rigger_workspace::sharing;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::findings::Findings;
-use crate::{Context, Place, Result, share, sharing};
+use crate::{Context, Place, Result, share};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct SharedProject {

@@ -3,8 +3,8 @@
 use rigger_core::{Event, Logged};
 use rigger_domain::events;
 use rigger_domain::history::making;
+use rigger_workspace::history::{self, Haste};
 
-use crate::history::{self, Haste};
 use crate::{Context, Error, EventRef, Place, Result, sync};
 
 /// What a name stands for.

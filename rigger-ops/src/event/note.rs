@@ -6,12 +6,13 @@ use rigger_core::{Date, Delivery, Event, Kind, TaskId, limits};
 use rigger_domain::notes::{self, Shipment};
 use rigger_domain::{tasks, ties};
 use rigger_store::Reader;
+use rigger_workspace::typed;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::described::Described;
 use super::lookup::find;
-use crate::{Clock, Context, Error, EventRef, Place, Result, TaskRef, typed};
+use crate::{Clock, Context, Error, EventRef, Place, Result, TaskRef};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Note {

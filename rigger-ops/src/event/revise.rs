@@ -55,7 +55,7 @@ pub fn revise(
             Revision::Amend { text, files } => {
                 let files = files
                     .iter()
-                    .map(|file| crate::typed::pattern(cx, &place, file))
+                    .map(|file| rigger_workspace::typed::pattern(cx, &place, file))
                     .collect::<Result<_>>()?;
                 (
                     events::amend(cx, writer, &place, old, text.as_deref(), files)?,

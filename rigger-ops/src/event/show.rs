@@ -3,12 +3,12 @@
 use rigger_core::{Event, EventId, FileChange, Logged, Timestamp};
 use rigger_domain::history::{making, sequel};
 use rigger_domain::{answers, events};
+use rigger_workspace::history::{self, Haste};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::described::Described;
 use super::lookup::{self, Named};
-use crate::history::{self, Haste};
 use crate::{Context, EventRef, Place, Result};
 
 #[derive(Debug, Default, Serialize, JsonSchema)]

@@ -14,7 +14,11 @@ use serde::Serialize;
 use super::profiles::profiles;
 use crate::{Clock, Context, Result};
 
-pub use rigger_domain::oversight::calendar::Calendar;
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Calendar {
+    pub grid: calendar::Calendar,
+}
 
 /// A calendar must hold a component, and a time zone is one that shows nothing. icalendar cannot
 /// write that.
@@ -38,11 +42,9 @@ pub fn calendar(cx: &Context, from: Option<Week>, weeks: u32) -> Result<Calendar
     let weeks = (0..weeks)
         .map(|offset| from.unwrap_or(now).plus(offset.into()))
         .collect();
-    Ok(calendar::calendar(
-        profiles(cx, &cx.named_or_all(None)?)?,
-        now,
-        weeks,
-    ))
+    let profiles = profiles(cx, &cx.named_or_all(None)?)?;
+    let grid = calendar::calendar(profiles, now, weeks);
+    Ok(Calendar { grid })
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -58,9 +60,9 @@ pub struct Ics {
 
 /// The unshipped versions as all-day events, written to `path` or else handed back.
 pub fn ics(cx: &Context, from: Option<Week>, weeks: u32, path: Option<&Path>) -> Result<Ics> {
-    let Calendar {
+    let calendar::Calendar {
         weeks, projects, ..
-    } = calendar(cx, from, weeks)?;
+    } = calendar(cx, from, weeks)?.grid;
     let cells = projects
         .iter()
         .flat_map(|row| row.cells.iter().map(move |cell| (row, cell)));

@@ -61,12 +61,16 @@ pub fn add(
     })
 }
 
-pub fn list(cx: &Context, project: Option<&str>) -> Result<Vec<Seen>> {
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Links(pub Vec<Seen>);
+
+pub fn list(cx: &Context, project: Option<&str>) -> Result<Links> {
     let project = project
         .map(|name| cx.place(Some(name)))
         .transpose()?
         .map(|place| place.id());
-    cx.read(|reader| Ok(links::of(reader, project)?))
+    cx.read(|reader| Ok(Links(links::of(reader, project)?)))
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -84,6 +88,10 @@ pub fn remove(cx: &Context, id: i64) -> Result<Removed> {
     Ok(Removed { removed: id })
 }
 
-pub fn drift(cx: &Context) -> Result<Vec<Parted>> {
-    cx.read(|reader| Ok(links::parted(cx, reader)?))
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Drift(pub Vec<Parted>);
+
+pub fn drift(cx: &Context) -> Result<Drift> {
+    cx.read(|reader| Ok(Drift(links::parted(cx, reader)?)))
 }

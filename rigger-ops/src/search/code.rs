@@ -10,12 +10,12 @@ use rigger_domain::packet::KINDS;
 use rigger_domain::ties;
 use rigger_store::Reader;
 use rigger_store::history::{Lineage, Serial};
+use rigger_workspace::history::{self, Haste, Lines, WorkingFile};
+use rigger_workspace::typed::{self, Spot};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cited::Cited;
-use crate::history::{self, Haste, Lines, WorkingFile};
-use crate::typed::{self, Spot};
 use crate::{Caller, Clock, Context, Error, Place, Result, sync};
 
 #[derive(Debug, Default, Serialize, JsonSchema)]

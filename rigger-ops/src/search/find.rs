@@ -11,11 +11,11 @@ use rigger_domain::search::{self, Find};
 use rigger_store::Reader;
 use rigger_store::history::History;
 use rigger_store::search::Found;
+use rigger_workspace::history::{self, Haste};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cited::Cited;
-use crate::history::{self, Haste};
 use crate::{Clock, Context, Error, Place, Result, sync};
 
 /// The hits by sort, and under `hits` all of them in one order.

@@ -6,11 +6,12 @@ use rigger_core::text::one_line;
 use rigger_core::{Commit, Date, Number, ReleaseTag, Timestamp, Version, VersionStatus, Week};
 use rigger_domain::{story, versions};
 use rigger_git::Repository;
+use rigger_workspace::typed;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cited::Cited;
-use crate::{Caller, Context, OnDisk, Place, Result, sync, typed};
+use crate::{Caller, Context, OnDisk, Place, Result, sync};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Story {

@@ -2,9 +2,11 @@
 
 use std::process::Command;
 
+use rigger_workspace::sharing;
+
 use super::chores::finish_owed;
 use super::kasl;
-use crate::{Context, Place, Result, share, sharing};
+use crate::{Context, Place, Result, share};
 
 rigger_core::words! {
     /// What a detached process is started for.
@@ -45,7 +47,7 @@ impl FollowUp {
             Self::Started => drop(kasl::start(cx, &place)?),
             Self::Ended => drop(kasl::stop(cx)),
             Self::Exchange => {}
-            Self::History => return crate::history::finish_all(cx, &place),
+            Self::History => return rigger_workspace::history::finish_all(cx, &place),
         }
         if self != Self::Exchange {
             finish_owed(cx, &place)?;

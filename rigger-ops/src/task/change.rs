@@ -3,12 +3,13 @@
 use rigger_core::{EventId, SittingId, Task, limits};
 use rigger_domain::sittings;
 use rigger_domain::tasks::{self, Change, New};
+use rigger_workspace::typed;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::described::Described;
 use super::lookup::find;
-use crate::{Context, Result, TaskRef, typed};
+use crate::{Context, Result, TaskRef};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Added {

@@ -24,7 +24,7 @@ fn cell(row: &Row, week: Week) -> String {
 
 impl View for Calendar {
     fn text(&self, screen: &Screen) -> String {
-        if self.projects.is_empty() {
+        if self.grid.projects.is_empty() {
             return "Nothing ships in these weeks. `rigger version plan VERSION --week WEEK` \
                     plans a release."
                 .into();
@@ -34,13 +34,13 @@ impl View for Calendar {
             .width
             .map_or(usize::MAX, |width| (width.saturating_sub(14) / 11).max(1));
         let mut lines = Vec::new();
-        for weeks in self.weeks.chunks(abreast) {
+        for weeks in self.grid.weeks.chunks(abreast) {
             let mut rows: Vec<Vec<String>> = vec![
                 once(String::new())
                     .chain(weeks.iter().map(Week::to_string))
                     .collect(),
             ];
-            for row in &self.projects {
+            for row in &self.grid.projects {
                 rows.push(
                     once(row.project.clone())
                         .chain(weeks.iter().map(|week| cell(row, *week)))

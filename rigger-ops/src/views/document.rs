@@ -1,7 +1,7 @@
 //! Documents.
 
 use crate::document::{Attachments, Listed, Removal, Removed, Rules, Shown, Written};
-use crate::{Clock, Screen, View, lines_or};
+use crate::{Clock, ListView, Screen, View, lines_or};
 
 impl View for Written {
     fn text(&self, _: &Screen) -> String {
@@ -23,8 +23,8 @@ impl View for Shown {
     }
 }
 
-impl View for Vec<Listed> {
-    fn text(&self, screen: &Screen) -> String {
+impl ListView for Listed {
+    fn text(all: &[Self], screen: &Screen) -> String {
         let row = |it: &Listed| {
             [
                 it.slug.clone(),
@@ -34,7 +34,7 @@ impl View for Vec<Listed> {
             ]
         };
         lines_or(
-            screen.table(self.iter().map(row)),
+            screen.table(all.iter().map(row)),
             "No documents. `rigger doc add TITLE` writes one.",
         )
     }

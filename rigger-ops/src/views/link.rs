@@ -2,7 +2,7 @@
 
 use rigger_domain::oversight::links::End;
 
-use crate::oversee::link::{Added, Parted, Removed, Seen};
+use crate::oversee::link::{Added, Drift, Links, Parted, Removed, Seen};
 use crate::{Screen, View, lines_or};
 
 fn end(end: &End) -> String {
@@ -36,10 +36,10 @@ impl View for Added {
     }
 }
 
-impl View for Vec<Seen> {
+impl View for Links {
     fn text(&self, screen: &Screen) -> String {
         lines_or(
-            screen.table(self.iter().map(row)),
+            screen.table(self.0.iter().map(row)),
             "No links. `rigger link add FROM TO` makes one.",
         )
     }
@@ -51,8 +51,8 @@ impl View for Removed {
     }
 }
 
-impl View for Vec<Parted> {
+impl View for Drift {
     fn text(&self, _: &Screen) -> String {
-        lines_or(self.iter().map(parted).collect(), "No pair has parted.")
+        lines_or(self.0.iter().map(parted).collect(), "No pair has parted.")
     }
 }

@@ -3,10 +3,10 @@
 use rigger_core::text::count;
 use rigger_domain::oversight::retro::{Missed, Output, Shipped, Suggestion};
 use rigger_domain::projects;
+use rigger_workspace::views::project::tier;
 
 use super::link;
 use super::pick::{late, weeks};
-use super::project::tier;
 use crate::oversee::retro::{LookedBack, Recording, Suggestions};
 use crate::{Screen, View, lines_or, section};
 

@@ -4,7 +4,7 @@ use rigger_core::text::{count, titled};
 
 use super::version::timing;
 use crate::search::{Cited, Findings, Following, Hit, Principle, Story};
-use crate::{Screen, View, lines_or};
+use crate::{ListView, Screen, View, lines_or};
 
 impl View for Findings {
     fn text(&self, screen: &Screen) -> String {
@@ -56,8 +56,8 @@ impl View for Story {
     }
 }
 
-impl View for Vec<Following> {
-    fn text(&self, screen: &Screen) -> String {
+impl ListView for Following {
+    fn text(all: &[Self], screen: &Screen) -> String {
         let row = |Following { event, version, .. }: &Following| {
             [
                 format!("[{}]", event.name()),
@@ -68,15 +68,15 @@ impl View for Vec<Following> {
             ]
         };
         lines_or(
-            screen.table(self.iter().map(row)),
+            screen.table(all.iter().map(row)),
             "No decision names it. `rigger why --principles` lists the names.",
         )
     }
 }
 
-impl View for Vec<Principle> {
-    fn text(&self, screen: &Screen) -> String {
-        let rows = self
+impl ListView for Principle {
+    fn text(all: &[Self], screen: &Screen) -> String {
+        let rows = all
             .iter()
             .map(|it| [it.principle.clone(), count(it.decisions, "decision")]);
         let empty = "No decision names a principle yet. `rigger note --kind decision --principle \

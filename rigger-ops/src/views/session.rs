@@ -5,7 +5,7 @@ use rigger_domain::sittings::Entry;
 
 use crate::command::Gate;
 use crate::session::{Closed, DiaryEntry, Draft, Ended, Listed, Started};
-use crate::{Screen, View, lines_or, section};
+use crate::{ListView, Screen, View, lines_or, section};
 
 impl View for Started {
     fn text(&self, _: &Screen) -> String {
@@ -21,8 +21,8 @@ impl View for Started {
     }
 }
 
-impl View for Vec<Listed> {
-    fn text(&self, screen: &Screen) -> String {
+impl ListView for Listed {
+    fn text(all: &[Self], screen: &Screen) -> String {
         let row = |it: &Listed| {
             let until = it
                 .session
@@ -37,14 +37,14 @@ impl View for Vec<Listed> {
             ]
         };
         lines_or(
-            screen.table(self.iter().map(row)),
+            screen.table(all.iter().map(row)),
             "No sittings yet. `rigger session start` opens one.",
         )
     }
 }
 
-impl View for Vec<DiaryEntry> {
-    fn text(&self, _: &Screen) -> String {
+impl ListView for DiaryEntry {
+    fn text(all: &[Self], _: &Screen) -> String {
         let markdown = |it: &DiaryEntry| {
             Entry {
                 heading: it.heading.clone(),
@@ -53,7 +53,7 @@ impl View for Vec<DiaryEntry> {
             .markdown()
         };
         lines_or(
-            self.iter().map(markdown).collect(),
+            all.iter().map(markdown).collect(),
             "The diary is empty. Each sitting leaves an entry.",
         )
     }

@@ -5,7 +5,7 @@ use rigger_core::{Date, VersionStatus, Week};
 
 use super::task;
 use crate::version::{Removal, Removed, Shown, Summary, Whole};
-use crate::{Screen, View, lines_or};
+use crate::{ListView, Screen, View, lines_or};
 
 /// "shipped on 2027-01-08" or "planned for 2027-W05".
 pub fn timing(status: VersionStatus, shipped_on: Option<Date>, week: Option<Week>) -> String {
@@ -66,8 +66,8 @@ impl View for Shown {
     }
 }
 
-impl View for Vec<Summary> {
-    fn text(&self, screen: &Screen) -> String {
+impl ListView for Summary {
+    fn text(all: &[Self], screen: &Screen) -> String {
         let row = |it: &Summary| {
             [
                 it.label(),
@@ -76,7 +76,7 @@ impl View for Vec<Summary> {
             ]
         };
         lines_or(
-            screen.table(self.iter().map(row)),
+            screen.table(all.iter().map(row)),
             "No versions yet. `rigger version add` plans one.",
         )
     }

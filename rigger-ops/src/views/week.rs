@@ -3,9 +3,9 @@
 use rigger_core::Week;
 use rigger_core::text::{count, titled};
 use rigger_domain::oversight::week::{Due, Lapsed, Plan, Planned, Shipped, Signal};
+use rigger_workspace::views::project::tier;
 
 use super::pick::{advice, late, weeks};
-use super::project::tier;
 use super::{inbox, link};
 use crate::oversee::week::{Next, ReleaseDay, WholeWeek};
 use crate::{Screen, View, section};

@@ -14,7 +14,7 @@ const WEEKS: u32 = 8;
 
 pub fn page(cx: &Context, request: &Request) -> Page {
     let from: Week = request.parsed("from").unwrap_or(cx.this_week().plus(-3));
-    let calendar = calendar(cx, Some(from), WEEKS)?;
+    let calendar = calendar(cx, Some(from), WEEKS)?.grid;
     let content = html! {
         div.heading {
             h1 { "Calendar" }

@@ -19,8 +19,16 @@ const LAYERS: &[(&str, &str)] = &[
     ("git", "core os"),
     ("domain", "core packet store hub"),
     (
-        "ops",
+        "workspace",
         "core os packet store formats hub git assistants domain",
+    ),
+    (
+        "exchange",
+        "core os packet store formats hub git domain workspace",
+    ),
+    (
+        "ops",
+        "core os packet store formats hub git assistants domain workspace exchange",
     ),
     ("run", "core os packet store git assistants domain ops"),
     ("mcp", "core domain ops run"),

@@ -1,0 +1,71 @@
+//! Imports from other tools.
+
+use rigger_core::text::{count, counts};
+use rigger_workspace::{ListView, Screen, View, lines_or, warnings};
+
+use crate::import::{Adopted, Adoption, Import, TakenOver};
+
+impl View for Import {
+    fn text(&self, _: &Screen) -> String {
+        let taken = &self.taken;
+        let verb = self.mode.tense("Added", "Would add");
+        let added = count(taken.added, self.noun);
+        let mut lines = vec![format!(
+            "{verb} {added} to {}; {} updated, {} already there.",
+            self.project, taken.updated, taken.unchanged
+        )];
+        lines.extend(
+            taken
+                .passed_over
+                .iter()
+                .map(|it| format!("passed over {}: {}", it.item, it.why)),
+        );
+        lines.extend(warnings(&taken.warnings));
+        lines.join("\n")
+    }
+}
+
+impl View for TakenOver {
+    fn text(&self, _: &Screen) -> String {
+        let added = counts(&Vec::from_iter(
+            self.added.iter().map(|(noun, number)| (*number, *noun)),
+        ));
+        let what = if added.is_empty() {
+            "nothing new"
+        } else {
+            &added
+        };
+        let mut lines = vec![format!(
+            "{} {what} from {}",
+            self.mode.tense("Took", "Would take"),
+            self.from
+        )];
+        lines.extend(warnings(&self.warnings));
+        lines.join("\n")
+    }
+}
+
+fn adopted(it: &Adopted) -> [String; 4] {
+    let is_only_planned = it.mode.is_dry() && it.status == Adoption::Recorded;
+    let status = if is_only_planned {
+        "would record"
+    } else {
+        it.status.as_str()
+    };
+    let said = match &it.why {
+        Some(why) => why.clone(),
+        None if it.hub.is_none() => String::new(),
+        None if is_only_planned => "with a hub".to_owned(),
+        None => format!("hub: {}", it.imported.summary()),
+    };
+    [it.name.clone(), status.to_owned(), it.path.clone(), said]
+}
+
+impl ListView for Adopted {
+    fn text(all: &[Self], screen: &Screen) -> String {
+        lines_or(
+            screen.table(all.iter().map(adopted)),
+            "There is no git repository under it.",
+        )
+    }
+}

@@ -1,0 +1,5 @@
+//! The text of each outcome.
+
+mod hub;
+mod import;
+mod share;

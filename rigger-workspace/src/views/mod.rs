@@ -1,0 +1,5 @@
+//! The text of each outcome.
+
+mod packet;
+pub mod project;
+mod sync;
