@@ -169,7 +169,8 @@ fn ignored_work(run: &Run, journal: &Journal, stage: &Stage) -> Result<Option<St
         "all that it made is ignored by git"
     } else {
         let ended = saved_at(&journal.path(JOURNAL));
-        ignored.retain(|path| saved_at(&run.worktree.join(path)) > ended);
+        // A file's clock ticks in milliseconds, and one of the same tick may be the later.
+        ignored.retain(|path| saved_at(&run.worktree.join(path)) >= ended);
         "its worktree holds files that git ignores, saved since it ended"
     };
     Ok((!ignored.is_empty()).then(|| format!("{what}: {}", joined(ignored.iter().take(5), ", "))))
