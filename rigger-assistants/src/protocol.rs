@@ -20,6 +20,13 @@ pub struct Input {
     cursor_version: Option<String>,
     stop_hook_active: Option<bool>,
     tool_input: Value,
+    tool_response: Value,
+    error: Value,
+    is_interrupt: Option<bool>,
+    prompt: Option<String>,
+    last_assistant_message: Option<String>,
+    prompt_response: Option<String>,
+    agent_id: Option<String>,
 }
 
 impl Input {
@@ -50,6 +57,40 @@ impl Input {
     /// Whether the assistant is only going on because a stop hook told it to.
     pub fn follows_a_stop(&self) -> bool {
         self.stop_hook_active == Some(true)
+    }
+
+    pub fn prompt(&self) -> Option<&str> {
+        self.prompt.as_deref()
+    }
+
+    /// What the assistant said last.
+    pub fn last_message(&self) -> Option<&str> {
+        self.last_assistant_message
+            .as_deref()
+            .or(self.prompt_response.as_deref())
+    }
+
+    /// The subagent in which the hook fires.
+    pub fn agent(&self) -> Option<&str> {
+        self.agent_id.as_deref().filter(|id| !id.is_empty())
+    }
+
+    /// What a tool printed as it failed. One that the user stopped has not failed.
+    pub fn failure(&self) -> Option<&str> {
+        let reported = &self.tool_response["error"];
+        // Gemini CLI gives a command's exit code only as a line of its output.
+        let output = self.tool_response["llmContent"].as_str();
+        let has_failed = |output: &&str| {
+            output.lines().any(|line| {
+                line.strip_prefix("Exit Code: ")
+                    .is_some_and(|code| code != "0")
+            })
+        };
+        let errors = [&self.error, reported, &reported["message"]];
+        let error = output
+            .filter(has_failed)
+            .or(errors.into_iter().find_map(Value::as_str));
+        error.filter(|_| self.is_interrupt != Some(true))
     }
 
     /// The files that a tool has read or edited.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::{EventId, ProjectId, SittingId, WorktreeId, words};
+use crate::{EventId, ProjectId, SittingId, TaskId, WorktreeId, words};
 
 words! {
     /// A step that follows the close of a sitting, outside its transaction.
@@ -36,6 +36,17 @@ pub struct Sitting {
     pub owed: Vec<Chore>,
     /// Whether the assistant has been told what the ritual is missing.
     pub reminded: bool,
+    /// The start of its first prompt, and the end of the assistant's last message.
+    pub prompt: Option<String>,
+    pub message: Option<String>,
+    /// The files that it edited, one to a line and the last one last.
+    pub edited: String,
+    /// The tasks that it claimed.
+    pub tasks: Vec<TaskId>,
+    /// When it last claimed or began to edit something, for as long as that work may be unfinished.
+    pub worked_at: Option<Timestamp>,
+    /// The commit that its worktree stood on then.
+    pub worked_on: Option<String>,
 }
 
 /// A working directory of a project, and what was last read from git there.
@@ -47,6 +58,7 @@ pub struct Worktree {
     /// Changes whenever HEAD or the tags do.
     pub fingerprint: Option<String>,
     pub head: Option<String>,
+    pub branch: Option<String>,
     /// The commit of the highest release, which `commits_since_tag` counts from.
     pub release: Option<String>,
     /// A prefix of tags that look like releases and are not counted.

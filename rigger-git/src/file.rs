@@ -1,5 +1,7 @@
 //! What git knows of one file.
 
+use crate::Result;
+use crate::program::{exchange, fields};
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -78,4 +80,31 @@ pub fn last_committed_at(path: &Path) -> Option<Timestamp> {
 
 fn moment(seconds: &str) -> Option<Timestamp> {
     Timestamp::from_second(seconds.parse().ok()?).ok()
+}
+
+/// Those of `paths`, from the top of the worktree at `root`, that differ from HEAD and are not ignored.
+/// Git looks at no other file.
+pub fn uncommitted(root: &Path, paths: &[&str]) -> Result<Vec<String>> {
+    let mut git = command(root);
+    git.args([
+        "--no-optional-locks",
+        "--literal-pathspecs",
+        "-c",
+        "core.fsmonitor=false",
+    ])
+    .args([
+        "status",
+        "--porcelain",
+        "-z",
+        "--no-renames",
+        "--untracked-files=all",
+        "--ignore-submodules=dirty",
+        "--",
+    ])
+    .args(paths);
+    let listed = exchange(&mut git, &[])?;
+    let paths = fields(&listed).filter_map(|line| line.get(3..));
+    Ok(paths
+        .map(|path| String::from_utf8_lossy(path).into_owned())
+        .collect())
 }

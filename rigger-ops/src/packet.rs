@@ -97,6 +97,7 @@ pub(crate) fn build(
         Ok,
     )?;
     record.passages = passages;
+    record.unfinished = crate::session::unfinished(cx, place)?;
     record.state.commits_read_so_far = read_so_far;
     history::introduce(place, &mut record);
     if history::quotations(&mut record).next().is_some() {

@@ -68,6 +68,15 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
     let unreleased = within(items, little, String::clone);
     let passages = within(record.passages.iter().cloned(), little, render::passage);
 
+    state.branch = state
+        .branch
+        .map(|name| cut(&one_line(&name), SITTING_CHARS).into_owned());
+    state.claims = within(state.claims, fold.sections, render::claim);
+    let unfinished = within(
+        record.unfinished.iter().cloned(),
+        fold.sections,
+        render::unfinished,
+    );
     state.settled = within(state.settled, fold.sections, ToString::to_string);
 
     let stage_title = |title: &str, version: &str| {
@@ -138,6 +147,7 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
         passages,
         unreleased_omitted: record.unreleased.len() - unreleased.len(),
         unreleased,
+        unfinished,
         current,
         backlog,
         sittings_omitted: (record.sittings.len() - sittings.len())

@@ -1,6 +1,7 @@
 //! The output: what the budget kept, and an account of the rest.
 
 use crate::Passage;
+use crate::Unfinished;
 use rigger_core::text::cut;
 use rigger_core::{Date, EventId, TaskId};
 use serde::Serialize;
@@ -18,6 +19,9 @@ pub struct Packet {
     pub project: String,
     /// Where the project stands.
     pub state: State,
+    /// Work that was begun here and is not committed, the latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unfinished: Vec<Unfinished>,
     /// The version being built.
     pub current: Option<Stage>,
     /// Open tasks of no version.

@@ -15,6 +15,8 @@ pub struct Record {
     pub project: String,
     /// Where the project stands.
     pub state: State,
+    /// Work that was begun here and is not committed, the latest first.
+    pub unfinished: Vec<Unfinished>,
     /// The version being built.
     pub current: Option<Stage>,
     /// Open tasks that belong to no version, for a project with no current stage.
@@ -81,6 +83,12 @@ pub struct State {
     pub path: String,
     /// What that directory is.
     pub kind: ProjectKind,
+    /// The branch that is checked out there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// The tasks that the reader holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<Task>,
     /// What the project is, in a sentence.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub about: Option<String>,
@@ -206,6 +214,12 @@ pub struct Task {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     pub snoozed_until: Option<Date>,
+    /// The open tasks that it waits for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blocked_by: Vec<TaskId>,
+    /// The sitting that holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claimed_by: Option<i64>,
 }
 
 /// A version passed over because its work is put down.
@@ -357,4 +371,28 @@ pub struct Passage {
     pub line: usize,
     /// A few of its words.
     pub text: String,
+}
+
+/// What one sitting began and did not bring to an end.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Unfinished {
+    /// The sitting's id.
+    pub sitting: i64,
+    /// The day on which it was last active.
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
+    pub date: Date,
+    /// Whether it is the reader's own.
+    pub is_own: bool,
+    /// Whether it has not ended. Its assistant may be at work, or may have been killed.
+    pub is_open: bool,
+    /// The open tasks that it claimed.
+    pub tasks: Vec<Task>,
+    /// The files that it edited and that are not committed, the last one first.
+    pub files: Vec<String>,
+    /// The start of its first prompt.
+    pub asked: Option<String>,
+    /// The end of its assistant's last message.
+    pub stopped_at: Option<String>,
 }

@@ -1,6 +1,8 @@
 //! The text of a packet. Everything that a user wrote passes through `one_line` or `inert` here.
 
 use crate::Passage;
+use crate::Unfinished;
+use rigger_core::text::cut;
 use rigger_core::text::{count, counts, inert, joined, one_line, titled};
 use rigger_core::{Delivery, ProjectKind, TaskStatus};
 
@@ -34,6 +36,11 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
         }
     };
 
+    add(
+        "unfinished",
+        "Unfinished",
+        packet.unfinished.iter().map(unfinished).collect(),
+    );
     if let Some(stage) = &packet.current {
         let mut lines = tasks(&stage.tasks, &hints.stage);
         lines.extend(asleep(&stage.asleep));
@@ -162,7 +169,13 @@ fn own_line(text: &str) -> String {
 
 fn state(packet: &Packet, fold: Fold, hinter: Hinter) -> String {
     let state = &packet.state;
-    let mut lines: Vec<String> = state.since_last_session.iter().map(last_session).collect();
+    let mut lines: Vec<String> = Vec::new();
+    lines.extend(
+        state
+            .since_last_session
+            .iter()
+            .map(|last| last_session(last, !packet.unfinished.is_empty())),
+    );
     lines.extend(
         state
             .warning
@@ -181,6 +194,13 @@ fn state(packet: &Packet, fold: Fold, hinter: Hinter) -> String {
         lines.push("A folder with no repository: git is never asked".into());
     }
     lines.extend(state.remote.as_deref().map(own_line));
+    lines.extend(
+        state
+            .branch
+            .iter()
+            .map(|name| format!("On branch {}", one_line(name))),
+    );
+    lines.extend(state.claims.iter().map(claim));
     if let Some(retired) = &state.retired {
         let why = retired.decision.zip(retired.head.as_deref());
         let why = why
@@ -280,7 +300,7 @@ fn ago(days: i64, today: &str) -> String {
     }
 }
 
-fn last_session(last: &LastSession) -> String {
+fn last_session(last: &LastSession, has_unfinished: bool) -> String {
     let parts = [
         (last.events, "event", "recorded"),
         (last.commits, "change", "committed"),
@@ -290,18 +310,80 @@ fn last_session(last: &LastSession) -> String {
         .filter(|part| part.0 > 0)
         .map(|(number, noun, verb)| format!("{} {verb}", count(*number, noun)));
     let since = Some(joined(parts, ", ")).filter(|since| !since.is_empty());
+    let nothing = if has_unfinished {
+        "work is unfinished"
+    } else {
+        "nothing has happened since"
+    };
     format!(
         "Last session ended {}: {}",
         ago(last.days_ago, "earlier today"),
-        since.as_deref().unwrap_or("nothing has happened since")
+        since.as_deref().unwrap_or(nothing)
     )
 }
 
 pub(crate) fn task(task: &Task) -> String {
-    match task.status {
-        TaskStatus::New => format!("- {}", own_line(&task.title)),
-        status => format!("- {} ({status})", own_line(&task.title)),
+    let mut facts = vec![format!("task {}", task.id)];
+    if task.status != TaskStatus::New {
+        facts.push(task.status.to_string());
     }
+    if !task.blocked_by.is_empty() {
+        facts.push(format!(
+            "blocked by {}",
+            first_few(&task.blocked_by, " and ")
+        ));
+    }
+    facts.extend(
+        task.claimed_by
+            .map(|sitting| format!("claimed by sitting {sitting}")),
+    );
+    format!("- {} ({})", own_line(&task.title), facts.join(", "))
+}
+
+fn first_few(items: &[impl ToString], separator: &str) -> String {
+    const FEW: usize = 6;
+    let named = joined(
+        items.iter().take(FEW).map(|it| one_line(&it.to_string())),
+        separator,
+    );
+    match items.len().saturating_sub(FEW) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
+
+fn numbered(task: &Task) -> String {
+    format!("task {}, {}", task.id, cut(&one_line(&task.title), 120))
+}
+
+pub(crate) fn claim(task: &Task) -> String {
+    format!("You have claimed {}", numbered(task))
+}
+
+pub(crate) fn unfinished(work: &Unfinished) -> String {
+    let whose = match (work.is_own, work.is_open) {
+        (true, _) => "this one",
+        (false, true) => "at work beside you, or killed",
+        (false, false) => "ended",
+    };
+    let mut text = format!("- Sitting {} of {} ({whose})", work.sitting, work.date);
+    let tasks: Vec<String> = work.tasks.iter().map(numbered).collect();
+    let parts = [
+        ("Working on", first_few(&tasks, "; ")),
+        ("Uncommitted", first_few(&work.files, ", ")),
+        (
+            "Was asked",
+            work.asked.as_deref().map(one_line).unwrap_or_default(),
+        ),
+        (
+            "Stopped at",
+            work.stopped_at.as_deref().map(one_line).unwrap_or_default(),
+        ),
+    ];
+    for (label, words) in parts.iter().filter(|(_, words)| !words.is_empty()) {
+        text += &format!("\n  {label}: {words}");
+    }
+    text
 }
 
 fn asleep(tasks: &[Task]) -> Option<String> {

@@ -50,3 +50,13 @@ ALTER TABLE worktrees ADD COLUMN reverted TEXT;
 -- Tags are read again, since more of them are releases.
 ALTER TABLE worktrees ADD COLUMN other_prefix TEXT;
 UPDATE worktrees SET fingerprint = NULL;
+ALTER TABLE worktrees ADD COLUMN branch TEXT;
+
+-- What a sitting keeps by itself.
+ALTER TABLE sittings ADD COLUMN prompt TEXT;
+ALTER TABLE sittings ADD COLUMN message TEXT;
+ALTER TABLE sittings ADD COLUMN edited TEXT NOT NULL DEFAULT '';
+ALTER TABLE sittings ADD COLUMN tasks TEXT;
+ALTER TABLE sittings ADD COLUMN worked_at INTEGER;
+ALTER TABLE sittings ADD COLUMN worked_on TEXT;
+CREATE INDEX sittings_unfinished ON sittings (worktree, worked_at) WHERE worked_at IS NOT NULL;

@@ -61,7 +61,7 @@ rows! {
         on_session_end time_limit;
     Worktree in "worktrees" by WorktreeId:
         project path fingerprint head release boundary commits_since_tag last_commit_at indexed
-        reverted other_prefix;
+        reverted other_prefix branch;
     Version in "versions" by VersionId:
         uid project number name title planned week declared_at tag tagged_at delivery
         delivery_declared registries notes;
@@ -79,7 +79,7 @@ rows! {
         kind project version other other_version note created_at;
     Sitting in "sittings" by SittingId:
         project started_at active_at ended_at worktree key branch first_event last_event shipped
-        owed reminded;
+        owed reminded prompt message edited tasks worked_at worked_on;
 }
 
 /// The uid of something that has an identity elsewhere, such as a commit, so that every machine

@@ -1,5 +1,6 @@
 //! Sittings and their claims on tasks.
 
+use rigger_core::WorktreeId;
 use rigger_core::{EventId, Worktree};
 use rigger_core::{ProjectId, Sitting, SittingId, TaskId, Timestamp};
 
@@ -55,6 +56,13 @@ impl Reader<'_> {
         self.first(clause, &[&worktree.project, &worktree.id, &at, &event])
     }
 
+    /// The sittings of a worktree whose work may be unfinished, the last at work first.
+    pub fn sittings_with_work(&self, worktree: WorktreeId, limit: usize) -> Result<Vec<Sitting>> {
+        let clause =
+            "WHERE worktree = ? AND worked_at IS NOT NULL ORDER BY worked_at DESC, id DESC LIMIT ?";
+        self.select(clause, &[&worktree, &limit])
+    }
+
     /// Ended sittings whose closing steps have not all been done.
     pub fn sittings_owing(&self, project: ProjectId) -> Result<Vec<Sitting>> {
         self.select(
@@ -93,6 +101,12 @@ impl Writer<'_> {
             &[&task, &sitting.project, &sitting.id],
         )
         .map(drop)
+    }
+
+    /// Deletes the prompts and the messages that a project's sittings have kept.
+    pub fn drop_conversations(&self, project: ProjectId) -> Result<()> {
+        let sql = "UPDATE sittings SET prompt = NULL, message = NULL WHERE project = ?";
+        self.execute(sql, &[&project]).map(drop)
     }
 
     pub fn release(&self, task: TaskId) -> Result<()> {

@@ -268,6 +268,18 @@ impl Shell {
             .expect("the output is one JSON document")
     }
 
+    /// What a hook of the conversation `id` puts before its assistant.
+    #[track_caller]
+    pub fn hook(&self, id: &str, line: &str, mut input: Value) -> String {
+        input["cwd"] = self.dir.to_str().into();
+        input["session_id"] = id.into();
+        let output = self.feed(&format!("hook {line}"), input.to_string());
+        assert_eq!((output.code, output.stderr.as_str()), (Some(0), ""));
+        let reply: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
+        let said = reply["hookSpecificOutput"]["additionalContext"].as_str();
+        said.unwrap_or_default().to_owned()
+    }
+
     /// Runs all of `lines` at the same time.
     pub fn at_once(&self, lines: impl IntoIterator<Item = String>) -> Vec<Output> {
         let children: Vec<Child> = lines.into_iter().map(|line| self.spawn(&line)).collect();

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand, value_parser};
 use rigger_core::{Language, limits};
 use rigger_ops::oversee::retro;
 use rigger_ops::{Context, Mode, Result, project};
-use rigger_run::config;
+use rigger_run::config::{self, Switch};
 
 use crate::input::{self, Words, set_or_clear};
 use crate::terminal::Terminal;
@@ -126,6 +126,9 @@ struct Set {
     /// The language of its diary and hub: en or ru
     #[arg(long)]
     lang: Option<Language>,
+    /// Whether a sitting keeps its first prompt and the last message; off also deletes those kept
+    #[arg(long, value_name = "on|off")]
+    capture: Option<Switch>,
     #[command(flatten)]
     runs: super::run::Settings,
 }
@@ -152,6 +155,7 @@ impl Project {
                     tag_prefix: set_or_clear(set.tag_prefix, set.no_tag_prefix),
                     lang: set.lang,
                     time_limit: set.time_limit,
+                    capture: set.capture.map(|it| it == Switch::On),
                 };
                 return terminal.print(
                     cx,

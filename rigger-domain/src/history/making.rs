@@ -59,10 +59,7 @@ pub fn of(reader: &Reader, place: &Place, commit: &Logged) -> Result<Option<Maki
     };
     let mut events = reader.events_of_sitting(sitting.id)?;
     let mut tasks = reader.tasks_done_in(sitting.id)?;
-    let claims = reader.claims(place.id())?.into_iter();
-    let claimed = claims
-        .filter(|(_, holder)| *holder == sitting.id)
-        .map(|(task, _)| task);
+    let claimed = sitting.tasks.iter().copied();
     for id in claimed.chain(events.iter().filter_map(|event| event.task)) {
         if tasks.iter().all(|task| task.id != id) {
             tasks.extend(reader.get::<Task>(id)?);

@@ -1,35 +1,49 @@
 //! The stage that is being built.
 
-use rigger_core::{Date, VersionId};
+use rigger_core::VersionId;
 use rigger_packet as packet;
 use rigger_store::Reader;
 
-use crate::{Outlook, Place, Result, tasks};
+use crate::{Caller, Outlook, Place, Result, sittings, tasks};
 
 /// The tasks of `version` that are asleep, and those that are awake.
 pub(super) fn open_tasks(
+    caller: &dyn Caller,
     reader: &Reader,
     place: &Place,
     version: Option<VersionId>,
-    today: Date,
 ) -> Result<(Vec<packet::Task>, Vec<packet::Task>)> {
-    let open = reader.open_tasks_of(place.id(), version)?;
-    Ok(open
-        .iter()
-        .map(|it| tasks::brief(it, today))
+    let claims = sittings::claims(caller, reader, place.id())?;
+    let mut briefs = Vec::new();
+    for task in reader.open_tasks_of(place.id(), version)? {
+        let mut brief = tasks::brief(&task, caller.today());
+        for uid in &task.after {
+            let earlier = reader.task_by_uid(place.id(), *uid)?;
+            brief
+                .blocked_by
+                .extend(earlier.filter(|it| it.status.is_open()).map(|it| it.id));
+        }
+        brief.claimed_by = claims
+            .iter()
+            .find(|(held, _)| *held == task.id)
+            .map(|(_, holder)| holder.0);
+        briefs.push(brief);
+    }
+    Ok(briefs
+        .into_iter()
         .partition(|it| it.snoozed_until.is_some()))
 }
 
 pub(super) fn stage(
+    caller: &dyn Caller,
     reader: &Reader,
     place: &Place,
     outlook: Outlook,
-    today: Date,
 ) -> Result<Option<packet::Stage>> {
     let Some(version) = outlook.current else {
         return Ok(None);
     };
-    let (asleep, tasks) = open_tasks(reader, place, Some(version.id), today)?;
+    let (asleep, tasks) = open_tasks(caller, reader, place, Some(version.id))?;
     Ok(Some(packet::Stage {
         version: version.name,
         title: version.title.unwrap_or_default(),

@@ -7,7 +7,7 @@ use rigger_store::{Lane, Reader};
 use super::history::History;
 use super::plan::{open_tasks, stage};
 use super::relevant::{Focus, relevant};
-use super::state::{other_sittings, state};
+use super::state::{other_sittings, own_claims, state};
 use crate::{Caller, Clock, Outlook, Place, Result, events, sittings};
 
 pub fn record(
@@ -49,13 +49,16 @@ pub fn record(
     };
     let mut state = state(caller, reader, place, totals, &outlook)?;
     state.runs = sittings::runs::line(caller, reader, place, &open)?;
+    if !open.is_empty() {
+        state.claims = own_claims(caller, reader, place)?;
+    }
     let has_backlog = outlook.current.is_none() && totals.open_tasks() > 0;
     Ok(Record {
         project: place.name().to_owned(),
         state,
-        current: stage(reader, place, outlook, today)?,
+        current: stage(caller, reader, place, outlook)?,
         backlog: if has_backlog {
-            open_tasks(reader, place, None, today)?.1
+            open_tasks(caller, reader, place, None)?.1
         } else {
             Vec::new()
         },

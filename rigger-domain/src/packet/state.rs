@@ -5,7 +5,7 @@ use rigger_core::{Delivery, Event, ProjectKind, Task};
 use rigger_packet as packet;
 use rigger_store::{Reader, Totals};
 
-use crate::{Caller, Outlook, Place, Result, answers, releases, sittings, versions};
+use crate::{Caller, Outlook, Place, Result, answers, releases, sittings, tasks, versions};
 
 const OTHER_SITTINGS: usize = 5;
 
@@ -80,10 +80,30 @@ pub(super) fn state(
         },
         idle_stage: outlook.idle().map(|version| version.label()),
         settled: answers::settled_for(caller, reader, place)?,
+        branch: worktree.branch.clone(),
         tag_hint: releases::prefix_hint(&worktree),
         about: project.about.clone(),
         ..packet::State::default()
     })
+}
+
+/// The tasks that the caller's own sitting holds.
+pub(super) fn own_claims(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+) -> Result<Vec<packet::Task>> {
+    let mut held = Vec::new();
+    for (task, holder) in sittings::claims(caller, reader, place.id())? {
+        if sittings::claimant(caller, reader, place)?.is_some_and(|own| own.id == holder) {
+            held.extend(
+                reader
+                    .get::<Task>(task)?
+                    .map(|task| tasks::brief(&task, caller.today())),
+            );
+        }
+    }
+    Ok(held)
 }
 
 /// The first few, and how many more there are.

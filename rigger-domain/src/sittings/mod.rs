@@ -1,11 +1,13 @@
 //! Sittings: which one a request belongs to, and opening and closing them.
 
+pub mod capture;
 mod close;
 mod entry;
 mod join;
 pub mod runs;
 mod summary;
 pub mod told;
+pub mod unfinished;
 mod whose;
 
 pub use close::{Closed, Ritual, close, note_closing_command};

@@ -42,9 +42,14 @@ pub struct Claim {
 pub fn claim(caller: &dyn Caller, writer: &Writer, place: &Place, task: &Task) -> Result<Claim> {
     let guess = sittings::likeliest(caller, writer, place)?;
     let is_guess = guess.is_some();
-    let sitting = guess.map_or_else(|| sittings::own_or_new(caller, writer, place), Ok)?;
+    let mut sitting = guess.map_or_else(|| sittings::own_or_new(caller, writer, place), Ok)?;
     // On a guess, the holder may be somebody else even if it is this sitting.
     check_unheld(caller, writer, task, (!is_guess).then_some(sitting.id))?;
     writer.claim(task.id, &sitting)?;
+    if !sitting.tasks.contains(&task.id) {
+        sitting.tasks.push(task.id);
+    }
+    sittings::capture::note_work(writer, &mut sitting)?;
+    writer.save_sitting(&mut sitting)?;
     Ok(Claim { sitting, is_guess })
 }

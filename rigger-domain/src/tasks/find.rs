@@ -72,6 +72,7 @@ pub fn brief(task: &Task, today: Date) -> rigger_packet::Task {
         title: task.title.clone(),
         status: task.status,
         snoozed_until: task.asleep_until(today),
+        ..rigger_packet::Task::default()
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use rigger_core::{Author, Timestamp};
+use rigger_domain::sittings::capture::Captured;
 use rigger_domain::sittings::told::Told;
 use rigger_domain::sittings::{self, Ritual};
 use rigger_os::file;
@@ -25,6 +26,8 @@ pub(super) enum Deed {
     },
     /// It was told of these.
     Tell(Vec<Told>),
+    /// Its sitting is to keep this.
+    Keep(Captured),
     Close,
 }
 
@@ -94,6 +97,10 @@ impl Deed {
                 sittings::told::add(writer, &sitting, events)?;
                 Ok(None)
             }
+            Self::Keep(captured) => {
+                captured.keep(writer, sittings::own_or_new(cx, writer, place)?)?;
+                Ok(None)
+            }
             Self::Close => {
                 let Some(sitting) = sittings::own(cx, writer, place)? else {
                     return Ok(None);
@@ -103,6 +110,18 @@ impl Deed {
             }
         }
     }
+}
+
+/// Has the conversation's sitting keep something, unless it has that already.
+pub(super) fn keep(cx: &Context, place: &Place, captured: Captured) -> Result<()> {
+    let is_news = cx.read(|reader| {
+        let sitting = sittings::claimant(cx, reader, place)?;
+        Ok(captured.is_news(reader, place.id(), sitting.as_ref())?)
+    })?;
+    if is_news && place.project.retired_at.is_none() {
+        Deed::Keep(captured).ensure(cx, place)?;
+    }
+    Ok(())
 }
 
 fn folder(cx: &Context) -> PathBuf {

@@ -9,6 +9,7 @@ use rigger_core::Kind;
 use rigger_core::text::{cut, joined, one_line};
 use rigger_domain::history::files;
 use rigger_domain::packet::{Relevant, line};
+use rigger_domain::sittings::capture::Captured;
 use rigger_domain::sittings::told::{self, Told};
 use rigger_domain::sittings::{self};
 use rigger_domain::ties;
@@ -163,6 +164,9 @@ pub(super) fn warn(cx: &Context, mut place: Place, input: &Input) -> Result<Opti
         return Ok(None);
     }
     sync::catch_up(cx, &mut place);
+    if input.is_edit() {
+        deed::keep(cx, &place, Captured::edited(&paths))?;
+    }
     let fixes = history::or_without(cx, || {
         if input.is_edit() {
             return fixes(cx, &place, &paths, input);

@@ -7,6 +7,7 @@ use rigger_assistants::protocol::Input;
 use rigger_assistants::{ASSISTANTS, Assistant, Moment};
 use rigger_core::Author;
 use rigger_domain::sittings;
+use rigger_domain::sittings::capture::Captured;
 use rigger_workspace::history::Haste;
 
 use super::deed::{self, Deed};
@@ -61,6 +62,13 @@ fn reply(
     let assistant = input.sender(assistant);
     if assistant.event(moment).is_none() {
         return Ok(None);
+    }
+    // The reply to a reminder says nothing of the work.
+    if let Some(text) = input
+        .last_message()
+        .filter(|_| moment == Moment::Stop && !input.follows_a_stop())
+    {
+        deed::keep(cx, &place, Captured::message(text))?;
     }
     let said = match moment {
         Moment::SessionStart => Some(start(cx, place, assistant)?),

@@ -7,8 +7,10 @@ mod follow_up;
 mod kasl;
 mod open;
 pub mod supervised;
+mod unfinished;
 
 pub use close::{Closed, Closing, Draft, Ended, draft, end};
 pub use diary::{DiaryEntry, diary, diary_entry};
 pub use follow_up::FollowUp;
 pub use open::{Listed, Started, list, start};
+pub(crate) use unfinished::unfinished;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rigger_core::text::{one_line, tidy};
 use rigger_core::{EventId, Language, Project, ProjectId, Tier, limits};
-use rigger_domain::projects;
+use rigger_domain::{projects, sittings};
 use rigger_store::Writer;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -22,6 +22,8 @@ pub struct Changes {
     pub tag_prefix: Option<Option<String>>,
     pub lang: Option<Language>,
     pub time_limit: Option<u32>,
+    /// Whether sittings keep prompts and messages.
+    pub capture: Option<bool>,
 }
 
 /// A marker in place of a secret would break a command, so one that holds a secret is refused.
@@ -77,6 +79,9 @@ pub fn set(
         project.time_limit = changes.time_limit.unwrap_or(project.time_limit);
         if let Some(there) = there {
             projects::move_to(writer, project, there)?;
+        }
+        if let Some(on) = changes.capture {
+            sittings::capture::turn(writer, project.id, on)?;
         }
         also(writer, project.id)
     })

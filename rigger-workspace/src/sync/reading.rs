@@ -71,6 +71,7 @@ pub fn read(cx: &Context, place: &mut Place, most: usize) -> Result<News> {
     let mut new = Worktree {
         fingerprint,
         head: repository.head()?,
+        branch: checkout.branch(),
         boundary: repository.boundary()?,
         ..old.clone()
     };

@@ -23,6 +23,7 @@ mod share;
 mod sittings;
 mod start_up;
 mod sync;
+mod unfinished;
 
 #[test]
 fn every_test_file_is_listed() {

@@ -1,0 +1,115 @@
+//! What a sitting keeps by itself, and what the next one is told of it.
+
+use rigger_tests::Shell;
+use serde_json::json;
+
+fn edit(shell: &Shell, id: &str, name: &str) {
+    let path = shell.write(name, format!("edited by {id}"));
+    let input = json!({"tool_input": {"file_path": path, "content": "x"}});
+    shell.hook(id, "file", input);
+}
+
+fn start(shell: &Shell, id: &str) -> String {
+    shell.hook(id, "session-start", json!({}))
+}
+
+/// The conversation `a` has claimed a task and edited two files, and is still open.
+fn interrupted() -> Shell {
+    let shell = Shell::orchard();
+    shell.all_ok("version add v0.1.0 --task 'lay pipe' --task 'fit pump'\ntask edit 2 --after 1");
+    start(&shell, "a");
+    shell.ok("task claim 1 --session a");
+    edit(&shell, "a", "src/pipe.rs");
+    edit(&shell, "a", "src/valve [old].rs");
+    let message = "The pipe is laid. The valve still leaks; password=Zq8vLm2xTt41 opens it.";
+    shell.hook("a", "stop", json!({"last_assistant_message": message}));
+    shell
+}
+
+#[test]
+fn the_next_packet_says_where_the_work_stopped() {
+    let shell = interrupted();
+    let own = start(&shell, "a");
+    assert!(
+        own.contains("You have claimed task 1, lay pipe") && own.contains("(this one)"),
+        "{own}"
+    );
+    shell.hook("a", "session-end", json!({}));
+    insta::assert_snapshot!(shell.transcript("context"));
+    assert!(
+        shell
+            .files_holding(&shell.data(), "Zq8vLm2xTt41")
+            .is_empty()
+    );
+}
+
+#[test]
+fn it_is_told_though_no_end_hook_ran() {
+    let shell = interrupted();
+    let packet = start(&shell, "b");
+    assert!(
+        packet.contains("(at work beside you, or killed)"),
+        "{packet}"
+    );
+    assert!(
+        packet.contains("- lay pipe (task 1, claimed by sitting 1)"),
+        "{packet}"
+    );
+    shell.pass_hours(48);
+    assert!(start(&shell, "c").contains("Uncommitted: src/valve [old].rs, src/pipe.rs"));
+
+    shell.git("worktree add -q ../side");
+    assert!(!start(&shell.cd("../side"), "d").contains("## Unfinished"));
+}
+
+#[test]
+fn it_goes_with_the_last_commit() {
+    let shell = interrupted();
+    shell.git("add src/pipe.rs");
+    shell.git("commit -qm 'feat: pipe'");
+    assert!(
+        shell
+            .ok("context")
+            .contains("Uncommitted: src/valve [old].rs\n")
+    );
+    shell.git("add src");
+    shell.git("commit -qm 'feat: valve'");
+    assert!(!shell.ok("context").contains("## Unfinished"));
+
+    edit(&shell, "a", "src/pipe.rs");
+    shell.write("src/pipe.rs", "again");
+    assert!(shell.ok("context").contains("Uncommitted: src/pipe.rs\n"));
+}
+
+#[test]
+fn it_goes_with_its_task() {
+    let shell = interrupted();
+    shell.ok("task close 1");
+    assert!(!shell.ok("context").contains("## Unfinished"));
+}
+
+#[test]
+fn a_claim_alone_is_unfinished_and_an_ignored_file_is_not() {
+    let shell = Shell::orchard();
+    shell.write(".git/info/exclude", "*.log");
+    edit(&shell, "a", "build.log");
+    assert!(!shell.ok("context").contains("## Unfinished"));
+    shell.all_ok("task add 'lay pipe'\ntask claim 1 --session b\nsession end --session b");
+    assert!(shell.ok("context").contains("Working on: task 1, lay pipe"));
+}
+
+#[test]
+fn capture_off_deletes_the_conversation_and_keeps_no_more() {
+    let shell = interrupted();
+    shell.ok("project set --capture off");
+    shell.hook(
+        "a",
+        "stop",
+        json!({"last_assistant_message": "It still leaks."}),
+    );
+    let packet = shell.ok("context");
+    assert!(
+        packet.contains("src/pipe.rs") && !packet.contains("leaks"),
+        "{packet}"
+    );
+}
