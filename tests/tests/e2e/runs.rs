@@ -352,7 +352,8 @@ fn cleaning_deletes_nothing_that_git_has_not_vouched_for() {
     ));
     let worktree = shell.cd(dispatched(&shell)["worktree"].as_str().unwrap());
     shell.git("merge -q rigger/1-fit");
-    worktree.write("mine", "not committed");
+    // The journal is dated by the machine's clock, so this must be too.
+    std::fs::write(worktree.dir.join("mine"), "not committed").unwrap();
     assert!(shell.ok("run clean").contains("not committed"));
 
     source.write("../bare.git/info/exclude", "mine\n");
