@@ -11,6 +11,11 @@ rigger_core::words! {
         SessionEnd = "session-end",
         /// A file has been read or edited.
         File = "file",
+        /// The user has sent a prompt.
+        Prompt = "prompt",
+        /// A tool has failed.
+        Failure = "failure",
+        Subagent = "subagent",
     }
 }
 
@@ -83,6 +88,8 @@ pub(crate) enum HookForm {
     Grouped {
         /// The tools that read or edit a file.
         file_tools: &'static str,
+        /// The tool that runs commands.
+        shell_tool: &'static str,
         ticks_per_second: u32,
         /// The decision that keeps it from stopping, if added context does not.
         stop_decision: Option<&'static str>,

@@ -175,15 +175,16 @@ impl Assistant {
             HookForm::Listed => json!({"command": command, "timeout": seconds}),
             HookForm::Grouped {
                 file_tools,
+                shell_tool,
                 ticks_per_second,
                 ..
             } => {
                 let timeout = seconds * ticks_per_second;
                 let handler = json!({"type": "command", "command": command, "timeout": timeout});
-                if moment == Moment::File {
-                    json!({"matcher": file_tools, "hooks": [handler]})
-                } else {
-                    group_of(handler)
+                match moment {
+                    Moment::File => json!({"matcher": file_tools, "hooks": [handler]}),
+                    Moment::Failure => json!({"matcher": shell_tool, "hooks": [handler]}),
+                    _ => group_of(handler),
                 }
             }
         };

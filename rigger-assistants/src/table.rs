@@ -19,13 +19,6 @@ pub fn named(name: &str) -> Result<&'static Assistant, Invalid> {
     })
 }
 
-const CLAUDES_EVENTS: &[(Moment, &str)] = &[
-    (Moment::SessionStart, "SessionStart"),
-    (Moment::Stop, "Stop"),
-    (Moment::SessionEnd, "SessionEnd"),
-    (Moment::File, "PostToolUse"),
-];
-
 const CLAUDE: Assistant = Assistant {
     name: "claude",
     program: "claude",
@@ -41,9 +34,18 @@ const CLAUDE: Assistant = Assistant {
     },
     hooks: Some(Hooks {
         file: "settings.json",
-        events: CLAUDES_EVENTS,
+        events: &[
+            (Moment::SessionStart, "SessionStart"),
+            (Moment::Stop, "Stop"),
+            (Moment::SessionEnd, "SessionEnd"),
+            (Moment::File, "PostToolUse"),
+            (Moment::Prompt, "UserPromptSubmit"),
+            (Moment::Subagent, "SubagentStart"),
+            (Moment::Failure, "PostToolUseFailure"),
+        ],
         form: HookForm::Grouped {
             file_tools: "Read|Edit|MultiEdit|Write|NotebookEdit",
+            shell_tool: "Bash",
             ticks_per_second: 1,
             stop_decision: None,
         },
@@ -72,9 +74,17 @@ const CODEX: Assistant = Assistant {
     },
     hooks: Some(Hooks {
         file: "hooks.json",
-        events: CLAUDES_EVENTS,
+        events: &[
+            (Moment::SessionStart, "SessionStart"),
+            (Moment::Stop, "Stop"),
+            (Moment::SessionEnd, "SessionEnd"),
+            (Moment::File, "PostToolUse"),
+            (Moment::Prompt, "UserPromptSubmit"),
+            (Moment::Subagent, "SubagentStart"),
+        ],
         form: HookForm::Grouped {
             file_tools: "apply_patch|Edit|Write",
+            shell_tool: "Bash",
             ticks_per_second: 1,
             stop_decision: Some("block"),
         },
@@ -114,9 +124,12 @@ const GEMINI: Assistant = Assistant {
             (Moment::Stop, "AfterAgent"),
             (Moment::SessionEnd, "SessionEnd"),
             (Moment::File, "AfterTool"),
+            (Moment::Prompt, "BeforeAgent"),
+            (Moment::Failure, "AfterTool"),
         ],
         form: HookForm::Grouped {
             file_tools: "read_file|write_file|replace",
+            shell_tool: "run_shell_command",
             ticks_per_second: 1000,
             stop_decision: Some("deny"),
         },

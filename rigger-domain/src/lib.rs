@@ -19,6 +19,7 @@ pub mod packet;
 mod place;
 pub mod projects;
 pub mod questions;
+pub mod recall;
 mod references;
 pub mod releases;
 pub mod search;

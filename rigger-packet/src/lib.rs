@@ -44,6 +44,7 @@ mod packet;
 mod record;
 mod render;
 mod select;
+mod standing;
 
 pub use allowance::Allowance;
 pub use budget::{Budget, TooSmall};

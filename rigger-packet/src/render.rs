@@ -352,7 +352,7 @@ fn first_few(items: &[impl ToString], separator: &str) -> String {
     }
 }
 
-fn numbered(task: &Task) -> String {
+pub(crate) fn numbered(task: &Task) -> String {
     format!("task {}, {}", task.id, cut(&one_line(&task.title), 120))
 }
 

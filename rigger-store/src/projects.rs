@@ -139,6 +139,11 @@ impl Writer<'_> {
         self.put(worktree)
     }
 
+    pub fn drop_settings_starting(&self, project: ProjectId, start: &str) -> Result<()> {
+        let sql = "DELETE FROM settings WHERE project = ? AND instr(name, ?) = 1";
+        self.execute(sql, &[&project, &start]).map(drop)
+    }
+
     /// Keeps `value` under `name`; the default takes no row.
     pub fn set_setting<T: Serialize + Default + PartialEq>(
         &self,

@@ -57,7 +57,7 @@ impl Mcp {
 
 #[derive(Args)]
 pub struct Hook {
-    /// session-start, stop, session-end or file
+    /// session-start, prompt, file, failure, subagent, stop or session-end
     moment: Moment,
     /// Whose form of reply to give
     #[arg(long, default_value = "claude", value_parser = assistant::named)]

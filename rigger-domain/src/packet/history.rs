@@ -8,6 +8,9 @@ use super::Relevant;
 use super::line::line;
 use crate::{Caller, Place, Result};
 
+/// A subagent is told of the decisions among this many of the newest events.
+const DECISIONS_AMONG: usize = 50;
+
 /// Says whether to read on.
 fn while_it_lasts(allowance: &mut Allowance, event: &Event) -> bool {
     if !event.pinned {
@@ -97,6 +100,35 @@ impl History<'_> {
         }
         let read = lines.iter().filter(|line| !line.beyond_window).count();
         Ok((lines, (written_places + recent.len()).saturating_sub(read)))
+    }
+
+    /// The pinned events, and the newest pitfalls and decisions.
+    pub fn standing(&self, budget: &Budget) -> Result<Vec<packet::Event>> {
+        let Self {
+            caller,
+            reader,
+            place,
+            ..
+        } = *self;
+        let mut events = reader.pinned(place.id())?;
+        let mut allowance = budget.event_allowance();
+        let wants_more = |event: &Event| while_it_lasts(&mut allowance, event);
+        let now = (Timestamp::MAX, EventId(0));
+        events.extend(reader.lane_before(
+            place.id(),
+            Lane::Written,
+            Some(Kind::Pitfall),
+            now,
+            wants_more,
+        )?);
+        let recent = reader.lane(place.id(), Lane::Written, Order::Newest, DECISIONS_AMONG)?;
+        events.extend(recent.into_iter().filter(|it| it.kind == Kind::Decision));
+        events.sort_by_key(|it| std::cmp::Reverse((it.at, it.id)));
+        events.dedup_by_key(|it| it.id);
+        events
+            .into_iter()
+            .map(|event| line(caller, reader, place, event.into()))
+            .collect()
     }
 
     /// The commits that Recent lists, from among the newest `places`.

@@ -8,5 +8,5 @@ mod relevant;
 mod state;
 
 pub use line::line;
-pub use record::{document, record};
+pub use record::{document, record, standing};
 pub use relevant::{Focus, KINDS, Relevant};

@@ -83,6 +83,28 @@ pub fn record(
     })
 }
 
+/// What holds in the project whatever the work is: pins, pitfalls and decisions. With it, the task that the conversation holds.
+pub fn standing(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    budget: &Budget,
+) -> Result<Record> {
+    let totals = &reader.totals(place.id())?;
+    let history = History {
+        caller,
+        reader,
+        place,
+        totals,
+    };
+    let mut record = Record::new(place.name());
+    record.state.claims = own_claims(caller, reader, place)?;
+    record.events = history.standing(budget)?;
+    let pitfalls = record.events.iter().filter(|it| it.kind == Kind::Pitfall);
+    record.unread.pitfalls = totals.pitfalls().saturating_sub(pitfalls.count());
+    Ok(record)
+}
+
 pub fn document(clock: &dyn Clock, document: Document) -> packet::Document {
     packet::Document {
         kind: document.kind,

@@ -72,7 +72,7 @@ pub fn close(
     let entry = entry.map(store).transpose()?;
     sitting.owed = chores(caller, place, ritual, &summary);
     writer.end_sitting(&mut sitting, at)?;
-    told::clear(writer, &sitting)?;
+    told::clear_all(writer, &sitting)?;
     Ok(Closed {
         sitting,
         summary,

@@ -24,8 +24,11 @@ pub(super) enum Deed {
     KeepAlive {
         was_reminded: bool,
     },
-    /// It was told of these.
-    Tell(Vec<Told>),
+    /// It was told of these, or one of its subagents was.
+    Tell {
+        agent: Option<String>,
+        told: Vec<Told>,
+    },
     /// Its sitting is to keep this.
     Keep(Captured),
     Close,
@@ -92,9 +95,9 @@ impl Deed {
                 }
                 Ok(None)
             }
-            Self::Tell(events) => {
+            Self::Tell { agent, told } => {
                 let sitting = sittings::own_or_new(cx, writer, place)?;
-                sittings::told::add(writer, &sitting, events)?;
+                sittings::told::add(writer, &sitting, agent.as_deref(), told)?;
                 Ok(None)
             }
             Self::Keep(captured) => {

@@ -8,20 +8,16 @@ use rigger_assistants::protocol::Input;
 use rigger_core::Kind;
 use rigger_core::text::{cut, joined, one_line};
 use rigger_domain::history::files;
-use rigger_domain::packet::{Relevant, line};
+use rigger_domain::packet::Relevant;
 use rigger_domain::sittings::capture::Captured;
-use rigger_domain::sittings::told::{self, Told};
-use rigger_domain::sittings::{self};
 use rigger_domain::ties;
-use rigger_packet::{EventLine, estimate};
 use rigger_store::history::{Lineage, Serial};
 use rigger_workspace::history::{self, Haste, Lines, WorkingFile};
 use rigger_workspace::typed;
 
-use super::deed::{self, Deed};
+use super::deed::{self};
+use super::telling;
 use crate::{Context, Place, Result, sync};
-
-const FILE_TOKENS: usize = 300;
 
 /// How long the changed lines are followed back.
 const TIME_FOR_LINES: Duration = Duration::from_millis(300);
@@ -93,68 +89,7 @@ fn notes(cx: &Context, place: &Place, paths: &[String]) -> Result<Vec<Relevant>>
     Ok(events.into_iter().map(Relevant::from).collect())
 }
 
-fn told_so_far(cx: &Context, place: &Place) -> Result<HashSet<Told>> {
-    let mut known = HashSet::new();
-    cx.read(|reader| {
-        if let Some(sitting) = sittings::claimant(cx, reader, place)? {
-            known.extend(told::all(reader, &sitting)?);
-        }
-        Ok(())
-    })?;
-    for owed in deed::owed(cx) {
-        if let Deed::Tell(told) = owed {
-            known.extend(told);
-        }
-    }
-    Ok(known)
-}
-
-fn key(entry: &Relevant) -> Told {
-    entry
-        .event
-        .commit_hash
-        .clone()
-        .map_or(Told::Event(entry.event.id), Told::Commit)
-}
-
-/// A reply that is filled while there is room.
-#[derive(Default)]
-struct Reply {
-    text: String,
-    told: Vec<Told>,
-}
-
-impl Reply {
-    /// Says whether there was room. The first line is cut to fit.
-    fn add(&mut self, heading: &str, mut line: EventLine, key: Told) -> bool {
-        let heading = if self.text.contains(heading) {
-            ""
-        } else {
-            heading
-        };
-        let fits =
-            |line: &EventLine| estimate(&format!("{}{heading}{line}\n", self.text)) <= FILE_TOKENS;
-        while self.told.is_empty() && !fits(&line) {
-            let longer = line
-                .reason
-                .iter_mut()
-                .chain([&mut line.body])
-                .max_by_key(|it| it.len());
-            match longer.filter(|text| text.chars().count() > 20) {
-                Some(text) => *text = cut(text, text.chars().count() * 3 / 4).into_owned(),
-                None => break,
-            }
-        }
-        if !fits(&line) {
-            return false;
-        }
-        self.text += &format!("{heading}{line}\n");
-        self.told.push(key);
-        true
-    }
-}
-
-/// What this sitting has not been told yet, as far as there is room.
+/// What this agent has not been told yet, as far as there is room.
 pub(super) fn warn(cx: &Context, mut place: Place, input: &Input) -> Result<Option<String>> {
     let paths = input.files().into_iter();
     let paths: Vec<String> = paths
@@ -189,20 +124,6 @@ pub(super) fn warn(cx: &Context, mut place: Place, input: &Input) -> Result<Opti
             notes,
         ),
     ];
-    let mut known = told_so_far(cx, &place)?;
-    let mut reply = Reply::default();
-    for (heading, entries) in groups {
-        for entry in entries.into_iter().filter(|entry| known.insert(key(entry))) {
-            let key = key(&entry);
-            let line = cx.read(|reader| Ok(line(cx, reader, &place, entry)?))?;
-            if !reply.add(&heading, EventLine::from(&line), key) {
-                break;
-            }
-        }
-    }
-    if reply.told.is_empty() {
-        return Ok(None);
-    }
-    Deed::Tell(reply.told).ensure(cx, &place)?;
-    Ok(Some(reply.text))
+    let known = telling::told_so_far(cx, &place, input)?;
+    telling::tell(cx, &place, input, groups, known)
 }

@@ -8,15 +8,19 @@ use rigger_assistants::{ASSISTANTS, Assistant, Moment};
 use rigger_core::Author;
 use rigger_domain::sittings;
 use rigger_domain::sittings::capture::Captured;
+use rigger_packet::{Budget, Packet};
 use rigger_workspace::history::Haste;
 
 use super::deed::{self, Deed};
+use super::{recall, telling};
 use crate::{Clock, Context, Place, Result, Settings, packet, sync};
 
 /// Assistants give the hooks at the end of a session about a second.
 const LAST_READ: Duration = Duration::from_millis(400);
 /// How long a hook waits for the lock. Bulk work lets go of it sooner.
 const PATIENCE: Duration = Duration::from_millis(450);
+
+const SUBAGENT_TOKENS: usize = 600;
 
 /// The settings of the conversation that `input` comes from.
 pub fn settings_of(input: &Input, mut settings: Settings) -> Settings {
@@ -71,16 +75,24 @@ fn reply(
         deed::keep(cx, &place, Captured::message(text))?;
     }
     let said = match moment {
-        Moment::SessionStart => Some(start(cx, place, assistant)?),
+        Moment::SessionStart => Some(start(cx, place, assistant, input)?),
         Moment::Stop if input.follows_a_stop() => None,
         Moment::Stop => stop(cx, place)?,
         Moment::SessionEnd => end(cx, &place).map(|()| None)?,
         Moment::File => super::file::warn(cx, place, input)?,
+        Moment::Prompt => recall::on_prompt(cx, place, input)?,
+        Moment::Failure => recall::on_failure(cx, place, input)?,
+        Moment::Subagent => subagent(cx, place, input)?,
     };
     Ok(said.and_then(|text| assistant.reply(moment, &text)))
 }
 
-fn start(cx: &Context, mut place: Place, assistant: &'static Assistant) -> Result<String> {
+fn start(
+    cx: &Context,
+    mut place: Place,
+    assistant: &'static Assistant,
+    input: &Input,
+) -> Result<String> {
     sync::catch_up(cx, &mut place);
     if place.project.retired_at.is_none()
         && let Err(error) = Deed::Join.ensure(cx, &place)
@@ -92,9 +104,27 @@ fn start(cx: &Context, mut place: Place, assistant: &'static Assistant) -> Resul
         chars: Some(assistant.packet_chars),
         ..packet::Request::default()
     };
-    Ok(packet::build(cx, &place, &request, Haste::Hook)?
-        .text()
-        .to_owned())
+    let packet = packet::build(cx, &place, &request, Haste::Hook)?;
+    telling::remember_packet(cx, &place, input, &packet);
+    Ok(packet.text().to_owned())
+}
+
+fn subagent(cx: &Context, mut place: Place, input: &Input) -> Result<Option<String>> {
+    sync::catch_up(cx, &mut place);
+    let budget = Budget::tokens(SUBAGENT_TOKENS);
+    let record = cx.read(|reader| {
+        Ok(rigger_domain::packet::standing(
+            cx, reader, &place, &budget,
+        )?)
+    })?;
+    let packet = Packet::standing(&record, &budget);
+    if packet.standing.is_empty() && packet.state.claims.is_empty() {
+        return Ok(None);
+    }
+    if input.agent().is_some() {
+        telling::remember_packet(cx, &place, input, &packet);
+    }
+    Ok(Some(packet.text().to_owned()))
 }
 
 fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {

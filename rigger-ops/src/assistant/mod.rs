@@ -4,7 +4,9 @@ mod check;
 pub mod deed;
 mod file;
 pub mod hook;
+mod recall;
 pub mod setup;
+mod telling;
 
 pub use check::Connection;
 pub(crate) use check::check;

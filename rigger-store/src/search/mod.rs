@@ -2,6 +2,7 @@
 //! their order.
 
 mod analyser;
+mod clear;
 mod entry;
 mod found;
 mod index;

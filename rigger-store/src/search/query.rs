@@ -27,6 +27,8 @@ pub(crate) struct Clause {
     /// Whether the last term need only start a word.
     pub is_prefix: bool,
     pub is_required: bool,
+    /// Whether it was written as a name from code or as an error's code.
+    pub is_identifier: bool,
 }
 
 impl Clause {
@@ -37,6 +39,7 @@ impl Clause {
             is_prefix: terms.last().is_some_and(is_lone_character),
             spellings: vec![terms],
             is_required: false,
+            is_identifier: false,
         }
     }
 
@@ -105,8 +108,7 @@ impl Query {
                     .map(|span| &chunk[span])
                     .filter(|_| !(is_compound && is_alone))
                 {
-                    let folded = fold(word);
-                    let list = if STOP_WORDS.split(' ').any(|stop| stop == folded) {
+                    let list = if is_stop_word(word) {
                         &mut stop_words
                     } else {
                         &mut clauses
@@ -126,6 +128,45 @@ impl Query {
             }
         }
         query
+    }
+
+    /// The words of something that was not written as a query, so that quotes mean nothing.
+    pub(super) fn of_passage(text: &str) -> Self {
+        let mut analyser = Analyser::default();
+        let mut clauses = Vec::<Clause>::new();
+        for chunk in text.split(|c: char| !(c.is_alphanumeric() || "_+#".contains(c))) {
+            let is_joined = chunk.trim_matches('_').contains('_');
+            let is_code = chunk.len() >= 5
+                && chunk.starts_with(|c: char| c.is_ascii_uppercase())
+                && chunk
+                    .bytes()
+                    .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+                && (chunk.starts_with('E') || chunk.ends_with(|c: char| c.is_ascii_digit()))
+                && !chunk.starts_with("ERR");
+            let is_identifier = is_joined || is_code || humps(chunk).len() > 2;
+            let found = if is_joined {
+                Vec::from_iter(phrase(&mut analyser, chunk))
+            } else {
+                let words = words(chunk).map(|span| &chunk[span]);
+                let telling = words.filter(|word| !is_stop_word(word));
+                telling
+                    .flat_map(|word| word_clauses(&mut analyser, word))
+                    .collect()
+            };
+            for clause in found {
+                if clauses
+                    .iter()
+                    .all(|known| known.spellings != clause.spellings)
+                {
+                    clauses.push(Clause {
+                        is_identifier,
+                        ..clause
+                    });
+                }
+            }
+        }
+        clauses.truncate(MOST_CLAUSES);
+        Self { clauses }
     }
 
     /// What every hit matches in the index.
@@ -194,6 +235,11 @@ impl Query {
             rigger_core::text::cut(&line, SNIPPET_CHARS)
         )
     }
+}
+
+fn is_stop_word(word: &str) -> bool {
+    let folded = fold(word);
+    STOP_WORDS.split(' ').any(|stop| stop == folded)
 }
 
 fn terms(analyser: &mut Analyser, text: &str) -> Vec<Arc<str>> {

@@ -59,7 +59,7 @@ impl Scope {
     }
 
     /// What only the row itself can tell.
-    fn admits(&self, found: &Found) -> bool {
+    pub(super) fn admits(&self, found: &Found) -> bool {
         let event = if let Found::Event(event) = found {
             Some(event)
         } else {
@@ -69,6 +69,18 @@ impl Scope {
         let has_fate = self.fate.is_none() || event.is_some_and(|event| event.fate == self.fate);
         is_recent && has_fate && !(self.only_live && event.is_some_and(Event::is_outdated))
     }
+}
+
+/// What the index says of a query.
+pub(super) struct Leads {
+    /// The weight of the clauses that each entry holds.
+    pub promise: HashMap<Key, f64>,
+    /// For each clause, its weight and about how many entries hold it.
+    pub weights: Vec<f64>,
+    pub totals: Vec<f64>,
+    /// About how many entries there are.
+    pub size: f64,
+    pub is_capped: bool,
 }
 
 #[derive(Default)]
@@ -83,23 +95,35 @@ impl Reader<'_> {
     /// The best hits for `query`, best first.
     pub fn search(&self, query: &Query, scope: &Scope) -> Result<Vec<Hit>> {
         let mut query = query.clone();
+        let scope = &self.simplified(scope)?;
+        let leads = self.leads(&mut query, scope, RANGE_CAP.max(scope.limit))?;
+        let pool = self.candidates(&query, scope, leads.promise, leads.is_capped)?;
+        Ok(pool.ranked(&leads.weights))
+    }
+
+    pub(super) fn simplified(&self, scope: &Scope) -> Result<Scope> {
         // A project's term is in all of its entries, which makes it the dearest to match.
         let has_others = self
             .value::<i64>("SELECT id FROM projects WHERE id <> ?", &[&scope.project])?
             .is_some();
-        let scope = &Scope {
+        Ok(Scope {
             project: scope.project.filter(|_| has_others),
             ..scope.clone()
-        };
+        })
+    }
+
+    /// Asks the index, for at most `cap` matches of a clause in a class. A clause that matches nothing becomes a prefix.
+    pub(super) fn leads(&self, query: &mut Query, scope: &Scope, cap: usize) -> Result<Leads> {
         let size = self.searchable(scope.project)?;
         let mut promise = HashMap::<Key, f64>::default();
         let mut weights = Vec::new();
+        let mut totals = Vec::new();
         let mut is_capped = false;
         for clause in &mut query.clauses {
-            let mut matches = self.matches(&clause.expression(), scope)?;
+            let mut matches = self.matches(&clause.expression(), scope, cap)?;
             if matches.keys.is_empty() && clause.can_be_prefix() {
                 clause.is_prefix = true;
-                matches = self.matches(&clause.expression(), scope)?;
+                matches = self.matches(&clause.expression(), scope, cap)?;
             }
             let weight = rarity(matches.total, size);
             let promised = if clause.is_required {
@@ -111,6 +135,7 @@ impl Reader<'_> {
                 *promise.entry(*key).or_default() += promised;
             }
             weights.push(if matches.keys.is_empty() { 0.0 } else { weight });
+            totals.push(matches.total);
             is_capped |= matches.is_capped;
         }
         if scope.only_pinned {
@@ -120,11 +145,16 @@ impl Reader<'_> {
                 .map(|key| (key, 0.0))
                 .collect();
         } else if is_capped {
-            self.promise_conjunctions(&query, &weights, scope, &mut promise)?;
+            self.promise_conjunctions(query, &weights, scope, cap, &mut promise)?;
         }
 
-        let pool = self.candidates(&query, scope, promise, is_capped && !scope.only_pinned)?;
-        Ok(pool.ranked(&weights))
+        Ok(Leads {
+            promise,
+            weights,
+            totals,
+            size,
+            is_capped: is_capped && !scope.only_pinned,
+        })
     }
 
     /// Pinned events are few, so each of them is a candidate.
@@ -155,7 +185,7 @@ impl Reader<'_> {
         Ok(self.value::<usize>(sql, &[&project])?.unwrap_or_default() as f64 + 10.0)
     }
 
-    fn matches(&self, expression: &str, scope: &Scope) -> Result<Matches> {
+    fn matches(&self, expression: &str, scope: &Scope, cap: usize) -> Result<Matches> {
         let expression = scope.confined(expression);
         let mut last = i64::MAX;
         let sql =
@@ -173,7 +203,6 @@ impl Reader<'_> {
                     taken = 0;
                 }
                 let is_wanted = scope.wants(key);
-                let cap = RANGE_CAP.max(scope.limit);
                 if !is_wanted || taken >= cap {
                     // The older matches are taken to be as dense as the newer ones.
                     matches.total +=
@@ -198,6 +227,7 @@ impl Reader<'_> {
         query: &Query,
         weights: &[f64],
         scope: &Scope,
+        cap: usize,
         promise: &mut HashMap<Key, f64>,
     ) -> Result<()> {
         let mut rarest: Vec<_> = query
@@ -222,7 +252,7 @@ impl Reader<'_> {
                 .iter()
                 .map(|(clause, weight)| *weight + if clause.is_required { REQUIRED } else { 0.0 });
             let together: f64 = together.sum();
-            let keys = self.matches(&expression, scope)?.keys;
+            let keys = self.matches(&expression, scope, cap)?.keys;
             if keys.is_empty() {
                 break;
             }
@@ -309,7 +339,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn load(&self, key: Key) -> Result<Option<(Found, String)>> {
+    pub(super) fn load(&self, key: Key) -> Result<Option<(Found, String)>> {
         if key.is(Class::Task) {
             self.load_as(TaskId(key.id()), Found::Task)
         } else if key.is(Class::Version) {

@@ -16,6 +16,7 @@ mod importers;
 mod json;
 mod plan;
 mod promises;
+mod recall;
 mod runs;
 mod screens;
 mod search;

@@ -1,0 +1,144 @@
+//! Telling the events that a passage is clearly about from those that share words with it by chance.
+//!
+//! A search may return its best guesses. Here nobody has asked, so a doubtful hit is worse than none.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use rigger_core::Event;
+
+use super::analyser::{Analyser, Token, pieces};
+use super::found::Found;
+use super::pool::rarity;
+use super::query::{Clause, Query, STOP_WORDS};
+use super::rank::Scope;
+use crate::{Reader, Result};
+
+/// The words of any request to an assistant, which a small record cannot know to be common.
+const EVERYDAY_WORDS: &str = include_str!("everyday.txt");
+const EVERYDAY_WEIGHT: f64 = 0.35;
+/// The matches of one word that are taken from one class.
+const CAP: usize = 100;
+const MOST_READ: usize = 24;
+/// A record is taken to be at least this large, since in a small one every word looks common.
+const LEAST_SIZE: f64 = 300.0;
+/// The worth of a name from the code or of an error's code, beside that of a word.
+const IDENTIFIER: f64 = 2.0;
+/// What two words gain, as a part of the lesser one's weight, for standing together in both texts.
+const NEIGHBOURS: f64 = 0.5;
+/// The evidence that an event needs, in words that nothing else holds.
+const ENOUGH: f64 = 1.4;
+/// And the part of the best one's that the others need.
+const NEAR_THE_BEST: f64 = 0.7;
+
+struct Word<'a> {
+    clause: &'a Clause,
+    /// About 1 for a word that only one entry holds.
+    weight: f64,
+}
+
+/// How strongly a text with these tokens is about the passage that has these words.
+fn evidence(words: &[Word], tokens: &[Token], stop_words: &HashSet<Arc<str>>) -> f64 {
+    let places: Vec<Vec<usize>> = words
+        .iter()
+        .map(|word| word.clause.places(tokens).collect())
+        .collect();
+    let mut held = 0.0;
+    let mut together = 0.0;
+    let mut strongest = 0.0_f64;
+    for (at, word) in words
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !places[*at].is_empty())
+    {
+        held += word.weight;
+        strongest = strongest.max(word.weight);
+        let is_near = |place: &usize| places[at].iter().any(|it| it.abs_diff(*place) <= 2);
+        if at > 0 && places[at - 1].iter().any(is_near) {
+            together += NEIGHBOURS * word.weight.min(words[at - 1].weight);
+        }
+    }
+    let own_words = tokens
+        .iter()
+        .filter(|it| !stop_words.contains(&it.term))
+        .count()
+        .max(1) as f64;
+    let of_passage = held / words.iter().map(|word| word.weight).sum::<f64>();
+    let of_text = (held / own_words).min(1.0);
+    // A long text holds any few words by chance.
+    let brevity = (40.0 / own_words).min(1.0).powf(0.25);
+    (held + together) * of_passage.max(of_text).max(0.15).sqrt() * brevity
+}
+
+impl Reader<'_> {
+    /// The events that `passage` is clearly about, each with its evidence, the clearest first.
+    pub fn clearly_about(&self, passage: &str, scope: &Scope) -> Result<Vec<(Event, f64)>> {
+        let mut query = Query::of_passage(passage);
+        let mut analyser = Analyser::default();
+        let everyday = terms_of(EVERYDAY_WORDS, &mut query.analyser());
+        let is_everyday = |clause: &Clause| {
+            clause.spellings[0]
+                .iter()
+                .all(|term| everyday.contains(term))
+        };
+        let (common, telling): (Vec<_>, Vec<_>) =
+            query.clauses.iter().cloned().partition(is_everyday);
+        if telling.is_empty()
+            || (common.is_empty() && telling.len() == 1 && !telling[0].is_identifier)
+        {
+            return Ok(Vec::new());
+        }
+        let scope = &self.simplified(scope)?;
+        let mut asked = Query { clauses: telling };
+        let leads = self.leads(&mut asked, scope, CAP)?;
+        let size = leads.size.max(LEAST_SIZE);
+        let mut found = asked.clauses.into_iter().zip(leads.totals);
+        let mut weights = Vec::new();
+        for clause in &mut query.clauses {
+            let mut weight = EVERYDAY_WEIGHT;
+            if !is_everyday(clause)
+                && let Some((looked_up, total)) = found.next()
+            {
+                *clause = looked_up;
+                weight = rarity(total.max(1.0), size) / rarity(1.0, size);
+            }
+            weights.push(if clause.is_identifier {
+                weight * IDENTIFIER
+            } else {
+                weight
+            });
+        }
+        let words = query.clauses.iter().zip(weights);
+        let words: Vec<Word> = words
+            .map(|(clause, weight)| Word { clause, weight })
+            .collect();
+
+        let mut keys = Vec::from_iter(leads.promise);
+        keys.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.id().cmp(&a.0.id())));
+        let stop_words = terms_of(STOP_WORDS, &mut analyser);
+        let mut clear = Vec::new();
+        for (key, _) in keys.into_iter().take(MOST_READ) {
+            if let Some((Found::Event(event), text)) =
+                self.load(key)?.filter(|(found, _)| scope.admits(found))
+            {
+                let tokens = analyser.tokens(pieces(&text).next().unwrap_or_default());
+                clear.push((event, evidence(&words, &tokens, &stop_words)));
+            }
+        }
+        clear.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let least = clear
+            .first()
+            .map_or(0.0, |best| best.1 * NEAR_THE_BEST)
+            .max(ENOUGH);
+        clear.retain(|(_, evidence)| *evidence >= least);
+        clear.truncate(scope.limit);
+        Ok(clear)
+    }
+}
+
+fn terms_of(words: &str, analyser: &mut Analyser) -> HashSet<Arc<str>> {
+    words
+        .split_whitespace()
+        .map(|word| analyser.term(word))
+        .collect()
+}

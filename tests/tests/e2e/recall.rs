@@ -1,0 +1,74 @@
+//! What hooks say about a prompt, a failure and a subagent's start.
+
+use rigger_tests::Shell;
+use serde_json::json;
+
+fn with_notes() -> Shell {
+    let shell = Shell::orchard();
+    shell.write("src/pool.rs", "");
+    shell.all_ok(
+        "note --kind pitfall --file src/pool.rs 'The pool deadlocks past 20 connections.'
+         note '`linker cc not found` comes from a bare image. Install build-essential.'
+         note --kind decision --pin 'Water at dawn.'",
+    );
+    shell
+}
+
+#[test]
+fn a_prompt_is_told_each_note_once() {
+    let shell = with_notes();
+    let ask = |id: &str, prompt: &str| shell.hook(id, "prompt", json!({"prompt": prompt}));
+    assert_eq!(ask("a", "yes, go on"), "");
+    let prompt = "Why is the connection pool deadlocking?";
+    assert_eq!(
+        ask("a", prompt),
+        "The project's record holds this on what was asked:\n\
+         - [1] 2027-01-04 · pitfall · The pool deadlocks past 20 connections.\n"
+    );
+    assert_eq!(ask("a", prompt), "");
+    assert_ne!(ask("b", prompt), "");
+
+    shell.hook("c", "session-start", json!({}));
+    assert_eq!(ask("c", prompt), "");
+    shell.ok("retract 1");
+    assert_eq!(ask("d", prompt), "");
+}
+
+#[test]
+fn an_error_that_was_solved_is_solved_again() {
+    let shell = with_notes();
+    let error = "Exit code 101\n   Compiling pump v0.1.0\nerror: linker `cc` not found\n  |\nerror: could not compile `pump`";
+    let stopped = json!({"error": error, "is_interrupt": true});
+    assert_eq!(shell.hook("a", "failure", stopped), "");
+    let told = shell.hook("a", "failure", json!({"error": error}));
+    assert!(
+        told.contains("Install build-essential.") && told.lines().count() == 2,
+        "{told}"
+    );
+
+    let gemini = |code: u8| {
+        let output = format!("Output: error: linker `cc` not found\nExit Code: {code}");
+        shell.hook(
+            "g",
+            "failure --assistant gemini",
+            json!({"tool_response": {"llmContent": output}}),
+        )
+    };
+    assert_eq!(gemini(0), "");
+    assert_eq!(gemini(1), told);
+}
+
+#[test]
+fn a_subagent_has_its_own_packet_and_its_own_warnings() {
+    let shell = with_notes();
+    shell.all_ok("task add 'lay pipe'\ntask claim 1 --session a");
+    insta::assert_snapshot!(shell.hook("a", "subagent", json!({"agent_id": "x"})));
+    let read = |agent: Option<&str>| {
+        let input = json!({"agent_id": agent, "tool_input": {"file_path": "src/pool.rs"}});
+        shell.hook("a", "file", input)
+    };
+    for agent in [Some("x"), None, Some("y")] {
+        assert!(read(agent).contains("deadlocks"));
+        assert_eq!(read(agent), "");
+    }
+}
