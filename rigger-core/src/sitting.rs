@@ -47,6 +47,10 @@ pub struct Sitting {
     pub worked_at: Option<Timestamp>,
     /// The commit that its worktree stood on then.
     pub worked_on: Option<String>,
+    /// The hashes of its last commits, once it has ended.
+    pub commits: Vec<String>,
+    /// The assistant from whose transcript it was read.
+    pub read_from: Option<String>,
 }
 
 /// A working directory of a project, and what was last read from git there.

@@ -30,6 +30,7 @@ fn classes(word: &str) -> Result<Vec<Class>> {
         "doc" | "document" => vec![Class::Document],
         "diary" => vec![Class::Diary],
         "version" => vec![Class::Version],
+        "sitting" | "session" => vec![Class::Sitting],
         "commit" => vec![Class::Commit],
         "change" => vec![Class::Event(Kind::Change), Class::Commit],
         "answered" => vec![Class::Event(Kind::Question)],
@@ -40,7 +41,7 @@ fn classes(word: &str) -> Result<Vec<Class>> {
                 word,
                 "a kind",
                 "decision, finding, pitfall, change, plan, question, wish, commit, task, version, \
-                 document or diary",
+                 document, diary or sitting",
             )
         })?)],
     })
@@ -67,7 +68,7 @@ fn newest(reader: &Reader, project: ProjectId, scope: &Scope) -> Result<Vec<Even
             _ => {
                 return Err(Error::refused(
                     "that kind needs words to look for",
-                    "`task list`, `version list`, `doc list` and `session diary` show them all",
+                    "`task list`, `version list`, `doc list`, `session list` and `session diary` show them all",
                 ));
             }
         };

@@ -60,3 +60,6 @@ ALTER TABLE sittings ADD COLUMN tasks TEXT;
 ALTER TABLE sittings ADD COLUMN worked_at INTEGER;
 ALTER TABLE sittings ADD COLUMN worked_on TEXT;
 CREATE INDEX sittings_unfinished ON sittings (worktree, worked_at) WHERE worked_at IS NOT NULL;
+ALTER TABLE sittings ADD COLUMN commits TEXT;
+-- The assistant from whose transcript it was read.
+ALTER TABLE sittings ADD COLUMN read_from TEXT;

@@ -371,7 +371,9 @@ impl Store {
                 self.write_each(now, rows, |writer, row| {
                     writer.erase_row(project, row, erasure, &traces)
                 })?;
-                self.write(now, |writer| writer.scrub_local(project, needle))
+                self.write(now, |writer| {
+                    writer.reindexing_sittings(project, || writer.scrub_local(project, needle))
+                })
             }
         }
     }

@@ -21,10 +21,12 @@ impl Reader<'_> {
             .min())
     }
 
-    pub fn minor_commits_of(&self, sitting: &Sitting) -> Result<Vec<String>> {
-        let sql = "SELECT subject FROM minor_commits WHERE project = ? AND worktree = ?
+    /// Their hashes and subjects.
+    pub fn minor_commits_of(&self, sitting: &Sitting) -> Result<Vec<(String, String)>> {
+        let sql =
+            "SELECT commit_hash, subject FROM minor_commits WHERE project = ? AND worktree = ?
             AND sitting >= ? AND at >= ? ORDER BY at";
-        self.values(
+        self.rows(
             sql,
             &[
                 &sitting.project,

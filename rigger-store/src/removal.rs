@@ -52,6 +52,7 @@ impl Store {
             self.delete_all::<Task>(now, project)?;
             self.delete_all::<Version>(now, project)?;
             self.delete_all::<Document>(now, project)?;
+            self.write(now, |writer| writer.drop_conversations(project))?;
             self.write_each(now, OWNED, |writer, table| {
                 writer
                     .execute(

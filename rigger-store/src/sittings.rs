@@ -1,10 +1,19 @@
 //! Sittings and their claims on tasks.
 
-use rigger_core::WorktreeId;
-use rigger_core::{EventId, Worktree};
-use rigger_core::{ProjectId, Sitting, SittingId, TaskId, Timestamp};
+use rigger_core::text::joined;
+use rigger_core::{
+    EventId, ProjectId, Sitting, SittingId, TaskId, Timestamp, Worktree, WorktreeId,
+};
 
+use crate::search::{Class, Entry};
 use crate::{Reader, Result, Writer};
+
+/// A sitting is found by its conversation, and by the files that this was about.
+pub(crate) fn entry_of(sitting: &Sitting) -> Option<Entry> {
+    let said = joined(sitting.prompt.iter().chain(&sitting.message), "\n");
+    let text = format!("{said}\n{}", sitting.edited);
+    (!said.is_empty()).then(|| Entry::new(sitting.project, Class::Sitting, sitting.id.0, text))
+}
 
 impl Reader<'_> {
     /// The open sittings, the most lately active first.
@@ -27,6 +36,13 @@ impl Reader<'_> {
 
     pub fn last_ended(&self, project: ProjectId) -> Result<Option<Sitting>> {
         Ok(self.ended_sittings(project, 1)?.pop())
+    }
+
+    /// The keys of a project's sittings, each with the last sitting that has it.
+    pub fn sitting_keys(&self, project: ProjectId) -> Result<Vec<(String, SittingId)>> {
+        let sql =
+            "SELECT key, max(id) FROM sittings WHERE project = ? AND key IS NOT NULL GROUP BY key";
+        self.rows(sql, &[&project])
     }
 
     /// The sitting with these two moments.
@@ -82,14 +98,33 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn save_sitting(&self, sitting: &mut Sitting) -> Result<()> {
-        self.put(sitting)
+        let old: Option<Sitting> = self.get(sitting.id)?;
+        self.put(sitting)?;
+        self.reindex(old.as_ref().and_then(entry_of), entry_of(sitting));
+        Ok(())
+    }
+
+    /// Keeps the index in step with a statement that changes a project's sittings.
+    pub(crate) fn reindexing_sittings(
+        &self,
+        project: ProjectId,
+        change: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let clause = "WHERE project = ? AND coalesce(prompt, message) IS NOT NULL";
+        let before: Vec<Sitting> = self.select(clause, &[&project])?;
+        change()?;
+        for old in before {
+            let new: Option<Sitting> = self.get(old.id)?;
+            self.reindex(entry_of(&old), new.as_ref().and_then(entry_of));
+        }
+        Ok(())
     }
 
     /// Ends `sitting` as of `at`, and with it its claims.
     pub fn end_sitting(&self, sitting: &mut Sitting, at: Timestamp) -> Result<()> {
         sitting.ended_at = Some(at);
         sitting.last_event = self.newest_event()?;
-        self.put(sitting)?;
+        self.save_sitting(sitting)?;
         self.execute("DELETE FROM claims WHERE sitting = ?", &[&sitting.id])?;
         self.age_minor_commits(sitting.project)?;
         self.restart_since(sitting.project)
@@ -106,7 +141,7 @@ impl Writer<'_> {
     /// Deletes the prompts and the messages that a project's sittings have kept.
     pub fn drop_conversations(&self, project: ProjectId) -> Result<()> {
         let sql = "UPDATE sittings SET prompt = NULL, message = NULL WHERE project = ?";
-        self.execute(sql, &[&project]).map(drop)
+        self.reindexing_sittings(project, || self.execute(sql, &[&project]).map(drop))
     }
 
     pub fn release(&self, task: TaskId) -> Result<()> {

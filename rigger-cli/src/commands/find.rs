@@ -15,7 +15,7 @@ pub struct Find {
     /// Search one project [default: all of them]
     #[arg(long)]
     project: Option<String>,
-    /// A kind of event, or commit, task, version, document or diary
+    /// A kind of event, or commit, task, version, document, diary or sitting
     #[arg(long)]
     kind: Option<String>,
     /// Only from this day on, such as 2027-01-05 or 2w

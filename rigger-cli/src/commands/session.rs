@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use rigger_core::limits;
+use rigger_core::{SittingId, limits};
 use rigger_ops::{Context, Mode, Result, command, session};
 use rigger_os::file;
 use rigger_os::process::Output;
@@ -55,6 +55,11 @@ enum Action {
         #[arg(long, value_name = "N", default_value_t = 5)]
         limit: usize,
     },
+    /// Print what one sitting has kept: its prompt, files, commits and last message
+    Show {
+        /// Its number
+        id: i64,
+    },
     /// List the open sittings and the last ended ones
     List {
         #[command(flatten)]
@@ -100,6 +105,7 @@ impl Session {
             Action::Diary { project, limit } => {
                 terminal.print(cx, session::diary(cx, project.name(), 0, limit))
             }
+            Action::Show { id } => terminal.print(cx, session::show(cx, SittingId(id))),
             Action::List { project, limit } => {
                 terminal.print(cx, session::list(cx, project.name(), limit))
             }

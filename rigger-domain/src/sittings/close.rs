@@ -70,6 +70,7 @@ pub fn close(
         documents::create_quoting(writer, entry, &body, at, summary.originals.clone())
     };
     let entry = entry.map(store).transpose()?;
+    sitting.commits = summary.last_commits();
     sitting.owed = chores(caller, place, ritual, &summary);
     writer.end_sitting(&mut sitting, at)?;
     told::clear_all(writer, &sitting)?;

@@ -13,6 +13,7 @@ use crate::{Place, Result};
 
 /// More than this were fetched, not made.
 const MOST_COMMITS: usize = 1000;
+const MOST_KEPT: usize = 50;
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Summary {
@@ -31,6 +32,8 @@ pub struct Summary {
     pub shipped: Vec<String>,
     pub tasks_closed: Vec<String>,
     pub commits: Vec<String>,
+    #[serde(skip)]
+    pub commit_hashes: Vec<String>,
     /// Events of any kind that were written in it.
     #[serde(skip)]
     pub events: usize,
@@ -91,13 +94,22 @@ impl Summary {
         for commit in made_in_it {
             summary.originals.push(Original::of_event(&commit));
             summary.commits.push(commit.body);
+            summary.commit_hashes.extend(commit.commit_hash);
         }
-        summary.commits.extend(reader.minor_commits_of(sitting)?);
+        for (hash, subject) in reader.minor_commits_of(sitting)? {
+            summary.commits.push(subject);
+            summary.commit_hashes.push(hash);
+        }
         // An entry may be the edit of a draft from before these were replaced.
         summary
             .originals
             .extend(outdated.iter().map(Original::of_event));
         Ok(summary)
+    }
+
+    /// The commits that its sitting keeps.
+    pub fn last_commits(&self) -> Vec<String> {
+        self.commit_hashes[self.commit_hashes.len().saturating_sub(MOST_KEPT)..].to_vec()
     }
 
     /// Closed tasks, changes and commits, each said once.

@@ -171,6 +171,7 @@ fn other_rows(
                 Found::Version(version) => Holder::Version(version.name),
                 Found::Document(entry) if entry.day.is_some() => Holder::DiaryEntry(entry.id),
                 Found::Document(document) => Holder::Document(document.id),
+                Found::Sitting(_) => Holder::Local("sittings"),
                 Found::Commit(..) | Found::Section(..) => continue,
             };
             if !reach.holders.contains(&holder) {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use rigger_core::text::{count, one_line};
 use rigger_core::{
-    Date, Document, DocumentId, DocumentKind, ProjectId, Section, Task, TaskId, TaskStatus,
-    Timestamp, Version,
+    Date, Document, DocumentId, DocumentKind, ProjectId, Section, Sitting, SittingId, Task, TaskId,
+    TaskStatus, Timestamp, Version,
 };
 use rigger_domain::search::{self, Find};
 use rigger_store::Reader;
@@ -32,6 +32,8 @@ pub struct Findings {
     /// From the repository's own documents.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sections: Vec<FoundSection>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sittings: Vec<FoundSitting>,
     pub hits: Vec<Hit>,
     #[serde(skip)]
     pub spans_projects: bool,
@@ -90,6 +92,13 @@ pub struct FoundSection {
     pub snippet: String,
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FoundSitting {
+    pub id: SittingId,
+    pub project: String,
+    pub snippet: String,
+}
+
 rigger_core::words! {
     /// The list that has more about a hit.
     List, "a list" {
@@ -100,6 +109,7 @@ rigger_core::words! {
         Versions = "versions",
         Commits = "commits",
         Sections = "sections",
+        Sittings = "sittings",
     }
 }
 
@@ -178,6 +188,14 @@ impl Findings {
                     snippet,
                 });
                 (List::Sections, id, "section")
+            }
+            Found::Sitting(Sitting { id, .. }) => {
+                self.sittings.push(FoundSitting {
+                    id,
+                    project,
+                    snippet,
+                });
+                (List::Sittings, id.to_string(), "sitting")
             }
             Found::Version(Version { name, title, .. }) => {
                 self.versions.push(FoundVersion {

@@ -6,6 +6,7 @@ mod diary;
 mod follow_up;
 mod kasl;
 mod open;
+mod show;
 pub mod supervised;
 mod unfinished;
 
@@ -13,4 +14,5 @@ pub use close::{Closed, Closing, Draft, Ended, draft, end};
 pub use diary::{DiaryEntry, diary, diary_entry};
 pub use follow_up::FollowUp;
 pub use open::{Listed, Started, list, start};
+pub use show::{Shown, show};
 pub(crate) use unfinished::unfinished;

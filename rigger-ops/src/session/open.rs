@@ -25,10 +25,18 @@ pub struct Described {
     pub key: Option<String>,
     pub branch: Option<String>,
     pub worktree: Option<String>,
+    /// The start of its first prompt, and the end of the assistant's last message.
+    pub prompt: Option<String>,
+    pub message: Option<String>,
+    pub edited: Vec<String>,
+    /// The tasks that it claimed.
+    pub tasks: Vec<TaskId>,
+    /// The assistant from whose transcript it was read.
+    pub read_from: Option<String>,
 }
 
 impl Described {
-    fn read(reader: &Reader, sitting: Sitting) -> Result<Self> {
+    pub(super) fn read(reader: &Reader, sitting: Sitting) -> Result<Self> {
         Ok(Self {
             worktree: sittings::path_of(reader, &sitting)?,
             id: sitting.id,
@@ -38,6 +46,11 @@ impl Described {
             active_at: sitting.active_at,
             key: sitting.key,
             branch: sitting.branch,
+            prompt: sitting.prompt,
+            message: sitting.message,
+            edited: sitting.edited.lines().map(str::to_owned).collect(),
+            tasks: sitting.tasks,
+            read_from: sitting.read_from,
         })
     }
 }

@@ -3,14 +3,19 @@
 use rigger_core::text::{count, titled};
 
 use super::version::timing;
-use crate::search::{Cited, Findings, Following, Hit, Principle, Story};
+use crate::search::{Cited, Findings, Following, Hit, List, Principle, Story};
 use crate::{ListView, Screen, View, lines_or};
 
 impl View for Findings {
     fn text(&self, screen: &Screen) -> String {
         let row = |hit: &Hit| {
             [
-                format!("[{}]", hit.id),
+                // A bare number is an event's.
+                if hit.list == List::Sittings {
+                    format!("[sitting {}]", hit.id)
+                } else {
+                    format!("[{}]", hit.id)
+                },
                 if self.spans_projects {
                     hit.project.clone()
                 } else {

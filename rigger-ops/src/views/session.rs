@@ -1,11 +1,12 @@
 //! Sittings, the diary and the gate.
 
-use rigger_core::text::{count, counts, joined, one_line};
+use rigger_core::short_hash;
+use rigger_core::text::{count, counts, joined, one_line, printable};
 use rigger_domain::sittings::Entry;
 
 use crate::command::Gate;
-use crate::session::{Closed, DiaryEntry, Draft, Ended, Listed, Started};
-use crate::{ListView, Screen, View, lines_or, section};
+use crate::session::{Closed, DiaryEntry, Draft, Ended, Listed, Shown, Started};
+use crate::{Clock, ListView, Screen, View, lines_or, section};
 
 impl View for Started {
     fn text(&self, _: &Screen) -> String {
@@ -40,6 +41,49 @@ impl ListView for Listed {
             screen.table(all.iter().map(row)),
             "No sittings yet. `rigger session start` opens one.",
         )
+    }
+}
+
+impl View for Shown {
+    fn text(&self, screen: &Screen) -> String {
+        let sitting = &self.session;
+        let until = sitting
+            .ended_at
+            .map_or("now".to_owned(), |at| screen.minute(at));
+        let mut lines = vec![
+            format!("{} of {}", one_line(&self.label), self.project),
+            format!("from {} until {until}", screen.minute(sitting.started_at)),
+        ];
+        let facts = [
+            (
+                "read from a transcript of",
+                sitting.read_from.clone().unwrap_or_default(),
+            ),
+            (
+                "claimed",
+                joined(sitting.tasks.iter().map(|id| format!("task {id}")), ", "),
+            ),
+            ("edited", one_line(&sitting.edited.join(", "))),
+            (
+                "committed",
+                joined(self.commits.iter().map(|hash| short_hash(hash)), ", "),
+            ),
+            (
+                "recorded",
+                joined(self.events.iter().map(|id| format!("[{id}]")), ", "),
+            ),
+        ];
+        for (verb, what) in facts.iter().filter(|(_, what)| !what.is_empty()) {
+            lines.push(format!("{verb} {what}"));
+        }
+        for (heading, text) in [
+            ("It was asked:", &sitting.prompt),
+            ("It stopped at:", &sitting.message),
+        ] {
+            let text = printable(text.as_deref().unwrap_or_default());
+            section(&mut lines, heading, text.lines().map(str::to_owned));
+        }
+        lines.join("\n")
     }
 }
 

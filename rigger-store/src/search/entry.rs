@@ -14,6 +14,7 @@ pub enum Class {
     Document,
     Diary,
     Version,
+    Sitting,
     Event(Kind),
 }
 
@@ -34,6 +35,7 @@ impl Class {
             Self::Document => 2,
             Self::Diary => 3,
             Self::Version => 4,
+            Self::Sitting => 100,
             Self::Event(kind) => 5 + kind as i64,
         }
     }

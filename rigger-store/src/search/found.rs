@@ -1,6 +1,6 @@
 //! What a search finds.
 
-use rigger_core::{Document, Event, Logged, ProjectId, Section, Task, Timestamp, Version};
+use rigger_core::{Document, Event, Logged, ProjectId, Section, Sitting, Task, Timestamp, Version};
 
 #[derive(Debug, Clone)]
 pub enum Found {
@@ -9,6 +9,7 @@ pub enum Found {
     /// A document or a diary entry.
     Document(Document),
     Version(Version),
+    Sitting(Sitting),
     /// A commit that has no event, with its project.
     Commit(ProjectId, Logged),
     Section(ProjectId, Section),
@@ -21,6 +22,7 @@ impl Found {
             Self::Task(task) => task.project,
             Self::Document(document) => document.project,
             Self::Version(version) => version.project,
+            Self::Sitting(sitting) => sitting.project,
             Self::Commit(project, _) | Self::Section(project, _) => *project,
         }
     }
@@ -31,6 +33,7 @@ impl Found {
             Self::Task(task) => Some(task.created_at),
             Self::Document(document) => Some(document.updated_at),
             Self::Version(version) => version.dated_at(),
+            Self::Sitting(sitting) => Some(sitting.started_at),
             Self::Commit(_, commit) => Some(commit.at),
             Self::Section(..) => None,
         }

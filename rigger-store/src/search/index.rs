@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use rigger_core::{Document, Event, Task, Version};
+use rigger_core::{Document, Event, Sitting, Task, Version};
 
 use super::Analyser;
 use super::entry::{Entry, Key};
@@ -65,6 +65,11 @@ impl Reader<'_> {
         self.each_entry::<Task>(&mut add)?;
         self.each_entry::<Version>(&mut add)?;
         self.each_entry::<Document>(&mut add)?;
+        let sittings: Vec<Sitting> = self.select("", &[])?;
+        sittings
+            .iter()
+            .filter_map(crate::sittings::entry_of)
+            .for_each(&mut add);
         self.connection.execute_batch(
             "CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_terms
             USING fts5vocab (main, search, instance)",

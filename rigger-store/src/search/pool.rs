@@ -13,6 +13,7 @@ const B: f64 = 0.3;
 const NEIGHBOURS: f64 = 0.3;
 pub(super) const COMMIT_WEIGHT: f64 = 0.3;
 const SECTION_WEIGHT: f64 = 0.5;
+const SITTING_WEIGHT: f64 = 0.5;
 const OUTDATED_WEIGHT: f64 = 0.5;
 /// At least this many candidates are scored.
 const LEAST: usize = 100;
@@ -137,6 +138,7 @@ fn score(query: &Query, weights: &[f64], candidate: &Candidate, mean_length: f64
         Found::Event(event) if event.is_outdated() => OUTDATED_WEIGHT,
         Found::Commit(..) => COMMIT_WEIGHT,
         Found::Section(..) => SECTION_WEIGHT,
+        Found::Sitting(_) => SITTING_WEIGHT,
         _ => 1.0,
     };
     Fit {

@@ -5,13 +5,16 @@
 
 use foldhash::{HashMap, HashSet};
 use rigger_core::text::joined;
-use rigger_core::{DocumentId, Event, EventId, Fate, ProjectId, TaskId, Timestamp, VersionId};
+use rigger_core::{
+    DocumentId, Event, EventId, Fate, ProjectId, Sitting, SittingId, TaskId, Timestamp, VersionId,
+};
 
 use super::entry::{Class, Key, term_of};
 use super::found::{Found, Hit};
 use super::pool::{COMMIT_WEIGHT, Pool, REQUIRED, rarity};
 use super::query::Query;
 use crate::shared::Shared;
+use crate::sittings::entry_of;
 use crate::{Reader, Result};
 
 /// The matches of one clause that are taken from one class.
@@ -342,6 +345,11 @@ impl Reader<'_> {
     pub(super) fn load(&self, key: Key) -> Result<Option<(Found, String)>> {
         if key.is(Class::Task) {
             self.load_as(TaskId(key.id()), Found::Task)
+        } else if key.is(Class::Sitting) {
+            let sitting: Option<Sitting> = self.get(SittingId(key.id()))?;
+            Ok(sitting
+                .and_then(|it| Some((entry_of(&it)?.text, it)))
+                .map(|(text, it)| (Found::Sitting(it), text)))
         } else if key.is(Class::Version) {
             self.load_as(VersionId(key.id()), Found::Version)
         } else if key.is(Class::Document) || key.is(Class::Diary) {

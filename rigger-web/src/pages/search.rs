@@ -43,7 +43,7 @@ pub fn page(cx: &Context, request: &Request) -> Page {
 fn row(hit: &Hit) -> Markup {
     let page = match hit.list {
         List::Events | List::Commits => "/event/",
-        List::Sections => "",
+        List::Sections | List::Sittings => "",
         List::Documents => "/doc/",
         List::Diary => "/diary?entry=",
         List::Versions => "/timeline?kind=release#",
@@ -56,7 +56,7 @@ fn row(hit: &Hit) -> Markup {
                 @if let Some(date) = hit.date { (date) }
             }
             span.kind { (badge(hit.kind)) }
-            @if hit.list == List::Sections {
+            @if page.is_empty() {
                 span.grow { code { (hit.id) } " " (hit.text) }
             } @else {
                 a.grow href=(href) { (hit.text) }

@@ -94,6 +94,7 @@ fn commands() -> Vec<Command> {
         command::<session::Draft>("session draft"),
         command::<session::Ended>("session end"),
         command::<Vec<session::Listed>>("session list"),
+        command::<session::Shown>("session show 1"),
         command::<Vec<session::DiaryEntry>>("session diary"),
         command::<packet::Packet>("context --explain"),
         command::<search::Findings>("find water"),

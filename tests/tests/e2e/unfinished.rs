@@ -113,3 +113,25 @@ fn capture_off_deletes_the_conversation_and_keeps_no_more() {
         "{packet}"
     );
 }
+
+#[test]
+fn a_sitting_is_found_and_shown_until_its_words_are_erased() {
+    let shell = interrupted();
+    shell.hook(
+        "a",
+        "prompt",
+        json!({"prompt": "Mend the dripping valve by the quince."}),
+    );
+    shell.hook("a", "prompt", json!({"prompt": "go on"}));
+    shell.git("add src/pipe.rs");
+    shell.git("commit -qm 'feat: pipe'");
+    shell.hook("a", "session-end", json!({}));
+    insta::assert_snapshot!(shell.transcript("find drips\nsession show 1"));
+
+    shell.ok("forget --text quince --yes");
+    assert!(shell.files_holding(&shell.data(), "quinc").is_empty());
+    assert!(shell.ok("find drips").contains("[forgotten]"));
+    shell.ok("project set --capture off");
+    assert_eq!(shell.ok("find drips"), "Nothing was found.\n");
+    shell.ok("doctor");
+}

@@ -47,6 +47,7 @@ pub const EVERYDAY: &[(Rival, &str)] = &[
     (Has, "link list"),
     (Has, "link drift"),
     (Lacks, "session list p0"),
+    (Lacks, "session start p0; *session show 1; session end p0"),
     (Lacks, "session diary p0"),
     (Lacks, "run list p0"),
     (Has, "sync p0"),
