@@ -56,6 +56,14 @@ words! {
     }
 }
 
+words! {
+    /// Where a branch stands that is not merged.
+    Side, "a state of a branch" {
+        Open = "open",
+        Abandoned = "abandoned",
+    }
+}
+
 impl Fate {
     /// Whether the owner has settled a question or a wish in this way.
     pub fn is_settlement(self) -> bool {
@@ -63,7 +71,7 @@ impl Fate {
     }
 }
 
-/// One entry of a project's history. Only `fate` and `pinned` ever change.
+/// One entry of a project's history. Only `fate`, `pinned` and what is known of its branch ever change.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Event {
     pub id: EventId,
@@ -93,6 +101,12 @@ pub struct Event {
     pub body: String,
     /// Where its text repeats other events, as an answer repeats its question.
     pub quotes: Vec<Quote>,
+    /// The branch that it was written on.
+    pub branch: Option<String>,
+    /// Set for as long as that branch is not merged.
+    pub side: Option<Side>,
+    /// The last commit of that branch's own, if it had one.
+    pub head: Option<String>,
 }
 
 impl Event {
@@ -105,9 +119,11 @@ impl Event {
         }
     }
 
-    /// Whether it has been replaced or taken back.
+    /// Whether it has been replaced or taken back, or went with its branch. What was learnt on a branch outlasts it.
     pub fn is_outdated(&self) -> bool {
+        let was_learnt = matches!(self.kind, Kind::Finding | Kind::Pitfall);
         self.fate.is_some_and(|fate| !fate.is_settlement())
+            || (self.side == Some(Side::Abandoned) && !was_learnt)
     }
 
     /// Whether it is a question or a wish.

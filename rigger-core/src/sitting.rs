@@ -63,6 +63,8 @@ pub struct Worktree {
     pub fingerprint: Option<String>,
     pub head: Option<String>,
     pub branch: Option<String>,
+    /// The other unmerged branches whose work HEAD has.
+    pub contains: Vec<String>,
     /// The commit of the highest release, which `commits_since_tag` counts from.
     pub release: Option<String>,
     /// A prefix of tags that look like releases and are not counted.

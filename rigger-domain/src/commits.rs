@@ -1,6 +1,8 @@
 //! Changes, from commits: each is recorded once, and those that git has rewritten are set aside.
 
-use rigger_core::{Author, Commit, Event, Fate, Kind, Worktree};
+use std::collections::HashSet;
+
+use rigger_core::{Author, Commit, Event, Fate, Kind, Side, Worktree};
 use rigger_store::history::Scrubs;
 use rigger_store::{Reader, Writer, commit_source, commit_uid};
 
@@ -27,6 +29,8 @@ pub struct Ledger<'a> {
     pub has_commits: bool,
     pub is_shared: bool,
     pub scrubs: Scrubs,
+    /// The branch that is checked out, with those of its commits that no trunk has.
+    pub unmerged: Option<(String, HashSet<String>)>,
 }
 
 impl Ledger<'_> {
@@ -65,6 +69,10 @@ impl Ledger<'_> {
                 }
             }
         }
+        let unmerged = self
+            .unmerged
+            .as_ref()
+            .filter(|(_, own)| own.contains(&commit.id));
         let event = Event {
             uid,
             project,
@@ -72,6 +80,9 @@ impl Ledger<'_> {
             at: commit.at,
             author: Author::Git,
             worktree: Some(self.worktree.id),
+            branch: unmerged.map(|(name, _)| name.clone()),
+            side: unmerged.map(|_| Side::Open),
+            head: unmerged.map(|_| commit.id.clone()),
             commit_hash: Some(commit.id),
             source: Some(source),
             body: self.scrubbed(change),

@@ -4,6 +4,7 @@
 //! the [`Caller`] and the [`Place`]. It starts no program, reads no environment and prints nothing.
 
 pub mod answers;
+pub mod branches;
 mod caller;
 pub mod commits;
 pub mod documents;

@@ -120,6 +120,7 @@ fn repeated(writer: &Writer, place: &Place, new: &Event) -> Result<Option<Event>
     };
     let adds_nothing = |twin: &Event| {
         (twin.pinned || !new.pinned)
+            && twin.branch == new.branch
             && new.files.iter().all(|file| twin.files.contains(file))
             && (new.task, &new.principle, &new.asked_by)
                 == (twin.task, &twin.principle, &twin.asked_by)

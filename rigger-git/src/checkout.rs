@@ -109,9 +109,14 @@ impl Checkout {
     }
 
     pub fn branch(&self) -> Option<String> {
-        match self.head().trim().strip_prefix("ref: refs/heads/")? {
+        Self::branch_in(&self.git_dir)
+    }
+
+    pub(crate) fn branch_in(git_dir: &Path) -> Option<String> {
+        let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;
+        match head.trim().strip_prefix("ref: refs/heads/")? {
             // What stands in HEAD where the refs are in a reftable.
-            ".invalid" => Reftable::branch(&self.git_dir),
+            ".invalid" => Reftable::branch(git_dir),
             name => Some(name.to_owned()),
         }
     }
@@ -137,6 +142,9 @@ impl Checkout {
         // A deleted branch or worktree can leave commits that no longer count.
         hash_tree(&self.common_dir.join("refs/heads"), &mut hasher);
         hash_metadata(&self.common_dir.join("worktrees"), &mut hasher);
+        // A fetch can show that a branch was merged, or take away its last copy.
+        hash_metadata(&self.common_dir.join("refs/remotes/origin"), &mut hasher);
+        hash_metadata(&self.git_dir.join("FETCH_HEAD"), &mut hasher);
         Fingerprint {
             head: hasher.finish(),
             tags,

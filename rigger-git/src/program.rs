@@ -35,6 +35,20 @@ pub(crate) fn command(dir: &Path) -> Command {
     git
 }
 
+/// For commands that run nothing that the configuration names, so that it need not be the user's own
+/// repository. Naming it outright tells git so.
+pub(crate) fn reading(git_dir: &Path) -> Command {
+    let mut git = command(git_dir);
+    git.arg("--git-dir=.").env("GIT_NO_LAZY_FETCH", "1");
+    git
+}
+
+/// What git prints, if it succeeds as quickly as a hook needs.
+pub(crate) fn quickly(git: &mut Command) -> Option<String> {
+    let outcome = process::run(git, &[], Output::Capture, Duration::from_secs(2)).ok()?;
+    outcome.succeeded().then(|| outcome.text())
+}
+
 pub(crate) fn attempt(
     git: &mut Command,
     arguments: impl IntoIterator<Item: AsRef<OsStr>>,

@@ -98,6 +98,49 @@ impl Repository {
         Ok(tips)
     }
 
+    /// The commit of a ref, by its whole name.
+    fn tip(&self, name: &str) -> Result<Option<String>> {
+        let id = match self.reftable()? {
+            Some(reftable) => reftable.refs.get(name).copied(),
+            None => {
+                let found = self.git.try_find_reference(name).ok().flatten();
+                found.and_then(|it| it.try_id().map(gix::Id::detach))
+            }
+        };
+        Ok(id.map(|id| id.to_string()))
+    }
+
+    pub fn local_branch(&self, name: &str) -> Result<Option<String>> {
+        self.tip(&format!("refs/heads/{name}"))
+    }
+
+    /// The tips of the local branch of this name and of the remotes', the local one first.
+    pub fn branches_named(&self, name: &str) -> Result<Vec<String>> {
+        let mut tips = Vec::from_iter(self.local_branch(name)?);
+        for remote in self.git.remote_names() {
+            tips.extend(self.tip(&format!("refs/remotes/{remote}/{name}"))?);
+        }
+        Ok(tips)
+    }
+
+    /// A local or remote branch that has this commit.
+    pub fn branch_holding(&self, commit: &str) -> Result<Option<String>> {
+        let remote = self.refs("refs/remotes/")?.into_iter();
+        let remote = remote.filter_map(|(name, id)| Some((name.split_once('/')?.1.to_owned(), id)));
+        let mut all: Vec<_> = self
+            .refs("refs/heads/")?
+            .into_iter()
+            .chain(remote)
+            .collect();
+        // One that has not moved since that commit was made cannot have it.
+        let made = self.moment_of(commit);
+        all.retain(|(name, id)| name != "HEAD" && self.moment_of(&id.to_string()) >= made);
+        let holder = all
+            .into_iter()
+            .find(|(_, id)| self.is_ancestor(commit, &id.to_string()));
+        Ok(holder.map(|(name, _)| name))
+    }
+
     pub fn remote_tips(&self) -> Result<Vec<String>> {
         self.tips("refs/remotes/")
     }

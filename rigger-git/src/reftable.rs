@@ -2,25 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::Command;
 
 use gix::ObjectId;
 
 use crate::Result;
-use crate::program::{ask, command, run};
+use crate::program::{ask, reading, run};
 
 pub(crate) struct Reftable {
     pub head: Option<ObjectId>,
     /// By their whole names.
     pub refs: BTreeMap<String, ObjectId>,
-}
-
-/// None of these commands runs anything that the configuration names, so it need not be the user's own
-/// repository. Naming it outright tells git so.
-fn git(git_dir: &Path) -> Command {
-    let mut git = command(git_dir);
-    git.arg("--git-dir=.").env("GIT_NO_LAZY_FETCH", "1");
-    git
 }
 
 fn id(hex: &str) -> Option<ObjectId> {
@@ -33,7 +24,7 @@ impl Reftable {
     }
 
     pub fn read(git_dir: &Path) -> Result<Self> {
-        let listed = ask(&mut git(git_dir), ["show-ref", "--head"])?.unwrap_or_default();
+        let listed = ask(&mut reading(git_dir), ["show-ref", "--head"])?.unwrap_or_default();
         let lines = listed.lines().filter_map(|line| line.split_once(' '));
         let mut refs: BTreeMap<_, _> = lines
             .filter_map(|(hex, name)| Some((name.to_owned(), id(hex)?)))
@@ -45,13 +36,13 @@ impl Reftable {
     }
 
     pub fn branch(git_dir: &Path) -> Option<String> {
-        let name = run(&mut git(git_dir), ["symbolic-ref", "--quiet", "HEAD"]).ok()?;
+        let name = run(&mut reading(git_dir), ["symbolic-ref", "--quiet", "HEAD"]).ok()?;
         name.strip_prefix("refs/heads/").map(str::to_owned)
     }
 
     /// The commits that all of the repository's worktrees stand on.
     pub fn worktree_heads(git_dir: &Path) -> Result<Vec<String>> {
-        let listed = run(&mut git(git_dir), ["worktree", "list", "--porcelain"])?;
+        let listed = run(&mut reading(git_dir), ["worktree", "list", "--porcelain"])?;
         let heads = listed.lines().filter_map(|line| line.strip_prefix("HEAD "));
         Ok(heads.map(str::to_owned).collect())
     }

@@ -6,7 +6,7 @@ use rigger_core::text::{cut, one_line};
 
 use rigger_core::summary::{head, more, summary};
 
-use crate::{Answered, Event, EventLine, QueueLine, Queued, Settled};
+use crate::{Answered, Branch, Event, EventLine, QueueLine, Queued, Settled};
 
 /// A remainder of up to this many characters is "a few words", and is not worth a count.
 const FEW_CHARS: usize = 20;
@@ -42,6 +42,7 @@ impl From<&Event> for EventLine {
             pinned: event.pinned,
             relayed: event.relayed,
             file_gone: event.file_gone,
+            branch: event.branch.clone(),
             by: event.by.clone(),
         }
     }
@@ -91,6 +92,9 @@ impl fmt::Display for EventLine {
                 write!(f, "({mark}) ")?;
             }
         }
+        if let Some(branch) = &self.branch {
+            write!(f, "({branch}) ")?;
+        }
         if let Some(task) = self.became {
             write!(f, "(now task {task}) ")?;
         }
@@ -106,6 +110,17 @@ impl fmt::Display for EventLine {
             Some(Answered { id, head: None }) => write!(f, " (answers [{id}])"),
             None => Ok(()),
         }
+    }
+}
+
+impl fmt::Display for Branch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state = if self.is_abandoned {
+            "abandoned"
+        } else {
+            "unmerged"
+        };
+        write!(f, "{state} branch {}", name(&self.name))
     }
 }
 

@@ -1,12 +1,9 @@
 //! The output: what the budget kept, and an account of the rest.
 
-use crate::Passage;
-use crate::Unfinished;
+use crate::{Answered, Branch, Document, Passage, Sitting, Stage, State, Task, Unfinished};
 use rigger_core::text::cut;
 use rigger_core::{Date, EventId, TaskId};
 use serde::Serialize;
-
-use crate::{Answered, Document, Sitting, Stage, State, Task};
 
 /// A context packet. Serialising it gives the JSON rendering.
 ///
@@ -159,6 +156,9 @@ pub struct EventLine {
     /// Whether a file that it is tied to no longer exists.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub file_gone: bool,
+    /// The unmerged branch that it comes from, if the reader is on another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<Branch>,
     /// The teammate who wrote it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,

@@ -291,8 +291,21 @@ pub struct Event {
     pub relayed: bool,
     /// Whether a file that it is tied to no longer exists.
     pub file_gone: bool,
+    /// The unmerged branch that it comes from, if the reader is on another.
+    pub branch: Option<Branch>,
     /// The teammate who wrote it.
     pub by: Option<String>,
+}
+
+/// A branch that is not merged.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Branch {
+    /// Its name.
+    pub name: String,
+    /// Whether it was deleted without a merge.
+    pub is_abandoned: bool,
 }
 
 /// The question or wish that a decision answers.

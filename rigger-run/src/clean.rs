@@ -80,6 +80,10 @@ fn clean_one(cx: &Context, run: &Run, discard: bool, outcome: &mut Cleaned) -> R
             },
         )?;
     }
+    // What the run wrote follows its branch, whose last commit must be seen before it goes.
+    if let Ok(place) = cx.place(Some(&run.project)) {
+        rigger_ops::sync::branches::look_again(cx, &place, None);
+    }
     run.git.remove()?;
     // The home may hold a copy of the assistant's login.
     for name in ["home", "tools", SCRATCH] {

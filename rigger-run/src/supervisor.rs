@@ -60,8 +60,9 @@ impl<'a> Supervisor<'a> {
         let (place, task) = task::find(cx, Some(&run.project), &run.task.into())?;
         let config = Config::of(cx, &place)?;
         let mut sandbox = Sandbox::prepare(cx, journal, &run.git, &config, run.sandbox)?;
-        let (port, channel) =
-            channel::listen(cx.settings.clone(), place.clone(), sandbox.mask.clone())?;
+        let mut settings = cx.settings.clone();
+        settings.branch = Some(run.git.name.clone());
+        let (port, channel) = channel::listen(settings, place.clone(), sandbox.mask.clone())?;
         let way_out = sandbox.way_out();
         if let Some(ports) = &mut sandbox.ports {
             ports.push(port);

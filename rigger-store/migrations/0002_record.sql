@@ -63,3 +63,10 @@ CREATE INDEX sittings_unfinished ON sittings (worktree, worked_at) WHERE worked_
 ALTER TABLE sittings ADD COLUMN commits TEXT;
 -- The assistant from whose transcript it was read.
 ALTER TABLE sittings ADD COLUMN read_from TEXT;
+
+-- Shared. The branch that an event was written on. `side` and `head` are set until that is merged.
+ALTER TABLE events ADD COLUMN branch TEXT;
+ALTER TABLE events ADD COLUMN side TEXT;
+ALTER TABLE events ADD COLUMN head TEXT;
+CREATE INDEX events_aside ON events (project, side, branch) WHERE side IS NOT NULL;
+ALTER TABLE worktrees ADD COLUMN contains TEXT;

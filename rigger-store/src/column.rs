@@ -47,7 +47,7 @@ columns!(
     |value| value.as_i64().map(Self)
 );
 columns!(
-    Date, Week, Kind, Author, Fate, ProjectKind, Tier, Language, Delivery, TaskStatus, DocumentKind,
+    Date, Week, Kind, Author, Fate, Side, ProjectKind, Tier, Language, Delivery, TaskStatus, DocumentKind,
     LinkKind => |it| it.to_string(),
     |value| value.as_str()?.parse().map_err(FromSqlError::other)
 );

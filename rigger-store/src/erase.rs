@@ -18,7 +18,7 @@ use crate::{Error, Reader, Result, Store, Writer};
 /// Every local column that holds what somebody wrote, as its table and name. Each table has a
 /// `project`. With [`TEXTS`], which lists the shared ones, this is all that `forget --text` changes
 /// in the record.
-pub(crate) const LOCAL_TEXTS: [(&str, &str); 11] = [
+pub(crate) const LOCAL_TEXTS: [(&str, &str); 12] = [
     ("minor_commits", "subject"),
     ("links", "note"),
     ("hub_files", "text"),
@@ -30,6 +30,7 @@ pub(crate) const LOCAL_TEXTS: [(&str, &str); 11] = [
     ("sittings", "message"),
     ("sittings", "edited"),
     ("worktrees", "branch"),
+    ("worktrees", "contains"),
 ];
 
 /// Rewrites the base of a hub file, which is Markdown and so none of the store's business.

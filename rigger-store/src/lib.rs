@@ -5,6 +5,7 @@
 //! changed field, and keep the counters and the search index.
 
 mod backup;
+mod branches;
 mod column;
 mod compact;
 mod connection;

@@ -61,7 +61,7 @@ rows! {
         on_session_end time_limit;
     Worktree in "worktrees" by WorktreeId:
         project path fingerprint head release boundary commits_since_tag last_commit_at indexed
-        reverted other_prefix branch;
+        reverted other_prefix branch contains;
     Version in "versions" by VersionId:
         uid project number name title planned week declared_at tag tagged_at delivery
         delivery_declared registries notes;
@@ -70,7 +70,7 @@ rows! {
         aliases labels source description origin;
     Event in "events" by EventId:
         uid project kind at author writer sitting worktree task target principle asked_by due
-        commit_hash source files pinned fate body quotes, lane = Lane::of;
+        commit_hash source files pinned fate body quotes branch side head, lane = Lane::of;
     Document in "documents" by DocumentId:
         uid project kind slug title day created_at updated_at bytes removed;
     Revision in "revisions" by i64:

@@ -188,7 +188,10 @@ impl Shared for Event {
             limits::NAME,
         ));
         texts.extend(each(
-            self.principle.iter_mut().chain(&mut self.files),
+            self.principle
+                .iter_mut()
+                .chain(&mut self.files)
+                .chain(&mut self.branch),
             limits::TITLE,
         ));
         texts

@@ -25,7 +25,10 @@ impl Caller for Context {
     }
 
     fn branch_at(&self, place: &Place) -> Option<String> {
-        place.checkout()?.branch()
+        self.settings
+            .branch
+            .clone()
+            .or_else(|| place.checkout()?.branch())
     }
 
     fn lacks_file(&self, place: &Place, path: &str) -> bool {

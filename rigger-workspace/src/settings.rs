@@ -25,6 +25,8 @@ pub struct Settings {
     pub key: Option<String>,
     /// Whether `key` may be left over from an earlier conversation, as a long-lived server's is.
     pub key_may_be_stale: bool,
+    /// The branch that the caller works on, if that is not the one checked out, as for a run.
+    pub branch: Option<String>,
     /// The columns of the terminal, if the text goes to one.
     pub width: Option<usize>,
     /// Lets text past the secret filter.
@@ -43,6 +45,7 @@ impl Settings {
             actor: Author::Owner,
             key: None,
             key_may_be_stale: false,
+            branch: None,
             width: None,
             keep_secrets: false,
             variables: HashMap::new(),

@@ -4,7 +4,7 @@ use rigger_core::{Event, ProjectId, Uid};
 use rigger_store::{Lane, Order, Reader};
 
 use crate::references::bare;
-use crate::{Caller, Error, EventRef, Place, Result, answers, ties};
+use crate::{Caller, Error, EventRef, Place, Result, answers, branches, ties};
 
 /// The event that `name` means. An id of another project is found only if nothing `here` fits.
 pub fn find(reader: &Reader, here: Option<ProjectId>, name: &EventRef) -> Result<Event> {
@@ -81,6 +81,7 @@ pub fn marks(
         answers::is_relayed(reader, event)?.then(|| "relayed".to_owned()),
         answers::task_of(reader, event)?.map(|task| format!("now task {}", task.id)),
         ties::any_gone(caller, place, event).then(|| "file gone".to_owned()),
+        branches::mark(caller, reader, place, event)?.map(|branch| branch.to_string()),
         event.writer.as_ref().map(|writer| format!("by {writer}")),
     ];
     Ok(marks.into_iter().flatten().collect())

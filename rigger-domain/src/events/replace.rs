@@ -24,6 +24,9 @@ pub fn replace(writer: &Writer, mut old: Event, mut new: Event, fate: Fate) -> R
         new.principle = new.principle.or(old.principle.clone());
         new.asked_by = new.asked_by.or(old.asked_by.clone());
         new.due = new.due.or(old.due);
+        new.branch.clone_from(&old.branch);
+        new.side = old.side;
+        new.head.clone_from(&old.head);
         new.fate = new.fate.or(old.fate.filter(|fate| *fate != Fate::Amended));
     }
     new.pinned |= old.pinned && can_stand(&new);

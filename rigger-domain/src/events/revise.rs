@@ -10,6 +10,13 @@ use super::replace::{can_stand, replace};
 use crate::{Caller, Error, Place, Result};
 
 pub fn check_pin(event: &Event) -> Result<()> {
+    if event.pinned && event.is_outdated() {
+        let hint = format!(
+            "`rigger note --pin --supersedes {} TEXT` records it here",
+            event.id
+        );
+        return Err(Error::refused("it went with its abandoned branch", hint));
+    }
     if event.pinned && !can_stand(event) {
         let why = format!(
             "a {} has its own place in the packet and cannot be pinned",

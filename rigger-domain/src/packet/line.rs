@@ -5,7 +5,7 @@ use rigger_packet as packet;
 use rigger_store::{Lane, Reader};
 
 use super::Relevant;
-use crate::{Caller, Place, Result, answers, ties};
+use crate::{Caller, Place, Result, answers, branches, ties};
 
 pub fn line(
     caller: &dyn Caller,
@@ -34,6 +34,7 @@ pub fn line(
             head: Some(head(&it.body)),
         }),
         file_gone: ties::any_gone(caller, place, &event),
+        branch: branches::mark(caller, reader, place, &event)?,
         by: event.writer,
         commit_hash: event.commit_hash,
         reason,

@@ -149,6 +149,9 @@ pub(super) fn merge(
         .map(|line| line.uid)
         .collect();
     sync::reassert(cx, place, tally.has(Entity::Version), set_aside)?;
+    if arrival.lines.iter().any(|line| line.text("side").is_some()) {
+        sync::branches::look_again(cx, place, None);
+    }
     erase::finish(cx)
 }
 

@@ -10,7 +10,7 @@ use rigger_core::text::{cut, joined, one_line};
 use rigger_domain::history::files;
 use rigger_domain::packet::Relevant;
 use rigger_domain::sittings::capture::Captured;
-use rigger_domain::ties;
+use rigger_domain::{branches, ties};
 use rigger_store::history::{Lineage, Serial};
 use rigger_workspace::history::{self, Haste, Lines, WorkingFile};
 use rigger_workspace::typed;
@@ -85,7 +85,11 @@ fn notes(cx: &Context, place: &Place, paths: &[String]) -> Result<Vec<Relevant>>
         let kinds = [Kind::Pitfall, Kind::Decision];
         events.extend(cx.read(|reader| Ok(ties::tied_to(cx, reader, place, path, &kinds)?))?);
     }
+    if events.is_empty() {
+        return Ok(Vec::new());
+    }
     events.sort_by_key(|event| event.kind != Kind::Pitfall);
+    let events = cx.read(|reader| Ok(branches::holding_here(cx, reader, place, events)?))?;
     Ok(events.into_iter().map(Relevant::from).collect())
 }
 

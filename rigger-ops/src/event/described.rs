@@ -1,6 +1,8 @@
 //! An event as outcomes give it.
 
-use rigger_core::{Author, Date, Event, EventId, Fate, SittingId, Task, TaskId, Timestamp, Uid};
+use rigger_core::{
+    Author, Date, Event, EventId, Fate, Side, SittingId, Task, TaskId, Timestamp, Uid,
+};
 use rigger_domain::{answers, events, ties};
 use rigger_store::Reader;
 use schemars::JsonSchema;
@@ -32,6 +34,9 @@ pub struct Described {
     pub commit_hash: Option<String>,
     pub files: Vec<String>,
     pub file_gone: bool,
+    /// The branch that it was written on, and where that stands until it is merged.
+    pub branch: Option<String>,
+    pub unmerged: Option<Side>,
     pub pinned: bool,
     pub fate: Option<Fate>,
     pub replaces: Option<EventId>,
@@ -67,6 +72,8 @@ impl Described {
             files: event.files.clone(),
             file_gone: ties::any_gone(cx, place, event),
             pinned: event.pinned,
+            branch: event.branch.clone(),
+            unmerged: event.side,
             fate: event.fate,
             replaces: event.target,
             replaced_by: events::successor(reader, event)?.map(|it| it.id),

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::described::Described;
 use super::lookup::find;
+use crate::sync::branches;
 use crate::{Clock, Context, Error, EventRef, Place, Result, TaskRef};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -107,7 +108,9 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Noted> {
             "it names a file that is not there ({files}), and is marked so until it is"
         ));
     }
-    cx.write(|writer| {
+    branches::place_on_branch(cx, &place, &mut event);
+    let side_branch = event.side.and(event.branch.clone());
+    let noted = cx.write(|writer| {
         event.task = note.task_id(writer, &place)?;
         let notes::Noted { event, is_new } = notes::note(cx, writer, &place, event, replaced)?;
         let state = || StateLine {
@@ -120,7 +123,11 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Noted> {
             changed: is_new,
             state: (kind == Kind::State).then(state),
         })
-    })
+    })?;
+    if side_branch.is_some() {
+        branches::look_again(cx, &place, side_branch.as_deref());
+    }
+    Ok(noted)
 }
 
 /// `rigger note decision TEXT` has its kind where a project goes.

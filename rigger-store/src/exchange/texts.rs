@@ -33,7 +33,15 @@ pub(crate) const TEXTS: &[(Entity, &[&str])] = &[
     ),
     (
         Entity::Event,
-        &["body", "principle", "asked_by", "writer", "files", "source"],
+        &[
+            "body",
+            "principle",
+            "asked_by",
+            "writer",
+            "files",
+            "source",
+            "branch",
+        ],
     ),
     (Entity::Document, &["title", "slug"]),
     (Entity::Revision, &["body", "writer"]),

@@ -56,6 +56,7 @@ pub(crate) fn record_backlog(cx: &Context, place: &Place) -> Result<usize> {
             is_in_head: &|_| true,
             has_commits: false,
             is_shared: false,
+            unmerged: None,
             scrubs: cx.read(|reader| Ok(reader.scrubs(place.id())?))?,
         };
         recorded += record(cx, &ledger, commits)?;

@@ -89,6 +89,7 @@ pub(super) fn read(
     } else {
         repository.newest_commits(&[head], &known, most, count)?
     };
+    let unmerged = unmerged(repository, new, &known, &gained)?;
     let whole = (known.is_empty() && rest.is_empty()).then_some(gained.len());
     let backlog = (!rest.is_empty()).then(|| Backlog {
         tips: rest,
@@ -134,6 +135,7 @@ pub(super) fn read(
         is_in_head,
         has_commits,
         is_shared,
+        unmerged,
         scrubs: cx.read(|reader| Ok(reader.scrubs(place.id())?))?,
     };
     let recorded = record(cx, &ledger, gained)?;
@@ -148,6 +150,33 @@ pub(super) fn read(
         backlog,
         has_turned,
     })
+}
+
+/// The branch that is checked out, with those of the `gained` commits that no trunk has.
+fn unmerged(
+    repository: &Repository,
+    new: &Worktree,
+    known: &[&str],
+    gained: &[Commit],
+) -> Result<Option<(String, HashSet<String>)>> {
+    let Some((name, head)) = new.branch.clone().zip(new.head.as_deref()) else {
+        return Ok(None);
+    };
+    if gained.is_empty() || rigger_git::is_usual_trunk(&name) {
+        return Ok(None);
+    }
+    let trunks = repository.trunks()?;
+    if !trunks.is_side(&name) {
+        return Ok(None);
+    }
+    let hidden: Vec<&str> = trunks.tips().chain(known.iter().copied()).collect();
+    let own = repository
+        .newest_commits(&[head], &hidden, gained.len(), || ())?
+        .commits;
+    Ok(Some((
+        name,
+        own.into_iter().map(|commit| commit.id).collect(),
+    )))
 }
 
 /// Says how many events that made.

@@ -2,10 +2,12 @@
 
 mod account;
 mod backlog;
+pub mod branches;
 mod commits;
 mod delivery;
 mod reading;
 mod tags;
+mod watch;
 
 pub use account::{ProjectSync, Synced, sync};
 pub(crate) use backlog::{has_backlog, record_backlog};

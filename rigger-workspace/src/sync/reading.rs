@@ -6,7 +6,7 @@ use rigger_core::{ProjectKind, Uid, Version, Worktree};
 use rigger_domain::{projects, releases};
 use rigger_git::{Checkout, Repository};
 
-use super::{backlog, commits, tags};
+use super::{backlog, branches, commits, tags};
 use crate::on_disk::QUICK_WALK;
 use crate::{Clock, Context, Error, OnDisk, Place, Result};
 
@@ -94,6 +94,10 @@ pub fn read(cx: &Context, place: &mut Place, most: usize) -> Result<News> {
     let born: Option<SystemTime> = cx.read(|reader| Ok(reader.setting(place.id(), CLONED_AT)?))?;
     let is_new_clone = born.is_some() && born != checkout.birth();
     let history = commits::read(cx, &repository, place, &old, &new, is_new_clone, most)?;
+    if is_new_clone {
+        cx.write(|writer| branches::forget_watches(writer, place))?;
+    }
+    new.contains = branches::review(cx, place, &repository, None)?;
     new.commits_since_tag = if history.backlog.is_some() && new.release.is_none() {
         None
     } else {

@@ -5,6 +5,7 @@
 
 mod answers;
 mod assistants;
+mod branches;
 mod context;
 mod details;
 mod durability;
