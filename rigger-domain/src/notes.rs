@@ -65,7 +65,7 @@ pub fn note(
             }
             events::supersede(caller, writer, place, old, event)?
         }
-        None => match repeated(writer, place, &event)? {
+        None => match repeated(caller, writer, place, &event)? {
             Some(twin) => {
                 return Ok(Noted {
                     event: twin,
@@ -104,15 +104,23 @@ fn overtake_steps_from_the_future(writer: &Writer, place: &Place) -> Result<()> 
 
 /// The event that makes `new` needless: the same open question or wish, or the same note sent
 /// twice.
-fn repeated(writer: &Writer, place: &Place, new: &Event) -> Result<Option<Event>> {
+fn repeated(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    new: &Event,
+) -> Result<Option<Event>> {
     let twin = match new.kind {
         Kind::Question | Kind::Wish => writer.twin(new, Timestamp::MIN)?,
         Kind::Next => {
-            let current = events::next_step(writer, place)?;
+            let current = events::next_step(caller, writer, place)?;
             let here = place.worktree(writer)?.id;
-            writer
-                .twin(new, writer.now)?
-                .filter(|twin| Some(twin) == current.as_ref() && twin.worktree == Some(here))
+            let sitting = sittings::for_writes(caller, writer, place, None)?.map(|it| it.id);
+            writer.twin(new, writer.now)?.filter(|twin| {
+                Some(twin) == current.as_ref()
+                    && twin.worktree == Some(here)
+                    && twin.sitting == sitting
+            })
         }
         _ => writer
             .twin(new, writer.now)?

@@ -158,6 +158,7 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
         documents_omitted: record.documents.len() - documents.len(),
         documents,
         next_step: record.next_step.as_ref().map(next),
+        next_step_from: record.next_step_from.clone(),
         ..Packet::default()
     }
 }

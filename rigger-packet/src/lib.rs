@@ -52,8 +52,8 @@ pub use estimate::estimate;
 pub use hints::Hints;
 pub use packet::{Cost, Dropped, EventLine, Packet, QueueLine};
 pub use record::{
-    Answered, Branch, Document, Event, LastSession, Passage, Queued, Record, Retired, SetAside,
-    Settled, Sitting, Stage, State, Task, Unfinished, Unread,
+    Answered, Branch, Document, Event, LastSession, Origin, Passage, Queued, Record, Retired,
+    SetAside, Settled, Sitting, Stage, State, Task, Unfinished, Unread,
 };
 pub use rigger_core::summary::{head, summary};
 pub use rigger_core::{

@@ -6,7 +6,7 @@ use rigger_core::text::{cut, one_line};
 
 use rigger_core::summary::{head, more, summary};
 
-use crate::{Answered, Branch, Event, EventLine, QueueLine, Queued, Settled};
+use crate::{Answered, Branch, Event, EventLine, Origin, QueueLine, Queued, Settled};
 
 /// A remainder of up to this many characters is "a few words", and is not worth a count.
 const FEW_CHARS: usize = 20;
@@ -121,6 +121,24 @@ impl fmt::Display for Branch {
             "unmerged"
         };
         write!(f, "{state} branch {}", name(&self.name))
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.by, self.sitting) {
+            _ if self.is_own => f.write_str("Left in this sitting")?,
+            (Some(teammate), _) => write!(f, "Left by {}", name(teammate))?,
+            (None, Some(id)) if self.is_open => write!(f, "Not yours: left by open sitting {id}")?,
+            (None, Some(id)) => write!(f, "Left by sitting {id}")?,
+            (None, None) if self.by_owner => f.write_str("Left by the owner")?,
+            (None, None) => f.write_str("Left by an assistant")?,
+        }
+        write!(f, " on {}", self.date)?;
+        if let Some(branch) = &self.branch {
+            write!(f, ", for branch {}", name(branch))?;
+        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The output: what the budget kept, and an account of the rest.
 
-use crate::{Answered, Branch, Document, Passage, Sitting, Stage, State, Task, Unfinished};
+use crate::{Answered, Branch, Document, Origin, Passage, Sitting, Stage, State, Task, Unfinished};
 use rigger_core::text::cut;
 use rigger_core::{Date, EventId, TaskId};
 use serde::Serialize;
@@ -71,6 +71,9 @@ pub struct Packet {
     pub documents_omitted: usize,
     /// The line that the last sitting left behind.
     pub next_step: Option<String>,
+    /// Who left that line, and when.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_step_from: Option<Origin>,
     /// Events within the window that the budget left out.
     pub events_omitted: usize,
     /// Events that no budget would have reached: those older than the window, and the commits that

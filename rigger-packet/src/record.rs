@@ -41,6 +41,8 @@ pub struct Record {
     pub sittings: Vec<Sitting>,
     /// The line that the last sitting left behind.
     pub next_step: Option<String>,
+    /// Who left that line, and when.
+    pub next_step_from: Option<Origin>,
     /// What exists but is not in the lists above.
     pub unread: Unread,
 }
@@ -369,7 +371,7 @@ pub struct Sitting {
     pub branch: Option<String>,
     /// The task that it has claimed.
     pub task: Option<String>,
-    /// Its worktree's next step.
+    /// Its next step.
     pub next_step: Option<String>,
 }
 
@@ -408,4 +410,28 @@ pub struct Unfinished {
     pub asked: Option<String>,
     /// The end of its assistant's last message.
     pub stopped_at: Option<String>,
+}
+
+/// Where a next step comes from.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Origin {
+    /// Its event.
+    pub id: EventId,
+    /// The day it was written.
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
+    pub date: Date,
+    /// Whether the reader's own sitting wrote it.
+    pub is_own: bool,
+    /// The teammate who wrote it.
+    pub by: Option<String>,
+    /// Whether a person wrote it, and no assistant.
+    pub by_owner: bool,
+    /// The sitting in which it was written.
+    pub sitting: Option<i64>,
+    /// Whether that sitting has not ended.
+    pub is_open: bool,
+    /// Its branch, if the reader is on another.
+    pub branch: Option<String>,
 }

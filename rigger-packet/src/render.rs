@@ -143,7 +143,16 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
         ));
     }
     if let Some(next) = &packet.next_step {
-        sections.push(("next step", format!("\n## Next step\n{}\n", own_line(next))));
+        let origin = packet
+            .next_step_from
+            .as_ref()
+            .map(|it| format!("({it}.)\n"));
+        let text = format!(
+            "\n## Next step\n{}\n{}",
+            own_line(next),
+            origin.unwrap_or_default()
+        );
+        sections.push(("next step", text));
     }
     sections
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rigger_core::{
-    Event, EventId, Fate, Kind, ProjectId, SittingId, Task, TaskId, Timestamp, Uid, WorktreeId,
+    Event, EventId, Fate, Kind, ProjectId, Sitting, SittingId, Task, TaskId, Timestamp, Uid,
 };
 
 use crate::{Lane, Reader, Result};
@@ -152,12 +152,28 @@ impl Reader<'_> {
         )
     }
 
-    /// The newest next step of `worktree`.
-    pub fn next_step_in(&self, worktree: WorktreeId) -> Result<Option<Event>> {
+    /// The newest next step of a sitting.
+    pub fn next_step_of(&self, sitting: &Sitting) -> Result<Option<Event>> {
+        let clause =
+            "INDEXED BY events_next WHERE worktree = ? AND lane = 5 AND at >= ? AND sitting = ?
+                      ORDER BY at DESC, id DESC";
         self.first(
-            "WHERE worktree = ? AND lane = 5 ORDER BY at DESC, id DESC",
-            &[&worktree],
+            clause,
+            &[&sitting.worktree, &sitting.started_at, &sitting.id],
         )
+    }
+
+    /// The newest next steps of a branch, or of none.
+    pub fn next_steps_on(
+        &self,
+        project: ProjectId,
+        branch: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<Event>> {
+        let clause =
+            "INDEXED BY events_next_on_branch WHERE project = ? AND branch IS ? AND lane = 5
+                      ORDER BY at DESC, id DESC LIMIT ?";
+        self.select(clause, &[&project, &branch, &limit])
     }
 
     /// Pinned events, newest first.

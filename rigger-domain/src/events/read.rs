@@ -1,7 +1,7 @@
 //! Finding an event, and what a reader must know of it.
 
 use rigger_core::{Event, ProjectId, Uid};
-use rigger_store::{Lane, Order, Reader};
+use rigger_store::Reader;
 
 use crate::references::bare;
 use crate::{Caller, Error, EventRef, Place, Result, answers, branches, ties};
@@ -33,24 +33,6 @@ pub fn find(reader: &Reader, here: Option<ProjectId>, name: &EventRef) -> Result
         )
     };
     by_uid.pop().or(numbered).ok_or_else(missing)
-}
-
-/// The next step of this worktree, else the project's newest.
-pub fn next_step(reader: &Reader, place: &Place) -> Result<Option<Event>> {
-    let own = place
-        .known_worktree(reader)?
-        .map(|worktree| reader.next_step_in(worktree.id))
-        .transpose()?
-        .flatten();
-    let newest = reader.lane(place.id(), Lane::Next, Order::Newest, 1)?.pop();
-    // One that came from another machine or an import is in no worktree, so it is news to all of
-    // them.
-    let is_news = |own: &Event| {
-        newest
-            .as_ref()
-            .is_some_and(|it| it.worktree.is_none() && it.at > own.at)
-    };
-    Ok(own.filter(|own| !is_news(own)).or(newest))
 }
 
 /// The event that amended, superseded or retracted `event`.

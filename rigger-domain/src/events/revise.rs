@@ -1,8 +1,8 @@
 //! Keeping knowledge true: pins, corrections and retractions, and who may make them.
 
 use rigger_core::text::tidy;
-use rigger_core::{Author, Event, Fate, Kind};
-use rigger_store::{Lane, Order, Writer};
+use rigger_core::{Author, Event, Fate, Kind, Sitting};
+use rigger_store::Writer;
 
 use super::read::successor;
 use super::record::{here_and_now, signed};
@@ -70,11 +70,18 @@ fn check_may_replace(caller: &dyn Caller, old: &Event, fate: Fate) -> Result<()>
 
 /// Whether `event` is a next step, and a later one has taken its place.
 fn is_overtaken(writer: &Writer, event: &Event) -> Result<bool> {
-    let current = match event.worktree {
-        _ if event.kind != Kind::Next => return Ok(false),
-        Some(worktree) => writer.next_step_in(worktree)?,
+    if event.kind != Kind::Next {
+        return Ok(false);
+    }
+    let sitting = event
+        .sitting
+        .map(|id| writer.get::<Sitting>(id))
+        .transpose()?
+        .flatten();
+    let current = match sitting.filter(|it| it.ended_at.is_none()) {
+        Some(sitting) => writer.next_step_of(&sitting)?,
         None => writer
-            .lane(event.project, Lane::Next, Order::Newest, 1)?
+            .next_steps_on(event.project, event.branch.as_deref(), 1)?
             .pop(),
     };
     Ok(current.is_some_and(|current| current.id != event.id))

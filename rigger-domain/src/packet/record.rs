@@ -1,6 +1,6 @@
 //! All the parts together.
 
-use rigger_core::{Document, Kind};
+use rigger_core::{Author, Document, Event, Kind, Sitting};
 use rigger_packet::{self as packet, Budget, Record, Unread};
 use rigger_store::{Lane, Reader};
 
@@ -52,6 +52,11 @@ pub fn record(
     if !open.is_empty() {
         state.claims = own_claims(caller, reader, place)?;
     }
+    let step = if totals.lane(Lane::Next) > 0 {
+        events::next_step(caller, reader, place)?
+    } else {
+        None
+    };
     let has_backlog = outlook.current.is_none() && totals.open_tasks() > 0;
     Ok(Record {
         project: place.name().to_owned(),
@@ -72,11 +77,11 @@ pub fn record(
             .map(|it| document(caller, it))
             .collect(),
         sittings,
-        next_step: if totals.lane(Lane::Next) > 0 {
-            next_step(reader, place)?
-        } else {
-            None
-        },
+        next_step_from: step
+            .as_ref()
+            .map(|step| origin(caller, reader, place, step))
+            .transpose()?,
+        next_step: step.map(|step| step.body),
         unread,
         is_focused: !focus.is_empty(),
         ..Record::default()
@@ -115,11 +120,30 @@ pub fn document(clock: &dyn Clock, document: Document) -> packet::Document {
     }
 }
 
-fn next_step(reader: &Reader, place: &Place) -> Result<Option<String>> {
-    Ok(
-        events::next_step(reader, place)?.map(|step| match step.writer {
-            Some(teammate) => format!("{} (by {teammate})", step.body),
-            None => step.body,
-        }),
-    )
+fn origin(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    step: &Event,
+) -> Result<packet::Origin> {
+    let sitting = step
+        .sitting
+        .map(|id| reader.get::<Sitting>(id))
+        .transpose()?
+        .flatten();
+    let open = sitting.filter(|it| it.ended_at.is_none()).map(|it| it.id);
+    Ok(packet::Origin {
+        id: step.id,
+        date: caller.day(step.at),
+        is_own: open.is_some()
+            && open == sittings::claimant(caller, reader, place)?.map(|it| it.id),
+        by: step.writer.clone(),
+        by_owner: step.author == Author::Owner,
+        sitting: step.sitting.map(|id| id.0),
+        is_open: open.is_some(),
+        branch: step
+            .branch
+            .clone()
+            .filter(|name| Some(name) != caller.branch_at(place).as_ref()),
+    })
 }

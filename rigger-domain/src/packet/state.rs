@@ -125,11 +125,7 @@ pub(super) fn other_sittings(
             .map(|(task, _)| reader.get::<Task>(*task))
             .transpose()?
             .flatten();
-        let next = sitting
-            .worktree
-            .map(|worktree| reader.next_step_in(worktree))
-            .transpose()?
-            .flatten();
+        let next = reader.next_step_of(sitting)?;
         listed.push(packet::Sitting {
             id: sitting.id.0,
             branch: sitting.branch.as_deref().map(short),

@@ -113,7 +113,7 @@ pub fn show(cx: &Context, project: Option<&str>) -> Result<Shown> {
                 Lane::NeighbourWish,
                 usize::MAX,
             )?,
-            next_step: events::next_step(reader, &place)?.map(|next| next.body),
+            next_step: events::next_step(cx, reader, &place)?.map(|next| next.body),
         })
     })
 }

@@ -26,7 +26,7 @@ pub struct Shown {
 
 pub fn show(cx: &Context, name: Option<&str>) -> Result<Shown> {
     let place = cx.place(name)?;
-    let next_step = cx.read(|reader| Ok(events::next_step(reader, &place)?))?;
+    let next_step = cx.read(|reader| Ok(events::next_step(cx, reader, &place)?))?;
     Ok(Shown {
         shared: sharing::address(cx, &place)?,
         next_step: next_step.map(|next| next.body),
@@ -62,7 +62,7 @@ pub fn plan(cx: &Context, place: &Place) -> Result<Plan> {
             stages,
             claims: sittings::claims(cx, reader, project)?.into_iter().collect(),
             sittings: reader.open_sittings(project)?,
-            next_step: events::next_step(reader, place)?.map(|next| next.body),
+            next_step: events::next_step(cx, reader, place)?.map(|next| next.body),
             pinned: reader.pinned(project)?,
             documents: reader.documents(project)?,
         })

@@ -50,8 +50,9 @@ fn a_clock_that_is_a_day_ahead_can_be_overruled() {
             column(&a.json("task list"), "title"),
             a.json("context")["next_step"].clone()
         ),
-        (vec!["right".to_owned()], "right (by machine1)".into())
+        (vec!["right".to_owned()], "right".into())
     );
+    assert!(a.ok("context").contains("right\n(Left by machine1 on "));
 }
 
 #[test]

@@ -249,3 +249,51 @@ fn an_assistant_with_no_key_claims_in_a_sitting_that_is_there() {
     );
     assert_eq!(column(&shell.json("session list"), "id").len(), 2);
 }
+
+#[test]
+fn a_next_step_says_whose_it_is() {
+    let main = Shell::orchard();
+    let step = |shell: &Shell, key: &str| {
+        let packet = shell.ok(&format!("context --session {key}"));
+        packet.split("## Next step\n").nth(1).unwrap().to_owned()
+    };
+    main.all_ok("session start --session a\nsession start --session b\nnote --kind next --session b Delete.");
+    assert_eq!(
+        step(&main, "a"),
+        "Delete.\n(Not yours: left by open sitting 2 on 2027-01-04.)\n"
+    );
+    main.all_ok("note --kind next --session a Graft.\nnote --kind next --session b Burn.");
+    assert_eq!(
+        step(&main, "a"),
+        "Graft.\n(Left in this sitting on 2027-01-04.)\n"
+    );
+    main.all_ok("session end --session a\nsession end --session b");
+
+    main.git("worktree add -q ../side");
+    let side = main.cd("../side");
+    assert_eq!(
+        step(&side, "c"),
+        "Burn.\n(Left by sitting 2 on 2027-01-04, for branch main.)\n"
+    );
+    side.ok("note --kind next Prune.");
+    assert_eq!(
+        step(&main, "c"),
+        "Burn.\n(Left by sitting 2 on 2027-01-04.)\n"
+    );
+}
+
+#[test]
+fn an_old_step_does_not_come_back_when_another_worktree_writes_one() {
+    let team = Shell::team::<2>();
+    for machine in &team {
+        machine.git("init -qb main");
+        machine.commit("chore: start");
+        machine.ok("context");
+    }
+    team[0].ok("note --kind next Old.");
+    team[1].ok("note --kind next New.");
+    rigger_tests::settle(&team);
+    team[0].git("worktree add -q ../side");
+    team[0].cd("../side").ok("note --kind next Aside.");
+    assert_eq!(team[0].json("context")["next_step"], "New.");
+}

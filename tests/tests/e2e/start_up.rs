@@ -39,6 +39,9 @@ fn every_query_of_a_start_is_answered_by_an_index() {
         ));
     }
     shell.commit("feat: rows");
+    shell.git("checkout -qb side");
+    shell.ok("note --kind next 'Aside.'");
+    shell.git("checkout -q main");
 
     let mut settings = Settings::new(shell.data(), shell.dir.clone());
     settings.now = Some(shell.now());
@@ -54,7 +57,7 @@ fn every_query_of_a_start_is_answered_by_an_index() {
         let claude = named("claude").unwrap();
         let edit: Input =
             serde_json::from_str(r#"{"tool_input": {"file_path": "pump.rs"}}"#).unwrap();
-        for moment in [Moment::SessionStart, Moment::File] {
+        for moment in [Moment::SessionStart, Moment::File, Moment::Subagent] {
             assert!(hook::fire(&cx, moment, claude, &edit).unwrap().is_some());
         }
     };
@@ -70,6 +73,7 @@ fn every_query_of_a_start_is_answered_by_an_index() {
         "events_pitfalls",
         "events_pinned",
         "events_next",
+        "events_next_on_branch",
         "versions_planned",
         "tasks_open",
     ] {
