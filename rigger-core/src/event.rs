@@ -96,6 +96,8 @@ pub struct Event {
     pub source: Option<String>,
     /// Files, folders and globs that it concerns, relative to the project.
     pub files: Vec<String>,
+    /// For each of those, digests of some of its lines as they were then.
+    pub samples: Vec<String>,
     pub pinned: bool,
     pub fate: Option<Fate>,
     pub body: String,

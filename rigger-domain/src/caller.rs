@@ -1,5 +1,7 @@
 //! What the rules may ask about the world outside the record.
 
+use std::time::SystemTime;
+
 use jiff::tz::TimeZone;
 use rigger_core::day::{self, Reach};
 use rigger_core::{Author, Date, Invalid, RunId, Timestamp, Week};
@@ -67,6 +69,12 @@ pub trait Caller: Clock {
 
     /// Whether a file or folder is missing there. Nothing is if the whole directory is.
     fn lacks_file(&self, place: &Place, path: &str) -> bool;
+
+    /// The length and the time of a plain file there, which change when it does.
+    fn state_of_file(&self, place: &Place, path: &str) -> Option<(u64, SystemTime)>;
+
+    /// The start of its text.
+    fn read_file(&self, place: &Place, path: &str, most_bytes: usize) -> Option<String>;
 
     /// The renames that gave a file this path, newest first.
     fn renames_to(&self, place: &Place, path: &str) -> Vec<Rename>;

@@ -23,6 +23,7 @@ pub mod questions;
 pub mod recall;
 mod references;
 pub mod releases;
+pub mod rewriting;
 pub mod search;
 pub mod sittings;
 pub mod stages;

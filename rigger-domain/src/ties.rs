@@ -156,15 +156,13 @@ pub fn tied_to(
     Ok(events)
 }
 
-/// Whether it is missing, also under any name that it was given since.
-fn is_gone(caller: &dyn Caller, place: &Place, path: &str) -> bool {
+/// The name under which it is there: its own, or one that it was given since.
+pub(crate) fn present_name(caller: &dyn Caller, place: &Place, path: &str) -> Option<String> {
     let mut names = vec![path.to_owned()];
     for _ in 0..MOST_RENAMES {
-        let Some(name) = names.pop() else {
-            break;
-        };
+        let name = names.pop()?;
         if !caller.lacks_file(place, &name) {
-            return false;
+            return Some(name);
         }
         names.extend(
             caller
@@ -174,7 +172,11 @@ fn is_gone(caller: &dyn Caller, place: &Place, path: &str) -> bool {
                 .map(|it| it.new),
         );
     }
-    true
+    None
+}
+
+fn is_gone(caller: &dyn Caller, place: &Place, path: &str) -> bool {
+    present_name(caller, place, path).is_none()
 }
 
 pub fn any_gone(caller: &dyn Caller, place: &Place, event: &Event) -> bool {

@@ -42,6 +42,7 @@ impl From<&Event> for EventLine {
             pinned: event.pinned,
             relayed: event.relayed,
             file_gone: event.file_gone,
+            file_rewritten: event.file_rewritten,
             branch: event.branch.clone(),
             by: event.by.clone(),
         }
@@ -86,6 +87,7 @@ impl fmt::Display for EventLine {
             (self.pinned, "pinned"),
             (self.relayed, "relayed"),
             (self.file_gone, "file gone"),
+            (self.file_rewritten, "file rewritten since"),
             (self.reverted, "reverted"),
         ] {
             if applies {

@@ -159,6 +159,9 @@ pub struct EventLine {
     /// Whether a file that it is tied to no longer exists.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub file_gone: bool,
+    /// Whether such a file has mostly been rewritten since.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub file_rewritten: bool,
     /// The unmerged branch that it comes from, if the reader is on another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<Branch>,

@@ -293,6 +293,8 @@ pub struct Event {
     pub relayed: bool,
     /// Whether a file that it is tied to no longer exists.
     pub file_gone: bool,
+    /// Whether such a file has mostly been rewritten since.
+    pub file_rewritten: bool,
     /// The unmerged branch that it comes from, if the reader is on another.
     pub branch: Option<Branch>,
     /// The teammate who wrote it.

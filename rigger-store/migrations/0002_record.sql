@@ -71,3 +71,5 @@ ALTER TABLE events ADD COLUMN head TEXT;
 CREATE INDEX events_aside ON events (project, side, branch) WHERE side IS NOT NULL;
 ALTER TABLE worktrees ADD COLUMN contains TEXT;
 CREATE INDEX events_next_on_branch ON events (project, branch, at) WHERE lane = 5;
+-- Shared. For each of `files`, digests of some of its lines as they were.
+ALTER TABLE events ADD COLUMN samples TEXT;

@@ -127,7 +127,7 @@ fn a_row_that_the_index_lacks_is_noticed() {
 
 /// Columns of text that hold names, words of ours, days, hashes or settings, and nothing that
 /// somebody wrote.
-const NOT_PROSE: &str = "side commits read_from worked_on tasks other_prefix reverted kind tier lang name path git_dir root_commit remote hub_path gate \
+const NOT_PROSE: &str = "samples side commits read_from worked_on tasks other_prefix reverted kind tier lang name path git_dir root_commit remote hub_path gate \
                          on_session_end value fingerprint head release boundary week tag delivery \
                          status snoozed_until after author due commit_hash fate quotes day \
                          parents entity field key shipped owed items stem pattern type line named";

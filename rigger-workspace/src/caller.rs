@@ -1,5 +1,7 @@
 //! What the rules are told of this process and this machine.
 
+use std::time::SystemTime;
+
 use rigger_core::{Author, RunId};
 use rigger_domain::sittings;
 use rigger_store::history::Rename;
@@ -38,6 +40,20 @@ impl Caller for Context {
             .iter()
             .all(|name| place.root.join(name).symlink_metadata().is_err())
             && place.root.is_dir()
+    }
+
+    fn state_of_file(&self, place: &Place, path: &str) -> Option<(u64, SystemTime)> {
+        let file = place
+            .root
+            .join(path)
+            .metadata()
+            .ok()
+            .filter(|it| it.is_file())?;
+        Some((file.len(), file.modified().ok()?))
+    }
+
+    fn read_file(&self, place: &Place, path: &str, most_bytes: usize) -> Option<String> {
+        rigger_os::file::read_loosely(&place.own_file(path)?, most_bytes)
     }
 
     fn renames_to(&self, place: &Place, path: &str) -> Vec<Rename> {

@@ -4,7 +4,7 @@ use rigger_core::{Event, ProjectId, Uid};
 use rigger_store::Reader;
 
 use crate::references::bare;
-use crate::{Caller, Error, EventRef, Place, Result, answers, branches, ties};
+use crate::{Caller, Error, EventRef, Place, Result, answers, branches, rewriting, ties};
 
 /// The event that `name` means. An id of another project is found only if nothing `here` fits.
 pub fn find(reader: &Reader, here: Option<ProjectId>, name: &EventRef) -> Result<Event> {
@@ -54,6 +54,7 @@ pub fn marks(
     let by = successor(reader, event)?
         .map(|successor| format!(" by [{}]", successor.id))
         .unwrap_or_default();
+    let branch = branches::mark(caller, reader, place, event)?;
     let marks = [
         event
             .fate
@@ -63,7 +64,9 @@ pub fn marks(
         answers::is_relayed(reader, event)?.then(|| "relayed".to_owned()),
         answers::task_of(reader, event)?.map(|task| format!("now task {}", task.id)),
         ties::any_gone(caller, place, event).then(|| "file gone".to_owned()),
-        branches::mark(caller, reader, place, event)?.map(|branch| branch.to_string()),
+        (branch.is_none() && rewriting::any_rewritten(caller, place, event))
+            .then(|| "file rewritten since".to_owned()),
+        branch.as_ref().map(ToString::to_string),
         event.writer.as_ref().map(|writer| format!("by {writer}")),
     ];
     Ok(marks.into_iter().flatten().collect())

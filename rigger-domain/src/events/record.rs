@@ -3,11 +3,12 @@
 use rigger_core::{Author, Event, Kind};
 use rigger_store::Writer;
 
-use crate::{Caller, Place, Result, sittings};
+use crate::{Caller, Place, Result, rewriting, sittings};
 
 /// Stores `event` as written here and now by the caller, in the sitting that it belongs to.
 pub fn record(caller: &dyn Caller, writer: &Writer, place: &Place, event: Event) -> Result<Event> {
-    let event = here_and_now(writer, place, event)?;
+    let mut event = here_and_now(writer, place, event)?;
+    event.samples = rewriting::samples(caller, place, &event.files);
     signed(caller, writer, place, event, |event| Ok(writer.add(event)?))
 }
 

@@ -39,6 +39,9 @@ pub fn replace(writer: &Writer, mut old: Event, mut new: Event, fate: Fate) -> R
     }
     if new.files.is_empty() && (is_correction || can_stand(&new)) {
         new.files = old.files;
+        if is_correction {
+            new.samples = old.samples;
+        }
     }
     new.quotes = quote::locate(&new.body, &Original::all_in(&old.body, &old.quotes));
     Ok(writer.add(new)?)

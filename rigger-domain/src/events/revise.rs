@@ -7,7 +7,7 @@ use rigger_store::Writer;
 use super::read::successor;
 use super::record::{here_and_now, signed};
 use super::replace::{can_stand, replace};
-use crate::{Caller, Error, Place, Result};
+use crate::{Caller, Error, Place, Result, rewriting};
 
 pub fn check_pin(event: &Event) -> Result<()> {
     if event.pinned && event.is_outdated() {
@@ -159,6 +159,16 @@ fn record_in_place(
     } else {
         new = here_and_now(writer, place, new)?;
     }
+    let inherits_files = new.files.is_empty() && fate == Fate::Superseded;
+    new.samples = rewriting::samples(
+        caller,
+        place,
+        if inherits_files {
+            &old.files
+        } else {
+            &new.files
+        },
+    );
     signed(caller, writer, place, new, |new| {
         replace(writer, old, new, fate)
     })

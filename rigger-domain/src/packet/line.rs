@@ -5,7 +5,7 @@ use rigger_packet as packet;
 use rigger_store::{Lane, Reader};
 
 use super::Relevant;
-use crate::{Caller, Place, Result, answers, branches, ties};
+use crate::{Caller, Place, Result, answers, branches, rewriting, ties};
 
 pub fn line(
     caller: &dyn Caller,
@@ -18,6 +18,7 @@ pub fn line(
     }: Relevant,
 ) -> Result<packet::Event> {
     let question = answers::question_of(reader, &event)?;
+    let branch = branches::mark(caller, reader, place, &event)?;
     Ok(packet::Event {
         id: event.id,
         body: event.own_words().to_owned(),
@@ -34,7 +35,9 @@ pub fn line(
             head: Some(head(&it.body)),
         }),
         file_gone: ties::any_gone(caller, place, &event),
-        branch: branches::mark(caller, reader, place, &event)?,
+        // Another branch's file is not the one that is here.
+        file_rewritten: branch.is_none() && rewriting::any_rewritten(caller, place, &event),
+        branch,
         by: event.writer,
         commit_hash: event.commit_hash,
         reason,

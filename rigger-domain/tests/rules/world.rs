@@ -139,6 +139,14 @@ impl Caller for World {
         false
     }
 
+    fn state_of_file(&self, _: &Place, _: &str) -> Option<(u64, std::time::SystemTime)> {
+        None
+    }
+
+    fn read_file(&self, _: &Place, _: &str, _: usize) -> Option<String> {
+        None
+    }
+
     fn renames_to(&self, _: &Place, _: &str) -> Vec<Rename> {
         Vec::new()
     }

@@ -34,6 +34,7 @@ pub struct Described {
     pub commit_hash: Option<String>,
     pub files: Vec<String>,
     pub file_gone: bool,
+    pub file_rewritten: bool,
     /// The branch that it was written on, and where that stands until it is merged.
     pub branch: Option<String>,
     pub unmerged: Option<Side>,
@@ -72,6 +73,7 @@ impl Described {
             files: event.files.clone(),
             file_gone: ties::any_gone(cx, place, event),
             pinned: event.pinned,
+            file_rewritten: rigger_domain::rewriting::any_rewritten(cx, place, event),
             branch: event.branch.clone(),
             unmerged: event.side,
             fate: event.fate,

@@ -66,9 +66,8 @@ fn form(column: &str) -> Form {
             Form::Moment
         }
         "planned" | "delivery_declared" | "pinned" | "removed" => Form::Flag,
-        "registries" | "after" | "aliases" | "labels" | "files" | "parents" | "quotes" => {
-            Form::List
-        }
+        "registries" | "after" | "aliases" | "labels" | "files" | "parents" | "quotes"
+        | "samples" => Form::List,
         "origin" => Form::Uid,
         "number" => Form::Number,
         "version" => Form::Reference("versions"),

@@ -220,3 +220,28 @@ fn newer_ties_hide_no_files_own_pitfall() {
             .contains("deadlocks")
     );
 }
+
+#[test]
+fn a_note_on_a_rewritten_file_is_marked_until_it_is_tied_again() {
+    let shell = Shell::orchard();
+    let lines = |word: &str| {
+        (0..40)
+            .map(|at| format!("let {word}{at};\n"))
+            .collect::<String>()
+    };
+    let is_marked = || {
+        shell
+            .ok("context")
+            .contains("(file rewritten since) It leaks")
+    };
+    shell.write("pump.rs", lines("old"));
+    shell.ok("note --file pump.rs 'It leaks.'");
+    shell.write("pump.rs", lines("old") + &lines("new"));
+    assert!(!is_marked());
+    shell.write("pump.rs", lines("new"));
+    assert!(is_marked() && shell.ok("find leaks").contains("(file rewritten since)"));
+    let corrected = shell.json("amend 1 'It leaks oil.'")["event"]["id"].clone();
+    assert!(is_marked());
+    shell.ok(&format!("amend {corrected} --file pump.rs"));
+    assert!(!is_marked());
+}
