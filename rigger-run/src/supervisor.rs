@@ -161,6 +161,7 @@ impl<'a> Supervisor<'a> {
                     kind: Some(kind),
                     text,
                     task: Some((*task).into()),
+                    outlasts_branch: true,
                     ..Default::default()
                 },
             )?;

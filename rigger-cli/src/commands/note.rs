@@ -72,6 +72,7 @@ impl Note {
             files,
             pin,
             supersedes,
+            outlasts_branch: false,
         };
         if let Some(tag) = tag {
             if kind != Some(Kind::Shipped) {

@@ -28,6 +28,9 @@ pub struct Note {
     pub files: Vec<String>,
     pub pin: bool,
     pub supersedes: Option<EventRef>,
+    /// Whether it holds whatever becomes of the branch that it is written on.
+    #[serde(skip)]
+    pub outlasts_branch: bool,
 }
 
 impl Note {
@@ -108,7 +111,9 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Noted> {
             "it names a file that is not there ({files}), and is marked so until it is"
         ));
     }
-    branches::place_on_branch(cx, &place, &mut event);
+    if !note.outlasts_branch {
+        branches::place_on_branch(cx, &place, &mut event);
+    }
     let side_branch = event.side.and(event.branch.clone());
     let noted = cx.write(|writer| {
         event.task = note.task_id(writer, &place)?;
