@@ -38,7 +38,7 @@ pub use link::{Link, LinkKind};
 pub use logged::{FileChange, Logged, Section, Touch, short_hash};
 pub use merge::{Stamp, Stamped};
 pub use plan::{Delivery, Issue, Task, TaskStatus, Version, VersionStatus};
-pub use project::{Language, Project, ProjectKind, Tier};
+pub use project::{EVERYWHERE, Language, Project, ProjectKind, Tier};
 #[cfg(feature = "schemars")]
 #[doc(hidden)]
 pub use schemars;

@@ -5,6 +5,9 @@ use serde::Serialize;
 
 use crate::{EventId, ProjectId, Uid, words};
 
+/// The project that holds a person's own rules. No list of projects has it.
+pub const EVERYWHERE: &str = "@everywhere";
+
 words! {
     /// What a project's directory is.
     #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rigger_core::text::{one_line, tidy};
-use rigger_core::{Event, EventId, Invalid, Project, ProjectKind, Timestamp, limits};
+use rigger_core::{EVERYWHERE, Event, EventId, Invalid, Project, ProjectKind, Timestamp, limits};
 use rigger_store::{Reader, Writer};
 
 use crate::{Caller, Error, Place, Result, events};
@@ -78,6 +78,12 @@ fn check_free(writer: &Writer, project: &Project) -> Result<()> {
         )
         .into());
     }
+    if project.name == EVERYWHERE {
+        return Err(Error::refused(
+            format!("the name {EVERYWHERE} is kept for `note --everywhere`"),
+            "choose another name",
+        ));
+    }
     for other in writer
         .projects()?
         .iter()
@@ -99,6 +105,17 @@ fn check_free(writer: &Writer, project: &Project) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Where a person's own rules are kept, which is made when it is first needed.
+pub fn everywhere(writer: &Writer) -> Result<Place> {
+    let new = || writer.add_project(without_directory(EVERYWHERE, writer.now));
+    let project = writer.project_named(EVERYWHERE)?.map_or_else(new, Ok)?;
+    Ok(Place {
+        root: project.path.clone().into(),
+        project,
+        is_inside: false,
+    })
 }
 
 /// The project as it is stored at this moment.

@@ -40,6 +40,7 @@ impl From<&Event> for EventLine {
             answers: event.answers.clone(),
             became: event.became,
             pinned: event.pinned,
+            everywhere: event.everywhere,
             relayed: event.relayed,
             file_gone: event.file_gone,
             file_rewritten: event.file_rewritten,
@@ -84,7 +85,8 @@ impl fmt::Display for EventLine {
             write!(f, "(by {}) ", name(writer))?;
         }
         for (applies, mark) in [
-            (self.pinned, "pinned"),
+            (self.everywhere, "everywhere"),
+            (self.pinned && !self.everywhere, "pinned"),
             (self.relayed, "relayed"),
             (self.file_gone, "file gone"),
             (self.file_rewritten, "file rewritten since"),

@@ -153,6 +153,9 @@ pub struct EventLine {
     /// Whether it is pinned.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
+    /// Whether it is pinned as the reader's own rule for all projects.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub everywhere: bool,
     /// Whether it is the owner's answer as an assistant passed it on.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub relayed: bool,

@@ -289,6 +289,8 @@ pub struct Event {
     pub beyond_window: bool,
     /// Whether it is always in the packet.
     pub pinned: bool,
+    /// Whether it is pinned as the reader's own rule for all projects.
+    pub everywhere: bool,
     /// Whether it is the owner's answer as an assistant passed it on.
     pub relayed: bool,
     /// Whether a file that it is tied to no longer exists.

@@ -329,7 +329,8 @@ impl<'a> Candidates<'a> {
         packet.standing_omitted = standing.count().saturating_add(unread.pitfalls);
         let omitted = self.omitted(selection, pinned).len();
         packet.events_omitted = omitted.saturating_add(unread.events_in_window);
-        packet.events_beyond_window = (unprinted().count() - omitted).saturating_add(unread.events);
+        let of_project = unprinted().filter(|event| !(event.everywhere && event.beyond_window));
+        packet.events_beyond_window = (of_project.count() - omitted).saturating_add(unread.events);
     }
 
     /// Names what `selection` leaves out, in the order that it was refused.

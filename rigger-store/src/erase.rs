@@ -345,7 +345,7 @@ impl Store {
         clean_base: CleanBase,
     ) -> Result<()> {
         let found = self
-            .read(|reader| reader.projects())?
+            .read(|reader| reader.projects_and_rules())?
             .into_iter()
             .find(|it| it.uid == project);
         let Some(project) = found.map(|it| it.id) else {

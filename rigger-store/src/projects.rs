@@ -1,7 +1,7 @@
 //! Projects, their working directories and their settings.
 
 use rigger_core::splice::Field;
-use rigger_core::{Project, ProjectId, Worktree, limits};
+use rigger_core::{EVERYWHERE, Event, Project, ProjectId, Worktree, limits};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -34,7 +34,18 @@ impl Reader<'_> {
 
     /// Every project, by name.
     pub fn projects(&self) -> Result<Vec<Project>> {
+        self.projects_where("WHERE name <> ? ORDER BY name", &[&EVERYWHERE])
+    }
+
+    /// The same, and the one that holds a person's own rules.
+    pub fn projects_and_rules(&self) -> Result<Vec<Project>> {
         self.projects_where("ORDER BY name", &[])
+    }
+
+    /// A person's own rules, newest first.
+    pub fn rules(&self) -> Result<Vec<Event>> {
+        let holder = self.value("SELECT id FROM homes WHERE name = ?", &[&EVERYWHERE])?;
+        holder.map_or(Ok(Vec::new()), |project| self.pinned(project))
     }
 
     pub fn project(&self, id: ProjectId) -> Result<Option<Project>> {

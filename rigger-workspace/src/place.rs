@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rigger_core::text::{cut, one_line};
-use rigger_core::{Project, ProjectId, ProjectKind};
+use rigger_core::{EVERYWHERE, Project, ProjectId, ProjectKind};
 use rigger_domain::projects;
 use rigger_git::{Checkout, Repository};
 use rigger_store::{Reader, Writer};
@@ -29,6 +29,13 @@ impl Context {
     /// Every project, the retired ones too.
     pub fn all_places(&self) -> Result<Vec<Place>> {
         Ok(self.projects()?.into_iter().map(Place::of).collect())
+    }
+
+    /// Where a person's own rules are, if they have any.
+    pub fn place_of_rules(&self) -> Result<Option<Place>> {
+        self.is_project(EVERYWHERE)?
+            .then(|| self.place(Some(EVERYWHERE)))
+            .transpose()
     }
 
     /// The named project, else every one that is in the work.
@@ -181,7 +188,7 @@ impl Context {
             .map(|it| it.name)
             .unwrap_or_default();
         match name {
-            Some(name) if name != owner => {
+            Some(name) if name != owner && owner != EVERYWHERE => {
                 self.place(Some(name))?;
                 Err(Error::missing(
                     format!("{what} belongs to {owner}, not to {name}"),
@@ -261,7 +268,7 @@ impl Context {
                 .into_iter()
                 .chain((2..).map(|serial| format!("{}-{serial}", new.name)));
             new.name = { names }
-                .find(|name| projects.iter().all(|it| it.name != *name))
+                .find(|name| name != EVERYWHERE && projects.iter().all(|it| it.name != *name))
                 .unwrap_or_default();
             self.notice(format!("recorded {} as the project {}", new.path, new.name));
             if let Some(twin) = projects

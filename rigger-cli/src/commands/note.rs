@@ -21,6 +21,9 @@ pub struct Note {
     /// Keep it in every packet
     #[arg(long)]
     pin: bool,
+    /// Keep it as your own rule, in the packets of all projects and shared with none
+    #[arg(long, conflicts_with_all = ["supersedes", "files", "task", "principle", "due", "tag"])]
+    everywhere: bool,
     /// The event that this one replaces
     #[arg(long, value_name = "ID")]
     supersedes: Option<EventRef>,
@@ -53,6 +56,7 @@ impl Note {
             words,
             kind,
             pin,
+            everywhere,
             supersedes,
             files,
             task,
@@ -91,6 +95,18 @@ impl Note {
             return terminal.print(cx, event::ship(cx, project, shipment, note));
         }
         let (project, [text]) = words.exactly(["TEXT"])?;
+        if everywhere {
+            if project.is_some() {
+                return Err(Error::refused(
+                    "`--everywhere` is for all projects, and takes none",
+                    "put the text in quotes",
+                ));
+            }
+            return terminal.print(
+                cx,
+                event::note_everywhere(cx, kind, &input::text(text, limits::EVENT)?),
+            );
+        }
         let note = with_text(input::text(text, limits::EVENT)?);
         terminal.print(cx, Call::Note(note.into()).make(cx, project))
     }

@@ -1,6 +1,6 @@
 //! Finding an event, and what a reader must know of it.
 
-use rigger_core::{Event, ProjectId, Uid};
+use rigger_core::{EVERYWHERE, Event, ProjectId, Uid};
 use rigger_store::Reader;
 
 use crate::references::bare;
@@ -60,7 +60,14 @@ pub fn marks(
             .fate
             .filter(|_| event.is_outdated())
             .map(|fate| format!("{fate}{by}")),
-        event.pinned.then(|| "pinned".to_owned()),
+        event.pinned.then(|| {
+            if place.name() == EVERYWHERE {
+                "everywhere"
+            } else {
+                "pinned"
+            }
+            .to_owned()
+        }),
         answers::is_relayed(reader, event)?.then(|| "relayed".to_owned()),
         answers::task_of(reader, event)?.map(|task| format!("now task {}", task.id)),
         ties::any_gone(caller, place, event).then(|| "file gone".to_owned()),

@@ -29,6 +29,7 @@ pub fn line(
         from_git: Lane::of(&event) == Lane::Commit,
         beyond_window: false,
         pinned: event.pinned,
+        everywhere: false,
         relayed: question.is_some() && answers::is_relayed(reader, &event)?,
         answers: question.map(|it| packet::Answered {
             id: it.id,

@@ -5,6 +5,7 @@ use rigger_packet::{self as packet, Budget, Record, Unread};
 use rigger_store::{Lane, Reader};
 
 use super::history::History;
+use super::line::line;
 use super::plan::{open_tasks, stage};
 use super::relevant::{Focus, relevant};
 use super::state::{other_sittings, own_claims, state};
@@ -69,7 +70,7 @@ pub fn record(
         },
         questions,
         wishes,
-        events,
+        events: [rules(caller, reader, place)?, events].concat(),
         relevant: relevant_ids,
         documents: reader
             .documents(place.id())?
@@ -107,7 +108,25 @@ pub fn standing(
     record.events = history.standing(budget)?;
     let pitfalls = record.events.iter().filter(|it| it.kind == Kind::Pitfall);
     record.unread.pitfalls = totals.pitfalls().saturating_sub(pitfalls.count());
+    record.events.splice(..0, rules(caller, reader, place)?);
     Ok(record)
+}
+
+/// The person's own rules, which are no part of the project's history.
+fn rules(caller: &dyn Caller, reader: &Reader, place: &Place) -> Result<Vec<packet::Event>> {
+    let mut lines = Vec::new();
+    for rule in reader
+        .rules()?
+        .into_iter()
+        .filter(|rule| rule.project != place.id())
+    {
+        lines.push(packet::Event {
+            everywhere: true,
+            beyond_window: true,
+            ..line(caller, reader, place, rule.into())?
+        });
+    }
+    Ok(lines)
 }
 
 pub fn document(clock: &dyn Clock, document: Document) -> packet::Document {

@@ -4,7 +4,7 @@ use rigger_core::day::Reach;
 use rigger_core::text::{one_line, tidy};
 use rigger_core::{Date, Delivery, Event, Kind, TaskId, limits};
 use rigger_domain::notes::{self, Shipment};
-use rigger_domain::{tasks, ties};
+use rigger_domain::{events, projects, tasks, ties};
 use rigger_store::Reader;
 use rigger_workspace::typed;
 use schemars::JsonSchema;
@@ -133,6 +133,32 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Noted> {
         branches::look_again(cx, &place, side_branch.as_deref());
     }
     Ok(noted)
+}
+
+/// Records a person's own rule, for every project's packet.
+pub fn note_everywhere(cx: &Context, kind: Option<Kind>, text: &str) -> Result<Noted> {
+    limits::EVENT.check(text)?;
+    let event = Event {
+        kind: kind.unwrap_or(Kind::Decision),
+        body: tidy(text),
+        pinned: true,
+        ..Event::default()
+    };
+    notes::check(&event)?;
+    cx.write(|writer| {
+        let place = projects::everywhere(writer)?;
+        let known = writer
+            .rules()?
+            .into_iter()
+            .find(|rule| (rule.kind, &rule.body) == (event.kind, &event.body));
+        let changed = known.is_none();
+        let event = known.map_or_else(|| events::record(cx, writer, &place, event), Ok)?;
+        Ok(Noted {
+            event: Described::read(cx, writer, &place, &event)?,
+            changed,
+            state: None,
+        })
+    })
 }
 
 /// `rigger note decision TEXT` has its kind where a project goes.

@@ -264,6 +264,10 @@ pub fn find(cx: &Context, find: &Find) -> Result<Findings> {
         Some(only) => vec![only],
         None => cx.all_places()?,
     };
+    let spans_projects = places.len() > 1;
+    if project.is_none() || (find.only_pinned && find.query.is_none()) {
+        places.extend(cx.place_of_rules()?.filter(|it| Some(it.id()) != project));
+    }
     // Documents are those of the worktree that we stand in.
     if let Some(here) = here
         && let Some(own) = places.iter_mut().find(|it| it.id() == here.id())
@@ -275,7 +279,7 @@ pub fn find(cx: &Context, find: &Find) -> Result<Findings> {
     let search = |index: Option<&History>| {
         cx.read(|reader| {
             let mut findings = Findings {
-                spans_projects: places.len() > 1,
+                spans_projects,
                 ..Findings::default()
             };
             for hit in search::hits(cx, reader, index, find, &places, project)? {

@@ -164,7 +164,7 @@ impl Reader<'_> {
     fn pinned_keys(&self, scope: &Scope) -> Result<Vec<Key>> {
         let mut keys = Vec::new();
         for project in self
-            .projects()?
+            .projects_and_rules()?
             .iter()
             .filter(|it| scope.project.is_none_or(|project| project == it.id))
         {

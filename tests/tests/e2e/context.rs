@@ -157,3 +157,46 @@ fn a_retired_project_is_read_and_not_written() {
         project list"
     ));
 }
+
+#[test]
+fn a_rule_for_everywhere_is_in_every_packet_and_leaves_with_no_project() {
+    let team = Shell::team::<2>();
+    let shell = &team[0];
+    let id = shell.json("note --everywhere 'Never force-push.'")["event"]["id"].clone();
+    assert_eq!(
+        shell.json("note --everywhere 'Never force-push.'")["changed"],
+        false
+    );
+    let line =
+        format!("## Standing\n- [{id}] 2027-01-04 · decision · (everywhere) Never force-push.");
+    for place in [shell, &shell.repo("cellar")] {
+        assert!(place.ok("context").contains(&line));
+        assert!(
+            place.ok("find pushing").contains("(everywhere)")
+                && place.ok("find --pinned").contains("force")
+        );
+    }
+    assert!(!shell.ok("project list").contains("everywhere"));
+
+    rigger_tests::settle(&team);
+    shell.ok("export --hub hub");
+    assert!(
+        shell
+            .files_holding(&shell.dir.join("hub"), "force-push")
+            .is_empty()
+    );
+    assert!(
+        !(shell.ok("dump") + &shell.remote_text() + &team[1].ok("context")).contains("force-push")
+    );
+
+    let corrected =
+        shell.json(&format!("amend {id} 'Never force-push main.'"))["event"]["id"].clone();
+    assert!(
+        shell
+            .ok("context")
+            .contains("(everywhere) Never force-push main.")
+    );
+    shell.ok(&format!("forget {corrected} --yes"));
+    assert!(shell.files_holding(&shell.data(), "force-push").is_empty());
+    shell.ok("doctor");
+}
