@@ -39,6 +39,15 @@ pub struct Assistant {
     pub packet_tokens: Option<usize>,
     pub packet_chars: usize,
     pub headless: Option<Headless>,
+    /// How it keeps past conversations and memories, if that is known.
+    pub archive: Option<Archive>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Archive {
+    Claude,
+    Codex,
+    Gemini,
 }
 
 /// Where it keeps its settings.

@@ -2,6 +2,7 @@
 //!
 //! Each is one row of [`ASSISTANTS`]. Nothing here knows a record.
 
+mod archive;
 mod assistant;
 mod error;
 mod home;
@@ -12,7 +13,7 @@ pub mod setup;
 mod skill;
 mod table;
 
-pub use assistant::{Assistant, Moment};
+pub use assistant::{Archive, Assistant, Moment};
 pub use error::Error;
 pub use home::{Home, Variables};
 pub use skill::{ADVICE, skill};

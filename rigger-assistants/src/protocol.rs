@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigger_core::text::shell_word;
+use rigger_core::text::{patched_files, shell_word};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -99,12 +99,10 @@ impl Input {
             .iter()
             .filter_map(|field| self.tool_input[field].as_str());
         // Codex edits through a patch, which names its files.
-        let patch = ["command", "input", "patch"]
+        let patched = ["command", "input", "patch"]
             .iter()
             .filter_map(|field| self.tool_input[field].as_str())
-            .flat_map(str::lines);
-        let patched = patch
-            .filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.trim()));
+            .flat_map(patched_files);
         named.chain(patched).take(50).collect()
     }
 

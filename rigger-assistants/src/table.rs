@@ -2,7 +2,9 @@
 
 use rigger_core::Invalid;
 
-use crate::assistant::{Assistant, Folder, Headless, HookForm, Hooks, Moment, Server, ServerForm};
+use crate::assistant::{
+    Archive, Assistant, Folder, Headless, HookForm, Hooks, Moment, Server, ServerForm,
+};
 
 pub const ASSISTANTS: [&Assistant; 5] = [&CLAUDE, &CODEX, &GEMINI, &CURSOR, &VS_CODE];
 
@@ -22,6 +24,7 @@ pub fn named(name: &str) -> Result<&'static Assistant, Invalid> {
 const CLAUDE: Assistant = Assistant {
     name: "claude",
     program: "claude",
+    archive: Some(Archive::Claude),
     folder: Folder::HomeOr(".claude", "CLAUDE_CONFIG_DIR"),
     skills_folder: None,
     server: Server {
@@ -65,6 +68,7 @@ const CLAUDE: Assistant = Assistant {
 const CODEX: Assistant = Assistant {
     name: "codex",
     program: "codex",
+    archive: Some(Archive::Codex),
     folder: Folder::HomeOr(".codex", "CODEX_HOME"),
     skills_folder: None,
     server: Server {
@@ -107,6 +111,7 @@ const CODEX: Assistant = Assistant {
 const GEMINI: Assistant = Assistant {
     name: "gemini",
     program: "gemini",
+    archive: Some(Archive::Gemini),
     folder: Folder::InHomeOf(".gemini", "GEMINI_CLI_HOME"),
     skills_folder: None,
     server: Server {
@@ -152,6 +157,7 @@ const GEMINI: Assistant = Assistant {
 pub(crate) const CURSOR: Assistant = Assistant {
     name: "cursor",
     program: "cursor",
+    archive: None,
     folder: Folder::Home(".cursor"),
     skills_folder: None,
     server: Server {
@@ -182,6 +188,7 @@ pub(crate) const CURSOR: Assistant = Assistant {
 const VS_CODE: Assistant = Assistant {
     name: "vscode",
     program: "code",
+    archive: None,
     folder: Folder::Config(&["Code", "User"]),
     skills_folder: Some(Folder::HomeOr(".copilot", "COPILOT_HOME")),
     server: Server {

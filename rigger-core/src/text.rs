@@ -139,6 +139,13 @@ pub fn shell_word(text: &str) -> String {
     }
 }
 
+/// The files that a patch in Codex's form names.
+pub fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
+    patch
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.trim()))
+}
+
 /// "1 task", "2 tasks", "3 wishes".
 pub fn count(number: usize, noun: &str) -> String {
     match noun.strip_suffix("ry") {

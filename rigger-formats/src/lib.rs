@@ -8,3 +8,4 @@ pub mod introduction;
 pub mod markdown;
 pub mod old_database;
 pub mod sections;
+pub mod transcript;

@@ -37,6 +37,9 @@ struct Source {
     /// What `rigger dump` wrote, or - for standard input
     #[arg(long, value_name = "FILE")]
     dump: Option<String>,
+    /// This project's past conversations with Claude Code, Codex and Gemini CLI, as sittings
+    #[arg(long)]
+    transcripts: bool,
     /// A whole database of rigger 0.33 [default: the one in its usual place]
     #[arg(long, value_name = "FILE", conflicts_with = "project")]
     from_rigger: Option<Option<PathBuf>>,
@@ -79,6 +82,9 @@ impl Import {
                     mode,
                 ),
             ),
+            Source {
+                transcripts: true, ..
+            } => terminal.print(cx, import::transcripts(cx, project, mode)),
             Source { hub, .. } => {
                 terminal.print(cx, hub::import(cx, project, hub.as_deref(), mode))
             }

@@ -1,6 +1,7 @@
 //! What all importers have in common.
 
 mod admit;
+pub mod past;
 mod taken;
 mod tracker;
 

@@ -97,7 +97,16 @@ impl Captured {
         if !self.is_news(writer, sitting.project, Some(&sitting))? {
             return Ok(());
         }
+        self.put_in(&mut sitting);
+        if matches!(self, Self::Edited(_)) {
+            note_work(writer, &mut sitting)?;
+        }
+        Ok(writer.save_sitting(&mut sitting)?)
+    }
+
+    pub(crate) fn put_in(&self, sitting: &mut Sitting) {
         match self {
+            Self::Prompt(_) if sitting.prompt.is_some() => {}
             Self::Prompt(text) => sitting.prompt = Some(text.clone()),
             Self::Message(text) => sitting.message = Some(text.clone()),
             Self::Edited(paths) => {
@@ -107,10 +116,8 @@ impl Captured {
                     .filter(|known| paths.iter().all(|it| it != known));
                 let all: Vec<&str> = earlier.chain(paths.iter().map(String::as_str)).collect();
                 sitting.edited = joined(&all[all.len().saturating_sub(MOST_FILES)..], "\n");
-                note_work(writer, &mut sitting)?;
             }
         }
-        Ok(writer.save_sitting(&mut sitting)?)
     }
 }
 

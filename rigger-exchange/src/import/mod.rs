@@ -6,7 +6,9 @@ mod adr;
 mod changelog;
 mod old_database;
 mod outcome;
+mod territory;
 mod tracker;
+mod transcripts;
 
 pub use adopt::{Adopted, Adoption, adopt};
 pub use adr::adr;
@@ -14,3 +16,4 @@ pub use changelog::changelog;
 pub use old_database::{TakenOver, from_rigger};
 pub use outcome::Import;
 pub use tracker::{beads, mirror};
+pub use transcripts::transcripts;

@@ -4,6 +4,7 @@
 #![expect(clippy::unwrap_used, reason = "a helper of a test may panic too")]
 
 mod answers;
+mod archives;
 mod assistants;
 mod branches;
 mod context;

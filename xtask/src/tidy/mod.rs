@@ -24,7 +24,7 @@ const LAYERS: &[(&str, &str)] = &[
     ),
     (
         "exchange",
-        "core os packet store formats hub git domain workspace",
+        "core os packet store formats hub git assistants domain workspace",
     ),
     (
         "ops",
