@@ -16,6 +16,7 @@ pub const EVERYDAY: &[(Rival, &str)] = &[
     (Has, "context p0 --json --explain"),
     (Lacks, "context p0 --about 'why is the cache quincunx slow'"),
     (Lacks, "context p0 --file src/file1.rs"),
+    (Lacks, "find why is the cache quincunx slow"),
     (Has, "open p0 --print"),
     (Has, "find quincunx"),
     (Has, "find cache"),
@@ -116,12 +117,16 @@ pub const TOOLS: &[(Rival, &str, &str)] = &[
 ];
 const TEXT: &str = r#"{"text": "run {n}"}"#;
 
-/// Each hook, with the one that must have fired before it.
-pub const HOOKS: &[(&str, Option<&str>)] = &[
-    ("file", None),
-    ("stop", Some("session-start")),
-    ("session-start", None),
-    ("session-end", Some("session-start")),
+/// Each hook, with the one that must have fired before it and the words that it is sent.
+pub const HOOKS: &[(&str, Option<&str>, &str)] = &[
+    ("file", None, ""),
+    ("prompt", Some("prompt"), "yes, go on"),
+    ("prompt", Some("prompt"), "why is the cache quincunx slow"),
+    ("failure", None, "error: the cache quincunx timed out"),
+    ("subagent", Some("session-start"), ""),
+    ("stop", Some("session-start"), ""),
+    ("session-start", None, ""),
+    ("session-end", Some("session-start"), ""),
 ];
 
 pub const PAGES: &[&str] = &[

@@ -35,7 +35,7 @@ pub fn suite(bench: &Bench, shape: &Shape) -> Result<()> {
     bench.tools(&pair)?;
     HOOKS
         .iter()
-        .try_for_each(|(moment, before)| bench.hook(&pair.ours, moment, *before))?;
+        .try_for_each(|(moment, before, words)| bench.hook(&pair.ours, moment, *before, words))?;
     bench.commands(
         &Pair {
             ours: ready_for_runs(&pair.ours)?,
@@ -99,11 +99,11 @@ impl Bench<'_> {
         })
     }
 
-    fn hook(&self, ours: &Scratch, moment: &str, before: Option<&str>) -> Result<()> {
+    fn hook(&self, ours: &Scratch, moment: &str, before: Option<&str>, words: &str) -> Result<()> {
         let mut fire = |run| {
             let input = json!({
                 "cwd": ours.dir,
-                "session_id": unique(run),
+                "session_id": unique(run),"agent_id": (moment == "subagent").then_some("helper"), "prompt": words, "error": words,
                 "tool_input": {"file_path": "src/file1.rs"},
             });
             let hook =
@@ -112,7 +112,11 @@ impl Bench<'_> {
             let sample = hook(moment);
             hook("session-end").and(sample)
         };
-        self.compare(&format!("`hook {moment}`"), &mut fire, None)
+        self.compare(
+            format!("`hook {moment}` {words}").trim_end(),
+            &mut fire,
+            None,
+        )
     }
 
     fn tools(&self, pair: &Pair) -> Result<()> {
