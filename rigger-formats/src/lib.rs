@@ -6,6 +6,7 @@ pub mod beads;
 pub mod changelog;
 pub mod introduction;
 pub mod markdown;
+pub mod memory;
 pub mod old_database;
 pub mod sections;
 pub mod transcript;

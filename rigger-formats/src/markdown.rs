@@ -47,6 +47,18 @@ pub fn front_matter(text: &str) -> Option<usize> {
     matches!(first, Event::Start(Tag::MetadataBlock(_))).then_some(range.end)
 }
 
+/// The value of a key in the YAML at the top of `text`, at any depth, if it stands on the key's line.
+pub fn front_value<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    let lines = text[..front_matter(text)?].lines();
+    let mut pairs = lines.filter_map(|line| line.split_once(':'));
+    let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
+    let value = value.trim();
+    let unquoted = ['"', '\'']
+        .into_iter()
+        .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    Some(unquoted.unwrap_or(value)).filter(|value| !["", "|", ">", ">-", "|-"].contains(value))
+}
+
 fn quoted(text: &str) -> Vec<Range<usize>> {
     let has = |opening: &[u8]| memchr::memmem::find(text.as_bytes(), opening).is_some();
     if !(has(b"```") || has(b"~~~") || has(b"<!--") || text.starts_with("---")) {

@@ -40,6 +40,9 @@ struct Source {
     /// This project's past conversations with Claude Code, Codex and Gemini CLI, as sittings
     #[arg(long)]
     transcripts: bool,
+    /// What those assistants have noted about this project in their memory files, as events
+    #[arg(long)]
+    assistant_memory: bool,
     /// A whole database of rigger 0.33 [default: the one in its usual place]
     #[arg(long, value_name = "FILE", conflicts_with = "project")]
     from_rigger: Option<Option<PathBuf>>,
@@ -85,6 +88,10 @@ impl Import {
             Source {
                 transcripts: true, ..
             } => terminal.print(cx, import::transcripts(cx, project, mode)),
+            Source {
+                assistant_memory: true,
+                ..
+            } => terminal.print(cx, import::assistant_memory(cx, project, mode)),
             Source { hub, .. } => {
                 terminal.print(cx, hub::import(cx, project, hub.as_deref(), mode))
             }

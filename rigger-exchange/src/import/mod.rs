@@ -4,6 +4,7 @@
 mod adopt;
 mod adr;
 mod changelog;
+mod memory;
 mod old_database;
 mod outcome;
 mod territory;
@@ -13,6 +14,7 @@ mod transcripts;
 pub use adopt::{Adopted, Adoption, adopt};
 pub use adr::adr;
 pub use changelog::changelog;
+pub use memory::assistant_memory;
 pub use old_database::{TakenOver, from_rigger};
 pub use outcome::Import;
 pub use tracker::{beads, mirror};

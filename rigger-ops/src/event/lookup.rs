@@ -9,7 +9,7 @@ use crate::{Context, Error, EventRef, Place, Result, sync};
 
 /// What a name stands for.
 pub(super) enum Named {
-    Event(Event),
+    Event(Box<Event>),
     /// One that is no event.
     Commit(Logged),
 }
@@ -36,7 +36,12 @@ pub(super) fn look_up(
         };
         let commit = commit(cx, &place, &hash)?.ok_or_else(missing)?;
         let event = cx.read(|reader| Ok(making::event_of(reader, &place, &commit)?))?;
-        return Ok((place, event.map_or(Named::Commit(commit), Named::Event)));
+        return Ok((
+            place,
+            event
+                .map(Box::new)
+                .map_or(Named::Commit(commit), Named::Event),
+        ));
     }
     let event = found?;
     let place = match here {
@@ -47,12 +52,12 @@ pub(super) fn look_up(
             &format!("event {}", event.id),
         )?,
     };
-    Ok((place, Named::Event(event)))
+    Ok((place, Named::Event(event.into())))
 }
 
 pub(crate) fn find(cx: &Context, project: Option<&str>, name: &EventRef) -> Result<(Place, Event)> {
     match look_up(cx, project, name)? {
-        (place, Named::Event(event)) => Ok((place, event)),
+        (place, Named::Event(event)) => Ok((place, *event)),
         (_, Named::Commit(commit)) => Err(Error::refused(
             format!(
                 "commit {} is in git's history, and is no event",

@@ -61,7 +61,7 @@ impl WholeCommit {
 pub fn show(cx: &Context, project: Option<&str>, name: &EventRef) -> Result<Shown> {
     let (place, named) = lookup::look_up(cx, project, name)?;
     let event = match named {
-        Named::Event(event) => event,
+        Named::Event(event) => *event,
         Named::Commit(commit) => {
             return Ok(Shown {
                 stored: making::stand_in(&place, &commit),

@@ -80,3 +80,52 @@ fn past_conversations_become_sittings_that_stay_here() {
     );
     shell.ok("doctor");
 }
+
+#[test]
+fn memory_files_become_events_and_follow_their_edits() {
+    let shell = Shell::orchard();
+    let root = shell.dir.to_str().unwrap();
+    let claude = format!(
+        "../home/.claude/projects/{}/memory",
+        root.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+    );
+    let mocks = format!("{claude}/mocks.md");
+    shell.write(
+        &format!("{claude}/MEMORY.md"),
+        "- [Mocks](mocks.md) - none\n- The pump is red.\n",
+    );
+    shell.write(
+        &mocks,
+        "---\ndescription: Use no mocks\ntype: feedback\n---\nThey hid a fault.",
+    );
+    shell.write(
+        &format!("{claude}/role.md"),
+        "---\ntype: user\n---\nIs new to Rust.",
+    );
+    shell.write(
+        "GEMINI.md",
+        "Be brief.\n\n## Gemini Added Memories\n- Pears ripen late.\n",
+    );
+    shell.write(
+        "../home/.codex/memories/MEMORY.md",
+        format!("# Task Group: a\napplies_to: cwd={root}; reuse_rule=any\n\n- Figs need shade.\n\n# Task Group: b\n\n- Not ours.\n"),
+    );
+    assert_eq!(shell.json("import --assistant-memory --check")["added"], 4);
+    let taken = shell.json("import --assistant-memory");
+    assert_eq!(
+        (
+            &taken["added"],
+            taken["passed_over"].as_array().unwrap().len()
+        ),
+        (&json!(4), 2)
+    );
+    shell.edit(&mocks, "a fault", "two faults");
+    let again = shell.json("import --assistant-memory");
+    assert_eq!(
+        [&again["added"], &again["updated"], &again["unchanged"]],
+        [0, 1, 3]
+    );
+    let mut bodies = rigger_tests::column(&shell.json("context")["events"], "body");
+    bodies.sort();
+    insta::assert_snapshot!(bodies.join("\n"));
+}
