@@ -11,6 +11,7 @@ use crate::shell::{cargo, output, workspace};
 const LAYERS: &[(&str, &str)] = &[
     ("core", ""),
     ("os", "core"),
+    ("meaning", ""),
     ("packet", "core"),
     ("store", "core"),
     ("formats", "core"),
@@ -20,7 +21,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("domain", "core packet store hub"),
     (
         "workspace",
-        "core os packet store formats hub git assistants domain",
+        "core os packet store formats hub git assistants meaning domain",
     ),
     (
         "exchange",
@@ -28,7 +29,7 @@ const LAYERS: &[(&str, &str)] = &[
     ),
     (
         "ops",
-        "core os packet store formats hub git assistants domain workspace exchange",
+        "core os packet store formats hub git assistants meaning domain workspace exchange",
     ),
     ("run", "core os packet store git assistants domain ops"),
     ("mcp", "core domain ops run"),
