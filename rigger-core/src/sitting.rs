@@ -39,6 +39,8 @@ pub struct Sitting {
     /// The start of its first prompt, and the end of the assistant's last message.
     pub prompt: Option<String>,
     pub message: Option<String>,
+    /// Whether a file was edited after that message.
+    pub has_edited_since: bool,
     /// The files that it edited, one to a line and the last one last.
     pub edited: String,
     /// The tasks that it claimed.

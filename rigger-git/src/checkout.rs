@@ -1,6 +1,8 @@
 //! What can be learnt about a checkout without opening its repository, which costs more than a
 //! packet does.
 
+use rigger_core::Timestamp;
+
 use crate::reftable::Reftable;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -102,6 +104,12 @@ impl Checkout {
             .ok()?
             .created()
             .ok()
+    }
+
+    /// When the stash last changed, if it holds anything.
+    pub fn stashed_at(&self) -> Option<Timestamp> {
+        let log = fs::metadata(self.common_dir.join("logs/refs/stash")).ok()?;
+        log.modified().ok()?.try_into().ok()
     }
 
     fn head(&self) -> String {

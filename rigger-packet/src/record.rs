@@ -414,6 +414,8 @@ pub struct Unfinished {
     pub asked: Option<String>,
     /// The end of its assistant's last message.
     pub stopped_at: Option<String>,
+    /// Whether it went on editing after that message.
+    pub has_edited_since: bool,
 }
 
 /// Where a next step comes from.

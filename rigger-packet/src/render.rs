@@ -381,11 +381,15 @@ pub(crate) fn unfinished(work: &Unfinished) -> String {
         ("Working on", first_few(&tasks, "; ")),
         ("Uncommitted", first_few(&work.files, ", ")),
         (
-            "Was asked",
+            "First asked",
             work.asked.as_deref().map(one_line).unwrap_or_default(),
         ),
         (
-            "Stopped at",
+            if work.has_edited_since {
+                "Said before its last edits"
+            } else {
+                "Stopped at"
+            },
             work.stopped_at.as_deref().map(one_line).unwrap_or_default(),
         ),
     ];

@@ -55,6 +55,7 @@ ALTER TABLE worktrees ADD COLUMN branch TEXT;
 -- What a sitting keeps by itself.
 ALTER TABLE sittings ADD COLUMN prompt TEXT;
 ALTER TABLE sittings ADD COLUMN message TEXT;
+ALTER TABLE sittings ADD COLUMN has_edited_since INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sittings ADD COLUMN edited TEXT NOT NULL DEFAULT '';
 ALTER TABLE sittings ADD COLUMN tasks TEXT;
 ALTER TABLE sittings ADD COLUMN worked_at INTEGER;

@@ -79,7 +79,7 @@ rows! {
         kind project version other other_version note created_at;
     Sitting in "sittings" by SittingId:
         project started_at active_at ended_at worktree key branch first_event last_event shipped
-        owed reminded prompt message edited tasks worked_at worked_on commits read_from;
+        owed reminded prompt message has_edited_since edited tasks worked_at worked_on commits read_from;
 }
 
 /// The uid of something that has an identity elsewhere, such as a commit, so that every machine

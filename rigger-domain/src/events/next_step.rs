@@ -1,6 +1,6 @@
 //! Which of the next steps is the caller's.
 
-use rigger_core::Event;
+use rigger_core::{Event, Sitting};
 use rigger_store::{Lane, Order, Reader};
 
 use crate::{Caller, Place, Result, sittings};
@@ -13,10 +13,23 @@ pub fn next_step(caller: &dyn Caller, reader: &Reader, place: &Place) -> Result<
     let Some(newest) = reader.lane(place.id(), Lane::Next, Order::Newest, 1)?.pop() else {
         return Ok(None);
     };
-    if let Some(sitting) = sittings::claimant(caller, reader, place)?
-        && let Some(own) = reader.next_step_of(&sitting)?
-    {
-        return Ok(Some(own));
+    if let Some(sitting) = sittings::claimant(caller, reader, place)? {
+        if let Some(own) = reader.next_step_of(&sitting)? {
+            return Ok(Some(own));
+        }
+        // Another conversation's step is news to one that is resumed only once that has ended.
+        let is_of_open_sitting = newest
+            .sitting
+            .map(|id| reader.get::<Sitting>(id))
+            .transpose()?
+            .flatten()
+            .is_some_and(|it| it.ended_at.is_none());
+        if is_of_open_sitting
+            && let Some(earlier) = sittings::resumed(reader, &sitting)?
+            && let Some(own) = reader.next_step_of(&earlier)?
+        {
+            return Ok(Some(own));
+        }
     }
     let branch = caller.branch_at(place);
     if branch.is_some() && branch == newest.branch {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use jiff::SignedDuration;
 use rigger_core::text::{cut, one_line};
-use rigger_core::{ProjectId, Sitting, SittingId, Timestamp};
+use rigger_core::{ProjectId, Sitting, SittingId, Timestamp, Worktree};
 use rigger_store::secrets::redacted;
 use rigger_store::{Lane, Order, Reader, Writer};
 
@@ -13,7 +13,7 @@ use super::taken::Taken;
 use crate::sittings::capture::Captured;
 use crate::{Place, Result};
 
-/// The files of an older one are uncommitted for some other reason.
+/// The files of an older one, or of one from before the last commit, are uncommitted for some other reason.
 const MAY_BE_UNFINISHED: SignedDuration = SignedDuration::from_hours(7 * 24);
 const MOST_COMMITS: usize = 50;
 
@@ -96,7 +96,13 @@ fn end_at(writer: &Writer, sitting: &mut Sitting, end: Timestamp) -> Result<()> 
     sitting.active_at = end;
     sitting.ended_at = Some(end);
     sitting.last_event = writer.newest_event()?;
-    let is_recent = writer.now.duration_since(end) < MAY_BE_UNFINISHED;
+    let worktree = sitting
+        .worktree
+        .map(|id| writer.get::<Worktree>(id))
+        .transpose()?
+        .flatten();
+    let is_recent = writer.now.duration_since(end) < MAY_BE_UNFINISHED
+        && worktree.and_then(|it| it.last_commit_at) < Some(end);
     sitting.worked_at = (is_recent && !sitting.edited.is_empty()).then_some(end);
     let commits = writer.lane_during(
         sitting.project,

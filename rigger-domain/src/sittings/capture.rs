@@ -1,7 +1,7 @@
 //! What a sitting keeps without anybody writing a note.
 
 use rigger_core::text::{cut, joined, tidy};
-use rigger_core::{ProjectId, Sitting, Task, Worktree};
+use rigger_core::{ProjectId, Sitting, Task, Timestamp, Worktree};
 use rigger_store::secrets::redacted;
 use rigger_store::{Reader, Writer};
 use serde::{Deserialize, Serialize};
@@ -82,13 +82,14 @@ impl Captured {
             }
             Self::Message(text) => {
                 !text.is_empty()
-                    && sitting.message.as_ref() != Some(text)
+                    && (sitting.message.as_ref() != Some(text) || sitting.has_edited_since)
                     && is_on(reader, project)?
             }
             Self::Edited(paths) => {
                 let is_known = |path: &String| sitting.edited.lines().any(|known| known == path);
                 let is_done = sitting.worked_at.is_none() || has_closed_its_tasks(reader, sitting)?;
-                is_done || !paths.iter().all(is_known)
+                let follows_message = sitting.message.is_some() && !sitting.has_edited_since;
+                is_done || follows_message || !paths.iter().all(is_known)
             }
         })
     }
@@ -108,7 +109,10 @@ impl Captured {
         match self {
             Self::Prompt(_) if sitting.prompt.is_some() => {}
             Self::Prompt(text) => sitting.prompt = Some(text.clone()),
-            Self::Message(text) => sitting.message = Some(text.clone()),
+            Self::Message(text) => {
+                sitting.message = Some(text.clone());
+                sitting.has_edited_since = false;
+            }
             Self::Edited(paths) => {
                 let earlier = sitting
                     .edited
@@ -116,6 +120,7 @@ impl Captured {
                     .filter(|known| paths.iter().all(|it| it != known));
                 let all: Vec<&str> = earlier.chain(paths.iter().map(String::as_str)).collect();
                 sitting.edited = joined(&all[all.len().saturating_sub(MOST_FILES)..], "\n");
+                sitting.has_edited_since = sitting.message.is_some();
             }
         }
     }
@@ -128,7 +133,13 @@ pub(crate) fn note_work(writer: &Writer, sitting: &mut Sitting) -> Result<()> {
         .map(|id| writer.get(id))
         .transpose()?
         .flatten();
-    sitting.worked_at = Some(writer.now);
+    // Moments are whole seconds, and this work comes after the closing of any of its tasks.
+    let closed_at = tasks_of(writer, sitting)?
+        .iter()
+        .filter_map(|task| task.closed_at)
+        .max();
+    let after_closing = closed_at.and_then(|at| Timestamp::from_second(at.as_second() + 1).ok());
+    sitting.worked_at = after_closing.max(Some(writer.now));
     sitting.worked_on = worktree.and_then(|it| it.head);
     Ok(())
 }

@@ -3,9 +3,10 @@
 use rigger_core::{Author, Event, Kind, RunId, Sitting, limits};
 use rigger_store::Writer;
 
+use super::capture::tasks_of;
 use super::close::{Ritual, close};
 use super::runs;
-use super::whose::{claimant, is_abandoned, of_same_pair};
+use super::whose::{claimant, claims, is_abandoned, of_same_pair, resumed};
 use crate::{Caller, Place, Result};
 
 /// Joins the sitting of this worktree and key, or opens it. Says whether it was open already.
@@ -31,6 +32,22 @@ pub fn join(caller: &dyn Caller, writer: &Writer, place: &Place) -> Result<(Sitt
     sitting.branch = caller.branch_at(place);
     writer.save_sitting(&mut sitting)?;
     Ok((sitting, was_open))
+}
+
+/// Gives a conversation that is resumed its first prompt again, and those of its tasks that nobody has taken.
+pub fn resume(caller: &dyn Caller, writer: &Writer, mut sitting: Sitting) -> Result<()> {
+    let Some(earlier) = resumed(writer, &sitting)? else {
+        return Ok(());
+    };
+    let held = claims(caller, writer, sitting.project)?;
+    for task in tasks_of(writer, &earlier)? {
+        if task.status.is_open() && held.iter().all(|(id, _)| *id != task.id) {
+            writer.claim(task.id, &sitting)?;
+            sitting.tasks.push(task.id);
+        }
+    }
+    sitting.prompt = earlier.prompt;
+    Ok(writer.save_sitting(&mut sitting)?)
 }
 
 pub fn own_or_new(caller: &dyn Caller, writer: &Writer, place: &Place) -> Result<Sitting> {

@@ -12,8 +12,9 @@ mod whose;
 
 pub use close::{Closed, Ritual, close, note_closing_command};
 pub use entry::Entry;
-pub use join::{bury_dead_runs, join, own_or_new};
+pub use join::{bury_dead_runs, join, own_or_new, resume};
 pub use summary::Summary;
 pub use whose::{
-    claimant, claims, for_writes, label, likeliest, note_shipped, others, own, path_of, touch,
+    claimant, claims, for_writes, label, likeliest, note_shipped, others, own, path_of, resumed,
+    touch,
 };

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use rigger_core::Sitting;
+use jiff::SignedDuration;
 use rigger_core::text::one_line;
+use rigger_core::{Sitting, Timestamp};
 use rigger_packet::Unfinished;
 use rigger_store::{Reader, Writer};
 
@@ -14,6 +15,7 @@ use crate::{Caller, Place, Result, tasks};
 
 const MOST_LOOKED_AT: usize = 8;
 const MOST_TOLD: usize = 2;
+const PUT_ASIDE_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 
 /// The sittings whose work may be unfinished, the last at work first.
 pub fn candidates(reader: &Reader, place: &Place) -> Result<Vec<Sitting>> {
@@ -41,6 +43,7 @@ pub fn review(
     place: &Place,
     candidates: Vec<Sitting>,
     mut uncommitted: HashSet<String>,
+    stashed_at: Option<Timestamp>,
 ) -> Result<Review> {
     let own = claimant(caller, reader, place)?.map(|sitting| sitting.id);
     let worktree = place.known_worktree(reader)?.unwrap_or_default();
@@ -62,7 +65,12 @@ pub fn review(
         let is_unfinished =
             (!files.is_empty() || is_only_claimed) && !has_closed_its_tasks(reader, &sitting)?;
         if !is_unfinished {
-            review.finished.push(sitting);
+            // Work that was only put aside comes back.
+            let may_return = !has_committed || stashed_at >= sitting.worked_at;
+            let is_old = caller.now().duration_since(sitting.active_at) > PUT_ASIDE_FOR;
+            if !may_return || is_old || has_closed_its_tasks(reader, &sitting)? {
+                review.finished.push(sitting);
+            }
             continue;
         }
         let is_own = Some(sitting.id) == own;
@@ -80,6 +88,7 @@ pub fn review(
                     .collect(),
                 files,
                 asked: sitting.prompt.map(|text| opening(&one_line(&text), 200)),
+                has_edited_since: sitting.has_edited_since,
                 stopped_at: sitting.message.map(|text| ending(&one_line(&text), 300)),
             });
         }

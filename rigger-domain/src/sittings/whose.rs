@@ -9,6 +9,7 @@ use super::runs;
 use crate::{Caller, Place, Result};
 
 const IDLE: SignedDuration = SignedDuration::from_hours(12);
+const RESUMED_AMONG: usize = 20;
 
 /// The open sittings of a project, the most lately active first, as one caller sees them.
 struct Open<'a> {
@@ -206,6 +207,17 @@ pub fn claimant(caller: &dyn Caller, reader: &Reader, place: &Place) -> Result<O
     Ok(known
         .filter(|sitting| !is_abandoned(caller, sitting))
         .cloned())
+}
+
+/// The ended sitting that had the same key, as a conversation that is resumed has.
+pub fn resumed(reader: &Reader, sitting: &Sitting) -> Result<Option<Sitting>> {
+    if sitting.key.is_none() {
+        return Ok(None);
+    }
+    let mut ended = reader
+        .ended_sittings(sitting.project, RESUMED_AMONG)?
+        .into_iter();
+    Ok(ended.find(|it| it.key == sitting.key))
 }
 
 /// The open sitting of the caller's worktree and key.

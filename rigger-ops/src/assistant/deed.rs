@@ -85,6 +85,9 @@ impl Deed {
                 let (sitting, was_open) = sittings::join(cx, writer, place)?;
                 // After a compaction the assistant no longer has what it was told.
                 sittings::told::clear(writer, &sitting)?;
+                if !was_open {
+                    sittings::resume(cx, writer, sitting)?;
+                }
                 Ok((!was_open).then_some(FollowUp::Started))
             }
             Self::KeepAlive { was_reminded } => {

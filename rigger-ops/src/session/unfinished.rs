@@ -27,6 +27,7 @@ pub(crate) fn unfinished(cx: &Context, place: &Place) -> Result<Vec<Unfinished>>
         }
     }
     let uncommitted = uncommitted.into_iter().collect();
+    let stashed_at = place.checkout().and_then(|checkout| checkout.stashed_at());
     let review = cx.read(|reader| {
         Ok(unfinished::review(
             cx,
@@ -34,6 +35,7 @@ pub(crate) fn unfinished(cx: &Context, place: &Place) -> Result<Vec<Unfinished>>
             place,
             candidates,
             uncommitted,
+            stashed_at,
         )?)
     })?;
     if !review.finished.is_empty() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rigger_core::text::{one_line, tidy};
 use rigger_core::{EventId, Language, Project, ProjectId, Tier, limits};
-use rigger_domain::{projects, sittings};
+use rigger_domain::{Clock, projects, sittings};
 use rigger_store::Writer;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -49,7 +49,7 @@ pub fn set(
 ) -> Result<Project> {
     let place = cx.place_or_record(name)?;
     let there = changes.path.map(|path| directory(cx, &path)).transpose()?;
-    cx.change_project(&place, |writer, project| {
+    let project = cx.change_project(&place, |writer, project| {
         for (field, value, limit) in [
             (&mut project.gate, changes.gate, limits::EVENT),
             (
@@ -84,7 +84,11 @@ pub fn set(
             sittings::capture::turn(writer, project.id, on)?;
         }
         also(writer, project.id)
-    })
+    })?;
+    if changes.capture == Some(false) {
+        cx.store()?.compact(cx.now())?;
+    }
+    Ok(project)
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -12,13 +12,14 @@ fn write_lines(shell: &Shell, path: &str, lines: &[Value]) {
 }
 
 fn claude_says(shell: &Shell, id: &str, who: &str, hour: u8, content: Value) -> Value {
-    let timestamp = format!("2027-01-03T{hour:02}:00:00.250Z");
+    let timestamp = format!("2027-01-05T{hour:02}:00:00.250Z");
     json!({"type": who, "sessionId": id, "cwd": shell.dir, "timestamp": timestamp, "message": {"content": content}})
 }
 
 #[test]
 fn past_conversations_become_sittings_that_stay_here() {
     let shell = Shell::orchard();
+    shell.pass_hours(48);
     let edit = json!([{"type": "tool_use", "name": "Write", "input": {"file_path": shell.write("pump.rs", "x")}}]);
     let mut claude = vec![
         claude_says(

@@ -133,5 +133,47 @@ fn a_sitting_is_found_and_shown_until_its_words_are_erased() {
     assert!(shell.ok("find drips").contains("[forgotten]"));
     shell.ok("project set --capture off");
     assert_eq!(shell.ok("find drips"), "Nothing was found.\n");
+    assert!(
+        shell
+            .files_holding(&shell.data(), "drip")
+            .iter()
+            .all(|path| path.extension().is_some_and(|it| it == "bak"))
+    );
     shell.ok("doctor");
+}
+
+#[test]
+fn it_comes_back_with_a_stash() {
+    let shell = Shell::orchard();
+    edit(&shell, "a", "pipe.rs");
+    shell.git("stash -uq");
+    assert!(!shell.ok("context").contains("## Unfinished"));
+    shell.git("stash pop -q");
+    assert!(shell.ok("context").contains("Uncommitted: pipe.rs"));
+}
+
+#[test]
+fn edits_after_a_closed_task_or_a_message_are_told_as_later() {
+    let shell = interrupted().env("RIGGER_NOW", "2027-01-04T10:00:00Z");
+    shell.ok("task close 1");
+    edit(&shell, "a", "src/pipe.rs");
+    assert!(
+        shell
+            .ok("context")
+            .contains("Said before its last edits: The pipe is laid.")
+    );
+}
+
+#[test]
+fn a_resumed_conversation_has_its_claim_and_its_step_again() {
+    let shell = interrupted();
+    shell.ok("note --kind next --session a Mine.");
+    shell.hook("a", "session-end", json!({}));
+    start(&shell, "b");
+    shell.ok("note --kind next --session b Theirs.");
+    let packet = start(&shell, "a");
+    assert!(
+        packet.contains("You have claimed task 1") && packet.contains("## Next step\nMine."),
+        "{packet}"
+    );
 }
