@@ -1,6 +1,6 @@
 //! What was written on a branch is true there, and elsewhere once the branch is merged.
 
-use rigger_core::{Event, Fate, Kind, Side};
+use rigger_core::{Event, EventId, Fate, Kind, Side, Worktree};
 use rigger_packet::Branch;
 use rigger_store::{Reader, Writer};
 
@@ -33,7 +33,26 @@ pub fn mark(
     Ok((!is_here).then_some(Branch { name, is_abandoned }))
 }
 
-/// `events` without the decisions of other branches.
+/// Whether `new` takes the place of `old` only on its own branch, until that is merged.
+pub(crate) fn replaces_only_there(new: &Event, old: &Event) -> bool {
+    new.side.is_some() && new.branch != old.branch && has_branch(old.kind) && old.kind != Kind::Next
+}
+
+/// The events that still hold elsewhere, and that the caller's branch has superseded.
+pub fn displaced(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    worktree: &Worktree,
+) -> Result<Vec<EventId>> {
+    let mut ids = Vec::new();
+    for name in caller.branch_at(place).iter().chain(&worktree.contains) {
+        ids.extend(reader.replaced_on_branch(place.id(), name)?);
+    }
+    Ok(ids)
+}
+
+/// `events` without those, and without the decisions of other branches.
 pub fn holding_here(
     caller: &dyn Caller,
     reader: &Reader,
@@ -41,12 +60,30 @@ pub fn holding_here(
     events: Vec<Event>,
 ) -> Result<Vec<Event>> {
     let mut holding = Vec::new();
-    for event in events {
+    for event in without_displaced(caller, reader, place, events)? {
         if event.kind != Kind::Decision || mark(caller, reader, place, &event)?.is_none() {
             holding.push(event);
         }
     }
     Ok(holding)
+}
+
+pub fn without_displaced(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    mut events: Vec<Event>,
+) -> Result<Vec<Event>> {
+    if !events.is_empty() {
+        let displaced = displaced(
+            caller,
+            reader,
+            place,
+            &place.known_worktree(reader)?.unwrap_or_default(),
+        )?;
+        events.retain(|event| !displaced.contains(&event.id));
+    }
+    Ok(events)
 }
 
 /// What has become of the branch of an event.
@@ -67,7 +104,6 @@ pub fn settle(writer: &Writer, event: &Event, outcome: &Outcome) -> Result<()> {
     else {
         return Ok(());
     };
-    let was_outdated = event.is_outdated();
     match outcome {
         Outcome::Merged => {
             event.side = None;
@@ -81,37 +117,19 @@ pub fn settle(writer: &Writer, event: &Event, outcome: &Outcome) -> Result<()> {
         Outcome::Became(name) => event.branch = Some(name.clone()),
     }
     writer.save(&mut event)?;
-    if event.is_outdated() != was_outdated {
-        follow_with_predecessor(writer, &event)?;
-    }
-    Ok(())
-}
-
-/// What an abandoned event had superseded holds again, until that event comes back.
-fn follow_with_predecessor(writer: &Writer, event: &Event) -> Result<()> {
-    let mut earlier = event.target;
-    // Lines from elsewhere could make a circle.
-    for _ in 0..100 {
-        let Some(mut old) = earlier
-            .map(|id| writer.get::<Event>(id))
-            .transpose()?
-            .flatten()
-        else {
-            break;
-        };
-        if old.side.is_some() && old.branch == event.branch {
-            earlier = old.target;
-            continue;
-        }
-        if event.is_outdated() && old.fate == Some(Fate::Superseded) {
-            old.fate = None;
-            old.pinned = event.pinned;
-        } else if !event.is_outdated() && old.fate.is_none() {
-            old.fate = Some(Fate::Superseded);
-            old.pinned = false;
-        }
-        writer.save(&mut old)?;
-        break;
+    let takes_its_place = *outcome == Outcome::Merged && event.fate != Some(Fate::Retracted);
+    let old = event
+        .target
+        .filter(|_| takes_its_place)
+        .map(|id| writer.get::<Event>(id))
+        .transpose()?
+        .flatten();
+    if let Some(old) = old.filter(|old| old.fate.is_none()) {
+        writer.save(&mut Event {
+            fate: Some(Fate::Superseded),
+            pinned: false,
+            ..old
+        })?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use rigger_core::{Event, Kind};
 use rigger_store::Reader;
 use rigger_store::search::{Class, Scope};
 
-use crate::{Place, Result};
+use crate::{Caller, Place, Result, branches};
 
 const MOST_NOTES: usize = 3;
 const KINDS: [Kind; 5] = [
@@ -111,7 +111,12 @@ impl Cue {
 }
 
 /// The clearest first.
-pub fn bearing_on(reader: &Reader, place: &Place, cue: &Cue) -> Result<Vec<Event>> {
+pub fn bearing_on(
+    caller: &dyn Caller,
+    reader: &Reader,
+    place: &Place,
+    cue: &Cue,
+) -> Result<Vec<Event>> {
     let scope = Scope {
         project: Some(place.id()),
         classes: KINDS.map(Class::Event).into(),
@@ -130,7 +135,7 @@ pub fn bearing_on(reader: &Reader, place: &Place, cue: &Cue) -> Result<Vec<Event
             events.push(event);
         }
     }
-    Ok(events)
+    branches::without_displaced(caller, reader, place, events)
 }
 
 #[cfg(test)]

@@ -83,7 +83,7 @@ fn moment(seconds: &str) -> Option<Timestamp> {
 }
 
 /// Those of `paths`, from the top of the worktree at `root`, that differ from HEAD and are not ignored.
-/// Git looks at no other file.
+/// Git looks at no other file, unless there are no `paths`.
 pub fn uncommitted(root: &Path, paths: &[&str]) -> Result<Vec<String>> {
     let mut git = command(root);
     git.args([

@@ -79,18 +79,43 @@ impl Reflog {
         merges.map(|entry| entry.commit.as_str())
     }
 
-    /// Where the branch stood when a worktree last left it, and whether a commit was made during that stay.
-    pub fn last_stay_on(&self, branch: &str) -> Option<(&str, bool)> {
+    /// Whether the branch that has this name now was made without ever standing on `commit`.
+    pub fn was_never_at(&self, branch: &str, commit: &str) -> bool {
+        let log = format!("refs/heads/{branch}");
+        let mut own = self.0.iter().filter(|entry| entry.log == log);
+        own.clone()
+            .any(|entry| entry.what.starts_with("branch: Created"))
+            && own.all(|entry| entry.commit != commit)
+    }
+
+    /// Where the branch that stood on `tip` went while worktrees stayed on it, and whether they made a commit there.
+    /// A later branch of the same name does not go on from there.
+    pub fn followed<'a>(&'a self, branch: &str, tip: &'a str) -> Option<(&'a str, bool)> {
         let left = format!("checkout: moving from {branch} to ");
-        let at = self
+        let mut last = None;
+        for (at, leaving) in self
             .0
             .iter()
-            .position(|entry| entry.what.starts_with(&left))?;
-        let earlier = self.0[at + 1..]
-            .iter()
-            .filter(|entry| entry.log == self.0[at].log);
-        let tip = &earlier.clone().next()?.commit;
-        let mut stay = earlier.take_while(|entry| !entry.what.starts_with("checkout:"));
-        Some((tip, stay.any(Entry::is_work)))
+            .enumerate()
+            .rev()
+            .filter(|(_, entry)| entry.what.starts_with(&left))
+        {
+            let earlier: Vec<&Entry> = self.0[at + 1..]
+                .iter()
+                .filter(|entry| entry.log == leaving.log)
+                .collect();
+            let entered = earlier
+                .iter()
+                .position(|entry| entry.what.starts_with("checkout:"));
+            let stay = &earlier[..entered.map_or(earlier.len(), |at| at + 1)];
+            let (tip, had_work) = last.unwrap_or((tip, false));
+            if stay.iter().any(|entry| entry.commit == tip) {
+                last = Some((
+                    stay[0].commit.as_str(),
+                    had_work || stay.iter().any(|entry| entry.is_work()),
+                ));
+            }
+        }
+        last
     }
 }

@@ -69,7 +69,7 @@ ALTER TABLE sittings ADD COLUMN read_from TEXT;
 ALTER TABLE events ADD COLUMN branch TEXT;
 ALTER TABLE events ADD COLUMN side TEXT;
 ALTER TABLE events ADD COLUMN head TEXT;
-CREATE INDEX events_aside ON events (project, side, branch) WHERE side IS NOT NULL;
+CREATE INDEX events_aside ON events (project, side, branch, target) WHERE side IS NOT NULL;
 ALTER TABLE worktrees ADD COLUMN contains TEXT;
 CREATE INDEX events_next_on_branch ON events (project, branch, at) WHERE lane = 5;
 -- Shared. For each of `files`, digests of some of its lines as they were.

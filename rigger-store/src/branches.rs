@@ -1,6 +1,6 @@
 //! The events of branches that are not merged.
 
-use rigger_core::{Event, ProjectId, Side};
+use rigger_core::{Event, EventId, ProjectId, Side};
 
 use crate::{Reader, Result};
 
@@ -19,6 +19,13 @@ impl Reader<'_> {
         }
     }
 
+    /// The events that those of an open branch follow.
+    pub fn replaced_on_branch(&self, project: ProjectId, branch: &str) -> Result<Vec<EventId>> {
+        let sql = "SELECT target FROM events INDEXED BY events_aside
+                   WHERE project = ? AND side = 'open' AND branch = ? AND target IS NOT NULL AND fate IS NOT 'retracted'";
+        self.values(sql, &[&project, &branch])
+    }
+
     /// Oldest first.
     pub fn events_of_branch(
         &self,
@@ -26,8 +33,9 @@ impl Reader<'_> {
         side: Side,
         branch: &str,
     ) -> Result<Vec<Event>> {
-        let clause =
-            "INDEXED BY events_aside WHERE project = ? AND side = ? AND branch = ? ORDER BY id";
-        self.select(clause, &[&project, &side, &branch])
+        let clause = "INDEXED BY events_aside WHERE project = ? AND side = ? AND branch = ?";
+        let mut events: Vec<Event> = self.select(clause, &[&project, &side, &branch])?;
+        events.sort_by_key(|event| event.id);
+        Ok(events)
     }
 }

@@ -4,7 +4,7 @@ use rigger_core::quote::{self, Original};
 use rigger_core::{Event, Fate};
 use rigger_store::{Lane, Writer};
 
-use crate::Result;
+use crate::{Result, branches};
 
 /// Whether it can be pinned.
 pub(super) fn can_stand(event: &Event) -> bool {
@@ -30,9 +30,11 @@ pub fn replace(writer: &Writer, mut old: Event, mut new: Event, fate: Fate) -> R
         new.fate = new.fate.or(old.fate.filter(|fate| *fate != Fate::Amended));
     }
     new.pinned |= old.pinned && can_stand(&new);
-    old.fate = Some(fate);
-    old.pinned = false;
-    writer.save(&mut old)?;
+    if fate != Fate::Superseded || !branches::replaces_only_there(&new, &old) {
+        old.fate = Some(fate);
+        old.pinned = false;
+        writer.save(&mut old)?;
+    }
     if is_stored {
         writer.save(&mut new)?;
         return Ok(new);

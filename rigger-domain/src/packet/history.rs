@@ -6,7 +6,7 @@ use rigger_store::{ALWAYS, Lane, Order, Reader, Totals, up_to};
 
 use super::Relevant;
 use super::line::line;
-use crate::{Caller, Place, Result};
+use crate::{Caller, Place, Result, branches};
 
 /// A subagent is told of the decisions among this many of the newest events.
 const DECISIONS_AMONG: usize = 50;
@@ -74,7 +74,8 @@ impl History<'_> {
         let written_edge = self.edge(Lane::Written, written_places, &written)?;
         let commits = self.recent_commits(commit_places)?;
         let recent: Vec<EventId> = commits.iter().map(|commit| commit.id).collect();
-        let reverted = place.known_worktree(reader)?.unwrap_or_default().reverted;
+        let worktree = place.known_worktree(reader)?.unwrap_or_default();
+        let displaced = branches::displaced(caller, reader, place, &worktree)?;
         let pitfalls = self.pitfalls_before(&written, budget)?;
 
         let others = [written, commits, pitfalls, reader.pinned(place.id())?];
@@ -92,13 +93,14 @@ impl History<'_> {
             entry.is_reverted |= event
                 .commit_hash
                 .as_ref()
-                .is_some_and(|it| reverted.contains(it));
+                .is_some_and(|it| worktree.reverted.contains(it));
             lines.push(packet::Event {
                 beyond_window,
                 ..line(caller, reader, place, entry)?
             });
         }
         let read = lines.iter().filter(|line| !line.beyond_window).count();
+        lines.retain(|line| !displaced.contains(&line.id));
         Ok((lines, (written_places + recent.len()).saturating_sub(read)))
     }
 
@@ -125,7 +127,7 @@ impl History<'_> {
         events.extend(recent.into_iter().filter(|it| it.kind == Kind::Decision));
         events.sort_by_key(|it| std::cmp::Reverse((it.at, it.id)));
         events.dedup_by_key(|it| it.id);
-        events
+        branches::without_displaced(caller, reader, place, events)?
             .into_iter()
             .map(|event| line(caller, reader, place, event.into()))
             .collect()

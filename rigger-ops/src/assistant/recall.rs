@@ -37,7 +37,7 @@ fn tell(
     heading: &str,
     cue: &Cue,
 ) -> Result<Option<String>> {
-    let mut events = cx.read(|reader| Ok(recall::bearing_on(reader, place, cue)?))?;
+    let mut events = cx.read(|reader| Ok(recall::bearing_on(cx, reader, place, cue)?))?;
     if events.is_empty() {
         return Ok(None);
     }

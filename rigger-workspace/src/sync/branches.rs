@@ -95,9 +95,6 @@ pub(super) fn review(
         watches: before.clone(),
         outcomes: Vec::new(),
     };
-    if let Some(name) = written_on {
-        review.watches.entry(key(name)).or_default().is_ours = true;
-    }
     open.sort_by_cached_key(|name| {
         let moved_at = before
             .get(&key(name))
@@ -107,7 +104,7 @@ pub(super) fn review(
     let deadline = Instant::now() + TIME_FOR_MORE;
     for (turn, name) in open.iter().enumerate() {
         if turn < ALWAYS_REVIEWED || Instant::now() < deadline {
-            review.open_branch(name)?;
+            review.open_branch(name, written_on == Some(name))?;
         }
     }
     for name in &abandoned {
@@ -137,10 +134,46 @@ impl Review<'_> {
         }))
     }
 
-    fn open_branch(&mut self, name: &str) -> Result<()> {
-        let git = &self.git;
+    /// Settles the events of an earlier branch whose name the one at `tip` has taken.
+    fn earlier_branch(
+        &mut self,
+        name: &str,
+        mut watch: Watch,
+        tip: &str,
+        was_written_on: bool,
+    ) -> Result<()> {
+        let outcome = watch.outcome_when_gone(&self.git, name)?;
+        let mut events = self.events(Side::Open, name)?;
+        if was_written_on {
+            events.pop();
+        }
+        let mut settled = Vec::new();
+        for event in events {
+            let is_of_new_branch = event
+                .head
+                .as_ref()
+                .is_some_and(|head| head == tip || self.git.repository.is_ancestor(head, tip));
+            let own = self
+                .outcome_of(&event, &watch, outcome.as_ref())
+                .filter(|_| !is_of_new_branch);
+            settled.extend(own.map(|outcome| (event, outcome)));
+        }
+        self.outcomes.extend(settled);
+        Ok(())
+    }
+
+    fn open_branch(&mut self, name: &str, was_written_on: bool) -> Result<()> {
         let mut watch = self.watches.remove(&key(name)).unwrap_or_default();
-        let outcome = match self.tip_of(name)? {
+        let tip = self.tip_of(name)?;
+        if let Some(tip) = tip
+            .as_deref()
+            .filter(|tip| watch.is_replaced_by(&self.git, name, tip))
+        {
+            self.earlier_branch(name, std::mem::take(&mut watch), tip, was_written_on)?;
+        }
+        watch.is_ours |= was_written_on;
+        let git = &self.git;
+        let outcome = match tip {
             _ if git.trunks.tips().next().is_none() => None,
             _ if !git.trunks.is_side(name) => Some(Outcome::Merged),
             Some(tip) => watch
@@ -158,9 +191,18 @@ impl Review<'_> {
                 watch.outcome_when_gone(git, name)?
             }
         };
+        // No git outside its sandbox may look at a run's worktree.
+        if was_written_on && !watch.has_work && self.cx.settings.branch.is_none() {
+            watch.note_uncommitted(
+                git,
+                rigger_git::file::uncommitted(&self.place.root, &[]).unwrap_or_default(),
+            );
+        }
         if outcome.is_some() || watch.trunks != git.trunks_now() {
             let mut settled = Vec::new();
-            for event in self.events(Side::Open, name)? {
+            let mut events = self.events(Side::Open, name)?;
+            events.retain(|event| self.outcomes.iter().all(|(known, _)| known.id != event.id));
+            for event in events {
                 let own = self.outcome_of(&event, &watch, outcome.as_ref());
                 settled.extend(own.map(|outcome| (event, outcome)));
             }

@@ -14,6 +14,7 @@ use crate::Result;
 /// since its last commits may not have been seen.
 const LANDED: f64 = 0.9;
 const LANDED_AND_GONE: f64 = 0.6;
+const MOST_UNCOMMITTED: usize = 20;
 
 /// What this clone has seen of a branch.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +34,8 @@ pub(super) struct Watch {
     pub landed: Option<String>,
     /// Its most changed file, and the trunks' versions of that. While they stay, it has not landed.
     probe: Option<(String, Vec<String>)>,
+    /// The same for the files that were uncommitted when a note was written before its first commit.
+    uncommitted: Vec<(String, Vec<String>)>,
 }
 
 pub(super) struct Git<'a> {
@@ -126,10 +129,8 @@ impl Watch {
             {
                 return Ok(Some(Outcome::Merged));
             }
-            match git.reflog.last_stay_on(name) {
-                Some((last, has_work))
-                    if last == tip || repository.moment_of(last) >= repository.moment_of(&tip) =>
-                {
+            match git.reflog.followed(name, &tip) {
+                Some((last, has_work)) => {
                     self.has_work |= has_work;
                     tip = last.to_owned();
                 }
@@ -142,7 +143,8 @@ impl Watch {
         }
         let own_tip = (!git.is_in_trunk(&tip)).then_some(tip);
         let Some(tip) = &own_tip else {
-            return Ok(if self.has_work {
+            let is_carried_over = self.is_carried_over(git);
+            return Ok(if self.has_work || is_carried_over {
                 Some(Outcome::Merged)
             } else {
                 self.given_up(None)
@@ -163,6 +165,37 @@ impl Watch {
         } else {
             self.given_up(own_tip)
         })
+    }
+
+    /// Whether the name now belongs to another branch than the one that was seen.
+    pub fn is_replaced_by(&self, git: &Git, name: &str, tip: &str) -> bool {
+        let old = self
+            .tip
+            .as_deref()
+            .filter(|old| self.has_work && *old != tip);
+        old.is_some_and(|old| {
+            !git.repository.is_ancestor(old, tip) && git.reflog.was_never_at(name, old)
+        })
+    }
+
+    pub fn note_uncommitted(&mut self, git: &Git, paths: Vec<String>) {
+        let probe = |path: String| (path.clone(), git.repository.versions_in(&git.trunks, &path));
+        self.uncommitted = paths
+            .into_iter()
+            .take(MOST_UNCOMMITTED)
+            .map(probe)
+            .collect();
+    }
+
+    /// Whether its work was committed on a trunk, without ever being committed on it.
+    fn is_carried_over(&self, git: &Git) -> bool {
+        let has_changed = |(path, then): &&(String, Vec<String>)| {
+            git.repository
+                .versions_in(&git.trunks, path)
+                .iter()
+                .any(|now| !then.contains(now))
+        };
+        2 * self.uncommitted.iter().filter(has_changed).count() > self.uncommitted.len()
     }
 
     fn has_landed_unseen(&mut self, git: &Git, tip: &str) -> Result<bool> {

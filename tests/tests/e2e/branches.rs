@@ -157,6 +157,8 @@ fn an_abandoned_branch_takes_its_decisions_along_until_it_is_restored() {
     let (main, spike) = with_spike();
     let old = main.json("note --kind decision --pin 'Keep one parser.'")["event"]["id"].clone();
     spike.ok(&format!("note --supersedes {old} 'Have two parsers.'"));
+    expect(&main, "(pinned) Keep one parser.");
+    assert!(!spike.ok("context").contains("Keep one parser."));
     let tip = main.git("rev-parse spike");
     delete_spike(&main);
     expect_abandoned(&main);
@@ -165,6 +167,7 @@ fn an_abandoned_branch_takes_its_decisions_along_until_it_is_restored() {
 
     main.git(&format!("branch spike {tip}"));
     expect(&main, UNMERGED);
+    main.git("merge -q spike");
     assert!(!main.ok("context").contains("Keep one parser."));
     main.ok("doctor");
 }
@@ -212,4 +215,37 @@ fn only_the_machine_that_wrote_on_a_branch_gives_it_up() {
     expect_abandoned(ours);
     settle(&team);
     assert!(!theirs.ok("context").contains("Import from"));
+}
+
+#[test]
+fn a_later_branch_of_the_same_name_merges_nothing_of_the_earlier() {
+    for deletes in [false, true] {
+        let shell = Shell::orchard();
+        work(&shell, "json.rs");
+        shell.git("checkout -qb spike");
+        work(&shell, "compact.rs");
+        write_notes(&shell);
+        for line in ["checkout -q main", "branch -qD spike", "checkout -qb spike"] {
+            shell.git(line);
+        }
+        work(&shell, "unrelated.rs");
+        shell.git("checkout -q main");
+        shell.git("merge -q spike");
+        if deletes {
+            shell.git("branch -qd spike");
+        }
+        expect_abandoned(&shell);
+    }
+}
+
+#[test]
+fn work_that_was_carried_to_a_trunk_uncommitted_has_landed() {
+    let shell = Shell::orchard();
+    shell.git("checkout -qb spike");
+    shell.write("json.rs", "begun");
+    write_notes(&shell);
+    shell.git("checkout -q main");
+    work(&shell, "json.rs");
+    shell.git("branch -qd spike");
+    assert!(shell.ok("context").contains(" Import from compact."));
 }
