@@ -100,9 +100,14 @@ impl Cue {
             let line = line.to_lowercase();
             SIGNS_OF_FAILURE.iter().any(|sign| line.contains(sign))
         };
-        if lines.iter().any(tells) {
-            lines.retain(tells);
-        }
+        // A line that ends in a colon has its cause on the next.
+        let is_cause = |at: usize| {
+            at.checked_sub(1)
+                .is_some_and(|before| lines[before].ends_with(':') && tells(&lines[before]))
+        };
+        let telling = (0..lines.len()).filter(|at| tells(&lines[*at]) || is_cause(*at));
+        let telling: Vec<String> = telling.map(|at| lines[at].clone()).collect();
+        let lines = if telling.is_empty() { lines } else { telling };
         Self {
             passages: first_and_last(lines),
             is_failure: true,

@@ -26,6 +26,8 @@ const LEAST_SIZE: f64 = 300.0;
 const IDENTIFIER: f64 = 2.0;
 /// What two words gain, as a part of the lesser one's weight, for standing together in both texts.
 const NEIGHBOURS: f64 = 0.5;
+/// So many words in a row are no chance, however much else the passage says.
+const QUOTED_WORDS: usize = 3;
 /// The evidence that an event needs, in words that nothing else holds.
 const ENOUGH: f64 = 1.4;
 /// And the part of the best one's that the others need.
@@ -37,6 +39,22 @@ struct Word<'a> {
     weight: f64,
 }
 
+/// The evidence in a run of words that the text repeats in their order, as a note quotes an error.
+fn quoted(words: &[Word], places: &[Vec<usize>]) -> f64 {
+    let mut best = 0.0_f64;
+    for (first, starts) in places.iter().enumerate() {
+        for start in starts {
+            let run = (0..words.len() - first)
+                .take_while(|step| places[first + step].contains(&(start + step)));
+            let weights: Vec<f64> = run.map(|step| words[first + step].weight).collect();
+            if weights.len() >= QUOTED_WORDS {
+                best = best.max(weights.iter().sum());
+            }
+        }
+    }
+    best
+}
+
 /// How strongly a text with these tokens is about the passage that has these words.
 fn evidence(words: &[Word], tokens: &[Token], stop_words: &HashSet<Arc<str>>) -> f64 {
     let places: Vec<Vec<usize>> = words
@@ -45,14 +63,12 @@ fn evidence(words: &[Word], tokens: &[Token], stop_words: &HashSet<Arc<str>>) ->
         .collect();
     let mut held = 0.0;
     let mut together = 0.0;
-    let mut strongest = 0.0_f64;
     for (at, word) in words
         .iter()
         .enumerate()
         .filter(|(at, _)| !places[*at].is_empty())
     {
         held += word.weight;
-        strongest = strongest.max(word.weight);
         let is_near = |place: &usize| places[at].iter().any(|it| it.abs_diff(*place) <= 2);
         if at > 0 && places[at - 1].iter().any(is_near) {
             together += NEIGHBOURS * word.weight.min(words[at - 1].weight);
@@ -67,7 +83,8 @@ fn evidence(words: &[Word], tokens: &[Token], stop_words: &HashSet<Arc<str>>) ->
     let of_text = (held / own_words).min(1.0);
     // A long text holds any few words by chance.
     let brevity = (40.0 / own_words).min(1.0).powf(0.25);
-    (held + together) * of_passage.max(of_text).max(0.15).sqrt() * brevity
+    let shared = (held + together) * of_passage.max(of_text).max(0.15).sqrt() * brevity;
+    shared.max(quoted(words, &places))
 }
 
 impl Reader<'_> {

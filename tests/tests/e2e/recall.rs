@@ -72,3 +72,24 @@ fn a_subagent_has_its_own_packet_and_its_own_warnings() {
         assert_eq!(read(agent), "");
     }
 }
+
+#[test]
+fn a_quoted_error_is_found_in_any_wrapping_and_a_common_one_is_not() {
+    let shell = Shell::orchard();
+    shell.all_ok(
+        "note 'Postgres says too many clients already when tests leak pools. Close them in teardown.'
+         note 'Permission denied on the serial port means that the user is not in dialout.'",
+    );
+    let told = |id: &str, error: &str| shell.hook(id, "failure", json!({"error": error}));
+    let wrapped = "called `Result::unwrap()` on an `Err` value: PgDatabaseError { severity: Fatal, code: 53300, \
+                   message: sorry, too many clients already }";
+    assert!(told("a", wrapped).contains("teardown"));
+    assert!(
+        told(
+            "b",
+            "thread 'a' panicked at src/db.rs:9:5:\nsorry, too many clients already"
+        )
+        .contains("teardown")
+    );
+    assert_eq!(told("c", "bash: ./deploy.sh: Permission denied"), "");
+}
