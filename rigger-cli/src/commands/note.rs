@@ -21,7 +21,7 @@ pub struct Note {
     /// Keep it in every packet
     #[arg(long)]
     pin: bool,
-    /// Keep it as your own rule, in the packets of all projects and shared with none
+    /// Keep it as your own rule (a decision by default), in the packets of all projects and shared with none
     #[arg(long, conflicts_with_all = ["supersedes", "files", "task", "principle", "due", "tag"])]
     everywhere: bool,
     /// The event that this one replaces

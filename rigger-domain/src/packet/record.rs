@@ -122,6 +122,7 @@ fn rules(caller: &dyn Caller, reader: &Reader, place: &Place) -> Result<Vec<pack
     {
         lines.push(packet::Event {
             everywhere: true,
+            relayed: rule.author == Author::Assistant,
             beyond_window: true,
             ..line(caller, reader, place, rule.into())?
         });

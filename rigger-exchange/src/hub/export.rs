@@ -92,12 +92,12 @@ fn take_in_first(cx: &Context, place: &Place, folder: &Folder, files: &[File]) -
 }
 
 /// The text that a file is written from, and its base. A missing file starts from what it last was,
-/// here or in `former`.
+/// here or in `old_folder`.
 fn starting_point(
     cx: &Context,
     place: &Place,
     file: &File,
-    former: Option<&Folder>,
+    old_folder: Option<&Folder>,
 ) -> Result<(String, Vec<Known>)> {
     if let Some(whole) = file.text.as_ref().filter(|_| file.has_conflict()) {
         return Ok((
@@ -107,8 +107,11 @@ fn starting_point(
     } else if !file.own.trim().is_empty() {
         return Ok((file.own.clone(), file.base()));
     }
-    let elsewhere =
-        former.map(|former| former.dir.join(former.name(file.part, place.project.lang)));
+    let elsewhere = old_folder.map(|old_folder| {
+        old_folder
+            .dir
+            .join(old_folder.name(file.part, place.project.lang))
+    });
     let path = elsewhere
         .filter(|_| file.remembered.is_none())
         .unwrap_or(file.path.clone());
@@ -151,11 +154,11 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
         take_in_first(cx, place, folder, &files)?;
         files = read(cx, place, folder)?;
     }
-    let former = folder::own_dir(place).map(Folder::open);
+    let old_folder = folder::own_dir(place).map(Folder::open);
     let mut sheets = Vec::new();
     let mut bases = Vec::new();
     for file in &files {
-        let (mut text, known) = starting_point(cx, place, file, former.as_ref())?;
+        let (mut text, known) = starting_point(cx, place, file, old_folder.as_ref())?;
         if text.trim().is_empty() {
             text = file
                 .part
@@ -188,14 +191,14 @@ fn write_hub(cx: &Context, place: &Place, folder: &Folder, how: Export) -> Resul
     }
     if !how.mode.is_dry() {
         cx.write(|writer| remember(writer, place, folder, true))?;
-        if let Some(former) = former
-            .filter(|former| lasting_path(place, &former.dir) != lasting_path(place, &folder.dir))
-        {
+        if let Some(old_folder) = old_folder.filter(|old_folder| {
+            lasting_path(place, &old_folder.dir) != lasting_path(place, &folder.dir)
+        }) {
             cx.notice(format!(
                 "the hub of {} is now {}, and no longer {}",
                 place.name(),
                 folder.dir.display(),
-                former.dir.display()
+                old_folder.dir.display()
             ));
         }
     }

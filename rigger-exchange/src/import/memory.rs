@@ -1,9 +1,10 @@
 //! What assistants have noted in their own memory files becomes events.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use rigger_assistants::Archive;
-use rigger_core::{Author, Event, Kind, Timestamp, limits};
+use rigger_core::{Author, Event, Kind, Timestamp, Uid, limits};
 use rigger_domain::importing::{self, Admitted, Earlier, Taken};
 use rigger_formats::memory::{self, Memory};
 use rigger_os::file;
@@ -29,14 +30,15 @@ fn is_codex_entry_of(territory: &Territory, memory: &Memory) -> bool {
 
 fn event(assistant: &str, path: &Path, memory: Memory, at: Timestamp) -> Event {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let identity = if memory.is_whole_file {
-        &*name
+    // Another machine's file of the same name has other items.
+    let file = if memory.is_whole_file {
+        name
     } else {
-        &memory.text
+        path.to_string_lossy()
     };
-    let source = format!("memory:{assistant}:{:.16}", derived_uid(&[identity]));
+    let source = format!("memory:{assistant}:{:.16}", derived_uid(&[&file]));
     Event {
-        uid: derived_uid(&[&source, &memory.text]),
+        uid: derived_uid(&["memory", &memory.text]),
         kind: if memory.sort.as_deref() == Some("feedback") {
             Kind::Decision
         } else {
@@ -101,23 +103,52 @@ pub fn assistant_memory(cx: &Context, project: Option<&str>, mode: Mode) -> Resu
                     taken.pass_over(path.display(), error);
                 } else {
                     let at = saved.map_or(cx.now(), |saved| saved.min(cx.now()));
-                    events.push(Event {
-                        project: place.id(),
-                        ..event(assistant, &path, memory, at)
-                    });
+                    let is_whole_file = memory.is_whole_file;
+                    events.push((
+                        Event {
+                            project: place.id(),
+                            ..event(assistant, &path, memory, at)
+                        },
+                        is_whole_file,
+                    ));
                 }
             }
         }
     }
-    events.sort_by_key(|event| event.at);
-    cx.apply("importing", mode, events, |writer, event| {
-        match importing::admit(writer, event, Earlier::SameSource)? {
-            Admitted::Added(_) => taken.added += 1,
-            Admitted::Amended(_) => taken.count_known(true),
-            Admitted::Known(_) | Admitted::Erased => taken.count_known(false),
-        }
-        Ok(())
-    })?;
+    events.sort_by_key(|(event, _)| event.at);
+    let present: HashSet<Uid> = events.iter().map(|(event, _)| event.uid).collect();
+    let mut lists = HashSet::new();
+    cx.apply(
+        "importing",
+        mode,
+        events,
+        |writer, (event, is_whole_file)| {
+            // An item that has left its list was reworded or given up.
+            if let Some(list) = event
+                .source
+                .as_ref()
+                .filter(|list| !is_whole_file && lists.insert((*list).clone()))
+            {
+                for old in writer.events_by_source(event.project, list)? {
+                    if old.fate.is_none() && !present.contains(&old.uid) {
+                        importing::supersede(writer, old.id, None)?;
+                        taken.updated += 1;
+                    }
+                }
+            }
+            let earlier = if is_whole_file {
+                Earlier::SameSource
+            } else {
+                Earlier::Nothing
+            };
+            match importing::admit(writer, event, earlier)? {
+                Admitted::Added(_) => taken.added += 1,
+                Admitted::Amended(_) => taken.count_known(true),
+                Admitted::Known(_) | Admitted::Erased => taken.count_known(false),
+            }
+            Ok(())
+        },
+    )?;
     Ok(Import {
         project: place.project.name,
         taken,

@@ -144,7 +144,12 @@ pub fn note_everywhere(cx: &Context, kind: Option<Kind>, text: &str) -> Result<N
         pinned: true,
         ..Event::default()
     };
-    notes::check(&event)?;
+    if ![Kind::Decision, Kind::Finding, Kind::Pitfall].contains(&event.kind) {
+        return Err(Error::refused(
+            "a rule is a decision, a finding or a pitfall",
+            "leave out `--kind`",
+        ));
+    }
     cx.write(|writer| {
         let place = projects::everywhere(writer)?;
         let known = writer

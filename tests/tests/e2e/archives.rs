@@ -121,10 +121,11 @@ fn memory_files_become_events_and_follow_their_edits() {
         (&json!(4), 2)
     );
     shell.edit(&mocks, "a fault", "two faults");
+    shell.edit("GEMINI.md", "late", "early");
     let again = shell.json("import --assistant-memory");
     assert_eq!(
         [&again["added"], &again["updated"], &again["unchanged"]],
-        [0, 1, 3]
+        [1, 2, 2]
     );
     let mut bodies = rigger_tests::column(&shell.json("context")["events"], "body");
     bodies.sort();
