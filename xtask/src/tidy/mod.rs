@@ -33,7 +33,7 @@ const LAYERS: &[(&str, &str)] = &[
     ),
     ("run", "core os packet store git assistants domain ops"),
     ("mcp", "core domain ops run"),
-    ("web", "core domain ops run"),
+    ("web", "core ops run"),
     ("cli", "core os domain ops run mcp web"),
 ];
 
