@@ -71,7 +71,7 @@ impl Terminal {
 }
 
 fn advance(bar: &ProgressBar, work: &'static str, done: usize, total: Option<usize>) {
-    if done.is_multiple_of(64) || done == 1 {
+    if done.abs_diff(bar.position() as usize) >= 64 || done == 1 {
         let template = if total.is_some() {
             "{msg} {bar:30} {pos}/{len}"
         } else {

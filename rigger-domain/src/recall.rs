@@ -3,7 +3,8 @@
 use rigger_core::text::{joined, uncoloured};
 use rigger_core::{Event, Kind};
 use rigger_store::Reader;
-use rigger_store::search::{Class, Scope};
+use rigger_store::search::{Class, Scope, is_telling};
+use rigger_store::vectors::Meaning;
 
 use crate::{Caller, Place, Result, branches};
 
@@ -77,6 +78,11 @@ fn first_and_last(mut all: Vec<String>) -> Vec<String> {
 }
 
 impl Cue {
+    /// The one passage that is also looked up by its meaning.
+    pub fn gist(&self) -> Option<&String> {
+        self.passages.iter().find(|passage| is_telling(passage))
+    }
+
     pub fn prompt(text: &str) -> Self {
         Self {
             passages: first_and_last(passages(&ends(text))),
@@ -121,6 +127,7 @@ pub fn bearing_on(
     reader: &Reader,
     place: &Place,
     cue: &Cue,
+    meaning: Option<&Meaning>,
 ) -> Result<Vec<Event>> {
     let scope = Scope {
         project: Some(place.id()),
@@ -130,8 +137,13 @@ pub fn bearing_on(
         ..Scope::default()
     };
     let mut clear = Vec::new();
+    let gist = cue.gist();
     for passage in &cue.passages {
-        clear.extend(reader.clearly_about(passage, &scope)?);
+        clear.extend(reader.clearly_about(
+            passage,
+            &scope,
+            meaning.filter(|_| gist == Some(passage)),
+        )?);
     }
     clear.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut events = Vec::new();

@@ -6,6 +6,7 @@ use rigger_core::day::Reach;
 use rigger_core::{Event, EventId, Invalid, Kind, ProjectId, Timestamp, limits};
 use rigger_store::history::History;
 use rigger_store::search::{Class, Found, Hit, Query, Scope};
+use rigger_store::vectors::Meaning;
 use rigger_store::{Lane, Reader};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,13 @@ pub struct Find {
     pub since: Option<String>,
     pub only_pinned: bool,
     pub limit: Option<usize>,
+}
+
+/// What is searched beside the record's own index.
+#[derive(Clone, Copy, Default)]
+pub struct Indexes<'a> {
+    pub history: Option<&'a History>,
+    pub meaning: Option<&'a Meaning<'a>>,
 }
 
 fn classes(word: &str) -> Result<Vec<Class>> {
@@ -89,7 +97,7 @@ fn newest(reader: &Reader, project: ProjectId, scope: &Scope) -> Result<Vec<Even
 pub fn hits(
     clock: &dyn Clock,
     reader: &Reader,
-    history: Option<&History>,
+    indexes: Indexes,
     find: &Find,
     places: &[Place],
     project: Option<ProjectId>,
@@ -115,14 +123,27 @@ pub fn hits(
     };
     if let Some(query) = &find.query {
         limits::QUERY.check(query)?;
-        let mut hits = reader.search(&Query::parse(query), &scope)?;
-        if let Some(history) = history.filter(|_| !scope.only_pinned && scope.fate.is_none()) {
+        let parsed = Query::parse(query);
+        let meaning = indexes.meaning.filter(|_| !scope.only_pinned);
+        let wide = if meaning.is_some() {
+            scope.widened()
+        } else {
+            scope.clone()
+        };
+        let mut hits = reader.search(&parsed, &wide)?;
+        if let Some(history) = indexes
+            .history
+            .filter(|_| !scope.only_pinned && scope.fate.is_none())
+        {
             for place in places {
                 crate::history::find::add_hits(reader, history, place, query, &scope, &mut hits)?;
             }
             hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-            hits.truncate(scope.limit);
         }
+        if let Some(meaning) = meaning {
+            hits = reader.blend(hits, &parsed, &scope, meaning)?;
+        }
+        hits.truncate(scope.limit);
         return Ok(below_successors(hits));
     } else if scope.classes.is_empty() && !find.only_pinned {
         return Err(Error::refused(
@@ -154,6 +175,8 @@ pub fn hits(
             found: Found::Event(event),
             score: 0.0,
             share: 1.0,
+            fit: 0.0,
+            closeness: None,
         })
         .collect())
 }

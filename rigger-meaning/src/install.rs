@@ -102,5 +102,5 @@ fn noise(encoder: &Encoder) -> Result<f32> {
         .map(|cosine| (cosine - mean).powi(2))
         .sum::<f32>()
         / count;
-    Ok((mean + 3.0 * variance.sqrt()).clamp(0.15, 0.9))
+    Ok((mean + 3.0 * variance.sqrt()).clamp(0.3, 0.9))
 }

@@ -32,6 +32,11 @@ impl Manifest {
         dir.join("model.json")
     }
 
+    /// The numbers in a vector.
+    pub fn size(&self) -> usize {
+        self.shape.hidden_size
+    }
+
     pub fn read(dir: &Path) -> Result<Self> {
         let path = Self::path_in(dir);
         let json = std::fs::read(&path).map_err(Error::at(&path))?;

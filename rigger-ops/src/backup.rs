@@ -89,6 +89,8 @@ pub fn restore(cx: &Context, file: Option<&Path>) -> Result<Restored> {
     for candidate in candidates {
         match rigger_store::restore(dir, &candidate, cx.now()) {
             Ok(restored) => {
+                rigger_store::vectors::Vectors::discard(dir)?;
+                cx.embed_later(rigger_store::Written::Rows);
                 sharing::after_restore(cx)?;
                 return Ok(Restored {
                     restored: candidate.display().to_string(),

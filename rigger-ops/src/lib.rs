@@ -16,6 +16,7 @@ mod focus;
 pub mod forget;
 pub mod inbox;
 pub mod interactive;
+pub mod model;
 pub mod oversee;
 pub mod packet;
 pub mod search;

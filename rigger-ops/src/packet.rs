@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use rigger_core::limits;
 use rigger_domain::packet::{Focus, record};
 use rigger_packet::Budget;
+use rigger_store::vectors::Meaning;
 use rigger_workspace::history::{self, Haste};
+use rigger_workspace::meaning;
 use rigger_workspace::typed::{self, Spot};
 use serde::{Deserialize, Serialize};
 
@@ -62,8 +64,10 @@ pub(crate) fn build(
     let mut files: Vec<String> = spots.iter().map(|spot| spot.path.clone()).collect();
     let mut seen = HashSet::new();
     files.retain(|file| seen.insert(file.clone()));
+    let meaning = meaning::of_query(cx, about.as_deref());
     let mut focus = Focus {
         about,
+        meaning: meaning.as_ref(),
         files,
         ..Focus::default()
     };
@@ -87,13 +91,16 @@ pub(crate) fn build(
     let with_history = focus
         .lineage
         .and_then(|_| history::or_without(cx, || read(&focus).map(Some)));
+    let without_history = |meaning: Option<&Meaning>| {
+        read(&Focus {
+            about: focus.about.clone(),
+            meaning,
+            files: focus.files.clone(),
+            ..Focus::default()
+        })
+    };
     let mut record = with_history.map_or_else(
-        || {
-            read(&Focus {
-                lineage: None,
-                ..focus
-            })
-        },
+        || meaning::or_without(cx, focus.meaning, without_history),
         Ok,
     )?;
     record.passages = passages;

@@ -110,6 +110,11 @@ mod unix {
             .spawn()
     }
 
+    /// Lowers the priority of this process, where it may.
+    pub fn yield_to_others() {
+        let _ = rustix::process::nice(10);
+    }
+
     /// Standard input, which ends if it has not done so after `limit`.
     pub fn stdin_within(limit: Duration) -> impl io::Read {
         struct Patient(Instant);
@@ -206,6 +211,8 @@ mod windows {
             .stderr(Stdio::null())
             .spawn()
     }
+
+    pub fn yield_to_others() {}
 
     /// Standard input, which ends if it has not done so after `limit`.
     pub fn stdin_within(limit: std::time::Duration) -> impl io::Read {

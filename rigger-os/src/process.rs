@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::time::{Duration, Instant};
 
 use crate::platform::Group;
-pub use crate::platform::{detach, link, shell, stdin_within};
+pub use crate::platform::{detach, link, shell, stdin_within, yield_to_others};
 
 /// Where a child's output goes.
 #[derive(Debug, Clone, Copy)]

@@ -10,6 +10,7 @@ mod column;
 mod compact;
 mod connection;
 mod counters;
+mod derived;
 mod documents;
 mod erase;
 mod error;
@@ -41,6 +42,7 @@ mod shared;
 mod sittings;
 mod store;
 mod ties;
+pub mod vectors;
 mod writer;
 
 #[cfg(test)]
@@ -57,6 +59,7 @@ pub use integrity::Counts;
 pub use lane::Lane;
 pub use old_database::OldDatabase;
 pub use patience::waiting_at_most;
+pub use pending::Written;
 pub use reader::Reader;
 pub use row::{commit_source, commit_uid, derived_uid};
 pub use shared::Shared;

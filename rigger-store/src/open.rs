@@ -59,6 +59,7 @@ impl Store {
             born: metadata.created().ok(),
             analyser: RefCell::default(),
             filter: Filter::default(),
+            written: Default::default(),
         })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use rigger_core::{EventId, ProjectId, Timestamp};
 
-use crate::search::Key;
+use crate::search::{Class, Key};
 
 #[derive(Default)]
 pub(crate) struct Counters {
@@ -23,4 +23,26 @@ impl Counters {
 pub(crate) struct Index {
     /// For each key, the terms that the index has and those that it should have.
     pub changes: BTreeMap<Key, (Option<String>, Option<String>)>,
+}
+
+/// Which texts have been written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Written {
+    /// Or only commits.
+    #[default]
+    Nothing,
+    Events,
+    /// Also tasks, versions, documents or sittings.
+    Rows,
+}
+
+impl Index {
+    pub fn written(&self) -> Written {
+        let of = |key: &Key| match key {
+            _ if key.is(Class::Commit) => Written::Nothing,
+            _ if key.is_of_written_event() => Written::Events,
+            _ => Written::Rows,
+        };
+        self.changes.keys().map(of).max().unwrap_or_default()
+    }
 }

@@ -228,11 +228,7 @@ impl Shared for Document {
         if self.removed {
             return Ok(None);
         }
-        let class = if self.kind == DocumentKind::Diary {
-            Class::Diary
-        } else {
-            Class::Document
-        };
+        let class = Class::of_document(self);
         let bodies = reader
             .wordings(self.id)?
             .into_iter()

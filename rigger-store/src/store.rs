@@ -1,6 +1,6 @@
 //! An open record, and running transactions on it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use crate::files::log_length;
 use crate::patience::POLL;
+use crate::pending::Written;
 use crate::secrets::Filter;
 use crate::{Error, Reader, Result, Writer};
 
@@ -28,6 +29,7 @@ pub struct Store {
     pub(crate) born: Option<SystemTime>,
     pub(crate) analyser: RefCell<crate::search::Analyser>,
     pub(crate) filter: Filter,
+    pub(crate) written: Cell<Written>,
 }
 
 impl Store {
@@ -74,6 +76,8 @@ impl Store {
         }
         let writer = Writer::new(&self.connection, &self.filter, &self.analyser, now);
         let result = write(&writer)?;
+        self.written
+            .set(self.written.get().max(writer.index.borrow().written()));
         writer.flush()?;
         transaction.commit().map_err(Error::from)?;
         Ok(result)
@@ -124,6 +128,11 @@ impl Store {
     /// Replaces the secrets in `text`, as every write does.
     pub fn filter(&self, text: &mut String) {
         self.filter.apply(text);
+    }
+
+    /// What has been written since the last call.
+    pub fn take_written(&self) -> Written {
+        self.written.take()
     }
 
     /// The kinds of secret that were replaced since the last call.

@@ -9,9 +9,10 @@ use jiff::tz::TimeZone;
 use rigger_core::{Timestamp, text};
 use rigger_os::file;
 use rigger_store::history::History;
-use rigger_store::{FILE_NAME, Reader, Store, Writer};
+use rigger_store::{FILE_NAME, Reader, Store, Writer, Written};
 
-use crate::{Clock, Error, Mode, RUN_CHANNEL, Result, Screen, Settings};
+use crate::model::Model;
+use crate::{Clock, Error, Mode, RUN_CHANNEL, Result, Screen, Settings, model};
 
 /// A secret that nobody can guess.
 pub fn token() -> Result<String> {
@@ -30,6 +31,7 @@ pub struct Context {
     pub on_progress: Option<Progress>,
     store: OnceCell<Store>,
     history: OnceCell<History>,
+    model: OnceCell<Option<Model>>,
     zone: OnceCell<TimeZone>,
     notices: RefCell<Vec<String>>,
 }
@@ -41,6 +43,7 @@ impl Context {
             on_progress: None,
             store: OnceCell::new(),
             history: OnceCell::new(),
+            model: OnceCell::new(),
             zone: OnceCell::new(),
             notices: RefCell::default(),
         }
@@ -56,6 +59,7 @@ impl Context {
     /// For a server that keeps its context: lets go of the files that may have been replaced.
     pub fn refresh(&mut self) {
         self.history.take();
+        self.model.take();
         if self.store.get().is_some_and(|store| !store.is_current()) {
             self.store.take();
         }
@@ -118,12 +122,41 @@ impl Context {
         self.history().map(Some)
     }
 
+    /// The model with its vectors, if one is installed and sound. `doctor` says why one is not.
+    pub fn model(&self) -> Option<&Model> {
+        let open = || Model::open(&self.settings.data_dir, self.store().ok()?).ok();
+        self.model
+            .get_or_init(|| {
+                model::is_installed(&self.settings.data_dir)
+                    .then(open)
+                    .flatten()
+            })
+            .as_ref()
+    }
+
+    /// Has a detached process embed what was written, so that no write waits for that.
+    pub fn embed_later(&self, written: Written) {
+        let dir = &self.settings.data_dir;
+        if written != Written::Nothing
+            && model::is_installed(dir)
+            && model::note_work(dir, written).is_ok()
+            && !file::is_locked(&self.lock_path(model::EMBEDDING))
+        {
+            // The next search tries again, and words find the entry meanwhile.
+            let _ =
+                self.detach(Command::new(self.settings.program()).args(["follow-up", "vectors"]));
+        }
+    }
+
     pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
         self.store()?.read(read)
     }
 
     pub fn write<T>(&self, write: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.store()?.write(self.now(), write)
+        let store = self.store()?;
+        let done = store.write(self.now(), write);
+        self.embed_later(store.take_written());
+        done
     }
 
     pub fn screen(&self) -> Screen<'_> {
@@ -210,8 +243,10 @@ impl Context {
                 items.enumerate().try_for_each(|item| step(writer, item))
             })
         } else {
-            self.store()?
-                .write_each(self.now(), items.enumerate(), step)
+            let store = self.store()?;
+            let done = store.write_each(self.now(), items.enumerate(), step);
+            self.embed_later(store.take_written());
+            done
         }
     }
 

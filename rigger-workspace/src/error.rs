@@ -26,6 +26,8 @@ pub enum Error {
     File(#[from] rigger_os::file::Error),
     #[error(transparent)]
     Git(#[from] rigger_git::Error),
+    #[error(transparent)]
+    Model(#[from] rigger_meaning::Error),
 }
 
 impl From<rigger_domain::Error> for Error {
@@ -105,7 +107,9 @@ impl Error {
                 Invalid::TooLong { .. } => "shorten it, or keep a long text as a document".into(),
                 Invalid::Form { .. } => return None,
             },
-            Self::Git(rigger_git::Error::Program(_)) => {
+            Self::Model(rigger_meaning::Error::Unsupported(_)) => "it runs BERT models, such as the one that `rigger model install` fetches by default".into(),
+Self::Model(rigger_meaning::Error::Damaged(_)) => "`rigger model install` fetches a whole one".into(),
+Self::Git(rigger_git::Error::Program(_)) => {
                 "nothing is lost; mend what git names, then run the command again".into()
             }
             _ => return None,

@@ -10,6 +10,9 @@ mod stress;
 #[cfg(test)]
 mod tidy;
 
+use std::io::IsTerminal;
+use std::path::Path;
+
 use anyhow::Result;
 use clap::Parser;
 
@@ -58,6 +61,35 @@ fn install() -> Result<()> {
         if let Err(error) = setup {
             eprintln!("rigger is installed, but not every assistant is connected: {error}");
         }
+    }
+    offer_model(&root.join("bin").join("rigger"))
+}
+
+/// Nothing is downloaded unasked.
+fn offer_model(rigger: &Path) -> Result<()> {
+    let model = |action| {
+        let mut command = std::process::Command::new(rigger);
+        command
+            .args(["model", action])
+            .current_dir(std::env::temp_dir());
+        command
+    };
+    let status: serde_json::Value =
+        serde_json::from_slice(&model("status").arg("--json").output()?.stdout)?;
+    if status["installed"] == true {
+        return Ok(());
+    } else if !std::io::stdin().is_terminal() {
+        eprintln!("For search by meaning, run `rigger model install`.");
+        return Ok(());
+    }
+    eprint!("Fetch a 90 MB model from the Hugging Face hub, for search by meaning? [y/N] ");
+    let answer = std::io::stdin()
+        .lines()
+        .next()
+        .transpose()?
+        .unwrap_or_default();
+    if answer.trim().to_lowercase().starts_with('y') {
+        shell::run(&mut model("install"))?;
     }
     Ok(())
 }

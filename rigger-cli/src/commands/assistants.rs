@@ -104,8 +104,8 @@ pub struct FollowUp {
 
 impl FollowUp {
     pub fn run(self, cx: &Context, _: &Terminal) -> Result<bool> {
-        match self.work.zip(self.project) {
-            Some((work, project)) => work.run(cx, &project)?,
+        match self.work {
+            Some(work) => work.run(cx, self.project.as_deref())?,
             None => rigger_ops::assistant::deed::catch_up(cx)?,
         }
         Ok(true)

@@ -9,6 +9,7 @@ mod event;
 mod find;
 mod import;
 mod link;
+mod model;
 mod note;
 mod oversee;
 mod project;
@@ -152,6 +153,8 @@ commands! {
         Init(upkeep::Init),
         /// Read releases and all of the history from git
         Sync(upkeep::Sync),
+        /// Install and keep the model that search by meaning needs
+        Model(model::Model),
         /// Copy the record
         Backup(backup::Backup),
         /// Put a backup in the record's place

@@ -85,6 +85,8 @@ fn add_commit(reader: &Reader, place: &Place, mut hit: Hit, hits: &mut Vec<Hit>)
     match hits.iter_mut().find(|known| is_of(known, commit, place)) {
         Some(known) if hit.share > known.share => {
             known.score = known.score.max(hit.score);
+            known.share = hit.share;
+            known.fit = known.fit.max(hit.fit);
             known.snippet = hit.snippet;
         }
         Some(_) => {}

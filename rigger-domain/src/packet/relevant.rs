@@ -7,6 +7,7 @@ use rigger_core::{Event, EventId, Fate, Kind, message};
 use rigger_store::Reader;
 use rigger_store::history::{Lineage, Serial};
 use rigger_store::search::{Class, Found, Query, Scope};
+use rigger_store::vectors::Meaning;
 
 use crate::history::rank::{self, Authorship, Work};
 use crate::history::{making, sequel};
@@ -15,6 +16,9 @@ use crate::{Caller, Place, Result, ties};
 const MOST_FOUND: usize = 20;
 /// A note that holds this share of the words goes before every commit.
 const CLEAR_SHARE: f64 = 0.5;
+/// So does one that is this close in meaning. With no word in common, it must reach the second.
+const CLEAR_CLOSENESS: f64 = 0.45;
+const FAINT_CLOSENESS: f64 = 0.28;
 /// One that holds less takes its turn after this many.
 const COMMITS_TO_A_NOTE: usize = 3;
 
@@ -32,6 +36,8 @@ pub const KINDS: [Kind; 6] = [
 #[derive(Default)]
 pub struct Focus<'a> {
     pub about: Option<String>,
+    /// What that means, where there is a model.
+    pub meaning: Option<&'a Meaning<'a>>,
     /// From the top of the worktree.
     pub files: Vec<String>,
     /// The commits of the checkout, where there is one.
@@ -131,15 +137,20 @@ fn notes(reader: &Reader, place: &Place, focus: &Focus) -> Result<[Vec<Event>; 2
     };
     let names = focus.files.iter().filter(|path| path.contains(['.', '/']));
     let queries = names
-        .map(|path| format!("\"{path}\""))
-        .chain(focus.about.clone());
+        .map(|path| (format!("\"{path}\""), None))
+        .chain(focus.about.clone().map(|about| (about, focus.meaning)));
     let mut clear = Vec::new();
     let mut faint = Vec::new();
-    for query in queries {
-        for hit in reader.search(&Query::parse(&query), &scope)? {
+    for (query, meaning) in queries {
+        for hit in reader.search_by(&Query::parse(&query), &scope, meaning)? {
+            let closeness = hit.closeness.unwrap_or_default();
             match hit.found {
-                Found::Event(event) if hit.share >= CLEAR_SHARE => clear.push(event),
-                Found::Event(event) => faint.push(event),
+                Found::Event(event) if hit.share >= CLEAR_SHARE || closeness >= CLEAR_CLOSENESS => {
+                    clear.push(event)
+                }
+                Found::Event(event) if hit.share > 0.0 || closeness >= FAINT_CLOSENESS => {
+                    faint.push(event)
+                }
                 _ => {}
             }
         }

@@ -3,7 +3,7 @@
 use rigger_core::ProjectId;
 use rigger_core::erasure::Erasure;
 use rigger_store::Reach;
-use rigger_workspace::{Clock, Context, Place, Result, history, sync};
+use rigger_workspace::{Clock, Context, Place, Result, history, meaning, sync};
 
 use super::cleaner::Cleaner;
 use super::copies;
@@ -60,6 +60,7 @@ pub(crate) fn begin(cx: &Context) -> Result<()> {
 /// Compacts the record if an erasure has begun.
 pub fn finish(cx: &Context) -> Result<()> {
     if cx.read(|reader| Ok(reader.setting(ProjectId(0), UNFINISHED)?))? {
+        meaning::prune(cx)?;
         cx.store()?.compact(cx.now())?;
         cx.write(|writer| Ok(writer.set_setting(ProjectId(0), UNFINISHED, &false)?))?;
     }

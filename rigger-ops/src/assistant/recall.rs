@@ -5,6 +5,8 @@ use rigger_domain::packet::Relevant;
 use rigger_domain::recall::{self, Cue};
 use rigger_domain::sittings::capture::Captured;
 use rigger_domain::sittings::told::Told;
+use rigger_store::vectors::Meaning;
+use rigger_workspace::meaning;
 
 use super::{deed, telling};
 use crate::{Context, Place, Result, sync};
@@ -37,7 +39,11 @@ fn tell(
     heading: &str,
     cue: &Cue,
 ) -> Result<Option<String>> {
-    let mut events = cx.read(|reader| Ok(recall::bearing_on(cx, reader, place, cue)?))?;
+    let meaning = cue.gist().and_then(|gist| meaning::of(cx, gist));
+    let look_up = |meaning: Option<&Meaning>| {
+        cx.read(|reader| Ok(recall::bearing_on(cx, reader, place, cue, meaning)?))
+    };
+    let mut events = meaning::or_without(cx, meaning.as_ref(), look_up)?;
     if events.is_empty() {
         return Ok(None);
     }

@@ -21,6 +21,8 @@ pub struct SetUp {
     /// The project of the working directory, which is recorded on the way.
     pub project: Option<String>,
     #[serde(skip)]
+    pub offer: Option<&'static str>,
+    #[serde(skip)]
     pub request: Request,
     #[serde(skip)]
     pub has_failed: bool,
@@ -75,8 +77,11 @@ pub fn setup(cx: &Context, request: Request) -> Result<SetUp> {
         cx.place_or_record(None).ok()
     };
     Ok(SetUp {
-        assistants,
+        offer: (!request.mode.is_dry() && !request.remove && !assistants.is_empty())
+            .then(|| crate::model::offer_once(cx))
+            .flatten(),
         project: place.map(|place| place.project.name),
+        assistants,
         request,
         has_failed,
     })

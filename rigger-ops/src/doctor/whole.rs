@@ -11,7 +11,7 @@ use super::hubs::{self, Hubs};
 use super::projects::{self, Projects};
 use super::shared::{self, SharedProject};
 use crate::assistant::{self, Connection};
-use crate::{Clock, Context, Error, Result, erase};
+use crate::{Clock, Context, Error, Result, erase, model};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Request {
@@ -34,6 +34,8 @@ pub struct Diagnosis {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backup: Option<Backups>,
     pub assistants: Vec<Connection>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<model::Status>,
     /// What needs mending, and how.
     pub findings: Vec<String>,
     /// The front end that has the server fills this in.
@@ -90,6 +92,10 @@ pub fn doctor(cx: &Context, request: Request) -> Result<Diagnosis> {
             "There is no record at {database} yet. `rigger context` in a repository starts it."
         ));
     }
+    let model = contents
+        .as_ref()
+        .map(|_| check_model(cx, &mut findings))
+        .transpose()?;
     let assistants = assistant::check(cx);
     for connection in &assistants {
         tell_of(connection, &mut findings);
@@ -103,6 +109,7 @@ pub fn doctor(cx: &Context, request: Request) -> Result<Diagnosis> {
         integrity: initialised.then_some(if is_damaged { "damaged" } else { "ok" }),
         backup,
         assistants,
+        model,
         findings: findings.faults,
         mcp: None,
         facts: findings.facts,
@@ -171,6 +178,18 @@ fn check_record(
         },
         projects: projects::check(cx, findings, &places)?,
     }))
+}
+
+fn check_model(cx: &Context, findings: &mut Findings) -> Result<model::Status> {
+    let status = model::status(cx)?;
+    match &status.problem {
+        Some(problem) => findings.fault(
+            format!("only words are searched, since {problem}"),
+            "`rigger model install` puts a whole one in its place",
+        ),
+        None => findings.facts.push(status.line()),
+    }
+    Ok(status)
 }
 
 fn tell_of(connection: &Connection, findings: &mut Findings) {

@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use rigger_core::text::{count, one_line};
 use rigger_core::{
     Date, Document, DocumentId, DocumentKind, ProjectId, Section, Sitting, SittingId, Task, TaskId,
-    TaskStatus, Timestamp, Version,
+    TaskStatus, Timestamp, Version, limits,
 };
-use rigger_domain::search::{self, Find};
+use rigger_domain::search::{self, Find, Indexes};
 use rigger_store::Reader;
-use rigger_store::history::History;
 use rigger_store::search::Found;
+use rigger_store::vectors::Meaning;
 use rigger_workspace::history::{self, Haste};
+use rigger_workspace::meaning;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -276,13 +277,13 @@ pub fn find(cx: &Context, find: &Find) -> Result<Findings> {
     }
     let by_id: HashMap<ProjectId, &Place> =
         places.iter().map(|place| (place.id(), place)).collect();
-    let search = |index: Option<&History>| {
+    let search_in = |indexes: Indexes| {
         cx.read(|reader| {
             let mut findings = Findings {
                 spans_projects,
                 ..Findings::default()
             };
-            for hit in search::hits(cx, reader, index, find, &places, project)? {
+            for hit in search::hits(cx, reader, indexes, find, &places, project)? {
                 if let Some(place) = by_id.get(&hit.found.project()) {
                     findings.add(cx, reader, place, hit.found, hit.snippet)?;
                 }
@@ -290,11 +291,29 @@ pub fn find(cx: &Context, find: &Find) -> Result<Findings> {
             Ok(findings)
         })
     };
-    match search(history::or_without(cx, || cx.history_if_any())) {
+    find.query
+        .as_deref()
+        .map(|query| limits::QUERY.check(query))
+        .transpose()?;
+    let meaning = meaning::of_query(cx, find.query.as_deref());
+    let history = history::or_without(cx, || cx.history_if_any());
+    match search_in(Indexes {
+        history,
+        meaning: meaning.as_ref(),
+    }) {
         Err(error @ Error::Store(_)) => {
-            let findings = search(None)?;
-            history::or_without::<()>(cx, || Err(error));
-            Ok(findings)
+            // One of the two files beside the record may be damaged.
+            let without_history = |meaning: Option<&Meaning>| {
+                search_in(Indexes {
+                    history: None,
+                    meaning,
+                })
+            };
+            if let Ok(findings) = without_history(meaning.as_ref()) {
+                history::or_without::<()>(cx, || Err(error));
+                return Ok(findings);
+            }
+            meaning::or_without(cx, meaning.as_ref(), without_history)
         }
         found => found,
     }

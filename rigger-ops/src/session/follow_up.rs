@@ -19,6 +19,8 @@ rigger_core::words! {
         Exchange = "exchange",
         /// A command had no time for all of git's history.
         History = "history",
+        /// Something was written that has no vector yet.
+        Vectors = "vectors",
     }
 }
 
@@ -41,19 +43,22 @@ impl FollowUp {
         }
     }
 
-    pub fn run(self, cx: &Context, project: &str) -> Result<()> {
-        let place = cx.place(Some(project))?;
+    pub fn run(self, cx: &Context, project: Option<&str>) -> Result<()> {
+        if self == Self::Vectors {
+            return crate::model::embed_in_background(cx);
+        }
+        let place = cx.place(project)?;
         match self {
             Self::Started => drop(kasl::start(cx, &place)?),
             Self::Ended => drop(kasl::stop(cx)),
-            Self::Exchange => {}
+            Self::Exchange | Self::Vectors => {}
             Self::History => return rigger_workspace::history::finish_all(cx, &place),
         }
         if self != Self::Exchange {
             finish_owed(cx, &place)?;
         }
         if sharing::is_shared(cx, &place)? {
-            share::share(cx, Some(project), &share::Request::default())?;
+            share::share(cx, project, &share::Request::default())?;
         }
         Ok(())
     }

@@ -25,6 +25,7 @@ impl View for SetUp {
             }
             lines.extend(notes.iter().map(|note| format!("  {note}")));
         }
+        lines.extend(self.offer.map(|offer| format!("{offer}.")));
         let none = "No assistant was found. Name one: `rigger setup claude`, codex, gemini, \
                     cursor or vscode.";
         lines_or(lines, if self.has_failed { "" } else { none })

@@ -11,6 +11,7 @@ pub mod forget;
 pub mod inbox;
 pub mod launch;
 pub mod link;
+mod model;
 pub mod pick;
 pub mod retro;
 pub mod search;

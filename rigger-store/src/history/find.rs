@@ -47,7 +47,10 @@ impl Promises {
                 pool.offer(found, &text);
             }
         }
-        Ok(pool.ranked(&self.weights))
+        Ok(pool.ranked(
+            &self.weights,
+            self.weights.iter().copied().fold(0.0, f64::max),
+        ))
     }
 }
 

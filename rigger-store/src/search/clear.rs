@@ -8,10 +8,12 @@ use foldhash::HashSet;
 use rigger_core::Event;
 
 use super::analyser::{Analyser, Token, pieces};
+use super::entry::Key;
 use super::found::Found;
 use super::pool::rarity;
 use super::query::{Clause, Query, STOP_WORDS};
 use super::rank::Scope;
+use crate::vectors::Meaning;
 use crate::{Reader, Result};
 
 /// The words of any request to an assistant, which a small record cannot know to be common.
@@ -28,6 +30,9 @@ const IDENTIFIER: f64 = 2.0;
 const NEIGHBOURS: f64 = 0.5;
 /// So many words in a row are no chance, however much else the passage says.
 const QUOTED_WORDS: usize = 3;
+/// A closeness in meaning above this adds to the evidence, and one below it takes a little away.
+const SAYS_NOTHING: f64 = 0.38;
+const MEANING: f64 = 6.0;
 /// The evidence that an event needs, in words that nothing else holds.
 const ENOUGH: f64 = 1.4;
 /// And the part of the best one's that the others need.
@@ -87,26 +92,53 @@ fn evidence(words: &[Word], tokens: &[Token], stop_words: &HashSet<Arc<str>>) ->
     shared.max(quoted(words, &places))
 }
 
+impl Clause {
+    fn is_among(&self, terms: &HashSet<Arc<str>>) -> bool {
+        self.spellings[0].iter().all(|term| terms.contains(term))
+    }
+}
+
+fn says_something(query: &Query, everyday: &HashSet<Arc<str>>) -> bool {
+    let mut telling = query
+        .clauses
+        .iter()
+        .filter(|clause| !clause.is_among(everyday));
+    telling.any(|clause| clause.is_identifier || query.clauses.len() > 1)
+}
+
+/// Whether a passage is more than a "yes, go on", so that anything could be clearly about it.
+pub fn is_telling(passage: &str) -> bool {
+    let query = Query::of_passage(passage);
+    says_something(&query, &terms_of(EVERYDAY_WORDS, &mut query.analyser()))
+}
+
 impl Reader<'_> {
     /// The events that `passage` is clearly about, each with its evidence, the clearest first.
-    pub fn clearly_about(&self, passage: &str, scope: &Scope) -> Result<Vec<(Event, f64)>> {
+    pub fn clearly_about(
+        &self,
+        passage: &str,
+        scope: &Scope,
+        meaning: Option<&Meaning>,
+    ) -> Result<Vec<(Event, f64)>> {
         let mut query = Query::of_passage(passage);
         let mut analyser = Analyser::default();
         let everyday = terms_of(EVERYDAY_WORDS, &mut query.analyser());
-        let is_everyday = |clause: &Clause| {
-            clause.spellings[0]
-                .iter()
-                .all(|term| everyday.contains(term))
-        };
-        let (common, telling): (Vec<_>, Vec<_>) =
-            query.clauses.iter().cloned().partition(is_everyday);
-        if telling.is_empty()
-            || (common.is_empty() && telling.len() == 1 && !telling[0].is_identifier)
-        {
+        let is_everyday = |clause: &Clause| clause.is_among(&everyday);
+        if !says_something(&query, &everyday) {
             return Ok(Vec::new());
         }
+        let telling = query
+            .clauses
+            .iter()
+            .filter(|it| !is_everyday(it))
+            .cloned()
+            .collect();
+        let project = scope.project;
         let scope = &self.simplified(scope)?;
-        let mut asked = Query { clauses: telling };
+        let mut asked = Query {
+            clauses: telling,
+            is_name: false,
+        };
         let leads = self.leads(&mut asked, scope, CAP)?;
         let size = leads.size.max(LEAST_SIZE);
         let mut found = asked.clauses.into_iter().zip(leads.totals);
@@ -134,12 +166,33 @@ impl Reader<'_> {
         keys.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.id().cmp(&a.0.id())));
         let stop_words = terms_of(STOP_WORDS, &mut analyser);
         let mut clear = Vec::new();
-        for (key, _) in keys.into_iter().take(MOST_READ) {
-            if let Some((Found::Event(event), text)) =
-                self.load(key)?.filter(|(found, _)| scope.admits(found))
-            {
-                let tokens = analyser.tokens(pieces(&text).next().unwrap_or_default());
-                clear.push((event, evidence(&words, &tokens, &stop_words)));
+        let mut keys: Vec<Key> = keys
+            .into_iter()
+            .take(MOST_READ)
+            .map(|(key, _)| key)
+            .collect();
+        if let Some(meaning) = meaning {
+            let nearest = meaning
+                .nearest(project, |key| scope.wants(key))?
+                .into_iter()
+                .take(MOST_READ / 2);
+            keys.extend(nearest.map(|(key, _)| key));
+            keys.sort();
+            keys.dedup();
+        }
+        for key in keys {
+            let Some((found, text)) = self.load(key)?.filter(|(found, _)| scope.admits(found))
+            else {
+                continue;
+            };
+            let tokens = analyser.tokens(pieces(&text).next().unwrap_or_default());
+            let closeness = meaning
+                .map(|it| self.closeness(&found, it))
+                .transpose()?
+                .flatten();
+            let by_meaning = closeness.map_or(0.0, |it| MEANING * (it - SAYS_NOTHING).max(-0.1));
+            if let Found::Event(event) = found {
+                clear.push((event, evidence(&words, &tokens, &stop_words) + by_meaning));
             }
         }
         clear.sort_by(|a, b| b.1.total_cmp(&a.1));

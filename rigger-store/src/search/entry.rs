@@ -1,6 +1,6 @@
 //! What the search index holds for one row, and under which key.
 
-use rigger_core::{Author, Event, Kind, ProjectId};
+use rigger_core::{Author, Document, DocumentKind, Event, Kind, ProjectId};
 
 use super::Analyser;
 
@@ -24,6 +24,14 @@ impl Class {
             Self::Commit
         } else {
             Self::Event(event.kind)
+        }
+    }
+
+    pub(crate) fn of_document(document: &Document) -> Self {
+        if document.kind == DocumentKind::Diary {
+            Self::Diary
+        } else {
+            Self::Document
         }
     }
 
@@ -64,6 +72,10 @@ impl Key {
         self.0 - self.id()
     }
 
+    pub fn is_of_written_event(self) -> bool {
+        (Class::Event(Kind::Decision).code()..Class::Sitting.code()).contains(&(self.0 >> ID_BITS))
+    }
+
     pub fn is(self, class: Class) -> bool {
         self.0 >> ID_BITS == class.code()
     }
@@ -72,7 +84,7 @@ impl Key {
 /// The text that one row is found by.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Entry {
-    pub(super) key: Key,
+    pub(crate) key: Key,
     project: ProjectId,
     pub(crate) text: String,
 }

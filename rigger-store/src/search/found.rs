@@ -2,6 +2,8 @@
 
 use rigger_core::{Document, Event, Logged, ProjectId, Section, Sitting, Task, Timestamp, Version};
 
+use super::entry::{Class, Key};
+
 #[derive(Debug, Clone)]
 pub enum Found {
     Event(Event),
@@ -27,6 +29,18 @@ impl Found {
         }
     }
 
+    /// `None` for what is not in the record.
+    pub(crate) fn key(&self) -> Option<Key> {
+        Some(match self {
+            Self::Event(event) => Key::new(Class::of(event), event.id.0),
+            Self::Task(task) => Key::new(Class::Task, task.id.0),
+            Self::Document(document) => Key::new(Class::of_document(document), document.id.0),
+            Self::Version(version) => Key::new(Class::Version, version.id.0),
+            Self::Sitting(sitting) => Key::new(Class::Sitting, sitting.id.0),
+            Self::Commit(..) | Self::Section(..) => return None,
+        })
+    }
+
     pub fn at(&self) -> Option<Timestamp> {
         match self {
             Self::Event(event) => Some(event.at),
@@ -47,4 +61,8 @@ pub struct Hit {
     pub score: f64,
     /// How many of the query's words it holds, as a part of all of them.
     pub share: f64,
+    /// The score of its words, as a part of that of a usual text which holds all of the query's.
+    pub fit: f64,
+    /// How near it is to the query in meaning, up to 1, where that is known.
+    pub closeness: Option<f64>,
 }

@@ -92,7 +92,7 @@ impl Reader<'_> {
         }
     }
 
-    fn each_entry<R: Shared>(&self, take: &mut impl FnMut(Entry)) -> Result<()> {
+    pub(crate) fn each_entry<R: Shared>(&self, take: &mut impl FnMut(Entry)) -> Result<()> {
         for id in self.values::<R::Id>(&format!("SELECT id FROM {}", R::TABLE), &[])? {
             self.get::<R>(id)?
                 .map(|row| row.entry(self))

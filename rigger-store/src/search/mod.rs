@@ -1,7 +1,9 @@
 //! Full-text search: one analyser for the index and for queries, FTS5 for candidates, BM25 for
 //! their order.
 
+mod alike;
 mod analyser;
+mod blend;
 mod clear;
 mod entry;
 mod found;
@@ -10,7 +12,9 @@ mod pool;
 mod query;
 mod rank;
 
+pub use alike::NEARLY_THE_SAME;
 pub(crate) use analyser::{Analyser, humps};
+pub use clear::is_telling;
 pub(crate) use entry::Key;
 pub use entry::{Class, Entry};
 pub use found::{Found, Hit};

@@ -77,8 +77,9 @@ impl<'a> Pool<'a> {
         }
     }
 
-    /// The best hits, best first. `weights` are those of the query's clauses.
-    pub fn ranked(self, weights: &[f64]) -> Vec<Hit> {
+    /// The best hits, best first. `weights` are those of the query's clauses, and one that nothing holds
+    /// would have weighed `rarest`.
+    pub fn ranked(self, weights: &[f64], rarest: f64) -> Vec<Hit> {
         let lengths = self.candidates.iter().map(|it| it.tokens.len());
         let mean_length = lengths.sum::<usize>() as f64 / self.candidates.len() as f64;
         let mut scored: Vec<_> = self
@@ -91,7 +92,18 @@ impl<'a> Pool<'a> {
                 .total_cmp(&a.score)
                 .then(second.found.at().cmp(&first.found.at()))
         });
-        let hit = |(Fit { score, share }, mut it): (Fit, Candidate)| {
+        let whole: f64 = weights
+            .iter()
+            .map(|weight| if *weight > 0.0 { *weight } else { rarest })
+            .sum();
+        let hit = |(
+            Fit {
+                score,
+                plain,
+                share,
+            },
+            mut it,
+        ): (Fit, Candidate)| {
             // An event is also found by the names of its files, which are no part of what it says.
             if let Found::Event(event) = &it.found {
                 it.text
@@ -103,6 +115,8 @@ impl<'a> Pool<'a> {
                 found: it.found,
                 score,
                 share,
+                closeness: None,
+                fit: plain / whole.max(f64::MIN_POSITIVE),
             }
         };
         scored.into_iter().take(self.limit).map(hit).collect()
@@ -111,6 +125,8 @@ impl<'a> Pool<'a> {
 
 struct Fit {
     score: f64,
+    /// The score before the sort of entry is weighed.
+    plain: f64,
     share: f64,
 }
 
@@ -141,8 +157,10 @@ fn score(query: &Query, weights: &[f64], candidate: &Candidate, mean_length: f64
         Found::Sitting(_) => SITTING_WEIGHT,
         _ => 1.0,
     };
+    let plain = score * share.powf(0.3);
     Fit {
-        score: score * share.powf(0.3) * weight,
+        score: plain * weight,
+        plain,
         share,
     }
 }

@@ -77,6 +77,8 @@ impl Clause {
 #[derive(Debug, Clone, Default)]
 pub struct Query {
     pub(crate) clauses: Vec<Clause>,
+    /// Whether all of it is one name, path or number, which means nothing but itself.
+    pub(super) is_name: bool,
 }
 
 impl Query {
@@ -117,7 +119,16 @@ impl Query {
                 }
             }
         }
-        let mut query = Self::default();
+        let is_name = is_alone
+            && (is_identifier(text.trim())
+                || text
+                    .trim()
+                    .trim_end_matches('.')
+                    .contains(|c: char| c.is_ascii_digit() || "./:".contains(c)));
+        let mut query = Self {
+            is_name,
+            ..Self::default()
+        };
         for clause in if clauses.is_empty() {
             stop_words
         } else {
@@ -136,14 +147,7 @@ impl Query {
         let mut clauses = Vec::<Clause>::new();
         for chunk in text.split(|c: char| !(c.is_alphanumeric() || "_+#".contains(c))) {
             let is_joined = chunk.trim_matches('_').contains('_');
-            let is_code = chunk.len() >= 5
-                && chunk.starts_with(|c: char| c.is_ascii_uppercase())
-                && chunk
-                    .bytes()
-                    .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
-                && (chunk.starts_with('E') || chunk.ends_with(|c: char| c.is_ascii_digit()))
-                && !chunk.starts_with("ERR");
-            let is_identifier = is_joined || is_code || humps(chunk).len() > 2;
+            let is_identifier = is_identifier(chunk);
             let found = if is_joined {
                 Vec::from_iter(phrase(&mut analyser, chunk))
             } else {
@@ -166,7 +170,17 @@ impl Query {
             }
         }
         clauses.truncate(MOST_CLAUSES);
-        Self { clauses }
+        Self {
+            clauses,
+            is_name: false,
+        }
+    }
+
+    /// Whether it asks for its very words, so that what they mean adds nothing.
+    pub fn is_literal(&self) -> bool {
+        self.is_name
+            || self.clauses.is_empty()
+            || self.clauses.iter().any(|clause| clause.is_required)
     }
 
     /// What every hit matches in the index.
@@ -235,6 +249,18 @@ impl Query {
             rigger_core::text::cut(&line, SNIPPET_CHARS)
         )
     }
+}
+
+/// Whether it is written as a name from code, or as an error's code.
+fn is_identifier(chunk: &str) -> bool {
+    let is_code = chunk.len() >= 5
+        && chunk.starts_with(|c: char| c.is_ascii_uppercase())
+        && chunk
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+        && (chunk.starts_with('E') || chunk.ends_with(|c: char| c.is_ascii_digit()))
+        && !chunk.starts_with("ERR");
+    is_code || chunk.trim_matches('_').contains('_') || humps(chunk).len() > 2
 }
 
 fn is_stop_word(word: &str) -> bool {

@@ -38,7 +38,15 @@ pub struct Scope {
 }
 
 impl Scope {
-    fn wants(&self, key: Key) -> bool {
+    /// With room for the hits that meaning may move up.
+    pub fn widened(&self) -> Self {
+        Self {
+            limit: self.limit.saturating_add(30),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn wants(&self, key: Key) -> bool {
         self.classes.is_empty() || self.classes.iter().any(|class| key.is(*class))
     }
 
@@ -101,7 +109,7 @@ impl Reader<'_> {
         let scope = &self.simplified(scope)?;
         let leads = self.leads(&mut query, scope, RANGE_CAP.max(scope.limit))?;
         let pool = self.candidates(&query, scope, leads.promise, leads.is_capped)?;
-        Ok(pool.ranked(&leads.weights))
+        Ok(pool.ranked(&leads.weights, rarity(1.0, leads.size)))
     }
 
     pub(super) fn simplified(&self, scope: &Scope) -> Result<Scope> {
@@ -342,7 +350,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn load(&self, key: Key) -> Result<Option<(Found, String)>> {
+    pub(crate) fn load(&self, key: Key) -> Result<Option<(Found, String)>> {
         if key.is(Class::Task) {
             self.load_as(TaskId(key.id()), Found::Task)
         } else if key.is(Class::Sitting) {

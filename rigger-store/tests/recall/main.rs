@@ -46,7 +46,7 @@ fn found_and_spoken(size: usize) -> (f64, f64) {
     };
     let told = |prompt: &str| {
         store
-            .read(|reader| reader.clearly_about(prompt, &scope))
+            .read(|reader| reader.clearly_about(prompt, &scope, None))
             .unwrap()
     };
 

@@ -86,6 +86,7 @@ pub fn set(
         also(writer, project.id)
     })?;
     if changes.capture == Some(false) {
+        crate::meaning::prune(cx)?;
         cx.store()?.compact(cx.now())?;
     }
     Ok(project)

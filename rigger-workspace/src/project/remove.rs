@@ -69,6 +69,7 @@ pub fn remove(cx: &Context, name: &str, mode: Mode) -> Result<Removed> {
         index.purge(place.project.uid)?;
     }
     cx.store()?.remove_project(cx.now(), id)?;
+    crate::meaning::prune(cx)?;
     Ok(Removed {
         removed: held,
         backup: backup.to_string_lossy().into_owned(),

@@ -16,6 +16,7 @@ mod hub;
 mod hub_in_git;
 mod importers;
 mod json;
+mod meaning;
 mod plan;
 mod promises;
 mod recall;

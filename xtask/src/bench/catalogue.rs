@@ -223,15 +223,16 @@ mod tests {
             .concat()
             .into_iter()
             .map(|(_, script)| Script(script).name().replace('`', " "));
-        // The tools, hooks and pages stand for the first three, and sharing has a suite of its own.
+        // The tools, hooks and pages stand for the first three, and the others have suites of their own.
         let timed: Vec<String> = timed
-            .chain(["mcp", "hook", "serve", "share"].map(|it| format!(" {it} ")))
+            .chain(["mcp", "hook", "serve", "share", "model"].map(|it| format!(" {it} ")))
             .collect();
         for command in commands {
             assert!(
                 timed
                     .iter()
-                    .any(|name| name.starts_with(&format!(" {command} "))),
+                    .any(|name| name.starts_with(&format!(" {command} ")))
+                    || command.starts_with("model "),
                 "{command} is not timed"
             );
         }
