@@ -3,6 +3,7 @@
 //! A function here takes a [`Reader`](rigger_store::Reader) or a [`Writer`](rigger_store::Writer),
 //! the [`Caller`] and the [`Place`]. It starts no program, reads no environment and prints nothing.
 
+pub mod alike;
 pub mod answers;
 pub mod branches;
 mod caller;

@@ -63,7 +63,13 @@ pub fn note(
             if event.kind == Kind::Decision {
                 event.principle = event.principle.or(old.principle.clone());
             }
-            events::supersede(caller, writer, place, old, event)?
+            // One who is told of a similar note sends theirs again, with that as what it supersedes.
+            let an_hour_ago =
+                Timestamp::from_second(writer.now.as_second() - 3600).unwrap_or(writer.now);
+            let sent = writer.twin(&event, an_hour_ago)?.filter(|twin| {
+                twin.id > old.id && twin.target.is_none() && adds_nothing(&event, twin)
+            });
+            events::supersede(caller, writer, place, old, sent.unwrap_or(event))?
         }
         None => match repeated(caller, writer, place, &event)? {
             Some(twin) => {
@@ -126,15 +132,15 @@ fn repeated(
             .twin(new, writer.now)?
             .filter(|twin| twin.at == writer.now),
     };
-    let adds_nothing = |twin: &Event| {
-        (twin.pinned || !new.pinned)
-            && twin.branch == new.branch
-            && new.files.iter().all(|file| twin.files.contains(file))
-            && (new.task, &new.principle, &new.asked_by)
-                == (twin.task, &twin.principle, &twin.asked_by)
-            && new.due.is_none_or(|due| twin.due == Some(due))
-    };
-    Ok(twin.filter(adds_nothing))
+    Ok(twin.filter(|twin| adds_nothing(new, twin)))
+}
+
+fn adds_nothing(new: &Event, twin: &Event) -> bool {
+    (twin.pinned || !new.pinned)
+        && twin.branch == new.branch
+        && new.files.iter().all(|file| twin.files.contains(file))
+        && (new.task, &new.principle, &new.asked_by) == (twin.task, &twin.principle, &twin.asked_by)
+        && new.due.is_none_or(|due| twin.due == Some(due))
 }
 
 /// Word that a version went out.

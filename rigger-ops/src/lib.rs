@@ -22,6 +22,7 @@ pub mod packet;
 pub mod search;
 pub mod session;
 pub mod task;
+pub mod tidy;
 pub mod version;
 pub mod views;
 

@@ -115,23 +115,27 @@ pub fn install(cx: &Context, typed: Option<&str>) -> Result<Status> {
         cx.progress("fetching, KiB", kilobytes(done), total.map(kilobytes))
     };
     rigger_meaning::install(source, &model::folder(&cx.settings.data_dir), &progress)?;
-    let turn = cx.lock(EMBEDDING)?;
-    let is_done = meaning::catch_up(cx, Some(Instant::now() + FIRST_EMBEDDING), Written::Rows)?;
-    drop(turn);
-    if !is_done {
-        cx.embed_later(Written::Rows);
-    }
+    index_for(cx, Some(FIRST_EMBEDDING))?;
     status(cx)
 }
 
 /// Returns when every entry has its vectors.
 pub fn index(cx: &Context) -> Result<Status> {
+    index_for(cx, None)?;
+    status(cx)
+}
+
+/// What `time` does not suffice for is left to a detached process.
+pub(crate) fn index_for(cx: &Context, time: Option<Duration>) -> Result<()> {
     if !model::is_installed(&cx.settings.data_dir) {
         return Err(Error::missing("no model is installed", OFFER));
     }
-    let _turn = loop {
+    let deadline = time.map(|time| Instant::now() + time);
+    let turn = loop {
         if let Some(turn) = file::try_lock(&cx.lock_path(EMBEDDING))? {
             break turn;
+        } else if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            return Ok(());
         }
         // A detached process is at it already.
         if cx.on_progress.is_some() {
@@ -146,8 +150,12 @@ pub fn index(cx: &Context) -> Result<Status> {
             20
         }));
     };
-    meaning::catch_up(cx, None, Written::Rows)?;
-    status(cx)
+    let is_done = meaning::catch_up(cx, deadline, Written::Rows)?;
+    drop(turn);
+    if !is_done {
+        cx.embed_later(Written::Rows);
+    }
+    Ok(())
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -28,6 +28,14 @@ impl Reader<'_> {
         Ok(rows.into_iter().map(|(_, pattern)| pattern).collect())
     }
 
+    /// The live events that are tied to any file.
+    pub fn all_tied(&self, project: ProjectId) -> Result<Vec<EventId>> {
+        self.values(
+            "SELECT DISTINCT event FROM event_files WHERE project = ? ORDER BY event",
+            &[&project],
+        )
+    }
+
     pub fn has_ties(&self, project: ProjectId) -> Result<bool> {
         let sql = "SELECT 1 FROM event_files WHERE project = ? LIMIT 1";
         Ok(self.value::<i64>(sql, &[&project])?.is_some())

@@ -159,6 +159,8 @@ commands! {
         Backup(backup::Backup),
         /// Put a backup in the record's place
         Restore(backup::Restore),
+        /// List likely duplicates, and notes whose files are gone
+        Tidy(upkeep::Tidy),
         /// Check the record, and say how to mend what is wrong
         Doctor(upkeep::Doctor),
         /// Print shell completions

@@ -76,7 +76,7 @@ impl Note {
             files,
             pin,
             supersedes,
-            outlasts_branch: false,
+            ..Default::default()
         };
         if let Some(tag) = tag {
             if kind != Some(Kind::Shipped) {

@@ -1,4 +1,4 @@
-//! `init`, `sync`, `doctor` and `completions`.
+//! `init`, `sync`, `tidy`, `doctor` and `completions`.
 
 use clap::Args;
 use rigger_ops::{Context, Result, doctor, project, sync};
@@ -26,6 +26,18 @@ pub struct Sync {
 impl Sync {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
         terminal.print(cx, sync::sync(cx, self.project.as_deref(), self.all))
+    }
+}
+
+#[derive(Args)]
+pub struct Tidy {
+    #[command(flatten)]
+    project: crate::input::Project,
+}
+
+impl Tidy {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        terminal.print(cx, rigger_ops::tidy::tidy(cx, self.project.name()))
     }
 }
 

@@ -151,6 +151,9 @@ fn record_in_place(
 ) -> Result<Event> {
     let old = live(writer, old)?;
     check_may_replace(caller, &old, fate)?;
+    if new.id.0 > 0 {
+        return replace(writer, old, new, fate);
+    }
     let keeps_its_turn = fate == Fate::Amended && matches!(old.kind, Kind::Next | Kind::State);
     if keeps_its_turn {
         new.at = old.at;

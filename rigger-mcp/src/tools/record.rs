@@ -32,6 +32,7 @@ impl Arguments for Decision {
             files: self.files.unwrap_or_default(),
             supersedes: self.supersedes.map(Id::name),
             principle: self.principle,
+            names_similar: true,
             ..Default::default()
         };
         record(cx, project, note)
@@ -65,6 +66,7 @@ pub(super) struct Pitfall {
     project: Option<String>,
     text: String,
     files: Option<Vec<String>>,
+    supersedes: Option<Id>,
 }
 
 impl Arguments for Pitfall {
@@ -72,6 +74,8 @@ impl Arguments for Pitfall {
         let project = named(&self.project);
         let note = event::Note {
             kind: Some(Kind::Pitfall),
+            supersedes: self.supersedes.map(Id::name),
+            names_similar: true,
             text: self.text,
             files: self.files.unwrap_or_default(),
             ..Default::default()

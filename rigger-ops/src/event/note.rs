@@ -4,9 +4,9 @@ use rigger_core::day::Reach;
 use rigger_core::text::{one_line, tidy};
 use rigger_core::{Date, Delivery, Event, Kind, TaskId, limits};
 use rigger_domain::notes::{self, Shipment};
-use rigger_domain::{events, projects, tasks, ties};
+use rigger_domain::{alike, events, projects, tasks, ties};
 use rigger_store::Reader;
-use rigger_workspace::typed;
+use rigger_workspace::{meaning, typed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,9 @@ pub struct Note {
     /// Whether it holds whatever becomes of the branch that it is written on.
     #[serde(skip)]
     pub outlasts_branch: bool,
+    /// Whether to name the notes on the same subject, which takes a model some milliseconds.
+    #[serde(skip)]
+    pub names_similar: bool,
 }
 
 impl Note {
@@ -72,6 +75,15 @@ pub struct Noted {
     pub changed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<StateLine>,
+    #[serde(skip)]
+    pub similar: Vec<Similar>,
+}
+
+/// A live note on the same subject.
+#[derive(Debug)]
+pub struct Similar {
+    pub event: Event,
+    pub says_the_same: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -115,7 +127,7 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Noted> {
         branches::place_on_branch(cx, &place, &mut event);
     }
     let side_branch = event.side.and(event.branch.clone());
-    let noted = cx.write(|writer| {
+    let (mut noted, stored) = cx.write(|writer| {
         event.task = note.task_id(writer, &place)?;
         let notes::Noted { event, is_new } = notes::note(cx, writer, &place, event, replaced)?;
         let state = || StateLine {
@@ -123,14 +135,30 @@ pub fn note(cx: &Context, project: Option<&str>, note: Note) -> Result<Noted> {
             day: cx.day(event.at),
             body: event.body.clone(),
         };
-        Ok(Noted {
+        let noted = Noted {
             event: Described::read(cx, writer, &place, &event)?,
             changed: is_new,
             state: (kind == Kind::State).then(state),
-        })
+            similar: Vec::new(),
+        };
+        Ok((noted, event))
     })?;
     if side_branch.is_some() {
         branches::look_again(cx, &place, side_branch.as_deref());
+    }
+    // It is recorded by now, so this must not fail it.
+    if note.names_similar
+        && let Some(meaning) = meaning::of(cx, &stored.body)
+    {
+        let similar = cx
+            .read(|reader| Ok(alike::notes(reader, &place, &stored, &meaning)?))
+            .unwrap_or_default();
+        noted
+            .similar
+            .extend(similar.into_iter().map(|(event, says_the_same)| Similar {
+                event,
+                says_the_same,
+            }));
     }
     Ok(noted)
 }
@@ -162,6 +190,7 @@ pub fn note_everywhere(cx: &Context, kind: Option<Kind>, text: &str) -> Result<N
             event: Described::read(cx, writer, &place, &event)?,
             changed,
             state: None,
+            similar: Vec::new(),
         })
     })
 }

@@ -1,30 +1,46 @@
 //! Adding, changing and claiming tasks.
 
+use rigger_core::text::joined;
 use rigger_core::{EventId, SittingId, Task, limits};
-use rigger_domain::sittings;
 use rigger_domain::tasks::{self, Change, New};
-use rigger_workspace::typed;
+use rigger_domain::{alike, sittings};
+use rigger_workspace::{meaning, typed};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::described::Described;
 use super::lookup::find;
-use crate::{Context, Result, TaskRef};
+use crate::{Clock, Context, Result, TaskRef};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Added {
     pub task: Described,
+    /// The open tasks that ask for nearly the same.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub similar: Vec<rigger_packet::Task>,
 }
 
 pub fn add(cx: &Context, project: Option<&str>, new: New) -> Result<Added> {
     limits::TITLE.check(&new.title)?;
     typed::check_not_a_name(cx, project, &new.title)?;
     let place = cx.place_to_write(project)?;
-    cx.write(|writer| {
+    let (task, described) = cx.write(|writer| {
         let task = tasks::add(cx, writer, &place, new)?;
-        Ok(Added {
-            task: Described::read(cx, writer, &place, task)?,
-        })
+        Ok((task.clone(), Described::read(cx, writer, &place, task)?))
+    })?;
+    // It is added by now, so this must not fail it.
+    let text = joined([&task.title].into_iter().chain(&task.description), "\n");
+    let similar = meaning::of(cx, &text).and_then(|meaning| {
+        cx.read(|reader| Ok(alike::tasks(reader, &place, &task, &meaning)?))
+            .ok()
+    });
+    Ok(Added {
+        task: described,
+        similar: similar
+            .iter()
+            .flatten()
+            .map(|it| tasks::brief(it, cx.today()))
+            .collect(),
     })
 }
 

@@ -101,10 +101,26 @@ impl View for Noted {
             .replaces
             .map(|old| format!(", in place of [{old}]"))
             .unwrap_or_default();
-        format!(
+        let mut text = format!(
             "{verb} {noun} [{}] in {}{replaces}.",
             event.id, event.project
-        )
+        );
+        for similar in &self.similar {
+            let relation = if similar.says_the_same {
+                "says nearly the same"
+            } else {
+                "is on the same subject"
+            };
+            text += &format!(
+                "\n[{}] {relation}: {}",
+                similar.event.id,
+                rigger_packet::summary(similar.event.own_words())
+            );
+        }
+        if !self.similar.is_empty() {
+            text += "\nIf yours takes the place of one, send it again with that id as `supersedes`. It is not recorded twice.";
+        }
+        text
     }
 }
 

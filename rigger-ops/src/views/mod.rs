@@ -18,5 +18,6 @@ pub mod search;
 pub mod session;
 pub mod show;
 pub mod task;
+mod tidy;
 pub mod version;
 pub mod week;

@@ -1,6 +1,6 @@
 //! Tasks.
 
-use rigger_core::text::count;
+use rigger_core::text::{count, one_line};
 use rigger_core::{Date, TaskStatus};
 
 use super::event;
@@ -38,7 +38,15 @@ fn sentence(opening: &str, task: &Described) -> String {
 
 impl View for Added {
     fn text(&self, _: &Screen) -> String {
-        sentence("Added task", &self.task)
+        let mut text = sentence("Added task", &self.task);
+        for other in &self.similar {
+            text += &format!(
+                "\nTask [{}] asks for nearly the same: {}",
+                other.id,
+                one_line(&other.title)
+            );
+        }
+        text
     }
 }
 

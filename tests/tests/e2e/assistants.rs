@@ -6,7 +6,7 @@ use rigger_tests::{Shell, binary, column, eventually};
 use serde_json::{Value, json};
 
 /// The replies to `requests`, sent after a handshake and some bad lines.
-fn mcp(shell: &Shell, requests: &[(&str, Value)]) -> Vec<Value> {
+pub fn mcp(shell: &Shell, requests: &[(&str, Value)]) -> Vec<Value> {
     let hello = (
         "initialize",
         json!({
@@ -43,7 +43,7 @@ fn mcp(shell: &Shell, requests: &[(&str, Value)]) -> Vec<Value> {
         .collect()
 }
 
-fn call(name: &str, arguments: Value) -> (&'static str, Value) {
+pub fn call(name: &str, arguments: Value) -> (&'static str, Value) {
     ("tools/call", json!({"name": name, "arguments": arguments}))
 }
 

@@ -95,6 +95,7 @@ fn commands() -> Vec<Command> {
         command::<session::Ended>("session end"),
         command::<Vec<session::Listed>>("session list"),
         command::<session::Shown>("session show 1"),
+        command::<rigger_ops::tidy::Untidy>("tidy"),
         command::<rigger_ops::model::Status>("model status"),
         command::<rigger_ops::model::Removed>("model remove"),
         command::<Vec<session::DiaryEntry>>("session diary"),

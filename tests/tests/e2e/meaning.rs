@@ -10,6 +10,8 @@ use safetensors::tensor::{Dtype, TensorView};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::assistants::{call, mcp};
+
 const SIZE: usize = 64;
 const SYNONYMS: [&str; 8] = [
     "pool database",
@@ -282,4 +284,33 @@ fn a_model_from_the_hub_is_checked() {
     let has_token_only_on_hub =
         |head: &String| head.contains("bearer pass") == head.starts_with("get /hub/");
     assert!(requests.lock().unwrap().iter().all(has_token_only_on_hub));
+}
+
+#[test]
+fn what_says_the_same_is_named() {
+    let shell = with_model();
+    let record = |arguments: Value| {
+        mcp(&shell, &[call("record_decision", arguments)])[0]["result"]["content"][0]["text"]
+            .clone()
+    };
+    let told = record(json!({"text": "Irrigate at sunrise."}));
+    assert!(
+        told.as_str()
+            .unwrap()
+            .contains("[2] says nearly the same: Water at dawn."),
+        "{told}"
+    );
+    assert_eq!(
+        record(json!({"text": "Irrigate at sunrise.", "supersedes": 2})),
+        "Recorded decision [3] in orchard, in place of [2]."
+    );
+    insta::assert_snapshot!(shell.transcript(
+        "task add 'Mend the ladder'
+         task add 'Mend the steps'
+         note --file gone.rs 'The database freezes.'
+         note 'irrigating at sunrise'
+         tidy
+         model remove
+         tidy"
+    ));
 }

@@ -164,6 +164,7 @@ pub const RUNS: &[(Rival, &str)] = &[
 pub const UPKEEP: &[(Rival, &str)] = &[
     (Has, "doctor"),
     (Lacks, "doctor --deep"),
+    (Lacks, "tidy p0"),
     (Has, "backup --keep 1"),
     (
         Lacks,
