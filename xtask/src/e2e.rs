@@ -44,9 +44,32 @@ pub fn install(packages: &[(&str, &str)]) -> Result<()> {
     Ok(())
 }
 
-pub fn run_all(options: &Options) -> Result<()> {
+/// Installs the Python packages, and gives the command for each of their programs.
+pub fn python_tools() -> Result<impl Fn(&str) -> Command> {
     let dir = workspace().join("xtask/e2e");
     let venv = target().join("e2e-venv");
+    if !venv.join("bin/pip").exists() {
+        run(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
+    }
+    let tool = move |name: &str| {
+        let mut command = Command::new(venv.join("bin").join(name));
+        command
+            .current_dir(&dir)
+            .env("HF_HOME", target().join("e2e-models"));
+        command
+    };
+    run(tool("pip").args([
+        "install",
+        "-q",
+        "--disable-pip-version-check",
+        "-r",
+        "requirements.txt",
+    ]))?;
+    Ok(tool)
+}
+
+pub fn run_all(options: &Options) -> Result<()> {
+    let dir = workspace().join("xtask/e2e");
     install(&[
         ("bwrap", "bubblewrap"),
         ("chromium", "chromium"),
@@ -60,23 +83,15 @@ pub fn run_all(options: &Options) -> Result<()> {
             .args(["ci", "--no-audit", "--no-fund"])
             .current_dir(&dir))?;
     }
-    let tool = |name: &str| {
-        let mut command = Command::new(venv.join("bin").join(name));
-        command.current_dir(&dir);
-        command
-    };
-    if !venv.join("bin/pytest").exists() {
-        run(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
-        run(tool("pip").args([
-            "install",
-            "-q",
-            "--disable-pip-version-check",
-            "-r",
-            "requirements.txt",
-        ]))?;
-    }
+    let tool = python_tools()?;
     run(tool("ruff").args(["check", "--no-cache", "."]))?;
     run(tool("ruff").args(["format", "--no-cache", "--check", "."]))?;
+    run(tool("mypy").args([
+        "--strict",
+        "--ignore-missing-imports",
+        "--cache-dir=/dev/null",
+        "reference.py",
+    ]))?;
     run(tool("shellcheck").arg(workspace().join(".ci/run")))?;
     let config = ["--config", "xtask/e2e/eslint.config.mjs"];
     run(Command::new(dir.join("node_modules/.bin/eslint"))

@@ -27,6 +27,14 @@ pub struct Shape {
     is_awkward: bool,
 }
 
+pub const TEN_THOUSAND: Shape = Shape {
+    name: "10k",
+    title: "10,000",
+    projects: 1,
+    events: 10_000,
+    is_awkward: false,
+};
+
 pub const SHAPES: &[Shape] = &[
     Shape {
         name: "thousand",

@@ -5,6 +5,7 @@ mod generate;
 mod history;
 mod inputs;
 mod live;
+mod meaning;
 mod measure;
 mod record;
 
@@ -124,6 +125,7 @@ pub fn run(options: &Options) -> Result<()> {
         ("hub", inputs::hub),
         ("length", inputs::length),
         ("share", inputs::share),
+        ("meaning", meaning::suite),
     ] {
         if is_wanted(name) {
             suite(&bench)?;
