@@ -12,18 +12,19 @@ use crate::vectors::{Meaning, Passage, parts_of};
 use crate::{Reader, Result};
 
 /// What all of the query's words are worth, beside a closeness of 1. A few of them are worth much less.
-const WORDS: f64 = 1.5;
+const WORDS: f64 = 2.5;
+const STEEPNESS: f64 = 2.4;
 /// Enough to put whatever holds every word before whatever does not.
-const EXACT: f64 = 3.0;
+const EXACT: f64 = 10.0;
 /// With nothing this close, the record has nothing on the query.
 const ON_TOPIC: f64 = 0.32;
 /// No entry is a hit by its meaning below this, or below this part of the closest one.
 const LEAST: f64 = 0.2;
 const LEAST_OF_CLOSEST: f64 = 0.45;
 /// What an event gains from the score of one that was recorded one and two places from it.
-const LENT: [f64; 2] = [0.45, 0.33];
-/// Only that part of a score is lent which lies between these.
-const LENDABLE: (f64, f64) = (0.15, 1.0);
+const LENT: [f64; 2] = [0.7, 0.55];
+/// Only the part of a score above this is lent.
+const NOT_LENT: f64 = 0.42;
 const LENDERS: usize = 20;
 const NEIGHBOURLY_SECONDS: i64 = 2 * 3600;
 
@@ -37,7 +38,7 @@ impl Candidate {
     fn own_score(&self) -> f64 {
         let fit = self.hit.fit.min(1.2);
         // What has no vector is taken to be about as close as its words suggest.
-        self.closeness.unwrap_or(0.7 * fit.min(1.0)) + WORDS * fit * fit
+        self.closeness.unwrap_or(0.7 * fit.min(1.0)) + WORDS * fit.powf(STEEPNESS)
     }
 
     fn score(&self) -> f64 {
@@ -115,6 +116,7 @@ impl Blend<'_> {
             _ => None,
         };
         let mut lenders: Vec<(Event, f64)> = self.of_record.values().filter_map(lender).collect();
+        lenders.retain(|(_, score)| *score > NOT_LENT);
         lenders.sort_by(|a, b| b.1.total_cmp(&a.1));
         for (event, score) in lenders.into_iter().take(LENDERS) {
             for step in [-2, -1, 1, 2_i64] {
@@ -130,8 +132,7 @@ impl Blend<'_> {
                     continue;
                 };
                 let key = Key::new(Class::of(&neighbour), neighbour.id.0);
-                let lent = LENT[step.unsigned_abs() as usize - 1]
-                    * (score.clamp(LENDABLE.0, LENDABLE.1) - LENDABLE.0);
+                let lent = LENT[step.unsigned_abs() as usize - 1] * (score - NOT_LENT);
                 if self.consider(key, least)?
                     && let Some(candidate) = self.of_record.get_mut(&key)
                 {

@@ -30,9 +30,6 @@ const IDENTIFIER: f64 = 2.0;
 const NEIGHBOURS: f64 = 0.5;
 /// So many words in a row are no chance, however much else the passage says.
 const QUOTED_WORDS: usize = 3;
-/// A closeness in meaning above this adds to the evidence, and one below it takes a little away.
-const SAYS_NOTHING: f64 = 0.38;
-const MEANING: f64 = 6.0;
 /// The evidence that an event needs, in words that nothing else holds.
 const ENOUGH: f64 = 1.4;
 /// And the part of the best one's that the others need.
@@ -42,6 +39,11 @@ struct Word<'a> {
     clause: &'a Clause,
     /// About 1 for a word that only one entry holds.
     weight: f64,
+}
+
+/// Texts on one subject are often this close, so only more is evidence. Much less shows that shared words are chance.
+fn by_meaning(closeness: f64) -> f64 {
+    8.0 * (closeness - 0.52).max(0.0) - 3.0 * (0.38 - closeness).clamp(0.0, 0.15)
 }
 
 /// The evidence in a run of words that the text repeats in their order, as a note quotes an error.
@@ -190,7 +192,7 @@ impl Reader<'_> {
                 .map(|it| self.closeness(&found, it))
                 .transpose()?
                 .flatten();
-            let by_meaning = closeness.map_or(0.0, |it| MEANING * (it - SAYS_NOTHING).max(-0.1));
+            let by_meaning = closeness.map_or(0.0, by_meaning);
             if let Found::Event(event) = found {
                 clear.push((event, evidence(&words, &tokens, &stop_words) + by_meaning));
             }
