@@ -1,5 +1,6 @@
 //! The plain records of rigger and the rules that need no I/O.
 
+pub mod cycles;
 pub mod day;
 mod document;
 pub mod erasure;
@@ -14,6 +15,7 @@ mod merge;
 pub mod message;
 pub mod oversight;
 mod plan;
+mod priority;
 mod project;
 pub mod quote;
 mod sitting;
@@ -38,6 +40,7 @@ pub use link::{Link, LinkKind};
 pub use logged::{FileChange, Logged, Section, Touch, short_hash};
 pub use merge::{Stamp, Stamped};
 pub use plan::{Delivery, Issue, Task, TaskStatus, Version, VersionStatus};
+pub use priority::Priority;
 pub use project::{EVERYWHERE, Language, Project, ProjectKind, Tier};
 #[cfg(feature = "schemars")]
 #[doc(hidden)]

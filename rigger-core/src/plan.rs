@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use crate::{Number, ProjectId, SittingId, TaskId, Uid, VersionId, Week, text, words};
+use crate::{Number, Priority, ProjectId, SittingId, TaskId, Uid, VersionId, Week, text, words};
 
 words! {
     /// Where a version stands.
@@ -108,6 +108,9 @@ pub struct Task {
     pub description: Option<String>,
     pub status: TaskStatus,
     pub position: i64,
+    pub priority: Priority,
+    /// The task that it is a part of.
+    pub parent: Option<Uid>,
     /// The tasks that must be finished first.
     pub after: Vec<Uid>,
     /// Names that other tools know it by.

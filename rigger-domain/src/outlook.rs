@@ -1,6 +1,8 @@
 //! Which planned version is being built.
 
-use rigger_core::{Date, ProjectId, TaskStatus, Version};
+use std::collections::HashSet;
+
+use rigger_core::{Date, ProjectId, TaskStatus, Version, VersionId};
 use rigger_packet::SetAside;
 use rigger_store::Reader;
 
@@ -45,6 +47,14 @@ impl Outlook {
             }
         }
         Ok(outlook)
+    }
+
+    /// Where open tasks lie outside the planned versions: in none, and in those that have shipped or were dropped.
+    pub fn unplanned(&self, reader: &Reader, project: ProjectId) -> Result<Vec<Option<VersionId>>> {
+        let planned: HashSet<_> = self.planned.iter().map(|it| Some(it.id)).collect();
+        let mut versions = reader.versions_with_open_tasks(project)?;
+        versions.retain(|id| !planned.contains(id));
+        Ok(versions)
     }
 
     /// The lowest planned version that is not set aside, while no version has work to do.

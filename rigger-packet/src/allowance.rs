@@ -42,6 +42,11 @@ impl<'a> Budget<'a> {
         )
     }
 
+    /// The limit in tokens.
+    pub fn most_tokens(&self) -> usize {
+        self.limit.tokens
+    }
+
     /// An explanation names all that is left out.
     fn room_to_read(&self) -> Option<usize> {
         (!self.explain).then_some(self.limit.tokens)

@@ -110,6 +110,10 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
     let backlog = tasks(&record.backlog);
     let awake = |stage: &Option<Stage>| stage.as_ref().map_or(0, |stage| stage.tasks.len());
 
+    let stage_omitted =
+        (awake(&record.current) - awake(&current)).saturating_add(record.unread.stage_tasks);
+    let backlog_omitted =
+        (record.backlog.len() - backlog.len()).saturating_add(record.unread.backlog);
     let short = |text: &Option<String>| {
         text.as_ref()
             .map(|text| cut(&one_line(text), SITTING_CHARS).into_owned())
@@ -138,9 +142,8 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
     Packet {
         project: record.project.clone(),
         state,
-        tasks_omitted: awake(&record.current) + record.backlog.len()
-            - awake(&current)
-            - backlog.len(),
+        tasks_omitted: stage_omitted.saturating_add(backlog_omitted),
+        backlog_omitted,
         nothing_relevant: record.is_focused
             && !candidates.has_relevant()
             && record.passages.is_empty(),

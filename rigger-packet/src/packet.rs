@@ -21,10 +21,10 @@ pub struct Packet {
     pub unfinished: Vec<Unfinished>,
     /// The version being built.
     pub current: Option<Stage>,
-    /// Open tasks of no version.
+    /// Open tasks of no version or of one that is no longer planned, the most urgent first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub backlog: Vec<Task>,
-    /// Tasks left out because the fixed sections had to fold.
+    /// Tasks that those two lists leave out.
     #[serde(skip_serializing_if = "is_zero")]
     pub tasks_omitted: usize,
     /// Other open sittings.
@@ -86,6 +86,8 @@ pub struct Packet {
     /// What each section of the text takes.
     #[serde(skip)]
     pub costs: Vec<Cost>,
+    #[serde(skip)]
+    pub(crate) backlog_omitted: usize,
     #[serde(skip)]
     pub(crate) pins_folded: bool,
     #[serde(skip)]
@@ -251,7 +253,7 @@ impl Packet {
     }
 }
 
-fn is_zero(count: &usize) -> bool {
+pub(crate) fn is_zero(count: &usize) -> bool {
     *count == 0
 }
 

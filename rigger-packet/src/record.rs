@@ -1,8 +1,8 @@
 //! The input: what is known about one project.
 
 use rigger_core::{
-    Date, Delivery, DocumentKind, EventId, Fate, Kind, ProjectKind, TaskId, TaskStatus, Tier,
-    Timestamp,
+    Date, Delivery, DocumentKind, EventId, Fate, Kind, Priority, ProjectKind, TaskId, TaskStatus,
+    Tier, Timestamp,
 };
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,7 @@ pub struct Record {
     pub unfinished: Vec<Unfinished>,
     /// The version being built.
     pub current: Option<Stage>,
-    /// Open tasks that belong to no version, for a project with no current stage.
+    /// Open tasks of no version or of one that is no longer planned, the most urgent first.
     pub backlog: Vec<Task>,
     /// Open questions, oldest first.
     pub questions: Vec<Queued>,
@@ -72,6 +72,10 @@ pub struct Unread {
     pub events_in_window: usize,
     /// How many of all those events are pitfalls.
     pub pitfalls: usize,
+    /// Tasks that would follow those of the stage.
+    pub stage_tasks: usize,
+    /// Tasks that would follow those of the backlog.
+    pub backlog: usize,
     /// Other open sittings.
     pub sittings: usize,
 }
@@ -212,6 +216,12 @@ pub struct Task {
     pub title: String,
     /// Its status.
     pub status: TaskStatus,
+    /// How urgent it is.
+    #[serde(skip_serializing_if = "Priority::is_usual")]
+    pub priority: Priority,
+    /// How many of its children are open.
+    #[serde(skip_serializing_if = "crate::packet::is_zero")]
+    pub open_children: usize,
     /// The day it wakes, if it is asleep.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]

@@ -20,8 +20,8 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
     let left_out = |sentence: &str, command: &str| {
         format!(" left out by the budget{}", hinter.say(sentence, command))
     };
-    let tasks = |tasks: &[Task], command: &str| -> Vec<String> {
-        let footer = more(packet.tasks_omitted, "task", lists_them(command));
+    let tasks = |tasks: &[Task], omitted: usize, command: &str| -> Vec<String> {
+        let footer = more(omitted, "task", lists_them(command));
         tasks.iter().map(task).chain(footer).collect()
     };
     let state = state(packet, fold, hinter);
@@ -42,19 +42,21 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
         packet.unfinished.iter().map(unfinished).collect(),
     );
     if let Some(stage) = &packet.current {
-        let mut lines = tasks(&stage.tasks, &hints.stage);
+        let mut lines = tasks(
+            &stage.tasks,
+            packet.tasks_omitted - packet.backlog_omitted,
+            &hints.stage,
+        );
         lines.extend(asleep(&stage.asleep));
         lines.extend(set_aside(&stage.set_aside, fold, hinter));
         let label = one_line(&titled(&stage.version, Some(&stage.title)));
         add("current stage", &format!("Current stage: {label}"), lines);
     }
-    if packet.current.is_none() || !packet.backlog.is_empty() {
-        add(
-            "open tasks",
-            "Open tasks",
-            tasks(&packet.backlog, &hints.tasks),
-        );
-    }
+    add(
+        "open tasks",
+        "Open tasks",
+        tasks(&packet.backlog, packet.backlog_omitted, &hints.tasks),
+    );
     let footer = more(
         packet.sittings_omitted,
         "sitting",
@@ -333,6 +335,9 @@ fn last_session(last: &LastSession, has_unfinished: bool) -> String {
 
 pub(crate) fn task(task: &Task) -> String {
     let mut facts = vec![format!("task {}", task.id)];
+    if !task.priority.is_usual() {
+        facts.push(task.priority.to_string());
+    }
     if task.status != TaskStatus::New {
         facts.push(task.status.to_string());
     }
@@ -341,6 +346,9 @@ pub(crate) fn task(task: &Task) -> String {
             "blocked by {}",
             first_few(&task.blocked_by, " and ")
         ));
+    }
+    if task.open_children > 0 {
+        facts.push(count(task.open_children, "open subtask"));
     }
     facts.extend(
         task.claimed_by

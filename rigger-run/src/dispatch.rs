@@ -239,7 +239,8 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
     let mut runs = Vec::<Run>::new();
     let mut has_refused = false;
     let untried = |tried: &HashSet<_>| -> Result<Vec<Task>> {
-        let ready = cx.read(|reader| Ok(tasks::ready(cx, reader, &place)?))?;
+        let ready =
+            cx.read(|reader| Ok(tasks::ready(cx, reader, &place, usize::MAX, |_| true)?))?;
         // A task that waits for a handoff has had its run, or is in somebody's hands.
         Ok(ready
             .into_iter()

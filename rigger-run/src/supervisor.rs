@@ -80,7 +80,7 @@ impl<'a> Supervisor<'a> {
         sandbox
             .variables
             .extend(own.map(|(name, value)| (name.to_owned(), value.into())));
-        task::claim(cx, Some(place.name()), &task.id.into())?;
+        task::claim(cx, Some(place.name()), Some(&task.id.into()))?;
         journal.append(cx, Step::Started)?;
         Ok(Self {
             cx,

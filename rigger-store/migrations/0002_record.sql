@@ -74,3 +74,14 @@ ALTER TABLE worktrees ADD COLUMN contains TEXT;
 CREATE INDEX events_next_on_branch ON events (project, branch, at) WHERE lane = 5;
 -- Shared. For each of `files`, digests of some of its lines as they were.
 ALTER TABLE events ADD COLUMN samples TEXT;
+
+-- Shared. A priority of 2 is null, and `parent` is a task's uid.
+ALTER TABLE tasks ADD COLUMN priority INTEGER;
+ALTER TABLE tasks ADD COLUMN parent BLOB;
+CREATE INDEX tasks_by_parent ON tasks (parent, status) WHERE parent IS NOT NULL;
+-- Derived. Whether a task that it comes after is open.
+ALTER TABLE tasks ADD COLUMN is_blocked INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX tasks_by_priority ON tasks (project, version, is_blocked, coalesce(priority, 2), position)
+WHERE status NOT IN ('done', 'dropped');
+-- Derived. A task is found by the uid of each one that it comes after, and by a digest of each alias.
+CREATE TABLE task_keys (project INTEGER, key BLOB, task INTEGER, PRIMARY KEY (project, key, task)) WITHOUT ROWID;

@@ -68,6 +68,22 @@ impl Column for Number {
     }
 }
 
+/// The usual one is null, as it is in what an earlier rigger wrote.
+impl Bind for Priority {
+    fn bind(&self) -> Value {
+        (!self.is_usual()).then(|| i64::from(*self)).into()
+    }
+}
+
+impl Column for Priority {
+    fn read(value: ValueRef) -> FromSqlResult<Self> {
+        let number = value.as_i64_or_null()?;
+        number
+            .map_or(Ok(Self::default()), Self::try_from)
+            .map_err(FromSqlError::other)
+    }
+}
+
 impl Bind for &str {
     fn bind(&self) -> Value {
         (*self).to_owned().into()

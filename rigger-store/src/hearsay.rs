@@ -62,6 +62,8 @@ impl Writer<'_> {
                 line.entity.table()
             );
             self.execute(&sql, &[&line.uid, &line.uid.stand_in(), &project])?;
+            let sql = "UPDATE tasks SET parent = ? WHERE parent = ? AND +project = ?";
+            self.execute(sql, &[&line.uid, &line.uid.stand_in(), &project])?;
         }
         Ok(Cow::Borrowed(line))
     }

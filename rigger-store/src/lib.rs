@@ -43,6 +43,7 @@ mod sittings;
 mod store;
 mod ties;
 pub mod vectors;
+mod waiting;
 mod writer;
 
 #[cfg(test)]

@@ -77,6 +77,7 @@ pub(crate) fn migrate(connection: &Connection) -> Result<()> {
             crate::provenance::infer(&reader, project.id)?;
             reader.mark_removals(project.id)?;
             reader.note_old_mentions(project.id)?;
+            reader.index_old_tasks(project.id)?;
         }
     }
     transaction.pragma_update(None, "user_version", SCHEMA.max(done))?;

@@ -4,7 +4,7 @@ use rigger_core::{Number, ProjectId, SittingId, Task, Uid, Version, VersionId};
 
 use crate::{Reader, Result};
 
-const OPEN: &str = "status NOT IN ('done', 'dropped')";
+pub(crate) const OPEN: &str = "status NOT IN ('done', 'dropped')";
 
 impl Reader<'_> {
     pub fn version(&self, project: ProjectId, number: Number) -> Result<Option<Version>> {

@@ -67,7 +67,7 @@ rows! {
         delivery_declared registries notes;
     Task in "tasks" by TaskId:
         uid project version status position snoozed_until title created_at closed_at closed_in after
-        aliases labels source description origin;
+        aliases labels source description origin priority parent;
     Event in "events" by EventId:
         uid project kind at author writer sitting worktree task target principle asked_by due
         commit_hash source files pinned fate body quotes branch side head samples, lane = Lane::of;

@@ -155,7 +155,7 @@ impl Shared for Task {
 
     fn count_in(&self, writer: &Writer, sign: i64) -> Result<()> {
         writer.tally_task(self, sign);
-        Ok(())
+        writer.index_task(self, sign)
     }
 
     fn entry(&self, _: &Reader) -> Result<Option<Entry>> {

@@ -1,7 +1,7 @@
 //! `task`.
 
 use clap::{Args, Subcommand};
-use rigger_core::{TaskStatus, limits};
+use rigger_core::{Priority, TaskStatus, limits};
 use rigger_ops::task::{self, Change};
 use rigger_ops::{Context, Error, Mode, Result, TaskRef};
 
@@ -26,6 +26,12 @@ struct Details {
     /// A label, such as scope:src/** or validator:lint (repeatable)
     #[arg(long = "label", value_name = "LABEL")]
     labels: Vec<String>,
+    /// From 0, the most urgent, to 4 [default: 2]
+    #[arg(long, short, value_name = "N")]
+    priority: Option<Priority>,
+    /// The task that it is a part of
+    #[arg(long, value_name = "TASK")]
+    parent: Option<TaskRef>,
 }
 
 #[derive(Subcommand)]
@@ -36,13 +42,13 @@ enum Action {
     Add {
         #[command(flatten)]
         words: Words,
-        /// Its version, or none [default: the current stage]
+        /// Its version, or none [default: its parent's, or the current stage]
         #[arg(long)]
         version: Option<String>,
         #[command(flatten)]
         details: Details,
     },
-    /// List tasks in the order of the plan
+    /// List tasks in the order of the plan, with children under their parent
     List {
         #[command(flatten)]
         project: Project,
@@ -56,8 +62,8 @@ enum Action {
         #[arg(long)]
         snoozed: bool,
     },
-    /// List the tasks that can be started now
-    Ready(Project),
+    /// List the tasks that can be started now, the most urgent first
+    Ready(Ready),
     /// Mirror the issues of the project's source as tasks
     Pull {
         #[command(flatten)]
@@ -69,9 +75,18 @@ enum Action {
     /// Print a task with its events
     #[command(override_usage = "rigger task show [PROJECT] TASK")]
     Show(Words),
-    /// Take a task for this sitting
-    #[command(override_usage = "rigger task claim [PROJECT] TASK")]
-    Claim(Words),
+    /// Take a task for this sitting, and make it active
+    #[command(override_usage = "rigger task claim [PROJECT] (TASK | --next)")]
+    Claim {
+        #[command(flatten)]
+        words: Words,
+        /// Take the first ready one
+        #[arg(long)]
+        next: bool,
+    },
+    /// Put a claimed or active task back
+    #[command(override_usage = "rigger task unclaim [PROJECT] TASK")]
+    Unclaim(Words),
     /// Set a task to new, active, waiting-handoff, frozen, done or dropped
     #[command(override_usage = "rigger task status [PROJECT] TASK STATUS")]
     Status(Words),
@@ -86,6 +101,9 @@ enum Action {
         /// The status to close it with
         #[arg(long, default_value = "done")]
         status: TaskStatus,
+        /// The reason, recorded as a decision
+        #[arg(long, value_name = "TEXT", alias = "reason")]
+        why: Option<String>,
     },
     /// Put a task to sleep until a day
     #[command(override_usage = "rigger task snooze [PROJECT] TASK --until DAY")]
@@ -108,7 +126,7 @@ enum Action {
         #[arg(long, value_name = "TEXT")]
         why: Option<String>,
     },
-    /// Change a task's title, description, labels, or what it waits for
+    /// Change a task's title, description, priority, labels, parent, or what it waits for
     #[command(override_usage = "rigger task edit [PROJECT] TASK [TITLE] [OPTIONS]")]
     Edit {
         #[command(flatten)]
@@ -124,6 +142,9 @@ enum Action {
         /// Take off its labels
         #[arg(long, conflicts_with = "labels")]
         no_labels: bool,
+        /// Take it from its parent
+        #[arg(long, conflicts_with = "parent")]
+        no_parent: bool,
     },
     /// Move a task to another version, or in front of another task
     #[command(
@@ -159,6 +180,8 @@ impl Task {
                         after,
                         description,
                         labels,
+                        priority,
+                        parent,
                     },
             } => {
                 let (project, [title]) = words.exactly(["TITLE"])?;
@@ -170,6 +193,8 @@ impl Task {
                     after,
                     description,
                     labels,
+                    priority: priority.unwrap_or_default(),
+                    parent,
                     origin: None,
                 };
                 return terminal.print(cx, task::add(cx, project, new));
@@ -194,16 +219,22 @@ impl Task {
                     rigger_run::source::pull(cx, project.name(), Mode::dry_if(check)),
                 );
             }
-            Action::Ready(project) => {
-                return terminal.print(cx, task::ready(cx, project.name(), None));
-            }
+            Action::Ready(ready) => return ready.run(cx, terminal),
             Action::Show(words) => {
                 let (project, [name]) = words.exactly(["TASK"])?;
                 return terminal.print(cx, task::show(cx, project, &name.into()));
             }
-            Action::Claim(words) => {
+            Action::Claim { words, next: true } => {
+                let (project, []) = words.exactly([])?;
+                return terminal.print(cx, task::claim(cx, project, None));
+            }
+            Action::Claim { words, next: false } => {
                 let (project, [name]) = words.exactly(["TASK"])?;
-                return terminal.print(cx, task::claim(cx, project, &name.into()));
+                return terminal.print(cx, task::claim(cx, project, Some(&name.into())));
+            }
+            Action::Unclaim(words) => {
+                let (project, [name]) = words.exactly(["TASK"])?;
+                task::unclaim(cx, project, &name.into())
             }
             Action::Status(words) => {
                 let (project, [name, status]) = words.exactly(["TASK", "STATUS"])?;
@@ -217,10 +248,11 @@ impl Task {
                     },
                 )
             }
-            Action::Close { words, status } => change(
+            Action::Close { words, status, why } => change(
                 words,
                 Change {
                     status: Some(status),
+                    why: input::optional_text(why, limits::EVENT)?,
                     ..unchanged
                 },
             ),
@@ -257,9 +289,12 @@ impl Task {
                         after,
                         description,
                         labels,
+                        priority,
+                        parent,
                     },
                 no_after,
                 no_labels,
+                no_parent,
             } => {
                 let (project, [name], worded) = words.and_maybe(cx, "TASK [TITLE]")?;
                 let edit = Change {
@@ -267,6 +302,8 @@ impl Task {
                     description: input::optional_text(description, limits::EVENT)?,
                     after: (no_after || !after.is_empty()).then_some(after),
                     labels: (no_labels || !labels.is_empty()).then_some(labels),
+                    priority,
+                    parent: (no_parent || parent.is_some()).then_some(parent),
                     ..unchanged
                 };
                 task::change(cx, project, &name.into(), edit)
@@ -297,5 +334,30 @@ impl Task {
             }
         };
         terminal.print(cx, changed)
+    }
+}
+
+/// How many ready tasks are listed as text.
+const USUAL_READY: usize = 50;
+
+#[derive(Args)]
+pub struct Ready {
+    #[command(flatten)]
+    project: Project,
+    /// The most that are listed [default: 50, and all in JSON]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// List them all
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+}
+
+impl Ready {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let usual = (!self.all && !terminal.json).then_some(USUAL_READY);
+        terminal.print(
+            cx,
+            task::ready(cx, self.project.name(), self.limit.or(usual)),
+        )
     }
 }

@@ -1,8 +1,9 @@
 //! Another tracker's issues as tasks. A field follows the tracker when it changes there, and
 //! otherwise stays as it is here.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use rigger_core::cycles::Bond;
 use rigger_core::text::{cut, joined, one_line, tidy};
 use rigger_core::{Issue, ProjectId, Task, Uid, limits};
 use rigger_hub::long_digest;
@@ -20,8 +21,6 @@ pub struct Tracker<'a> {
     name: &'a str,
     /// Each issue as it was when it was last read.
     seen: BTreeMap<String, Seen>,
-    blockers: HashMap<Uid, Vec<Uid>>,
-    awaited: HashSet<Uid>,
 }
 
 fn setting(tracker: &str) -> String {
@@ -35,18 +34,35 @@ impl<'a> Tracker<'a> {
             project,
             name,
             seen,
-            blockers: HashMap::new(),
-            awaited: HashSet::new(),
         })
     }
 
-    pub fn finish(&self, writer: &Writer) -> Result<()> {
+    pub fn finish(&self, writer: &Writer, taken: &mut Taken) -> Result<()> {
+        let key = |uid: Uid| -> Result<String> {
+            let task = writer.task_by_uid(self.project, uid)?.unwrap_or_default();
+            Ok(task.aliases.into_iter().next().unwrap_or(task.title))
+        };
+        for cut in writer.break_cycles(self.project)? {
+            let bond = match cut.bond {
+                Bond::After(first) => format!("does not wait for {}", key(first)?),
+                Bond::Parent(parent) => format!("is no child of {}", key(parent)?),
+            };
+            taken.warnings.push(format!(
+                "{} {bond}, since that would make a cycle",
+                key(cut.task)?
+            ));
+        }
+
         Ok(writer.set_setting(self.project, &setting(self.name), &self.seen)?)
     }
 
     pub fn take(&mut self, writer: &Writer, issue: Issue, taken: &mut Taken) -> Result<()> {
         let uid = derived_uid(&[self.name, &issue.key]);
-        let after = self.blockers_of(uid, &issue, taken);
+        let after = issue
+            .after
+            .iter()
+            .map(|key| derived_uid(&[self.name, key]))
+            .collect();
         let title = Some(one_line(&issue.title))
             .filter(|title| !title.is_empty())
             .unwrap_or_else(|| issue.key.clone());
@@ -94,25 +110,6 @@ impl<'a> Tracker<'a> {
             }
         }
         Ok(())
-    }
-
-    /// What `issue` waits for, short of what would close a cycle.
-    fn blockers_of(&mut self, uid: Uid, issue: &Issue, taken: &mut Taken) -> Vec<Uid> {
-        for key in &issue.after {
-            let first = derived_uid(&[self.name, key]);
-            if first == uid
-                || (self.awaited.contains(&uid) && tasks::reaches(&self.blockers, first, uid))
-            {
-                taken.warnings.push(format!(
-                    "{} does not wait for {key}, since that would make a cycle",
-                    issue.key
-                ));
-            } else {
-                self.blockers.entry(uid).or_default().push(first);
-                self.awaited.insert(first);
-            }
-        }
-        self.blockers.get(&uid).cloned().unwrap_or_default()
     }
 }
 

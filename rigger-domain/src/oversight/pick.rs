@@ -1,7 +1,8 @@
 //! Which project to take up next.
 
-use rigger_core::oversight::{Behind, Claims, Profile, Reason};
-use rigger_core::{Author, Date, Kind, Tier, Timestamp, Week};
+use rigger_core::oversight::{Behind, Claims, Profile, Reason, Release};
+use rigger_core::text::count;
+use rigger_core::{Author, Date, Kind, Task, Tier, Timestamp, Week};
 use rigger_store::{Lane, Order, Reader};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -32,6 +33,31 @@ pub struct Candidate {
     pub asked: usize,
 }
 
+/// What stands for a stage, where there is work outside the planned versions.
+fn backlog(
+    clock: &dyn Clock,
+    reader: &Reader,
+    place: &Place,
+    outlook: &Outlook,
+) -> Result<Option<Release>> {
+    let is_put_down = |task: &Task| task.is_put_down(clock.today());
+    let mut open = 0;
+    let mut has_work = false;
+    for version in outlook.unplanned(reader, place.id())? {
+        open += reader.count_open_tasks_of(place.id(), version)?;
+        has_work |= !reader
+            .open_tasks_while(place.id(), version, is_put_down)?
+            .iter()
+            .all(is_put_down);
+    }
+    Ok(has_work.then(|| Release {
+        version: "backlog".to_owned(),
+        title: Some(count(open, "open task")),
+        planned: None,
+        shipped: None,
+    }))
+}
+
 /// The project as a candidate, or why it is left out.
 fn consider(
     clock: &dyn Clock,
@@ -51,6 +77,11 @@ fn consider(
     let stage = match (pressing, outlook.usual()) {
         (Some((_, release)), _) => release.clone(),
         _ if profile.tier == Some(Tier::Out) => return Ok(Err("out")),
+        _ if outlook.current.is_none()
+            && let Some(backlog) = backlog(clock, reader, place, &outlook)? =>
+        {
+            backlog
+        }
         (None, None) => return Ok(Err("no-stage")),
         _ if outlook.current.is_none() && outlook.idle().is_none() => return Ok(Err("put-down")),
         (None, Some(version)) => release(clock, version.clone()),

@@ -6,7 +6,7 @@ use rigger_store::{Lane, Reader};
 
 use super::history::History;
 use super::line::line;
-use super::plan::{open_tasks, stage};
+use super::plan::Plan;
 use super::relevant::{Focus, relevant};
 use super::state::{other_sittings, own_claims, state};
 use crate::{Caller, Clock, Outlook, Place, Result, events, sittings};
@@ -47,6 +47,7 @@ pub fn record(
         events_in_window,
         pitfalls: totals.pitfalls().saturating_sub(pitfalls),
         sittings: unlisted,
+        ..Unread::default()
     };
     let mut state = state(caller, reader, place, totals, &outlook)?;
     state.runs = sittings::runs::line(caller, reader, place, &open)?;
@@ -58,16 +59,9 @@ pub fn record(
     } else {
         None
     };
-    let has_backlog = outlook.current.is_none() && totals.open_tasks() > 0;
-    Ok(Record {
+    let mut record = Record {
         project: place.name().to_owned(),
         state,
-        current: stage(caller, reader, place, outlook)?,
-        backlog: if has_backlog {
-            open_tasks(caller, reader, place, None)?.1
-        } else {
-            Vec::new()
-        },
         questions,
         wishes,
         events: [rules(caller, reader, place)?, events].concat(),
@@ -86,7 +80,11 @@ pub fn record(
         unread,
         is_focused: !focus.is_empty(),
         ..Record::default()
-    })
+    };
+    if totals.open_tasks() > 0 {
+        Plan::new(caller, reader, place)?.add_to(&mut record, outlook, budget)?;
+    }
+    Ok(record)
 }
 
 /// What holds in the project whatever the work is: pins, pitfalls and decisions. With it, the task that the conversation holds.

@@ -14,7 +14,7 @@ pub fn key(run: RunId) -> String {
     format!("{KEY}{run}")
 }
 
-pub(super) fn run_of(sitting: &Sitting) -> Option<RunId> {
+pub(crate) fn run_of(sitting: &Sitting) -> Option<RunId> {
     sitting.key.as_ref()?.strip_prefix(KEY)?.parse().ok()
 }
 

@@ -1,16 +1,13 @@
 //! Adding and changing tasks.
 
-use std::collections::HashSet;
-
 use rigger_core::day::Reach;
-use rigger_core::text::{one_line, tidy};
+use rigger_core::text::{cut as cut_to, one_line, tidy};
 use rigger_core::{
-    Date, Event, Kind, SittingId, Task, TaskStatus, Timestamp, Uid, VersionId, limits,
+    Date, Event, Kind, Priority, SittingId, Task, TaskStatus, Timestamp, Uid, VersionId, limits,
 };
 use rigger_store::Writer;
 
 use super::find::named;
-use super::order::blockers;
 use crate::{Caller, Error, Outlook, Place, Result, TaskRef, events, sittings, versions};
 
 /// The name that stands for no version.
@@ -19,9 +16,11 @@ const BACKLOG: &str = "none";
 #[derive(Debug, Default)]
 pub struct New {
     pub title: String,
-    /// The current stage when this is absent.
+    /// Its parent's when this is absent, or else the current stage.
     pub version: Option<String>,
     pub after: Vec<TaskRef>,
+    pub priority: Priority,
+    pub parent: Option<TaskRef>,
     pub description: Option<String>,
     pub labels: Vec<String>,
     /// The event whose words it takes.
@@ -41,6 +40,9 @@ pub struct Change {
     pub before: Option<TaskRef>,
     pub after: Option<Vec<TaskRef>>,
     pub labels: Option<Vec<String>>,
+    pub priority: Option<Priority>,
+    /// `Some(None)` takes it from its parent.
+    pub parent: Option<Option<TaskRef>>,
     /// The reason for the change, recorded as a decision.
     pub why: Option<String>,
 }
@@ -90,27 +92,37 @@ fn open_version(writer: &Writer, place: &Place, name: &str) -> Result<Option<Ver
 fn set_after(writer: &Writer, place: &Place, task: &mut Task, names: &[TaskRef]) -> Result<()> {
     task.after.clear();
     for name in names {
-        let first = named(writer, place, name)?;
-        let mut unvisited = vec![first.clone()];
-        let mut seen = HashSet::new();
-        while let Some(earlier) = unvisited.pop() {
-            if earlier.id == task.id {
-                let why = format!(
-                    "[{}] cannot come after [{}]: that would make a cycle",
-                    task.id, first.id
-                );
-                return Err(Error::refused(
-                    why,
-                    format!("`rigger task show {}` names what it waits for", first.id),
-                ));
-            } else if seen.insert(earlier.id) {
-                unvisited.extend(blockers(writer, &earlier)?);
-            }
+        let first = named(writer, place, name)?.uid;
+        if !task.after.contains(&first) {
+            task.after.push(first);
         }
-        task.after
-            .extend(Some(first.uid).filter(|uid| !task.after.contains(uid)));
     }
     Ok(())
+}
+
+/// `task` is stored, and a refusal undoes that with the rest of the transaction.
+fn check_no_cycle(writer: &Writer, task: &Task) -> Result<()> {
+    let cuts = writer.cycles(task.project)?;
+    let Some(cut) = cuts.iter().find(|cut| cut.cycle.contains(&task.uid)) else {
+        return Ok(());
+    };
+    let mut others = Vec::new();
+    for uid in cut.cycle.iter().filter(|uid| **uid != task.uid).take(10) {
+        others.extend(
+            writer
+                .task_by_uid(task.project, *uid)?
+                .map(|it| format!(", by way of [{}]", it.id)),
+        );
+    }
+    others.dedup();
+    Err(Error::refused(
+        format!(
+            "that would make a cycle: '{}' would wait for itself{}",
+            cut_to(&task.title, 40),
+            others.concat()
+        ),
+        "a parent waits for its children, and a child for all that its parent comes after",
+    ))
 }
 
 fn wake_day(caller: &dyn Caller, task: &Task, until: &str) -> Result<Date> {
@@ -150,9 +162,14 @@ fn put_before(writer: &Writer, task: &mut Task, next: &Task) -> Result<()> {
 }
 
 pub fn add(caller: &dyn Caller, writer: &Writer, place: &Place, new: New) -> Result<Task> {
-    let version = match &new.version {
-        Some(name) => open_version(writer, place, name)?,
-        None => Outlook::read(writer, place.id(), caller.today())?
+    let parent = new
+        .parent
+        .map(|name| named(writer, place, &name))
+        .transpose()?;
+    let version = match (&new.version, &parent) {
+        (Some(name), _) => open_version(writer, place, name)?,
+        (None, Some(parent)) => parent.version,
+        (None, None) => Outlook::read(writer, place.id(), caller.today())?
             .usual()
             .map(|version| version.id),
     };
@@ -166,12 +183,19 @@ pub fn add(caller: &dyn Caller, writer: &Writer, place: &Place, new: New) -> Res
             .map(tidy)
             .filter(|text| !text.is_empty()),
         labels: new.labels,
+        priority: new.priority,
+        parent: parent.map(|it| it.uid),
         origin: new.origin,
         ..Task::default()
     };
     set_after(writer, place, &mut task, &new.after)?;
     sittings::touch(caller, writer, place)?;
-    append(writer, task)
+    let task = append(writer, task)?;
+    // Nothing comes after a new task, so only its parent can wait for it.
+    if task.parent.is_some() && !task.after.is_empty() {
+        check_no_cycle(writer, &task)?;
+    }
+    Ok(task)
 }
 
 /// Gives the decision that holds the reason, if there is one.
@@ -204,6 +228,14 @@ pub fn change(
     if let Some(name) = change.before {
         put_before(writer, task, &named(writer, place, &name)?)?;
     }
+    let has_new_bonds = change.after.is_some() || change.parent.is_some();
+    if let Some(name) = change.parent {
+        let parent = name.map(|name| named(writer, place, &name)).transpose()?;
+        task.parent = parent.map(|it| it.uid);
+    }
+    if let Some(priority) = change.priority {
+        task.priority = priority;
+    }
     if let Some(names) = change.after {
         set_after(writer, place, task, &names)?;
     }
@@ -211,6 +243,9 @@ pub fn change(
         task.labels = labels;
     }
     writer.save(task)?;
+    if has_new_bonds {
+        check_no_cycle(writer, task)?;
+    }
     let Some(why) = change.why else {
         return Ok(None);
     };

@@ -23,6 +23,9 @@ pub fn named(reader: &Reader, place: &Place, name: &TaskRef) -> Result<Task> {
     }
     let wanted = one_line(name).to_lowercase();
     rigger_core::limits::TITLE.check(&wanted)?;
+    if let [only] = &reader.tasks_by_alias(place.id(), &wanted)?[..] {
+        return Ok(only.clone());
+    }
     let tasks = reader.tasks(place.id())?;
     let uids = Uid::starting_with(&wanted);
     let is_exact = |task: &Task| {
@@ -71,6 +74,7 @@ pub fn brief(task: &Task, today: Date) -> rigger_packet::Task {
         id: task.id,
         title: task.title.clone(),
         status: task.status,
+        priority: task.priority,
         snoozed_until: task.asleep_until(today),
         ..rigger_packet::Task::default()
     }

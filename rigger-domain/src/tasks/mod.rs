@@ -4,8 +4,10 @@ mod change;
 mod claim;
 mod find;
 mod order;
+mod ready;
 
 pub use change::{Change, New, add, append, change, set_status};
-pub use claim::{Claim, check_unheld, claim};
+pub use claim::{Claim, check_unheld, claim, next, unclaim};
 pub use find::{brief, named, versions_of};
-pub use order::{blockers, in_plan_order, reaches, ready};
+pub use order::{as_tree, blockers, by_priority, in_plan_order, parent};
+pub use ready::{Holds, ready};

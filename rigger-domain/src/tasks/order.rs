@@ -6,7 +6,7 @@ use rigger_core::{Task, Uid};
 use rigger_store::Reader;
 
 use super::find::versions_of;
-use crate::{Caller, Place, Result, sittings};
+use crate::Result;
 
 /// The tasks that `task` comes after.
 pub fn blockers(reader: &Reader, task: &Task) -> Result<Vec<Task>> {
@@ -15,25 +15,6 @@ pub fn blockers(reader: &Reader, task: &Task) -> Result<Vec<Task>> {
         .iter()
         .filter_map(|uid| reader.task_by_uid(task.project, *uid).transpose())
         .collect::<Result<_, _>>()?)
-}
-
-/// Whether `to` can be reached from `from` along what each task waits for.
-pub fn reaches(edges: &HashMap<Uid, Vec<Uid>>, from: Uid, to: Uid) -> bool {
-    let mut unvisited = vec![from];
-    let mut seen = HashSet::new();
-    while let Some(uid) = unvisited.pop() {
-        if uid == to {
-            return true;
-        }
-        unvisited.extend(
-            edges
-                .get(&uid)
-                .into_iter()
-                .flatten()
-                .filter(|next| seen.insert(**next)),
-        );
-    }
-    false
 }
 
 pub fn in_plan_order(reader: &Reader, mut tasks: Vec<Task>) -> Result<Vec<Task>> {
@@ -49,32 +30,41 @@ pub fn in_plan_order(reader: &Reader, mut tasks: Vec<Task>) -> Result<Vec<Task>>
     Ok(tasks)
 }
 
-/// The tasks that can be started now: open, awake, unclaimed, and with nothing unfinished before
-/// them.
-pub fn ready(caller: &dyn Caller, reader: &Reader, place: &Place) -> Result<Vec<Task>> {
-    let mut tasks = reader.open_tasks(place.id())?;
-    let waiting = tasks.iter().filter(|task| !task.after.is_empty());
-    let unfinished: HashMap<_, _> = waiting.map(|task| (task.uid, task.after.clone())).collect();
-    let made: HashMap<_, _> = tasks
-        .iter()
-        .map(|task| (task.uid, (task.created_at, task.id)))
-        .collect();
-    // Edits on two machines can merge into a cycle. Its way from an older task to a newer one then
-    // holds nothing up.
-    let holds_up = |first, task: &Task| {
-        made.get(&first).is_some_and(|at| {
-            *at < (task.created_at, task.id) || !reaches(&unfinished, first, task.uid)
-        })
-    };
-    let claimed: HashSet<_> = sittings::claims(caller, reader, place.id())?
-        .into_iter()
-        .map(|(task, _)| task)
-        .collect();
-    let today = caller.today();
-    tasks.retain(|task| {
-        !task.is_put_down(today)
-            && !claimed.contains(&task.id)
-            && !task.after.iter().any(|first| holds_up(*first, task))
-    });
-    in_plan_order(reader, tasks)
+/// The most urgent first, and otherwise in the order of the plan.
+pub fn by_priority(reader: &Reader, tasks: Vec<Task>) -> Result<Vec<Task>> {
+    let mut tasks = in_plan_order(reader, tasks)?;
+    tasks.sort_by_key(|task| task.priority);
+    Ok(tasks)
+}
+
+/// Each task followed by those of `tasks` that are its children, with how deep each lies.
+pub fn as_tree(tasks: Vec<Task>) -> Vec<(Task, usize)> {
+    let listed: HashSet<Uid> = tasks.iter().map(|task| task.uid).collect();
+    let mut children = HashMap::<Option<Uid>, Vec<Task>>::new();
+    for task in tasks {
+        let parent = task.parent.filter(|uid| listed.contains(uid));
+        children.entry(parent).or_default().push(task);
+    }
+    let mut tree = Vec::new();
+    let mut levels = vec![children.remove(&None).unwrap_or_default().into_iter()];
+    while let Some(level) = levels.last_mut() {
+        let Some(task) = level.next() else {
+            levels.pop();
+            continue;
+        };
+        let depth = levels.len() - 1;
+        levels.extend(children.remove(&Some(task.uid)).map(Vec::into_iter));
+        tree.push((task, depth));
+    }
+    // A merge that was cut short may have left a cycle of parents.
+    tree.extend(children.into_values().flatten().map(|task| (task, 0)));
+    tree
+}
+
+pub fn parent(reader: &Reader, task: &Task) -> Result<Option<Task>> {
+    Ok(task
+        .parent
+        .map(|uid| reader.task_by_uid(task.project, uid))
+        .transpose()?
+        .flatten())
 }

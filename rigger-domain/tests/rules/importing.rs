@@ -68,7 +68,7 @@ fn pull(world: &World, issues: &[Issue]) -> Taken {
         for issue in issues {
             tracker.take(writer, issue.clone(), &mut taken)?;
         }
-        tracker.finish(writer).map(|()| taken)
+        tracker.finish(writer, &mut taken).map(|()| taken)
     })
 }
 
@@ -101,6 +101,6 @@ fn a_trackers_cycle_is_broken_and_named() {
     let taken = pull(&World::new(), &[issue("a", "b"), issue("b", "a")]);
     assert_eq!(
         taken.warnings,
-        ["b does not wait for a, since that would make a cycle"]
+        ["a does not wait for b, since that would make a cycle"]
     );
 }

@@ -15,7 +15,7 @@ fn change(world: &World, name: &str, change: Change) -> Result<Task> {
 
 fn ready(world: &World) -> Vec<String> {
     world
-        .write(|writer| tasks::ready(world, writer, &world.place))
+        .write(|writer| tasks::ready(world, writer, &world.place, usize::MAX, |_| true))
         .into_iter()
         .map(|task| task.title)
         .collect()
@@ -53,6 +53,7 @@ fn a_cycle_that_a_merge_made_holds_up_only_the_newer_task() {
     let mut first = world.task("dig", &[]);
     first.after = vec![world.task("lay pipe", &["dig"]).uid];
     world.write(|writer| Ok(writer.save(&mut first)?));
+    world.write(|writer| Ok(writer.break_cycles(world.place.id())?));
     assert_eq!(ready(&world), ["dig"]);
 }
 
@@ -106,4 +107,75 @@ fn a_stage_whose_work_is_put_down_gives_way_until_it_wakes() {
     assert_eq!(current(), "v0.2.0");
     world.wait(jiff::SignedDuration::from_hours(24));
     assert_eq!(current(), "v0.1.0");
+}
+
+fn under(parent: &str) -> Change {
+    Change {
+        parent: Some(Some(parent.into())),
+        ..Change::default()
+    }
+}
+
+#[test]
+fn a_child_waits_with_its_parent_and_a_parent_for_its_children() {
+    let world = World::new();
+    world.task("well", &[]);
+    world.task("irrigation", &["well"]);
+    world.task("pipes", &[]);
+    world.task("taps", &[]);
+    change(&world, "pipes", under("irrigation")).unwrap();
+    change(&world, "taps", under("pipes")).unwrap();
+    assert_eq!(ready(&world), ["well"]);
+    change(&world, "well", with_status(TaskStatus::Done)).unwrap();
+    assert_eq!(ready(&world), ["taps"]);
+    change(&world, "irrigation", with_status(TaskStatus::Frozen)).unwrap();
+    assert!(ready(&world).is_empty());
+    change(&world, "irrigation", with_status(TaskStatus::New)).unwrap();
+    change(&world, "taps", with_status(TaskStatus::Done)).unwrap();
+    assert_eq!(ready(&world), ["pipes"]);
+    change(&world, "well", with_status(TaskStatus::New)).unwrap();
+    assert_eq!(ready(&world), ["well"]);
+
+    let after = |first: &str| Change {
+        after: Some(vec![first.into()]),
+        ..Change::default()
+    };
+    for (task, edit) in [
+        ("irrigation", under("taps")),
+        ("pipes", under("pipes")),
+        ("well", under("pipes")),
+        ("taps", after("irrigation")),
+        ("well", after("taps")),
+    ] {
+        assert!(
+            change(&world, task, edit)
+                .unwrap_err()
+                .to_string()
+                .contains("cycle"),
+            "{task}"
+        );
+    }
+}
+
+#[test]
+fn the_next_claim_takes_the_most_urgent_task_and_unclaiming_puts_it_back() {
+    let world = World::new();
+    world.task("paint", &[]);
+    world.task("fire", &[]);
+    change(
+        &world,
+        "fire",
+        Change {
+            priority: "0".parse().ok(),
+            ..Change::default()
+        },
+    )
+    .unwrap();
+    let mut task = world.write(|writer| tasks::next(&world, writer, &world.place));
+    world.write(|writer| tasks::claim(&world, writer, &world.place, &mut task));
+    assert_eq!(task.status, TaskStatus::Active);
+    assert_eq!(ready(&world), ["paint"]);
+    world.write(|writer| tasks::unclaim(&world, writer, &mut task));
+    assert_eq!(task.status, TaskStatus::New);
+    assert_eq!(ready(&world), ["fire", "paint"]);
 }

@@ -20,11 +20,12 @@ fn two_conversations_keep_their_events_and_claims_apart() {
     let mut world = World::new();
     let task = world.task("dig", &[]);
     let first = join(&mut world, "a");
-    world.write(|writer| tasks::claim(&world, writer, &world.place, &task));
+    world.write(|writer| tasks::claim(&world, writer, &world.place, &mut task.clone()));
     let second = join(&mut world, "b");
     assert_ne!(first.id, second.id);
     assert_eq!(world.note(Kind::Finding, "Clay.").sitting, Some(second.id));
-    let refusal = world.refusal(|writer| tasks::claim(&world, writer, &world.place, &task));
+    let refusal =
+        world.refusal(|writer| tasks::claim(&world, writer, &world.place, &mut task.clone()));
     assert!(refusal.contains("claimed by sitting 1 (key a"), "{refusal}");
 }
 

@@ -22,7 +22,7 @@ pub fn mirror(
     let steps = issues.into_iter().map(Some).chain([None]).collect();
     cx.apply("importing", mode, steps, |writer, issue| match issue {
         Some(issue) => Ok(tracker.take(writer, issue, &mut taken)?),
-        None => Ok(tracker.finish(writer)?),
+        None => Ok(tracker.finish(writer, &mut taken)?),
     })?;
     Ok(Import {
         project: place.name().to_owned(),

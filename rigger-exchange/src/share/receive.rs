@@ -126,6 +126,9 @@ pub(super) fn merge(
     if mode.is_dry() {
         return Ok(());
     }
+    if arrival.lines.iter().any(|line| line.entity == Entity::Task) {
+        cx.write(|writer| Ok(writer.break_cycles(place.id())?))?;
+    }
     if tally.has(Entity::Document) || tally.has(Entity::Revision) {
         cx.write(|writer| Ok(writer.revive_documents(place.id())?))?;
         let entries = arrival

@@ -79,7 +79,7 @@ impl Arguments for Plan {
                 };
                 text(cx, task::add(cx, project, new))
             }
-            Action::Claim => text(cx, task::claim(cx, project, &needed(task, "task")?)),
+            Action::Claim => text(cx, task::claim(cx, project, Some(&needed(task, "task")?))),
             Action::Stage => {
                 let new = version::New {
                     name: needed(version, "version")?,

@@ -81,13 +81,19 @@ pub struct Claimed {
     pub session: SittingId,
 }
 
-/// Takes a task for this sitting, which is opened if there is none.
-pub fn claim(cx: &Context, project: Option<&str>, name: &TaskRef) -> Result<Claimed> {
-    let (place, found) = find(cx, project, name)?;
+/// Takes a task for this sitting, which is opened if there is none. With no name it is the first ready one.
+pub fn claim(cx: &Context, project: Option<&str>, name: Option<&TaskRef>) -> Result<Claimed> {
+    let (place, found) = match name {
+        Some(name) => find(cx, project, name).map(|(place, task)| (place, Some(task)))?,
+        None => (cx.place(project)?, None),
+    };
     cx.check_not_retired(&place)?;
     cx.write(|writer| {
-        let task = writer.get(found.id)?.unwrap_or(found);
-        let claim = tasks::claim(cx, writer, &place, &task)?;
+        let mut task = match found {
+            Some(found) => writer.get(found.id)?.unwrap_or(found),
+            None => tasks::next(cx, writer, &place)?,
+        };
+        let claim = tasks::claim(cx, writer, &place, &mut task)?;
         if claim.is_guess {
             let sitting = sittings::label(writer, &claim.sitting)?;
             cx.notice(format!(
@@ -97,6 +103,26 @@ pub fn claim(cx: &Context, project: Option<&str>, name: &TaskRef) -> Result<Clai
         Ok(Claimed {
             task: Described::read(cx, writer, &place, task)?,
             session: claim.sitting.id,
+        })
+    })
+}
+
+pub fn unclaim(cx: &Context, project: Option<&str>, name: &TaskRef) -> Result<Changed> {
+    let (place, found) = find(cx, project, name)?;
+    cx.check_not_retired(&place)?;
+    cx.write(|writer| {
+        let mut task = writer.get(found.id)?.unwrap_or(found);
+        let own = sittings::claimant(cx, writer, &place)?.map(|it| it.id);
+        if let Some(holder) = tasks::unclaim(cx, writer, &mut task)?.filter(|it| Some(it.id) != own)
+        {
+            cx.notice(format!(
+                "it was claimed by {}",
+                sittings::label(writer, &holder)?
+            ));
+        }
+        Ok(Changed {
+            task: Described::read(cx, writer, &place, task)?,
+            decision: None,
         })
     })
 }

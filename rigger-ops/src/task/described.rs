@@ -1,6 +1,6 @@
 //! A task as outcomes give it.
 
-use rigger_core::{Date, Task, TaskId, TaskStatus, Timestamp, Uid, Version};
+use rigger_core::{Date, Priority, Task, TaskId, TaskStatus, Timestamp, Uid, Version};
 use rigger_domain::tasks;
 use rigger_store::Reader;
 use schemars::JsonSchema;
@@ -17,6 +17,8 @@ pub struct Described {
     pub project: String,
     pub title: String,
     pub status: TaskStatus,
+    pub priority: Priority,
+    pub parent: Option<TaskId>,
     #[schemars(with = "Option<String>")]
     pub snoozed_until: Option<Date>,
     pub version: Option<String>,
@@ -48,6 +50,8 @@ impl Described {
                 .iter()
                 .map(|it| it.id)
                 .collect(),
+            priority: task.priority,
+            parent: tasks::parent(reader, &task)?.map(|it| it.id),
             snoozed_until: task.asleep_until(today),
             id: task.id,
             uid: task.uid,

@@ -33,7 +33,7 @@ fn scope(cx: &Context, project: Option<&str>) -> Result<Vec<Place>> {
 #[serde(transparent)]
 pub struct Listing {
     pub tasks: Vec<Listed>,
-    /// How many the limit left out.
+    /// How many the limit left out. Of ready tasks, that is the least.
     #[serde(skip)]
     pub more: usize,
     #[serde(skip)]
@@ -47,14 +47,17 @@ pub struct Listed {
     #[serde(flatten)]
     pub task: Described,
     pub claimed_by: Option<SittingId>,
+    /// How many of its ancestors stand above it.
+    #[serde(skip)]
+    pub depth: usize,
 }
 
-/// Lists the first `limit` of what `select` gives, and counts the rest.
+/// Lists the first `limit` of what `select` gives, each with its depth, and counts the rest.
 fn listing(
     cx: &Context,
     project: Option<&str>,
     limit: Option<usize>,
-    select: impl Fn(&Reader, &Place) -> Result<Vec<Task>>,
+    select: impl Fn(&Reader, &Place) -> Result<Vec<(Task, usize)>>,
 ) -> Result<Listing> {
     let places = scope(cx, project)?;
     let today = cx.today();
@@ -68,13 +71,15 @@ fn listing(
             let mut tasks = select(reader, place)?;
             total += tasks.len();
             tasks.truncate(limit.unwrap_or(usize::MAX) - listed.len());
+            let (tasks, depths): (Vec<Task>, Vec<usize>) = tasks.into_iter().unzip();
             let versions = tasks::versions_of(reader, &tasks)?;
-            for task in tasks {
+            for (task, depth) in tasks.into_iter().zip(depths) {
                 let claimed_by = claims.get(&task.id).copied();
                 let version = versions.get(&task.version);
                 listed.push(Listed {
                     task: Described::in_version(reader, place, task, version, today)?,
                     claimed_by,
+                    depth,
                 });
             }
             Ok(())
@@ -112,13 +117,16 @@ pub fn list(cx: &Context, project: Option<&str>, filter: &Filter) -> Result<List
                 .is_none_or(|version| task.version == Some(version.id))
         });
         tasks.retain(|task| !filter.only_snoozed || task.asleep_until(cx.today()).is_some());
-        Ok(tasks::in_plan_order(reader, tasks)?)
+        Ok(tasks::as_tree(tasks::in_plan_order(reader, tasks)?))
     })
 }
 
 pub fn ready(cx: &Context, project: Option<&str>, limit: Option<usize>) -> Result<Listing> {
     let listing = listing(cx, project, limit, |reader, place| {
-        Ok(tasks::ready(cx, reader, place)?)
+        // One more tells that the list goes on.
+        let most = limit.unwrap_or(usize::MAX).saturating_add(1);
+        let ready = tasks::ready(cx, reader, place, most, |_| true)?;
+        Ok(ready.into_iter().map(|task| (task, 0)).collect())
     })?;
     Ok(Listing {
         is_of_ready_tasks: true,

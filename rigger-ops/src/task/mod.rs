@@ -6,7 +6,7 @@ mod list;
 mod lookup;
 mod show;
 
-pub use change::{Added, Changed, Claimed, add, change, check_free, claim};
+pub use change::{Added, Changed, Claimed, add, change, check_free, claim, unclaim};
 pub use described::Described;
 pub use list::{Filter, Listing, list, ready};
 pub use lookup::find;

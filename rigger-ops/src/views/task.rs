@@ -67,8 +67,18 @@ impl View for Claimed {
     }
 }
 
+/// What stands before the title of a task that lies `depth` deep in the tree.
+fn branch(depth: usize) -> String {
+    const DEEPEST: usize = 8;
+    match depth.min(DEEPEST) {
+        0 => String::new(),
+        depth => "│ ".repeat(depth - 1) + "└ ",
+    }
+}
+
 impl View for Listing {
     fn text(&self, screen: &Screen) -> String {
+        let has_priorities = self.tasks.iter().any(|it| !it.task.priority.is_usual());
         let rows = self.tasks.iter().map(|listed| {
             let task = &listed.task;
             let claimed = if listed.claimed_by.is_some() {
@@ -84,12 +94,19 @@ impl View for Listing {
                     String::new()
                 },
                 task.version.clone().unwrap_or_default(),
+                if has_priorities {
+                    task.priority.to_string()
+                } else {
+                    String::new()
+                },
                 status(task.status, task.snoozed_until) + claimed,
-                task.title.clone(),
+                branch(listed.depth) + &task.title,
             ]
         });
         let mut lines = screen.table(rows);
-        if self.more > 0 {
+        if self.more > 0 && self.is_of_ready_tasks {
+            lines.push("(More are ready; `rigger task ready --all` lists them)".to_owned());
+        } else if self.more > 0 {
             lines.push(format!(
                 "({}; `rigger task list` shows all)",
                 count(self.more, "more task")
@@ -110,6 +127,10 @@ impl View for Shown {
         let mut facts = vec![task.project.clone()];
         facts.extend(task.version.clone());
         facts.push(status(task.status, task.snoozed_until));
+        if !task.priority.is_usual() {
+            facts.push(task.priority.to_string());
+        }
+        facts.extend(task.parent.map(|id| format!("part of [{id}]")));
         facts.extend(task.aliases.iter().chain(&task.labels).cloned());
         let mut lines = vec![format!("[{}] {}", task.id, task.title), facts.join(" · ")];
         lines.extend(
@@ -121,6 +142,11 @@ impl View for Shown {
             &mut lines,
             "Comes after",
             table(self.blockers.iter().map(row), None),
+        );
+        section(
+            &mut lines,
+            "Subtasks",
+            table(self.children.iter().map(row), None),
         );
         section(
             &mut lines,

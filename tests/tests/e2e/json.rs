@@ -61,6 +61,7 @@ fn commands() -> Vec<Command> {
         command::<session::Started>("session start"),
         command::<task::Added>("task add paint --after 1"),
         command::<task::Claimed>("task claim 1"),
+        command::<task::Changed>("task unclaim 1"),
         command::<task::Changed>("task status 1 active"),
         command::<task::Changed>("task snooze 3 --until 2w"),
         command::<task::Changed>("task unsnooze 3"),

@@ -52,7 +52,7 @@ fn it_is_told_though_no_end_hook_ran() {
         "{packet}"
     );
     assert!(
-        packet.contains("- lay pipe (task 1, claimed by sitting 1)"),
+        packet.contains("- lay pipe (task 1, active, claimed by sitting 1)"),
         "{packet}"
     );
     shell.pass_hours(48);

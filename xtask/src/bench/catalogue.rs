@@ -72,6 +72,8 @@ pub const EVERYDAY: &[(Rival, &str)] = &[
     (Lacks, "task edit 2 --description {text}"),
     (Lacks, "*task move 2 none; task move 2 v1.0.0"),
     (Lacks, "*task claim 2; session end p0"),
+    (Lacks, "*task claim p0 --next; session end p0"),
+    (Lacks, "task claim 2; *task unclaim 2; session end p0"),
     (Has, "version add p0 v2.0.0 --title {text}"),
     (
         Has,
