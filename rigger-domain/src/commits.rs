@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use rigger_core::{Author, Commit, Event, Fate, Kind, Side, Worktree};
+use rigger_core::{Author, Commit, Event, Fate, Kind, Side, TaskId, Timestamp, Worktree};
 use rigger_store::history::Scrubs;
 use rigger_store::{Reader, Writer, commit_source, commit_uid};
 
 use crate::importing::{self, Admitted, Earlier};
-use crate::{Place, Result};
+use crate::{Place, Result, belonging};
 
 /// The other forms of a commit, before and after a rebase.
 fn twins(reader: &Reader, event: &Event) -> Result<Vec<Event>> {
@@ -29,6 +29,8 @@ pub struct Ledger<'a> {
     pub has_commits: bool,
     pub is_shared: bool,
     pub scrubs: Scrubs,
+    /// Whether the project has any task.
+    pub has_tasks: bool,
     /// The branch that is checked out, with those of its commits that no trunk has.
     pub unmerged: Option<(String, HashSet<String>)>,
 }
@@ -42,6 +44,27 @@ impl Ledger<'_> {
         let mut subject = subject.to_owned();
         self.scrubs.apply(&mut subject);
         subject
+    }
+
+    /// The task that a commit's subject names, else that its branch names, else that was in hand.
+    fn task_of(
+        &self,
+        reader: &Reader,
+        subject: &str,
+        branch: Option<&str>,
+        at: Timestamp,
+    ) -> Result<Option<TaskId>> {
+        if !self.has_tasks {
+            return Ok(None);
+        }
+        let written_here_at = (!self.is_shared || branch.is_some()).then_some(at);
+        for text in [subject].into_iter().chain(branch) {
+            if let Some(task) = belonging::named_in(reader, self.place.id(), text, written_here_at)?
+            {
+                return Ok(Some(task));
+            }
+        }
+        belonging::in_hand_at(reader, self.worktree, at)
     }
 
     /// Says whether it made a new event.
@@ -79,6 +102,12 @@ impl Ledger<'_> {
             kind: Kind::Change,
             at: commit.at,
             author: Author::Git,
+            task: self.task_of(
+                writer,
+                change,
+                unmerged.map(|(name, _)| name.as_str()),
+                commit.at,
+            )?,
             worktree: Some(self.worktree.id),
             branch: unmerged.map(|(name, _)| name.clone()),
             side: unmerged.map(|_| Side::Open),

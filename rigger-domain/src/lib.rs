@@ -5,6 +5,7 @@
 
 pub mod alike;
 pub mod answers;
+pub mod belonging;
 pub mod branches;
 mod caller;
 pub mod commits;

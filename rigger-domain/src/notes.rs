@@ -139,7 +139,8 @@ fn adds_nothing(new: &Event, twin: &Event) -> bool {
     (twin.pinned || !new.pinned)
         && twin.branch == new.branch
         && new.files.iter().all(|file| twin.files.contains(file))
-        && (new.task, &new.principle, &new.asked_by) == (twin.task, &twin.principle, &twin.asked_by)
+        && new.task.is_none_or(|task| twin.task == Some(task))
+        && (&new.principle, &new.asked_by) == (&twin.principle, &twin.asked_by)
         && new.due.is_none_or(|due| twin.due == Some(due))
 }
 

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use rigger_core::limits;
+use rigger_core::text::{cut, joined};
+use rigger_core::{Task, limits};
 use rigger_domain::packet::{Focus, record};
+use rigger_domain::tasks;
 use rigger_packet::Budget;
 use rigger_store::vectors::Meaning;
 use rigger_workspace::history::{self, Haste};
@@ -11,7 +13,7 @@ use rigger_workspace::meaning;
 use rigger_workspace::typed::{self, Spot};
 use serde::{Deserialize, Serialize};
 
-use crate::{Context, Place, Result, focus, sync};
+use crate::{Context, Place, Result, TaskRef, focus, sync};
 
 pub use rigger_packet::{Packet, head, summary};
 
@@ -26,6 +28,9 @@ pub struct Request {
     pub about: Option<String>,
     /// Each is `PATH[:START[-END]]`.
     pub files: Vec<String>,
+    pub task: Option<TaskRef>,
+    /// For a reader who has been given the task's description already.
+    pub omits_description: bool,
 }
 
 /// The packet of a project, after reading git if that has moved.
@@ -49,10 +54,16 @@ pub(crate) fn build(
     request: &Request,
     haste: Haste,
 ) -> Result<Packet> {
+    let named = |name| cx.read(|reader| Ok(tasks::named(reader, place, name)?));
+    let mut task = request.task.as_ref().map(named).transpose()?;
     let about = request
         .about
         .clone()
         .filter(|about| !about.trim().is_empty());
+    let about = about.or(task.as_ref().map(words_of));
+    if let Some(task) = task.as_mut().filter(|_| request.omits_description) {
+        task.description = None;
+    }
     if let Some(about) = &about {
         limits::QUERY.check(about)?;
     }
@@ -68,6 +79,7 @@ pub(crate) fn build(
     let mut focus = Focus {
         about,
         meaning: meaning.as_ref(),
+        task: task.as_ref(),
         files,
         ..Focus::default()
     };
@@ -95,6 +107,7 @@ pub(crate) fn build(
         read(&Focus {
             about: focus.about.clone(),
             meaning,
+            task: focus.task,
             files: focus.files.clone(),
             ..Focus::default()
         })
@@ -114,4 +127,10 @@ pub(crate) fn build(
         }
     }
     Ok(Packet::build(&record, &budget)?)
+}
+
+/// What to search for on behalf of a task. A quotation mark would make a phrase required.
+fn words_of(task: &Task) -> String {
+    let words = joined([&task.title].into_iter().chain(&task.description), " ");
+    cut(&words.replace('"', " "), 900).into_owned()
 }

@@ -2,10 +2,10 @@
 //! large.
 
 use crate::fold::Fold;
+use crate::{Packet, Record, Sitting, Stage, Task, assignment, render};
 use rigger_core::text::{cut, one_line};
 
 use crate::select::Candidates;
-use crate::{Packet, Record, Sitting, Stage, Task, render};
 
 /// The packet lists at most this many other sittings, each part cut to `SITTING_CHARS`.
 const SITTINGS: usize = 5;
@@ -15,7 +15,7 @@ const LONGEST_ITEM: usize = 160;
 const LONGEST_ABOUT: usize = 200;
 
 /// The start of `items` whose lines take at most `allowance` characters.
-fn within<T>(
+pub(crate) fn within<T>(
     items: impl IntoIterator<Item = T>,
     allowance: usize,
     line: impl Fn(&T) -> String,
@@ -142,6 +142,9 @@ pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> 
     Packet {
         project: record.project.clone(),
         state,
+        task: record.task.as_ref().map(|task| {
+            assignment::shortened(task, fold.sections.min(candidates.task_allowance()))
+        }),
         tasks_omitted: stage_omitted.saturating_add(backlog_omitted),
         backlog_omitted,
         nothing_relevant: record.is_focused

@@ -33,6 +33,7 @@
 #![deny(missing_docs)]
 
 mod allowance;
+mod assignment;
 mod budget;
 mod build;
 mod estimate;
@@ -52,8 +53,8 @@ pub use estimate::estimate;
 pub use hints::Hints;
 pub use packet::{Cost, Dropped, EventLine, Packet, QueueLine};
 pub use record::{
-    Answered, Branch, Document, Event, LastSession, Origin, Passage, Queued, Record, Retired,
-    SetAside, Settled, Sitting, Stage, State, Task, Unfinished, Unread,
+    Answered, Assignment, Branch, Document, Event, LastSession, Origin, Passage, Queued, Record,
+    Retired, SetAside, Settled, Sitting, Stage, State, Task, Unfinished, Unread,
 };
 pub use rigger_core::summary::{head, summary};
 pub use rigger_core::{

@@ -40,6 +40,7 @@ impl From<&Event> for EventLine {
             answers: event.answers.clone(),
             became: event.became,
             pinned: event.pinned,
+            of_task: event.of_task,
             everywhere: event.everywhere,
             relayed: event.relayed,
             file_gone: event.file_gone,

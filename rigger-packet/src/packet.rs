@@ -1,6 +1,9 @@
 //! The output: what the budget kept, and an account of the rest.
 
-use crate::{Answered, Branch, Document, Origin, Passage, Sitting, Stage, State, Task, Unfinished};
+use crate::{
+    Answered, Assignment, Branch, Document, Origin, Passage, Sitting, Stage, State, Task,
+    Unfinished,
+};
 use rigger_core::text::cut;
 use rigger_core::{Date, EventId, TaskId};
 use serde::Serialize;
@@ -19,6 +22,9 @@ pub struct Packet {
     /// Work that was begun here and is not committed, the latest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unfinished: Vec<Unfinished>,
+    /// The task that the packet is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<Assignment>,
     /// The version being built.
     pub current: Option<Stage>,
     /// Open tasks of no version or of one that is no longer planned, the most urgent first.
@@ -152,6 +158,9 @@ pub struct EventLine {
     /// The task that a sorted wish became.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub became: Option<TaskId>,
+    /// Whether it belongs to the task that the packet is for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub of_task: bool,
     /// Whether it is pinned.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,

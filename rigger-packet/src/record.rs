@@ -17,6 +17,8 @@ pub struct Record {
     pub state: State,
     /// Work that was begun here and is not committed, the latest first.
     pub unfinished: Vec<Unfinished>,
+    /// The task that the packet is for.
+    pub task: Option<Assignment>,
     /// The version being built.
     pub current: Option<Stage>,
     /// Open tasks of no version or of one that is no longer planned, the most urgent first.
@@ -234,6 +236,26 @@ pub struct Task {
     pub claimed_by: Option<i64>,
 }
 
+/// The task that a packet is for.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Assignment {
+    /// The task itself.
+    #[serde(flatten)]
+    pub task: Task,
+    /// What it involves.
+    pub description: Option<String>,
+    /// The task that it is a part of.
+    pub parent: Option<Task>,
+    /// The open tasks that it waits for.
+    pub blockers: Vec<Task>,
+    /// Its open children.
+    pub children: Vec<Task>,
+    /// How many of its events, blockers and children are not in the packet.
+    pub omitted: usize,
+}
+
 /// A version passed over because its work is put down.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
@@ -297,6 +319,8 @@ pub struct Event {
     /// Whether it is older than the window. This matters only where some of the window is
     /// [`Unread`].
     pub beyond_window: bool,
+    /// Whether it belongs to the task that the packet is for.
+    pub of_task: bool,
     /// Whether it is always in the packet.
     pub pinned: bool,
     /// Whether it is pinned as the reader's own rule for all projects.

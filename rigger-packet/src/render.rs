@@ -1,14 +1,13 @@
 //! The text of a packet. Everything that a user wrote passes through `one_line` or `inert` here.
 
-use crate::Passage;
-use crate::Unfinished;
-use rigger_core::text::cut;
-use rigger_core::text::{count, counts, inert, joined, one_line, titled};
+use crate::{
+    Document, Hints, LastSession, Packet, Passage, SetAside, Sitting, Task, Unfinished, assignment,
+};
+use rigger_core::text::{count, counts, cut, inert, joined, one_line, titled};
 use rigger_core::{Delivery, ProjectKind, TaskStatus};
 
 use crate::fold::Fold;
 use crate::hints::Hinter;
-use crate::{Document, Hints, LastSession, Packet, SetAside, Sitting, Task};
 
 /// The packet's text, section by section, each with the name that its cost goes by.
 pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'static str, String)> {
@@ -36,6 +35,9 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
         }
     };
 
+    if let Some(task) = &packet.task {
+        add("task", "The task", assignment::lines(task, packet, hinter));
+    }
     add(
         "unfinished",
         "Unfinished",
@@ -95,7 +97,12 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
     let nothing = packet
         .nothing_relevant
         .then(|| "Nothing that is known here bears on this work.".to_owned());
-    add("relevant", "Relevant", listed(&packet.relevant, nothing));
+    let relevant: Vec<_> = packet
+        .relevant
+        .iter()
+        .filter(|line| !line.of_task || packet.task.is_none())
+        .collect();
+    add("relevant", "Relevant", listed(&relevant, nothing));
     add(
         "passages",
         "In the repository's documents",

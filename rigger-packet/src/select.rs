@@ -146,6 +146,11 @@ impl<'a> Candidates<'a> {
         (self.budget.limit.tokens / 3).min(self.budget.limit.chars / 12)
     }
 
+    /// The characters that a task's description may take, which leave room for its events.
+    pub fn task_allowance(&self) -> usize {
+        self.repository_allowance().saturating_mul(4)
+    }
+
     pub fn has_relevant(&self) -> bool {
         !self.relevant.is_empty()
     }
@@ -325,6 +330,11 @@ impl<'a> Candidates<'a> {
                 .filter(|(event, printed)| !**printed && event.id.0 >= 0)
                 .map(|(event, _)| event)
         };
+        if let Some(task) = &mut packet.task {
+            task.omitted = task
+                .omitted
+                .saturating_add(unprinted().filter(|event| event.of_task).count());
+        }
         let standing = unprinted().filter(|event| event.pinned || event.kind == Kind::Pitfall);
         packet.standing_omitted = standing.count().saturating_add(unread.pitfalls);
         let omitted = self.omitted(selection, pinned).len();

@@ -1,20 +1,16 @@
 //! What a run's assistant is told.
 
 use rigger_core::Task;
-use rigger_core::text::{cut, joined};
+use rigger_core::text::joined;
 use rigger_ops::{Place, packet};
 
 use crate::validate;
 
+/// The packet that ends the brief.
 pub(crate) fn about(task: &Task) -> packet::Request {
-    let about = format!(
-        "{} {}",
-        task.title,
-        task.description.as_deref().unwrap_or_default()
-    )
-    .replace('"', " ");
     packet::Request {
-        about: Some(cut(&about, 900).into_owned()),
+        task: Some(task.id.into()),
+        omits_description: true,
         ..Default::default()
     }
 }

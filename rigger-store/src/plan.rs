@@ -49,6 +49,12 @@ impl Reader<'_> {
         self.select("WHERE project = ? ORDER BY id", &[&project])
     }
 
+    pub fn has_tasks(&self, project: ProjectId) -> Result<bool> {
+        Ok(self
+            .value::<i64>("SELECT 1 FROM tasks WHERE project = ? LIMIT 1", &[&project])?
+            .is_some())
+    }
+
     pub fn open_tasks(&self, project: ProjectId) -> Result<Vec<Task>> {
         self.select(
             &format!("WHERE project = ? AND {OPEN} ORDER BY version, position, id"),

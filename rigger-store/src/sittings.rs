@@ -72,6 +72,17 @@ impl Reader<'_> {
         self.first(clause, &[&worktree.project, &worktree.id, &at, &event])
     }
 
+    /// The sittings of `worktree` that were open at that moment, and have claimed a task.
+    pub fn sittings_with_tasks_at(
+        &self,
+        worktree: &Worktree,
+        at: Timestamp,
+    ) -> Result<Vec<Sitting>> {
+        let clause = "WHERE project = ?1 AND (ended_at IS NULL OR ended_at > ?3) AND worktree = ?2
+                  AND started_at <= ?3 AND tasks IS NOT NULL";
+        self.select(clause, &[&worktree.project, &worktree.id, &at])
+    }
+
     /// The sittings of a worktree whose work may be unfinished, the last at work first.
     pub fn sittings_with_work(&self, worktree: WorktreeId, limit: usize) -> Result<Vec<Sitting>> {
         let clause =

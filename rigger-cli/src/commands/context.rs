@@ -2,7 +2,7 @@
 
 use clap::Args;
 use rigger_core::limits;
-use rigger_ops::{Context, Result, interactive, packet};
+use rigger_ops::{Context, Result, TaskRef, interactive, packet};
 use rigger_run::channel::Call;
 
 use crate::input::{self, Project};
@@ -24,6 +24,9 @@ pub struct Packet {
     /// Add the notes and commits of this file, folder or glob, or of these lines (repeatable)
     #[arg(long = "file", value_name = "PATH[:START[-END]]")]
     files: Vec<String>,
+    /// Make it the packet for this task: its description, blockers, events and next step, then what bears on it
+    #[arg(long)]
+    task: Option<TaskRef>,
 }
 
 impl Packet {
@@ -31,10 +34,11 @@ impl Packet {
         let about = input::optional_text(self.about, limits::QUERY)?;
         let request = packet::Request {
             budget: self.budget,
-            chars: None,
+            task: self.task,
             explain: self.explain,
             about,
             files: self.files,
+            ..Default::default()
         };
         terminal.print(cx, Call::Context(request).make(cx, self.project.name()))
     }

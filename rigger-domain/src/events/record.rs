@@ -3,12 +3,13 @@
 use rigger_core::{Author, Event, Kind};
 use rigger_store::Writer;
 
-use crate::{Caller, Place, Result, rewriting, sittings};
+use crate::{Caller, Place, Result, belonging, rewriting, sittings};
 
 /// Stores `event` as written here and now by the caller, in the sitting that it belongs to.
 pub fn record(caller: &dyn Caller, writer: &Writer, place: &Place, event: Event) -> Result<Event> {
     let mut event = here_and_now(writer, place, event)?;
     event.samples = rewriting::samples(caller, place, &event.files);
+    give_task(caller, writer, place, &mut event)?;
     signed(caller, writer, place, event, |event| Ok(writer.add(event)?))
 }
 
@@ -24,6 +25,26 @@ pub fn decide(caller: &dyn Caller, writer: &Writer, place: &Place, body: String)
             ..Event::default()
         },
     )
+}
+
+/// An event that names no task belongs to the one that its sitting holds, or else that its branch names.
+pub(super) fn give_task(
+    caller: &dyn Caller,
+    writer: &Writer,
+    place: &Place,
+    event: &mut Event,
+) -> Result<()> {
+    // An answer is about its question.
+    if event.task.is_some() || event.target.is_some() {
+        return Ok(());
+    }
+    if let Some(sitting) = sittings::for_writes(caller, writer, place, event.worktree)? {
+        event.task = belonging::in_hand(writer, &sitting, writer.now)?;
+    }
+    if let Some(branch) = event.branch.as_ref().filter(|_| event.task.is_none()) {
+        event.task = belonging::named_in(writer, place.id(), branch, Some(writer.now))?;
+    }
+    Ok(())
 }
 
 pub(super) fn here_and_now(writer: &Writer, place: &Place, event: Event) -> Result<Event> {

@@ -5,7 +5,7 @@ use rigger_core::{Author, Event, Fate, Kind, Sitting};
 use rigger_store::Writer;
 
 use super::read::successor;
-use super::record::{here_and_now, signed};
+use super::record::{give_task, here_and_now, signed};
 use super::replace::{can_stand, replace};
 use crate::{Caller, Error, Place, Result, rewriting};
 
@@ -161,6 +161,9 @@ fn record_in_place(
         new.fate = is_overtaken(writer, &old)?.then_some(Fate::Superseded);
     } else {
         new = here_and_now(writer, place, new)?;
+    }
+    if fate == Fate::Superseded {
+        give_task(caller, writer, place, &mut new)?;
     }
     let inherits_files = new.files.is_empty() && fate == Fate::Superseded;
     new.samples = rewriting::samples(

@@ -28,6 +28,7 @@ pub fn line(
         date: caller.day(event.at),
         from_git: Lane::of(&event) == Lane::Commit,
         beyond_window: false,
+        of_task: false,
         pinned: event.pinned,
         everywhere: false,
         relayed: question.is_some() && answers::is_relayed(reader, &event)?,

@@ -6,7 +6,9 @@ mod plan;
 mod record;
 mod relevant;
 mod state;
+mod task;
 
 pub use line::line;
 pub use record::{document, record, standing};
 pub use relevant::{Focus, KINDS, Relevant};
+pub use task::commits_naming;

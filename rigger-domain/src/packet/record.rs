@@ -1,6 +1,6 @@
 //! All the parts together.
 
-use rigger_core::{Author, Document, Event, Kind, Sitting};
+use rigger_core::{Author, Document, Event, EventId, Kind, Sitting};
 use rigger_packet::{self as packet, Budget, Record, Unread};
 use rigger_store::{Lane, Reader};
 
@@ -9,6 +9,7 @@ use super::line::line;
 use super::plan::Plan;
 use super::relevant::{Focus, relevant};
 use super::state::{other_sittings, own_claims, state};
+use super::task;
 use crate::{Caller, Clock, Outlook, Place, Result, events, sittings};
 
 pub fn record(
@@ -28,9 +29,20 @@ pub fn record(
         totals,
     };
     let [questions, wishes] = history.queue(budget)?;
-    let relevant = relevant(caller, reader, place, focus)?;
+    let memory = focus
+        .task
+        .map(|it| task::memory(reader, place, it, focus.lineage));
+    let memory = memory.transpose()?.unwrap_or_default();
+    let of_task: Vec<EventId> = memory.events.iter().map(|it| it.event.id).collect();
+    let others = relevant(caller, reader, place, focus)?
+        .into_iter()
+        .filter(|it| !of_task.contains(&it.event.id));
+    let relevant: Vec<_> = memory.events.into_iter().chain(others).collect();
     let relevant_ids = relevant.iter().map(|it| it.event.id).collect();
-    let (events, events_in_window) = history.events(relevant, budget)?;
+    let (mut events, events_in_window) = history.events(relevant, budget)?;
+    for event in &mut events {
+        event.of_task = of_task.contains(&event.id);
+    }
     let open = reader.open_sittings(place.id())?;
     let (sittings, unlisted) = if open.is_empty() {
         Default::default()
@@ -54,7 +66,9 @@ pub fn record(
     if !open.is_empty() {
         state.claims = own_claims(caller, reader, place)?;
     }
-    let step = if totals.lane(Lane::Next) > 0 {
+    let step = if focus.task.is_some() {
+        memory.next_step
+    } else if totals.lane(Lane::Next) > 0 {
         events::next_step(caller, reader, place)?
     } else {
         None
@@ -81,7 +95,14 @@ pub fn record(
         is_focused: !focus.is_empty(),
         ..Record::default()
     };
-    if totals.open_tasks() > 0 {
+    if let Some(task) = focus.task {
+        record.task = Some(task::assignment(
+            reader,
+            Plan::new(caller, reader, place)?,
+            task,
+            memory.unread,
+        )?);
+    } else if totals.open_tasks() > 0 {
         Plan::new(caller, reader, place)?.add_to(&mut record, outlook, budget)?;
     }
     Ok(record)

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rigger_core::splice::FORGOTTEN;
-use rigger_core::{Event, EventId, Fate, Kind, message};
+use rigger_core::{Event, EventId, Fate, Kind, Task, message};
 use rigger_store::Reader;
 use rigger_store::history::{Lineage, Serial};
 use rigger_store::search::{Class, Found, Query, Scope};
@@ -38,6 +38,8 @@ pub struct Focus<'a> {
     pub about: Option<String>,
     /// What that means, where there is a model.
     pub meaning: Option<&'a Meaning<'a>>,
+    /// The task that it is.
+    pub task: Option<&'a Task>,
     /// From the top of the worktree.
     pub files: Vec<String>,
     /// The commits of the checkout, where there is one.

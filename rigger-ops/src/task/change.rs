@@ -1,16 +1,16 @@
 //! Adding, changing and claiming tasks.
 
 use rigger_core::text::joined;
-use rigger_core::{EventId, SittingId, Task, limits};
+use rigger_core::{EventId, SittingId, Task, TaskStatus, limits};
 use rigger_domain::tasks::{self, Change, New};
 use rigger_domain::{alike, sittings};
-use rigger_workspace::{meaning, typed};
+use rigger_workspace::{OnDisk, meaning, typed};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::described::Described;
 use super::lookup::find;
-use crate::{Clock, Context, Result, TaskRef};
+use crate::{Clock, Context, Place, Result, TaskRef, sync};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Added {
@@ -60,6 +60,9 @@ pub fn change(
 ) -> Result<Changed> {
     let (place, found) = find(cx, project, name)?;
     cx.check_not_retired(&place)?;
+    if found.status == TaskStatus::Active && change.status.is_some() {
+        read_commits(cx, &place);
+    }
     cx.write(|writer| {
         let mut task = writer.get(found.id)?.unwrap_or(found);
         let decision = tasks::change(cx, writer, &place, &mut task, change)?;
@@ -88,6 +91,7 @@ pub fn claim(cx: &Context, project: Option<&str>, name: Option<&TaskRef>) -> Res
         None => (cx.place(project)?, None),
     };
     cx.check_not_retired(&place)?;
+    read_commits(cx, &place);
     cx.write(|writer| {
         let mut task = match found {
             Some(found) => writer.get(found.id)?.unwrap_or(found),
@@ -110,6 +114,7 @@ pub fn claim(cx: &Context, project: Option<&str>, name: Option<&TaskRef>) -> Res
 pub fn unclaim(cx: &Context, project: Option<&str>, name: &TaskRef) -> Result<Changed> {
     let (place, found) = find(cx, project, name)?;
     cx.check_not_retired(&place)?;
+    read_commits(cx, &place);
     cx.write(|writer| {
         let mut task = writer.get(found.id)?.unwrap_or(found);
         let own = sittings::claimant(cx, writer, &place)?.map(|it| it.id);
@@ -125,4 +130,11 @@ pub fn unclaim(cx: &Context, project: Option<&str>, name: &TaskRef) -> Result<Ch
             decision: None,
         })
     })
+}
+
+/// Commits belong to the task that was in hand when they were made, so they are read before that changes.
+fn read_commits(cx: &Context, place: &Place) {
+    if place.is_inside && place.checkout().is_some() {
+        sync::catch_up(cx, &mut place.clone());
+    }
 }

@@ -55,7 +55,8 @@ pub(crate) fn record_backlog(cx: &Context, place: &Place) -> Result<usize> {
             worktree: &worktree,
             is_in_head: &|_| true,
             has_commits: false,
-            is_shared: false,
+            is_shared: cx.read(|reader| crate::sharing::is_shared_in(reader, place))?,
+            has_tasks: cx.read(|reader| Ok(reader.has_tasks(place.id())?))?,
             unmerged: None,
             scrubs: cx.read(|reader| Ok(reader.scrubs(place.id())?))?,
         };

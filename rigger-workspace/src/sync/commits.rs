@@ -127,7 +127,7 @@ pub(super) fn read(
     };
     let has_turned = gained.iter().any(|commit| commit.is_revert)
         || !old.head.as_deref().map_or(Ok(false), has_only_grown)?;
-    let is_shared = !lost.is_empty() && cx.read(|reader| sharing::is_shared_in(reader, place))?;
+    let is_shared = cx.read(|reader| sharing::is_shared_in(reader, place))?;
     let is_in_head = &|hash: &str| repository.is_ancestor(hash, head);
     let ledger = Ledger {
         place,
@@ -136,6 +136,7 @@ pub(super) fn read(
         has_commits,
         is_shared,
         unmerged,
+        has_tasks: cx.read(|reader| Ok(reader.has_tasks(place.id())?))?,
         scrubs: cx.read(|reader| Ok(reader.scrubs(place.id())?))?,
     };
     let recorded = record(cx, &ledger, gained)?;

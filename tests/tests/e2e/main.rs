@@ -27,6 +27,7 @@ mod share;
 mod sittings;
 mod start_up;
 mod sync;
+mod tasks;
 mod unfinished;
 
 #[test]

@@ -1,0 +1,78 @@
+//! Tasks as a tracker has them, and as units of memory.
+
+use rigger_tests::{Shell, column};
+
+#[test]
+fn a_task_keeps_what_was_done_for_it() {
+    let shell = Shell::orchard();
+    shell.all_ok(
+        "task add well
+         task add irrigation --after well --priority 1 --description 'Water every row.'
+         task add pipes --parent irrigation
+         task add paint --priority 3",
+    );
+    shell.commit("feat: sweep the yard");
+    shell.ok("task claim --next");
+    shell.commit("feat: dig to the water");
+    shell.all_ok(
+        "note --kind pitfall 'The clay caves in.'
+         note --kind next 'Line the shaft.'
+         task unclaim well
+         note --kind next 'Buy a brush.'",
+    );
+    shell.commit("feat: oil the gate");
+    shell.git("switch -qc task-4-white");
+    shell.commit("feat: prime the fence");
+    shell.commit("fix: order wider ones for task 3");
+    insta::assert_snapshot!(shell.transcript(
+        "task list
+         task ready
+         context --task well
+         context --task pipes
+         task show paint
+         task close well --why 'It gives enough.'
+         task ready"
+    ));
+}
+
+#[test]
+fn each_of_many_claims_gets_a_task_of_its_own() {
+    let shell = Shell::orchard();
+    for number in 0..6 {
+        shell.ok(&format!("task add row{number}"));
+    }
+    let claims =
+        shell.at_once((0..8).map(|number| format!("task claim --next --session s{number}")));
+    assert_eq!(claims.iter().filter(|claim| claim.code == 0).count(), 6);
+    let mut holders = column(&shell.json("task list"), "claimed_by");
+    holders.sort();
+    holders.dedup();
+    assert_eq!(holders.len(), 6);
+}
+
+#[test]
+fn no_cycle_survives_a_merge() {
+    let team = Shell::team::<2>();
+    team[0].all_ok("task add dig\ntask add fill");
+    rigger_tests::settle(&team);
+    team[0].ok("task edit dig --parent fill");
+    team[1].ok("task edit fill --parent dig");
+    rigger_tests::settle(&team);
+    rigger_tests::settle(&team);
+    for member in &team {
+        assert_eq!(column(&member.json("task ready"), "title"), ["fill"]);
+    }
+}
+
+#[test]
+fn tasks_outside_the_planned_versions_stay_in_view() {
+    let shell = Shell::orchard();
+    shell.all_ok("version add v0.1.0 --task leftover\ntask add loose --version none");
+    shell.git("tag v0.1.0");
+    assert_eq!(shell.json("pick")["pick"]["title"], "2 open tasks");
+    shell.ok("version add v0.2.0 --task staged");
+    assert_eq!(
+        column(&shell.json("context")["backlog"], "title"),
+        ["leftover", "loose"]
+    );
+}
