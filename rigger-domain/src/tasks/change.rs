@@ -28,7 +28,7 @@ pub struct New {
 }
 
 /// What to change in a task. What is absent stays.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Change {
     pub status: Option<TaskStatus>,
     /// The day it wakes, or `Some(None)` to wake it now.

@@ -1,6 +1,6 @@
 //! What all tools' arguments have in common.
 
-use rigger_ops::{Context, Result, View};
+use rigger_ops::{Context, Result, TaskRef, View};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -46,4 +46,10 @@ impl Id {
             Self::Text(text) => text.into(),
         }
     }
+}
+
+/// The task that an argument names.
+pub(super) fn task(id: Option<Id>) -> Option<TaskRef> {
+    id.map(Id::name::<TaskRef>)
+        .filter(|name| !name.as_str().is_empty())
 }

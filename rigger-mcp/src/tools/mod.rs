@@ -35,7 +35,7 @@ const TOOLS: [Entry; 16] = [
     tool::<read::Packet>(
         "context",
         Effect::Reads,
-        "Where the project stands. about and files (path or path:10-20) add relevant history.",
+        "Where the project stands. about and files (path or path:10-20) add relevant history; task makes it the packet for that task.",
     ),
     tool::<read::OneEvent>("event", Effect::Reads, "Read one [id] whole."),
     tool::<read::Find>(
@@ -79,7 +79,7 @@ const TOOLS: [Entry; 16] = [
     tool::<plan::Plan>(
         "plan",
         Effect::Replaces,
-        "Show tasks; add, claim, close or edit one; stage plans a version.",
+        "Show or change tasks. claim with no task takes the first ready one; what you then record belongs to it. stage plans a version.",
     ),
     tool::<work::Doc>(
         "doc",
@@ -148,7 +148,7 @@ mod tests {
         let tools = super::list();
         let price = serde_json::json!({"tools": tools}).to_string().len();
         assert!(
-            tools.len() <= 16 && price <= 6700,
+            tools.len() <= 16 && price <= 8000,
             "{} tools in {price} characters",
             tools.len()
         );

@@ -1,6 +1,6 @@
 //! The tool for tasks and stages.
 
-use rigger_core::TaskStatus;
+use rigger_core::{Priority, TaskStatus};
 use rigger_ops::{Context, Error, Result, TaskRef, task, version};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,6 +9,8 @@ use super::arguments::{Arguments, Id, named, text};
 
 /// A longer list would pass what clients accept from a tool.
 const LISTED_TASKS: usize = 100;
+/// The value that clears a parent or a snooze.
+const NONE: &str = "none";
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -17,9 +19,18 @@ enum Action {
     Ready,
     Add,
     Claim,
+    Unclaim,
     Close,
     Edit,
+    Snooze,
     Stage,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a task, or a list of tasks")]
+enum Tasks {
+    One(Id),
+    Several(Vec<Id>),
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -27,77 +38,109 @@ enum Action {
 pub(super) struct Plan {
     project: Option<String>,
     action: Option<Action>,
+    #[schemars(with = "Option<String>")]
     task: Option<Id>,
     title: Option<String>,
+    description: Option<String>,
+    /// 0 (most urgent) to 4
+    priority: Option<Id>,
+    #[schemars(with = "Option<String>")]
+    parent: Option<Id>,
+    #[schemars(with = "Option<Vec<String>>")]
+    after: Option<Tasks>,
     version: Option<String>,
     status: Option<String>,
-    after: Option<Id>,
+    /// A day, 2w, or none
+    until: Option<String>,
+    why: Option<String>,
+}
+
+impl Plan {
+    /// All that the arguments say about a task. Models also leave one out by sending it empty.
+    fn change(self) -> Result<task::Change> {
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let unless_none = |text: String| Some(text).filter(|text| text != NONE);
+        let after = self.after.map(|tasks| match tasks {
+            Tasks::One(id) => vec![id.name()],
+            Tasks::Several(ids) => ids.into_iter().map(Id::name).collect(),
+        });
+        Ok(task::Change {
+            status: given(self.status).map(|it| it.parse()).transpose()?,
+            priority: given(self.priority.map(Id::name))
+                .map(|it| it.parse::<Priority>())
+                .transpose()?,
+            parent: given(self.parent.map(Id::name)).map(|it| unless_none(it).map(TaskRef::from)),
+            until: given(self.until).map(unless_none),
+            title: self.title,
+            description: given(self.description),
+            version: self.version,
+            why: given(self.why),
+            after,
+            ..Default::default()
+        })
+    }
 }
 
 impl Arguments for Plan {
-    fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
-        let Self {
-            title,
-            version,
-            status,
-            ..
-        } = self;
-        let task: Option<TaskRef> = self.task.map(Id::name);
-        let after: Option<TaskRef> = self.after.map(Id::name);
-        let has_a_change =
-            title.is_some() || version.is_some() || status.is_some() || after.is_some();
-        let implied = if task.is_some() && has_a_change {
-            Action::Edit
-        } else {
+    fn call(mut self, cx: &Context) -> Result<String> {
+        let project = self.project.take();
+        let project = named(&project);
+        let task: Option<TaskRef> = self.task.take().map(Id::name);
+        if task.is_none() && matches!(self.action, None | Some(Action::Show)) {
+            let filter = task::Filter {
+                status: self.status,
+                version: self.version,
+                only_snoozed: false,
+                limit: Some(LISTED_TASKS),
+            };
+            return text(cx, task::list(cx, project, &filter));
+        }
+        let action = self.action;
+        let mut change = self.change()?;
+        let implied = if change == task::Change::default() {
             Action::Show
+        } else {
+            Action::Edit
         };
-        match self.action.unwrap_or(implied) {
-            Action::Add | Action::Claim | Action::Stage if status.is_some() => Err(Error::refused(
-                "this action takes no `status`",
-                "set it with `edit`",
-            )),
-            Action::Show => match task {
-                Some(task) => text(cx, task::show(cx, project, &task)),
-                None => {
-                    let filter = task::Filter {
-                        status,
-                        version,
-                        only_snoozed: false,
-                        limit: Some(LISTED_TASKS),
-                    };
-                    text(cx, task::list(cx, project, &filter))
-                }
-            },
+        match action.unwrap_or(implied) {
+            Action::Add | Action::Claim | Action::Unclaim | Action::Stage
+                if change.status.is_some() || change.until.is_some() || change.why.is_some() =>
+            {
+                Err(Error::refused(
+                    "this action takes no `status`, `until` or `why`",
+                    "set it with `edit`",
+                ))
+            }
+            Action::Show => text(cx, task::show(cx, project, &needed(task, "task")?)),
             Action::Ready => text(cx, task::ready(cx, project, Some(LISTED_TASKS))),
             Action::Add => {
                 let new = task::New {
-                    title: needed(title, "title")?,
-                    version,
-                    after: Vec::from_iter(after),
+                    title: needed(change.title, "title")?,
+                    description: change.description,
+                    priority: change.priority.unwrap_or_default(),
+                    parent: change.parent.flatten(),
+                    after: change.after.unwrap_or_default(),
+                    version: change.version,
                     ..Default::default()
                 };
                 text(cx, task::add(cx, project, new))
             }
-            Action::Claim => text(cx, task::claim(cx, project, Some(&needed(task, "task")?))),
+            Action::Claim => text(cx, task::claim(cx, project, task.as_ref())),
+            Action::Unclaim => text(cx, task::unclaim(cx, project, &needed(task, "task")?)),
             Action::Stage => {
                 let new = version::New {
-                    name: needed(version, "version")?,
-                    title,
+                    name: needed(change.version, "version")?,
+                    title: change.title,
                     ..Default::default()
                 };
                 text(cx, version::add(cx, project, new))
             }
-            action @ (Action::Close | Action::Edit) => {
-                let closed = matches!(action, Action::Close).then_some(TaskStatus::Done);
-                let status = status.as_deref().map(str::parse).transpose()?.or(closed);
-                let change = task::Change {
-                    status,
-                    title,
-                    version,
-                    after: after.map(|after| vec![after]),
-                    ..Default::default()
-                };
+            action @ (Action::Close | Action::Edit | Action::Snooze) => {
+                match action {
+                    Action::Close => change.status = change.status.or(Some(TaskStatus::Done)),
+                    Action::Snooze => change.until = Some(needed(change.until, "until")?),
+                    _ => {}
+                }
                 text(
                     cx,
                     task::change(cx, project, &needed(task, "task")?, change),

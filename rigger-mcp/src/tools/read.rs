@@ -5,7 +5,7 @@ use rigger_run::channel::{self, Call};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{Arguments, Id, named, text};
+use super::arguments::{Arguments, Id, named, task, text};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -14,6 +14,8 @@ pub(super) struct Packet {
     budget: Option<usize>,
     about: Option<String>,
     files: Option<Vec<String>>,
+    #[schemars(with = "Option<String>")]
+    task: Option<Id>,
 }
 
 impl Arguments for Packet {
@@ -22,6 +24,7 @@ impl Arguments for Packet {
         let request = packet::Request {
             budget: self.budget,
             about: self.about,
+            task: task(self.task),
             files: self.files.unwrap_or_default(),
             ..Default::default()
         };

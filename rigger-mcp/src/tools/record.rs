@@ -7,7 +7,7 @@ use rigger_run::channel::Call;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{Arguments, Id, named, text};
+use super::arguments::{Arguments, Id, named, task, text};
 
 fn record(cx: &Context, project: Option<&str>, note: event::Note) -> Result<String> {
     text(cx, Call::Note(note.into()).make(cx, project))
@@ -18,6 +18,8 @@ fn record(cx: &Context, project: Option<&str>, note: event::Note) -> Result<Stri
 pub(super) struct Decision {
     project: Option<String>,
     text: String,
+    #[schemars(with = "Option<String>")]
+    task: Option<Id>,
     files: Option<Vec<String>>,
     supersedes: Option<Id>,
     principle: Option<String>,
@@ -28,6 +30,7 @@ impl Arguments for Decision {
         let project = named(&self.project);
         let note = event::Note {
             kind: Some(Kind::Decision),
+            task: task(self.task),
             text: self.text,
             files: self.files.unwrap_or_default(),
             supersedes: self.supersedes.map(Id::name),
@@ -44,6 +47,8 @@ impl Arguments for Decision {
 pub(super) struct Finding {
     project: Option<String>,
     text: String,
+    #[schemars(with = "Option<String>")]
+    task: Option<Id>,
     files: Option<Vec<String>>,
 }
 
@@ -52,6 +57,7 @@ impl Arguments for Finding {
         let project = named(&self.project);
         let note = event::Note {
             kind: Some(Kind::Finding),
+            task: task(self.task),
             text: self.text,
             files: self.files.unwrap_or_default(),
             ..Default::default()
@@ -65,6 +71,8 @@ impl Arguments for Finding {
 pub(super) struct Pitfall {
     project: Option<String>,
     text: String,
+    #[schemars(with = "Option<String>")]
+    task: Option<Id>,
     files: Option<Vec<String>>,
     supersedes: Option<Id>,
 }
@@ -74,6 +82,7 @@ impl Arguments for Pitfall {
         let project = named(&self.project);
         let note = event::Note {
             kind: Some(Kind::Pitfall),
+            task: task(self.task),
             supersedes: self.supersedes.map(Id::name),
             names_similar: true,
             text: self.text,
@@ -89,6 +98,8 @@ impl Arguments for Pitfall {
 pub(super) struct Change {
     project: Option<String>,
     text: String,
+    #[schemars(with = "Option<String>")]
+    task: Option<Id>,
 }
 
 impl Arguments for Change {
@@ -96,6 +107,7 @@ impl Arguments for Change {
         let project = named(&self.project);
         let note = event::Note {
             kind: Some(Kind::Change),
+            task: task(self.task),
             text: self.text,
             ..Default::default()
         };
@@ -108,6 +120,8 @@ impl Arguments for Change {
 pub(super) struct NextStep {
     project: Option<String>,
     text: String,
+    #[schemars(with = "Option<String>")]
+    task: Option<Id>,
 }
 
 impl Arguments for NextStep {
@@ -115,6 +129,7 @@ impl Arguments for NextStep {
         let project = named(&self.project);
         let note = event::Note {
             kind: Some(Kind::Next),
+            task: task(self.task),
             text: self.text,
             ..Default::default()
         };
@@ -127,6 +142,8 @@ impl Arguments for NextStep {
 pub(super) struct Question {
     project: Option<String>,
     text: String,
+    #[schemars(with = "Option<String>")]
+    task: Option<Id>,
     due: Option<String>,
 }
 
@@ -135,6 +152,7 @@ impl Arguments for Question {
         let project = named(&self.project);
         let note = event::Note {
             kind: Some(Kind::Question),
+            task: task(self.task),
             text: self.text,
             due: self.due,
             ..Default::default()
@@ -155,6 +173,7 @@ impl Arguments for Wish {
         let project = named(&self.project);
         let note = event::Note {
             kind: Some(Kind::Wish),
+            from: event::asker(cx, project)?,
             text: self.text,
             ..Default::default()
         };

@@ -10,7 +10,7 @@ mod timeline;
 
 pub use described::Described;
 pub(crate) use lookup::find;
-pub use note::{Note, Noted, Shipped, note, note_everywhere, ship};
+pub use note::{Note, Noted, Shipped, asker, note, note_everywhere, ship};
 pub use resolve::{Resolved, resolve};
 pub use revise::{Revised, Revision, revise};
 pub use rigger_domain::notes::Shipment;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::described::Described;
 use super::lookup::find;
 use crate::sync::branches;
-use crate::{Clock, Context, Error, EventRef, Place, Result, TaskRef};
+use crate::{Clock, Context, Error, EventRef, Place, RUN_CHANNEL, Result, TaskRef};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Note {
@@ -207,6 +207,17 @@ fn check_not_a_kind(cx: &Context, project: Option<&str>) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// The project that we stand in, if a wish is left in another.
+pub fn asker(cx: &Context, project: Option<&str>) -> Result<Option<String>> {
+    if project.is_none() || cx.settings.variable(RUN_CHANNEL).is_some() {
+        return Ok(None);
+    }
+    let here = cx.here()?.map(|place| place.project);
+    Ok(here
+        .filter(|it| it.retired_at.is_none() && Some(it.name.as_str()) != project)
+        .map(|it| it.name))
 }
 
 fn neighbour(cx: &Context, place: &Place, name: &str) -> Result<String> {

@@ -1,6 +1,9 @@
 //! Tasks as a tracker has them, and as units of memory.
 
 use rigger_tests::{Shell, column};
+use serde_json::json;
+
+use crate::assistants::{call, mcp};
 
 #[test]
 fn a_task_keeps_what_was_done_for_it() {
@@ -74,5 +77,55 @@ fn tasks_outside_the_planned_versions_stay_in_view() {
     assert_eq!(
         column(&shell.json("context")["backlog"], "title"),
         ["leftover", "loose"]
+    );
+}
+
+#[test]
+fn an_assistant_keeps_the_tracker() {
+    let shell = Shell::orchard();
+    shell.all_ok("task add well\nproject service market");
+    let calls = [
+        call(
+            "plan",
+            json!({"action": "add", "title": "irrigation", "priority": 0, "description": "Every row."}),
+        ),
+        call(
+            "plan",
+            json!({"action": "add", "title": "pipes", "parent": 2, "after": ["well"]}),
+        ),
+        call(
+            "plan",
+            json!({"action": "snooze", "task": "well", "until": "2w"}),
+        ),
+        call("plan", json!({"action": "claim"})),
+        call(
+            "plan",
+            json!({"action": "snooze", "task": "well", "until": "none"}),
+        ),
+        call("plan", json!({"action": "claim"})),
+        call(
+            "record_finding",
+            json!({"text": "Copper is dear.", "task": "pipes"}),
+        ),
+        call("plan", json!({"action": "unclaim", "task": 1})),
+        call("plan", json!({"task": "pipes"})),
+        call("wish", json!({"project": "market", "text": "Sell hoses."})),
+    ];
+    let replies = mcp(&shell, &calls);
+    insta::assert_snapshot!(
+        replies
+            .iter()
+            .map(|reply| format!(
+                "{}\n",
+                reply
+                    .pointer("/result/content/0/text")
+                    .or(reply.pointer("/content/0/text"))
+                    .unwrap_or(reply)
+            ))
+            .collect::<String>()
+    );
+    assert_eq!(
+        shell.json("context market")["wishes"][0]["asked_by"],
+        "orchard"
     );
 }
