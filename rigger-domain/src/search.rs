@@ -7,7 +7,7 @@ use rigger_core::{Event, EventId, Invalid, Kind, ProjectId, Timestamp, limits};
 use rigger_store::history::History;
 use rigger_store::search::{Class, Found, Hit, Query, Scope};
 use rigger_store::vectors::Meaning;
-use rigger_store::{Lane, Reader};
+use rigger_store::{Lane, Order, Reader};
 use serde::{Deserialize, Serialize};
 
 use crate::{Clock, Error, Place, Result};
@@ -16,7 +16,7 @@ const USUAL_LIMIT: usize = 20;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Find {
-    /// Without words, the newest events of a kind, or the pinned ones.
+    /// Without words, the newest events, those of a kind, or the pinned ones.
     pub query: Option<String>,
     pub project: Option<String>,
     pub kind: Option<String>,
@@ -60,6 +60,11 @@ fn newest(reader: &Reader, project: ProjectId, scope: &Scope) -> Result<Vec<Even
         return Ok(reader.newest_with_fate(project, fate, scope.limit)?);
     }
     let mut events = Vec::new();
+    if scope.classes.is_empty() {
+        for lane in Lane::LIVE.into_iter().chain([Lane::Next]) {
+            events.extend(reader.lane(project, lane, Order::Newest, scope.limit)?);
+        }
+    }
     for class in &scope.classes {
         let (lanes, kind) = match *class {
             Class::Event(kind) => (
@@ -145,11 +150,6 @@ pub fn hits(
         }
         hits.truncate(scope.limit);
         return Ok(below_successors(hits));
-    } else if scope.classes.is_empty() && !find.only_pinned {
-        return Err(Error::refused(
-            "there is nothing to look for",
-            "give some words, `--kind KIND` or `--pinned`",
-        ));
     }
     let mut events = Vec::new();
     for place in places {

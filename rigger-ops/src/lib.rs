@@ -14,6 +14,7 @@ pub mod document;
 pub mod event;
 mod focus;
 pub mod forget;
+pub mod guess;
 pub mod inbox;
 pub mod interactive;
 pub mod model;

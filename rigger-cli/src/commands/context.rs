@@ -2,6 +2,7 @@
 
 use clap::Args;
 use rigger_core::limits;
+use rigger_ops::guess::{self, Subject};
 use rigger_ops::{Context, Result, TaskRef, interactive, packet};
 use rigger_run::channel::Call;
 
@@ -30,7 +31,16 @@ pub struct Packet {
 }
 
 impl Packet {
-    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+    pub fn run(mut self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let mut project = self.project.name();
+        if let Some(word) = project.take() {
+            match guess::subject(cx, word)? {
+                Subject::File => self.files.push(word.to_owned()),
+                Subject::Words if self.about.is_none() => self.about = Some(word.to_owned()),
+                Subject::Task if self.task.is_none() => self.task = Some(word.into()),
+                _ => project = Some(word),
+            }
+        }
         let about = input::optional_text(self.about, limits::QUERY)?;
         let request = packet::Request {
             budget: self.budget,
@@ -40,7 +50,7 @@ impl Packet {
             files: self.files,
             ..Default::default()
         };
-        terminal.print(cx, Call::Context(request).make(cx, self.project.name()))
+        terminal.print(cx, Call::Context(request).make(cx, project))
     }
 }
 

@@ -5,7 +5,7 @@ use rigger_core::limits;
 use rigger_ops::{Context, Result, search};
 use rigger_run::channel::Call;
 
-use crate::input::{self, Words};
+use crate::input::{self, Project, Words};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
@@ -92,5 +92,24 @@ impl Why {
                 }
             }
         }
+    }
+}
+
+#[derive(Args)]
+pub struct Log {
+    #[command(flatten)]
+    project: Project,
+    /// The most that are listed
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+}
+
+impl Log {
+    pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
+        let newest = search::Find {
+            limit: self.limit,
+            ..Default::default()
+        };
+        terminal.print(cx, Call::Find(newest).make(cx, self.project.name()))
     }
 }

@@ -58,6 +58,8 @@ commands! {
         /// Search the record, git's history and the repository's documents
         #[command(alias = "search")]
         Find(find::Find),
+/// List a project's newest events
+Log(find::Log),
         /// Tell the story behind some code, a version or a principle
         Why(find::Why),
         /// Print the rituals that the work follows
@@ -90,6 +92,8 @@ commands! {
         Version(version::Version),
         /// Add, order, claim and close tasks
         Task(task::Task),
+/// List the tasks that can be started now, as `task ready` does
+Ready(task::Ready),
         /// Open and close sittings
         Session(session::Session),
         /// Run the command that says the project is fit to commit

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use rigger_core::Week;
+use rigger_ops::guess::{self, Shown};
 use rigger_ops::oversee::{calendar, pick, retro, show, week};
-use rigger_ops::{Context, Result, digest, inbox};
+use rigger_ops::{Context, Result, digest, event, inbox, task};
 use serde::Serialize;
 
 use crate::input::Project;
@@ -28,7 +29,12 @@ pub struct Show {
 
 impl Show {
     pub fn run(self, cx: &Context, terminal: &Terminal) -> Result<bool> {
-        terminal.print(cx, show::show(cx, self.project.name()))
+        let word = self.project.name();
+        match word.map(|word| guess::shown(cx, word)).transpose()? {
+            Some(Shown::Task(name)) => terminal.print(cx, task::show(cx, None, &name)),
+            Some(Shown::Event(name)) => terminal.print(cx, event::show(cx, None, &name)),
+            Some(Shown::Project) | None => terminal.print(cx, show::show(cx, word)),
+        }
     }
 }
 

@@ -38,7 +38,7 @@ struct Details {
 #[command(defer = true)]
 enum Action {
     /// Add a task
-    #[command(override_usage = "rigger task add [PROJECT] TITLE [OPTIONS]")]
+    #[command(aliases = ["create", "new"], override_usage = "rigger task add [PROJECT] TITLE [OPTIONS]")]
     Add {
         #[command(flatten)]
         words: Words,

@@ -71,6 +71,8 @@ fn commands() -> Vec<Command> {
         command::<task::Changed>("task close 1"),
         command::<task::Listing>("task list"),
         command::<task::Listing>("task ready"),
+        command::<task::Listing>("ready"),
+        command::<search::Findings>("log"),
         command::<task::Shown>("task show 3"),
         command::<import::Import>("task pull"),
         command::<event::Noted>("note --kind decision 'Water at dawn.' --principle thrift"),

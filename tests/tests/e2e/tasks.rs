@@ -46,7 +46,10 @@ fn each_of_many_claims_gets_a_task_of_its_own() {
     }
     let claims =
         shell.at_once((0..8).map(|number| format!("task claim --next --session s{number}")));
-    assert_eq!(claims.iter().filter(|claim| claim.code == 0).count(), 6);
+    assert_eq!(
+        claims.iter().filter(|claim| claim.code == Some(0)).count(),
+        6
+    );
     let mut holders = column(&shell.json("task list"), "claimed_by");
     holders.sort();
     holders.dedup();
@@ -128,4 +131,26 @@ fn an_assistant_keeps_the_tracker() {
         shell.json("context market")["wishes"][0]["asked_by"],
         "orchard"
     );
+}
+
+#[test]
+fn guesses_lead_somewhere() {
+    let shell = Shell::orchard();
+    shell.write("src/db.rs", "");
+    shell.all_ok("context\nnote --kind pitfall --file src/db.rs 'The pool deadlocks.'");
+    insta::assert_snapshot!(shell.transcript(
+        "task create dig
+         ready
+         log
+         show 1
+         show 2
+         show 12
+         context pool"
+    ));
+    for word in ["'the pool'", "src/db.rs"] {
+        assert_eq!(
+            column(&shell.json(&format!("context {word}"))["relevant"], "body"),
+            ["The pool deadlocks."]
+        );
+    }
 }

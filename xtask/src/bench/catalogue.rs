@@ -41,6 +41,8 @@ pub const EVERYDAY: &[(Rival, &str)] = &[
     (Lacks, "version list p0"),
     (Lacks, "task list p0"),
     (Lacks, "task ready p0"),
+    (Lacks, "ready p0"),
+    (Lacks, "log p0"),
     (Lacks, "context p0 --task 1"),
     (Lacks, "task show 1"),
     (Has, "doc show p0 vision"),
