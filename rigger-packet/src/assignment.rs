@@ -2,7 +2,7 @@
 
 use rigger_core::text::{count, cut, one_line};
 
-use crate::fixed::within;
+use crate::fold::within;
 use crate::hints::Hinter;
 use crate::{Assignment, Packet, Task, render};
 

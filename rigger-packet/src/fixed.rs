@@ -1,7 +1,7 @@
 //! The sections that a sitting cannot start without, and how they fold when they alone are too
 //! large.
 
-use crate::fold::Fold;
+use crate::fold::{Fold, within};
 use crate::{Packet, Record, Sitting, Stage, Task, assignment, render};
 use rigger_core::text::{cut, one_line};
 
@@ -13,24 +13,6 @@ const SITTING_CHARS: usize = 80;
 /// In a folded list one long title must not take the place of all the others.
 const LONGEST_ITEM: usize = 160;
 const LONGEST_ABOUT: usize = 200;
-
-/// The start of `items` whose lines take at most `allowance` characters.
-pub(crate) fn within<T>(
-    items: impl IntoIterator<Item = T>,
-    allowance: usize,
-    line: impl Fn(&T) -> String,
-) -> Vec<T> {
-    let mut used = 0;
-    let fits = |item: &T| {
-        used += if allowance == usize::MAX {
-            0
-        } else {
-            line(item).chars().count()
-        };
-        used <= allowance
-    };
-    items.into_iter().take_while(fits).collect()
-}
 
 /// A packet that holds the fixed sections and nothing else.
 pub(crate) fn sections(record: &Record, candidates: &Candidates, fold: Fold) -> Packet {

@@ -40,3 +40,21 @@ impl Fold {
         }
     }
 }
+
+/// The start of `items` whose lines take at most `allowance` characters.
+pub(crate) fn within<T>(
+    items: impl IntoIterator<Item = T>,
+    allowance: usize,
+    line: impl Fn(&T) -> String,
+) -> Vec<T> {
+    let mut used = 0;
+    let fits = |item: &T| {
+        used += if allowance == usize::MAX {
+            0
+        } else {
+            line(item).chars().count()
+        };
+        used <= allowance
+    };
+    items.into_iter().take_while(fits).collect()
+}

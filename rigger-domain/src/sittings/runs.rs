@@ -14,6 +14,10 @@ pub fn key(run: RunId) -> String {
     format!("{KEY}{run}")
 }
 
+pub fn is_supervisor(caller: &dyn Caller) -> bool {
+    caller.key().is_some_and(|key| key.starts_with(KEY))
+}
+
 pub(crate) fn run_of(sitting: &Sitting) -> Option<RunId> {
     sitting.key.as_ref()?.strip_prefix(KEY)?.parse().ok()
 }

@@ -134,7 +134,8 @@ pub fn unclaim(cx: &Context, project: Option<&str>, name: &TaskRef) -> Result<Ch
 
 /// Commits belong to the task that was in hand when they were made, so they are read before that changes.
 fn read_commits(cx: &Context, place: &Place) {
-    if place.is_inside && place.checkout().is_some() {
+    // A supervisor stands in its run's worktree, whose commits are not the project's yet.
+    if place.is_inside && place.checkout().is_some() && !sittings::runs::is_supervisor(cx) {
         sync::catch_up(cx, &mut place.clone());
     }
 }

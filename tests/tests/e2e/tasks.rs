@@ -115,18 +115,11 @@ fn an_assistant_keeps_the_tracker() {
         call("wish", json!({"project": "market", "text": "Sell hoses."})),
     ];
     let replies = mcp(&shell, &calls);
-    insta::assert_snapshot!(
-        replies
-            .iter()
-            .map(|reply| format!(
-                "{}\n",
-                reply
-                    .pointer("/result/content/0/text")
-                    .or(reply.pointer("/content/0/text"))
-                    .unwrap_or(reply)
-            ))
-            .collect::<String>()
-    );
+    let said: Vec<&str> = replies
+        .iter()
+        .map(|reply| reply["result"]["content"][0]["text"].as_str().unwrap())
+        .collect();
+    insta::assert_snapshot!(said.join("\n"));
     assert_eq!(
         shell.json("context market")["wishes"][0]["asked_by"],
         "orchard"
