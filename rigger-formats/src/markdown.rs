@@ -198,10 +198,31 @@ impl<'a> Line<'a> {
         is_heading.then(|| (level, open.trim()))
     }
 
+    /// A checkbox behind doubled dashes, as in `- - [x]`, is one level deeper for each.
     pub fn bullet(&self) -> Option<Bullet<'a>> {
-        let (marker, rest) = self
-            .text
-            .trim_start()
+        let outer = self.bullet_in(self.text.trim_start())?;
+        let mut text = self.text.trim_start();
+        let mut indent = outer.indent;
+        while let Some(inner) = text
+            .strip_prefix("- ")
+            .filter(|inner| inner.starts_with("- "))
+        {
+            text = inner;
+            indent += 2;
+        }
+        let nested = (indent > outer.indent)
+            .then(|| self.bullet_in(text))
+            .flatten();
+        Some(
+            nested
+                .filter(|it| it.checkbox.is_some())
+                .map_or(outer, |it| Bullet { indent, ..it }),
+        )
+    }
+
+    /// The bullet that opens `text`, which is the end of this line.
+    fn bullet_in(&self, text: &'a str) -> Option<Bullet<'a>> {
+        let (marker, rest) = text
             .split_once(char::is_whitespace)
             .filter(|_| !self.is_quoted)?;
         let is_number = marker

@@ -44,11 +44,23 @@ impl Base {
         }
         let listed = self.known.iter().filter(|known| known.is_listed());
         let texts: HashSet<_> = listed
-            .map(|it| (it.sort, it.stage, it.title, it.body))
+            .map(|it| {
+                (
+                    it.sort,
+                    it.stage,
+                    it.title,
+                    if it.sort == Sort::Task { 0 } else { it.body },
+                )
+            })
             .collect();
         let repeats = |it: &mut Item| {
-            it.uid.is_none()
-                && texts.contains(&(it.sort, it.stage, digest(&it.title), digest(&it.body)))
+            // A merge may leave a task's description under either of its lines.
+            let body = if it.sort == Sort::Task {
+                0
+            } else {
+                digest(&it.body)
+            };
+            it.uid.is_none() && texts.contains(&(it.sort, it.stage, digest(&it.title), body))
         };
         items.extract_if(.., repeats).collect()
     }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use rigger_core::{Date, Number, Uid};
 
 use crate::item::mark_of;
-use crate::{Item, Known, Sort, digest};
+use crate::{Item, Known, Nesting, Sort, digest};
 
 type Key = (Sort, Option<Number>, Option<Date>, u32, u32, bool);
 
@@ -121,5 +121,10 @@ pub fn bind<'a>(items: &mut [Item], rows: impl IntoIterator<Item = &'a Known>) {
             taken.extend(items[*at].uid);
             items[*at].uid.is_none()
         });
+    }
+    let mut nesting = Nesting::default();
+    for item in items {
+        nesting.give_parent(item);
+        nesting.note(item);
     }
 }

@@ -12,6 +12,7 @@ use crate::item::{MARK, mark_of, marked, unmarked};
 use crate::layout::{FIRST_BANNER, Words};
 use crate::read::items;
 use crate::write::edits::Edits;
+use crate::write::tasks::describe;
 use crate::{BANNER, Item, Part, Sort, digest, state};
 
 /// `text` without the lines of erased events, and without what its tasks and diary entries quote of
@@ -39,9 +40,9 @@ pub fn erase_string(text: &str, needle: &Needle) -> String {
 }
 
 fn fixed_spans(text: &str) -> Vec<Range<usize>> {
-    let headings = Words::ALL
-        .iter()
-        .flat_map(|words| [words.questions, words.state].map(|it| format!("# {it}")));
+    let headings = Words::ALL.iter().flat_map(|words| {
+        [words.questions, words.state, words.backlog].map(|it| format!("# {it}"))
+    });
     let shipped = Words::ALL
         .iter()
         .map(|words| format!(" — {} ", words.shipped));
@@ -143,6 +144,10 @@ fn erase_from_task(edits: &mut Edits, item: &Item, traces: &Traces) {
     else {
         return;
     };
+    let description = traces.blanked(&item.body, &traces.taken_by_task(task.origin));
+    if description != item.body {
+        describe(edits, item, &description);
+    }
     let words = &edits.text[item.at.words.clone()];
     let (title, _) = unmarked(words);
     let blanked = traces.blanked(&title, &traces.taken_by_task(task.origin));

@@ -30,12 +30,16 @@ pub struct Item {
     pub uid: Option<Uid>,
     /// The version of a stage or a task.
     pub stage: Option<Number>,
-    /// How a stage spells its version.
+    /// How a stage spells its version, or the heading over a task of no version.
     pub name: String,
     /// A stage's or task's title, an entry's whole heading, or the first line of anything else.
     pub title: String,
-    /// The notes of a stage, or the text of anything but a task.
+    /// The notes of a stage, the description of a task, or the text of anything else.
     pub body: String,
+    /// The task that a task stands under, once that is known.
+    pub parent: Option<Uid>,
+    /// What is written after `Answer:` under a question.
+    pub answer: Option<String>,
     /// Whether a task is ticked, or a stage has shipped.
     pub done: bool,
     /// Its date.
@@ -62,6 +66,10 @@ pub(crate) struct Spans {
     /// A heading's level, or a bullet's indent.
     pub depth: usize,
     pub marker: String,
+    /// Where the line of the task that it stands under starts.
+    pub under: Option<usize>,
+    /// The lines under a task that are no other task's.
+    pub details: Vec<Range<usize>>,
 }
 
 impl Item {
@@ -76,6 +84,8 @@ impl Item {
             title,
             body,
             done: false,
+            parent: None,
+            answer: None,
             day: None,
             mark: None,
             clocks: Clocks::default(),
@@ -87,6 +97,11 @@ impl Item {
     /// Its lines, in the `text` that it was read from.
     pub fn lines<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
         text.get(self.at.whole.clone()).unwrap_or_default().lines()
+    }
+
+    /// Whether it is a task that stands under another.
+    pub fn is_nested(&self) -> bool {
+        self.at.under.is_some()
     }
 
     /// An item that is one text, known by its first line.

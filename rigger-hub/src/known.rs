@@ -21,6 +21,8 @@ pub struct Known {
     pub stage: Option<Number>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub day: Option<Date>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Uid>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub done: bool,
     /// Somebody took it out of the file while the record kept it, so it is not written back.
@@ -71,6 +73,7 @@ impl Known {
             stage,
             day,
             done,
+            parent: item.parent,
             is_gone: false,
             is_closed: false,
             clocks,
@@ -85,13 +88,14 @@ impl Known {
 
     /// Whether `item` still reads as it did.
     pub fn is_shown_by(&self, item: &Item) -> bool {
-        Self::of(item).is_some_and(|shown| {
-            Self {
-                clocks: self.clocks,
-                meant: self.meant.clone(),
-                ..shown
-            } == *self
-        })
+        item.answer.is_none()
+            && Self::of(item).is_some_and(|shown| {
+                Self {
+                    clocks: self.clocks,
+                    meant: self.meant.clone(),
+                    ..shown
+                } == *self
+            })
     }
 
     /// Gives each field the clock of the state that it shows: the record's where it is as `row` has

@@ -6,6 +6,7 @@
 
 mod base;
 mod bind;
+mod checkboxes;
 mod conflict;
 mod erase;
 mod item;
@@ -19,11 +20,12 @@ mod write;
 
 pub use base::Base;
 pub use bind::bind;
+pub use checkboxes::{Nesting, as_shown};
 pub use conflict::{each_side, has_conflict, with_both_sides};
 pub use erase::{erase_events, erase_string};
 pub use item::{Clocks, Item, Sort};
 pub use known::{Known, digest, long_digest};
 pub use layout::{BANNER, Part, is_generated};
 pub use merge::{Dated, Merged, merge};
-pub use read::{Filter, Sheet, has_list, preamble, read, stray_checkboxes, title};
+pub use read::{Filter, Sheet, has_list, other_list_items, preamble, read, title};
 pub use write::{Wanted, with_entry, write};

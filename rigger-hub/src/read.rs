@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use rigger_core::text::one_line;
+use rigger_core::text::{joined, one_line};
 use rigger_core::{Number, day};
 
 use crate::item::{Spans, unmarked};
 use crate::layout::Words;
-use crate::{Item, Part, Sort};
+use crate::{Item, Part, Sort, checkboxes};
 use rigger_formats::changelog::{date_in, is_unfinished};
 use rigger_formats::markdown::{Bullet, Line, item_length, lines, prose};
 
@@ -41,6 +41,9 @@ pub(crate) fn items(part: Part, text: &str) -> Vec<Item> {
     match part {
         Part::Plan | Part::Changelog => {
             let mut items = stages(part, text, &lines);
+            if part == Part::Plan {
+                items.extend(backlog(text, &lines, &items));
+            }
             items.extend(
                 listed(part, text, &lines)
                     .into_iter()
@@ -59,18 +62,22 @@ pub(crate) fn items(part: Part, text: &str) -> Vec<Item> {
     }
 }
 
-/// How many checkboxes of a plan are in no stage, and so are no tasks.
-pub fn stray_checkboxes(text: &str) -> usize {
-    let boxes = lines(text)
-        .iter()
-        .filter_map(Line::bullet)
-        .filter(|bullet| bullet.checkbox.is_some())
-        .count();
-    boxes.saturating_sub(
-        items(Part::Plan, text)
-            .iter()
-            .filter(|item| item.at.checkbox > 0)
-            .count(),
+/// How many list items of a plan are neither a task nor under one, and how many of those have a
+/// box with some other sign in it.
+pub fn other_list_items(text: &str) -> (usize, usize) {
+    let lines = lines(text);
+    let bullets = checkboxes::read(Part::Plan, text, &lines)
+        .1
+        .into_iter()
+        .filter_map(Line::bullet);
+    let has_box = |bullet: &Bullet| {
+        let mut signs = text[bullet.rest.clone()].chars();
+        signs.next() == Some('[') && signs.nth(1) == Some(']') && signs.next() == Some(' ')
+    };
+    let bullets: Vec<Bullet> = bullets.collect();
+    (
+        bullets.len(),
+        bullets.iter().filter(|bullet| has_box(bullet)).count(),
     )
 }
 
@@ -110,11 +117,7 @@ fn bulleted(lines: &[Line], bullet: &Bullet) -> Spans {
     Spans {
         checkbox,
         marker: bullet.marker.to_owned(),
-        ..spans(
-            &lines[..item_length(lines)],
-            bullet.rest.clone(),
-            bullet.indent,
-        )
+        ..spans(lines, bullet.rest.clone(), bullet.indent)
     }
 }
 
@@ -145,9 +148,7 @@ fn stage(part: Part, heading: &str) -> Option<Item> {
     let unled = ["Release ", "Version "]
         .iter()
         .find_map(|word| heading.strip_prefix(word));
-    let heading = unled
-        .filter(|_| part == Part::Changelog)
-        .unwrap_or(&heading);
+    let heading = unled.unwrap_or(&heading);
     let first = heading.split([' ', '·', '—', '–', ':']).next()?;
     let rest = &heading[first.len()..];
     let is_aim = |before: &str| {
@@ -174,9 +175,9 @@ fn stage(part: Part, heading: &str) -> Option<Item> {
         .split(']')
         .next()
         .filter(|bare| {
-            part == Part::Changelog
-                && (date.is_some() || bare.matches('.').count() == 2)
-                && day::written(bare).is_none()
+            let is_usual =
+                part == Part::Changelog && (date.is_some() || bare.matches('.').count() == 2);
+            (is_usual || unled.is_some()) && day::written(bare).is_none()
         });
     let (mut name, mut number) =
         version(first).or_else(|| Some((bare?, Number::of_release(bare?)?)))?;
@@ -256,31 +257,11 @@ fn stages(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
             .position(ends)
             .map_or(lines.len() - at, |length| length + 1);
         let block = without_closing_rule(&lines[at..at + length]);
-        let mut tasks = Vec::new();
-        let mut notes = Vec::new();
-        for (index, line) in block.iter().enumerate().skip(1) {
-            let bullet = line.bullet().filter(|bullet| bullet.checkbox.is_some());
-            match bullet
-                .map(|bullet| (unmarked(&text[bullet.rest.clone()]), bullet))
-                .filter(|((title, _), _)| !one_line(title).is_empty())
-            {
-                Some(((title, mark), bullet)) => {
-                    let at = bulleted(&block[index..], &bullet);
-                    let done = text[at.checkbox..].starts_with(['x', 'X']);
-                    tasks.push(Item {
-                        stage: found.stage,
-                        title: one_line(&title),
-                        done,
-                        mark,
-                        at,
-                        ..Item::new(Sort::Task, part)
-                    });
-                }
-                None if line.is_blank()
-                    && notes.last().is_some_and(|last: &&Line| last.is_blank()) => {}
-                None => notes.push(line),
-            }
+        let (mut tasks, mut notes) = checkboxes::read(part, text, &block[1..]);
+        for task in &mut tasks {
+            task.stage = found.stage;
         }
+        notes.dedup_by(|next, last| next.is_blank() && last.is_blank());
         found.body = prose(notes);
         found.at = spans(block, line.text_start()..line.end(), level);
         // Many changelogs give no dates.
@@ -291,6 +272,57 @@ fn stages(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
         items.extend(tasks);
     }
     items
+}
+
+/// The tasks that stand in no stage, and not among the questions.
+fn backlog(text: &str, lines: &[Line], staged: &[Item]) -> Vec<Item> {
+    let stages = staged.iter().filter(|item| item.sort == Sort::Stage);
+    let mut taken: Vec<Range<usize>> = stages.map(|stage| stage.at.whole.clone()).collect();
+    taken.extend(list_section(Part::Plan, lines).map(|section| spans(section, 0..0, 0).whole));
+    taken.sort_by_key(|span| span.start);
+    let is_free = |line: &Line| {
+        let before = taken.partition_point(|span| span.start <= line.start);
+        taken[..before]
+            .last()
+            .is_none_or(|span| span.end <= line.start)
+    };
+    let stretches = lines.chunk_by(|a, b| is_free(a) == is_free(b));
+    let free = stretches.filter(|stretch| is_free(&stretch[0]));
+    free.flat_map(|stretch| checkboxes::read(Part::Plan, text, stretch).0)
+        .collect()
+}
+
+/// What follows `Answer:` at the start of a line, which may be bold, quoted or a list item.
+fn answer_in<'a>(line: &Line<'a>) -> Option<&'a str> {
+    let (label, answer) = line
+        .text
+        .trim_start_matches([' ', '\t', '>', '-', '*', '_'])
+        .split_once(':')?;
+    let is_bold = line.text[..line.text.len() - answer.len()]
+        .matches("**")
+        .count()
+        == 1;
+    let label = label.trim_end_matches(['*', '_']).to_lowercase();
+    let is_label = Words::ALL
+        .iter()
+        .any(|words| words.answer.to_lowercase() == label);
+    let answer = answer
+        .strip_prefix("**")
+        .filter(|_| is_bold)
+        .unwrap_or(answer);
+    (is_label && !line.is_quoted).then(|| answer.trim())
+}
+
+/// The length of the list item that opens `lines`, with an answer that follows it unindented.
+fn length_with_answer(lines: &[Line]) -> usize {
+    let length = item_length(lines);
+    let next = lines
+        .iter()
+        .skip(length)
+        .position(|line| !line.is_blank())
+        .map(|gap| length + gap);
+    next.filter(|at| answer_in(&lines[*at]).is_some())
+        .map_or(length, |at| at + item_length(&lines[at..]))
 }
 
 fn opens_list(part: Part, heading: &str) -> bool {
@@ -340,7 +372,23 @@ pub(crate) fn listed(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
             continue;
         };
         let (first, mark) = unmarked(&text[bullet.rest.clone()]);
-        let (own, after) = rest.split_at(item_length(rest));
+        let is_question = part != Part::Readme;
+        let (whole, after) = rest.split_at(if is_question {
+            length_with_answer(rest)
+        } else {
+            item_length(rest)
+        });
+        let answered_at = whole
+            .iter()
+            .skip(1)
+            .position(|line| is_question && answer_in(line).is_some());
+        let (own, answer) = whole.split_at(answered_at.map_or(whole.len(), |at| at + 1));
+        let answer = answer.split_first().map(|(first, others)| {
+            let others = others.iter().map(|line| line.text.trim_start());
+            joined(answer_in(first).into_iter().chain(others), "\n")
+                .trim()
+                .to_owned()
+        });
         let body: String = [first.as_str()]
             .into_iter()
             .chain(
@@ -368,8 +416,9 @@ pub(crate) fn listed(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
         items.push(Item {
             day: dated.map(|(day, _)| day),
             mark,
-            at: bulleted(rest, &bullet),
-            ..Item::text(sort, part, words.to_owned())
+            answer: answer.filter(|answer| !answer.is_empty()),
+            at: bulleted(whole, &bullet),
+            ..Item::text(sort, part, words.trim_end().to_owned())
         });
         rest = after;
     }

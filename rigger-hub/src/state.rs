@@ -12,6 +12,7 @@ use crate::{Clocks, Known, Part};
 
 pub(crate) const OPENING: &str = "<!-- rigger state:";
 const EXPLANATION: &str = "what this file showed when it was written. Leave it as it is.";
+const UNDER: &str = "under:";
 const CLOSING: &str = "-->";
 
 /// A file's own text, and what its comment says if it has one.
@@ -68,7 +69,7 @@ pub fn join<'a>(text: &str, state: impl IntoIterator<Item = &'a Known>) -> Strin
     joined + CLOSING + newline
 }
 
-/// `SORT UID STATUS VERSION DAY TITLE BODY CLOCKS`, with a dash for what it lacks, then
+/// `SORT UID STATUS VERSION DAY TITLE BODY CLOCKS`, with a dash for what it lacks, then `under:UID` for a child, and
 /// `task:ID:UID` for each id in its text.
 fn line(known: &Known) -> String {
     let status = match known {
@@ -104,7 +105,11 @@ fn line(known: &Known) -> String {
             .map(|Meant { named, id, uid }| format!(" {named}:{id}:{uid}")),
         "",
     );
-    format!("{sort} {uid} {status} {stage} {day} {title:08x} {body:08x} {clocks}{meant}")
+    let parent = known
+        .parent
+        .map(|uid| format!(" {UNDER}{uid}"))
+        .unwrap_or_default();
+    format!("{sort} {uid} {status} {stage} {day} {title:08x} {body:08x} {clocks}{parent}{meant}")
 }
 
 fn parse_meant(word: &str) -> Option<Meant> {
@@ -135,6 +140,9 @@ fn parse(part: Part, line: &str) -> Option<Known> {
         stage: stage.parse().ok(),
         day: day.parse().ok(),
         done: status == "done",
+        parent: line
+            .split_whitespace()
+            .find_map(|word| word.strip_prefix(UNDER)?.parse().ok()),
         is_gone: status == "gone",
         is_closed: status == "closed",
         clocks: Clocks {

@@ -8,8 +8,9 @@ use rigger_store::Writer;
 use super::items::{event_clocks, uid_of};
 use super::line::{Line, Source, backdate, closing};
 use super::merger::Merger;
-use crate::Result;
 use crate::importing::{self, Admitted, Earlier};
+use crate::questions::{self, Resolution};
+use crate::{Error, Result};
 
 fn kind_of(sort: Sort) -> Kind {
     match sort {
@@ -28,6 +29,40 @@ impl Merger<'_> {
             Sort::Wish => &mut self.imported.wishes_added,
             _ => &mut self.imported.state_lines_added,
         } += 1;
+    }
+
+    /// A question, and the answer that is written under it.
+    pub(super) fn question(&mut self, writer: &Writer, line: Line) -> Result<Uid> {
+        let uid = self.event(writer, line)?;
+        let (Some(answer), Some(asked)) = (
+            &line.item.answer,
+            writer.event_by_uid(self.place.id(), uid)?,
+        ) else {
+            return Ok(uid);
+        };
+        // One that lies in git is met again, and must not undo a reopening.
+        let is_given = writer
+            .successors(asked.id)?
+            .iter()
+            .any(|it| one_line(it.own_words()) == one_line(answer));
+        if is_given
+            && (asked.fate.is_some() || !line.is_edited_since(event_clocks(writer, &asked)?.done))
+        {
+            return Ok(uid);
+        }
+        let resolution = Resolution::Accept {
+            answer: Some(answer),
+            stage: None,
+        };
+        match questions::resolve(self.caller, writer, self.place, asked, resolution) {
+            Ok(_) => self.imported.questions_answered += 1,
+            Err(error @ Error::Store(_)) => return Err(error),
+            Err(refusal) => self.imported.warnings.push(format!(
+                "the answer '{}' was passed over: {refusal}",
+                summary::head(answer)
+            )),
+        }
+        Ok(uid)
     }
 
     pub(super) fn event(&mut self, writer: &Writer, line: Line) -> Result<Uid> {

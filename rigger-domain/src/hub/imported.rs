@@ -14,6 +14,7 @@ pub struct Imported {
     pub tasks_updated: usize,
     pub tasks_dropped: usize,
     pub questions_added: usize,
+    pub questions_answered: usize,
     pub questions_withdrawn: usize,
     pub decisions_added: usize,
     pub wishes_added: usize,
@@ -66,6 +67,7 @@ impl Imported {
         let parts = [
             ("added", counts(&added)),
             ("updated", counts(&updated)),
+            ("answered", counts(&[(self.questions_answered, "question")])),
             ("dropped", counts(&dropped)),
         ];
         let said = joined(

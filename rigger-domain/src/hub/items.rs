@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rigger_core::{
     Date, Document, Event, Number, ProjectId, Task, TaskStatus, Uid, Version, VersionStatus,
 };
-use rigger_hub::{Base, Clocks, Item, Known, Part, Sort};
+use rigger_hub::{Base, Clocks, Item, Known, Part, Sort, as_shown};
 use rigger_store::{Lane, Order, Reader, Writer, derived_uid};
 
 use crate::{Clock, Place, Result, versions};
@@ -44,12 +44,13 @@ pub fn remove_copy_of(writer: &Writer, project: ProjectId, uid: Uid) -> Result<(
 }
 
 pub fn task_clocks(reader: &Reader, task: &Task) -> Result<Clocks> {
-    let [done, title, stage] = reader.clocks::<Task, 3>(task.id, ["status", "title", "version"])?;
+    let [done, title, stage, body] =
+        reader.clocks::<Task, 4>(task.id, ["status", "title", "version", "description"])?;
     Ok(Clocks {
         done,
         title,
         stage,
-        body: 0,
+        body,
     })
 }
 
@@ -110,10 +111,16 @@ fn stage(clock: &dyn Clock, reader: &Reader, version: Version) -> Result<Item> {
     Ok(item)
 }
 
-fn task(reader: &Reader, stage: Number, task: Task) -> Result<Item> {
+fn task(reader: &Reader, stage: Option<Number>, task: Task) -> Result<Item> {
     let mut item = Item::new(Sort::Task, Part::Plan);
     item.uid = Some(task.uid);
-    item.stage = Some(stage);
+    item.stage = stage;
+    item.parent = task.parent;
+    item.body = task
+        .description
+        .as_deref()
+        .map(as_shown)
+        .unwrap_or_default();
     item.done = task.status == TaskStatus::Done;
     item.clocks = task_clocks(reader, &task)?;
     item.title = task.title;
@@ -157,7 +164,12 @@ pub fn recorded(
                 .into_iter()
                 .filter(|task| task.status != TaskStatus::Dropped)
             {
-                items.push(task(reader, number, row)?);
+                items.push(task(reader, Some(number), row)?);
+            }
+        }
+        for row in reader.tasks_of(project, None)? {
+            if row.status != TaskStatus::Dropped {
+                items.push(task(reader, None, row)?);
             }
         }
         for question in reader.lane(project, Lane::Question, Order::Oldest, usize::MAX)? {

@@ -35,6 +35,8 @@ pub(super) struct Line<'a> {
     /// Whether the file has another machine's ids, so that its base cannot be compared with the
     /// record.
     pub has_foreign_ids: bool,
+    /// Whether the lines under a task count as its own.
+    pub has_details: bool,
 }
 
 impl Line<'_> {
@@ -62,8 +64,15 @@ impl Line<'_> {
         })
     }
 
+    pub(super) fn with_details(self) -> Self {
+        Self {
+            has_details: true,
+            ..self
+        }
+    }
+
     pub(super) fn is_edited_since(&self, clock: i64) -> bool {
-        let own_lines = if self.item.sort == Sort::Task {
+        let own_lines = if self.item.sort == Sort::Task && !self.has_details {
             1
         } else {
             usize::MAX

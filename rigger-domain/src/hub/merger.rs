@@ -61,12 +61,14 @@ impl<'a> Merger<'a> {
                 base: Some(base),
                 file,
                 has_foreign_ids: true,
+                has_details: false,
             },
             None => Line {
                 item,
                 base,
                 file,
                 has_foreign_ids: false,
+                has_details: false,
             },
         };
         let merged = match item.sort {
@@ -74,6 +76,7 @@ impl<'a> Merger<'a> {
             _ if !file.has_state() && self.base.is_unedited(item) => return Ok(item.uid),
             Sort::Task => self.task(writer, line),
             Sort::Entry => self.entry(writer, line),
+            Sort::Question => self.question(writer, line),
             _ => self.event(writer, line),
         };
         match merged {

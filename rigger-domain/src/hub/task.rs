@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use rigger_core::{Number, Task, TaskStatus, Uid, Version, VersionId};
-use rigger_hub::{Known, Merged, digest};
+use rigger_hub::{Known, Merged, as_shown, digest};
 use rigger_store::{Writer, derived_uid};
 
 use super::items::task_clocks;
@@ -74,6 +74,8 @@ impl Merger<'_> {
             project: self.place.id(),
             version: self.version_of(writer, item.stage)?,
             title: item.title.clone(),
+            description: Some(item.body.clone()).filter(|text| !text.is_empty()),
+            parent: item.parent,
             status: if item.done {
                 TaskStatus::Done
             } else {
@@ -88,6 +90,10 @@ impl Merger<'_> {
         }
         if let Some(known) = line.hearsay() {
             let fields = [
+                (
+                    "description",
+                    heard(known.body == digest(&item.body), known.clocks.body, writer),
+                ),
                 (
                     "title",
                     heard(
@@ -175,6 +181,17 @@ impl Merger<'_> {
         {
             task.version = self.version_of(writer, item.stage)?;
         }
+        let description = self.describe(line.with_details(), &mut task, clocks.body);
+        let parent = line.merge(|it| (it.parent, 0), item.parent, (task.parent, 0));
+        // A line at the top says nothing against a parent, unless it stood under one.
+        let is_silent = item.parent.or(line.base.and_then(|it| it.parent)).is_none();
+        if !is_silent
+            && self
+                .imported
+                .takes(parent, || format!("the parent of task {}", task.id))
+        {
+            task.parent = item.parent;
+        }
         self.imported.tasks_updated += usize::from(writer.save(&mut task)?);
         backdate(
             writer,
@@ -184,9 +201,43 @@ impl Merger<'_> {
                 ("status", status),
                 ("closed_at", status),
                 ("version", stage),
+                ("description", description),
             ],
         )?;
         Ok(task.uid)
+    }
+
+    fn describe(&mut self, line: Line, task: &mut Task, clock: i64) -> Merged {
+        let written = &line.item.body;
+        let held = task
+            .description
+            .as_deref()
+            .map(as_shown)
+            .unwrap_or_default();
+        let had_none = line.base.is_none_or(|base| base.body == digest(""));
+        if had_none && !held.is_empty() {
+            // Whoever wrote under the line never saw the record's description, so both are kept.
+            if !held.contains(written) {
+                task.description = Some(if written.contains(&held) {
+                    written.clone()
+                } else {
+                    format!("{held}\n\n{written}")
+                });
+            }
+            return Merged::Keep;
+        }
+        let merged = line.merge(
+            |it| (it.body, it.clocks.body),
+            digest(written),
+            (digest(&held), clock),
+        );
+        if self
+            .imported
+            .takes(merged, || format!("the description of task {}", task.id))
+        {
+            task.description = Some(written.clone()).filter(|text| !text.is_empty());
+        }
+        merged
     }
 
     /// Says whether it is history.

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use foldhash::HashMap;
 use rigger_core::{Language, Number, Uid};
 use rigger_domain::hub::{Imported, Merger, Source, closed, recorded};
-use rigger_hub::{Base, Item, Known, Part, Sheet, Sort, bind, state};
+use rigger_hub::{Base, Item, Known, Nesting, Part, Sheet, Sort, bind, state};
 use rigger_store::{Reader, Writer};
 use rigger_workspace::{Context, Error, Mode, Place, Result};
 
@@ -37,6 +37,7 @@ enum Step<'a> {
     /// An item of the base that has no line.
     Missing(&'a Known),
     Order(Number),
+    BreakCycles,
     Loose(Loose),
 }
 
@@ -75,14 +76,21 @@ impl Intake<'_> {
         let sources = files.iter().map(|file| *file as &dyn Source).collect();
         let mut merger = Merger::new(cx, place, sources, &base, imported);
         let mut order = HashMap::default();
+        let mut nesting = Nesting::default();
+        for item in &items {
+            nesting.note(item);
+        }
         cx.apply("importing", self.mode, steps, |writer, step| match step {
             Step::Item(at) => {
+                nesting.give_parent(&mut items[at]);
                 items[at].uid = merger.item(writer, &items[at])?;
+                nesting.note(&items[at]);
                 order.insert(items[at].uid, at);
                 Ok(())
             }
             Step::Missing(known) => Ok(merger.missing(writer, known)?),
             Step::Order(stage) => Ok(merger.order(writer, stage, &order)?),
+            Step::BreakCycles => Ok(writer.break_cycles(place.id()).map(drop)?),
             Step::Loose(loose) => loose.take_in(cx, writer, place, merger.imported),
         })?;
         if self.taking == Taking::All && !self.mode.is_dry() {
@@ -130,15 +138,10 @@ impl Intake<'_> {
         }
         cx.read(|reader| give_stand_ins(reader, place, files, &mut items))?;
         let plan = files.iter().find(|file| file.part == Part::Plan);
-        if let Some(strays) = plan
-            .map(|plan| rigger_hub::stray_checkboxes(&plan.own))
-            .filter(|strays| *strays > 0)
-        {
-            let what = format!(
-                "{strays} of the plan's checkboxes: a task stands under a heading such as `## \
-                 v0.1.0`"
-            );
-            imported.passed_over.push(what);
+        if let Some((_, boxes @ 1..)) = plan.map(|plan| rigger_hub::other_list_items(&plan.own)) {
+            imported.passed_over.push(format!(
+                "{boxes} of the plan's checkboxes: a box must be `[ ]` or `[x]`"
+            ));
         }
         imported.prose_files += files
             .iter()
@@ -165,6 +168,9 @@ impl Intake<'_> {
                 .filter(|known| takes_edits || known.is_closed)
                 .map(Step::Missing),
         );
+        if items.iter().any(Item::is_nested) {
+            steps.push(Step::BreakCycles);
+        }
         if takes_edits {
             steps.extend(base.reordered_in(items).into_iter().map(Step::Order));
         }

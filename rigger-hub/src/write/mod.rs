@@ -4,6 +4,7 @@ mod diary;
 pub(crate) mod edits;
 mod lists;
 mod plan;
+pub(crate) mod tasks;
 mod view;
 
 use std::collections::HashMap;
@@ -13,7 +14,7 @@ use rigger_core::Uid;
 use view::View;
 
 use crate::layout::{FIRST_BANNER, banner_place};
-use crate::{BANNER, Base, Item, Known, Part, Sheet, Sort, is_generated};
+use crate::{BANNER, Base, Item, Known, Part, Sheet, Sort, digest, is_generated};
 
 pub use diary::with_entry;
 pub use view::Wanted;
@@ -83,7 +84,14 @@ fn remove_repeats(sheets: &mut [Sheet], items: &mut Vec<Item>, base: &Base) -> b
         let mut edits = Edits::new(&sheet.text);
         for item in repeats.iter().filter(|item| item.part == sheet.part) {
             match item.sort {
-                Sort::Task => edits.replace(item.at.line.clone(), ""),
+                Sort::Task => {
+                    edits.replace(item.at.line.clone(), "");
+                    let is_described_alike =
+                        |other: &Item| (&other.title, &other.body) == (&item.title, &item.body);
+                    if !item.body.is_empty() && items.iter().any(is_described_alike) {
+                        tasks::describe(&mut edits, item, "");
+                    }
+                }
                 Sort::Entry => edits.remove_block(item.at.whole.clone()),
                 _ => edits.replace(item.at.whole.clone(), ""),
             }
@@ -93,7 +101,7 @@ fn remove_repeats(sheets: &mut [Sheet], items: &mut Vec<Item>, base: &Base) -> b
     !repeats.is_empty()
 }
 
-/// The base that a written item makes. Notes and questions are never written over, so an edit of
+/// The base that a written item makes. Notes, descriptions and questions are never written over, so an edit of
 /// one that the record has not been given must still be an edit afterwards.
 fn agreed(
     item: &Item,
@@ -108,9 +116,22 @@ fn agreed(
         .get(&known.uid)
         .is_some_and(|before| before.body == known.body);
     if let Some(earlier) =
-        earlier.filter(|_| is_as_it_was && row.is_none_or(|row| row.body != known.body))
+        earlier.filter(|_| is_as_it_was && row.as_ref().is_none_or(|row| row.body != known.body))
     {
         known.body = earlier.body;
+    }
+    if item.sort == Sort::Task
+        && let Some(row) = row
+    {
+        if earlier.is_none() && row.body != known.body {
+            known.body = digest("");
+        }
+        let was_so = before
+            .get(&known.uid)
+            .is_some_and(|before| before.parent == known.parent);
+        if was_so && row.parent != known.parent {
+            known.parent = earlier.and_then(|it| it.parent);
+        }
     }
     Some(known)
 }

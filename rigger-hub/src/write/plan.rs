@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use rigger_core::{Number, day};
+use rigger_formats::markdown::{Line, lines};
 
 use super::View;
 use super::edits::{Edits, contained};
-use crate::item::marked;
+use super::tasks::List;
+use crate::layout::Words;
 use crate::read::ENTITIES;
 use crate::{Item, Part, Sheet, Sort};
 
@@ -34,23 +36,6 @@ fn heading(view: &View, row: &Item, level: usize) -> String {
         "{} {}{shipped}",
         "#".repeat(level),
         rigger_core::text::titled(&name, Some(&title))
-    )
-}
-
-/// The lines under each task that is moving.
-type Details<'a> = HashMap<rigger_core::Uid, &'a str>;
-
-fn task_line(row: &Item, marker: &str, details: &Details) -> String {
-    let under = row
-        .uid
-        .and_then(|uid| details.get(&uid))
-        .map(|lines| lines.trim_end())
-        .unwrap_or_default();
-    format!(
-        "{marker} [{}] {}\n{under}{}",
-        if row.done { 'x' } else { ' ' },
-        marked(&row.title, row.uid),
-        if under.is_empty() { "" } else { "\n" }
     )
 }
 
@@ -138,61 +123,28 @@ pub(super) fn move_stages(sheets: &mut [Sheet], view: &View, source: Part) -> bo
 }
 
 pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: bool) {
-    let listed: HashMap<_, _> = view
-        .items
-        .iter()
-        .filter(|it| it.sort == Sort::Task)
-        .filter_map(|it| Some((it.uid?, it.stage)))
-        .collect();
     let mut lacking = HashMap::<_, Vec<&Item>>::new();
     for row in view.record.iter().filter(|row| row.sort == Sort::Task) {
-        let is_lacking = row.uid.is_some_and(|uid| {
-            listed
-                .get(&uid)
-                .map_or(!row.done || !view.placed.contains(&uid), |stage| {
-                    *stage != row.stage
-                })
-        });
-        lacking
-            .entry(row.stage)
-            .or_default()
-            .extend(is_lacking.then_some(row));
+        let is_dismissed =
+            row.stage.is_none() || row.uid.is_some_and(|uid| view.placed.contains(&uid));
+        if view
+            .line_of(row)
+            .map_or(!row.done || !is_dismissed, |line| line.stage != row.stage)
+        {
+            lacking.entry(row.stage).or_default().push(row);
+        }
     }
-    let order: HashMap<_, _> = view
-        .record
-        .iter()
-        .enumerate()
-        .map(|(at, row)| (row.uid, at))
-        .collect();
+    let lacking = |stage| lacking.get(&stage).map_or(&[][..], Vec::as_slice);
     let mut mentions = HashMap::<_, Vec<&Item>>::new();
     view.items
         .iter()
         .filter(|it| it.sort == Sort::Stage)
         .for_each(|stage| mentions.entry(stage.stage).or_default().push(stage));
 
-    // What is written under a task goes with it to another stage, unless that has tasks of its own.
-    let moves = |(at, task): (usize, &Item)| {
-        let is_leaf = view
-            .items
-            .get(at + 1)
-            .is_none_or(|next| next.sort != Sort::Task || next.at.line.start >= task.at.whole.end);
-        let row = view.row(task).filter(|row| {
-            task.sort == Sort::Task && task.part == part && is_leaf && row.stage != task.stage
-        })?;
-        let stays_in_file = mentions
-            .get(&row.stage)
-            .map_or(part == Part::Plan, |stages| stages[0].part == part);
-        Some((
-            row.uid.filter(|_| stays_in_file)?,
-            &edits.text[task.at.line.end..task.at.whole.end],
-        ))
-    };
-    let details: Details = view.items.iter().enumerate().filter_map(moves).collect();
-
     let in_part = |block: &&[Item]| block[0].part == part && block[0].sort == Sort::Stage;
     for block in view
         .items
-        .chunk_by(|_, next| next.sort == Sort::Task)
+        .chunk_by(|_, next| next.sort == Sort::Task && next.stage.is_some())
         .filter(in_part)
     {
         let stage = &block[0];
@@ -218,38 +170,13 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
             }
             _ => {}
         }
-        let mut kept = Vec::new();
-        for task in tasks.iter().filter(|task| task.uid.is_some()) {
-            match view.row(task).filter(|row| row.stage == task.stage) {
-                Some(row) => kept.push((task, row)),
-                None if task.uid.is_some_and(|uid| details.contains_key(&uid)) => {
-                    edits.replace(task.at.whole.clone(), "")
-                }
-                None => edits.replace(task.at.line.clone(), ""),
-            }
-        }
-        let mut rows: Vec<&Item> = kept.iter().map(|(_, row)| *row).collect();
-        // Lines with something under them keep their places, since that belongs to them.
-        if tasks.iter().all(|task| task.at.whole == task.at.line) {
-            rows.sort_by_key(|row| order.get(&row.uid));
-        }
-        for ((task, _), row) in kept.iter().zip(rows) {
-            patch_task(edits, task, row);
-        }
-        if mentions
+        let is_first = mentions
             .first()
-            .is_some_and(|first| std::ptr::eq(*first, stage))
-        {
-            add_tasks(
-                edits,
-                stage,
-                tasks,
-                lacking.get(&stage.stage).map_or(&[], Vec::as_slice),
-                &details,
-            );
-        }
+            .is_some_and(|first| std::ptr::eq(*first, stage));
+        let gained = if is_first { lacking(stage.stage) } else { &[] };
+        let new = List::new(view, tasks, gained).patch(edits);
+        add_tasks(edits, tasks, stage.at.whole.end, &new);
     }
-
     let home = |row: &Item| {
         if row.done && has_changelog {
             Part::Changelog
@@ -273,12 +200,7 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
     }
     for row in new {
         let (at, level) = place(view, part, edits.text, row.stage);
-        let tasks: String = lacking
-            .get(&row.stage)
-            .into_iter()
-            .flatten()
-            .map(|task| task_line(task, "-", &details))
-            .collect();
+        let tasks = List::new(view, &[], lacking(row.stage)).patch(edits);
         let parts = [
             heading(view, row, level),
             contained(&row.body, part, level),
@@ -289,42 +211,49 @@ pub(super) fn patch(edits: &mut Edits, view: &View, part: Part, has_changelog: b
             &rigger_core::text::joined(parts.iter().filter(|text| !text.is_empty()), "\n\n"),
         );
     }
-}
-
-fn patch_task(edits: &mut Edits, task: &Item, row: &Item) {
-    if task.done != row.done {
-        let end = edits.text.ceil_char_boundary(task.at.checkbox + 1);
-        edits.replace(task.at.checkbox..end, if row.done { "x" } else { " " });
-    }
-    let (own, mark) = crate::item::unmarked(&edits.text[task.at.words.clone()]);
-    if task.title != row.title || mark != row.uid.map(crate::item::mark_of) {
-        edits.replace(
-            task.at.words.clone(),
-            &marked(
-                if task.title == row.title {
-                    &own
-                } else {
-                    &row.title
-                },
-                row.uid,
-            ),
-        );
+    if part == Part::Plan {
+        patch_backlog(edits, view, lacking(None));
     }
 }
 
-fn add_tasks(edits: &mut Edits, stage: &Item, tasks: &[Item], rows: &[&Item], details: &Details) {
-    let marker = tasks
-        .first()
-        .map(|task| task.at.marker.as_str())
-        .filter(|marker| marker.len() == 1)
-        .unwrap_or("-");
-    let lines: String = rows
+fn patch_backlog(edits: &mut Edits, view: &View, lacking: &[&Item]) {
+    let is_in_backlog = |item: &Item| item.sort == Sort::Task && item.stage.is_none();
+    let mut stretches = view
+        .items
+        .chunk_by(|a, b| is_in_backlog(a) == is_in_backlog(b));
+    let tasks = stretches
+        .find(|stretch| is_in_backlog(&stretch[0]))
+        .unwrap_or_default();
+    let new = List::new(view, tasks, lacking).patch(edits);
+    if new.is_empty() {
+        return;
+    }
+    let stages = || view.items(Part::Plan, Sort::Stage);
+    let is_heading = |line: &&Line| {
+        line.heading()
+            .is_some_and(|(_, words)| Words::ALL.iter().any(|it| it.backlog == words))
+            && stages().all(|stage| !stage.at.whole.contains(&line.start))
+    };
+    let lines = lines(edits.text);
+    let Some(heading) = lines.iter().find(is_heading) else {
+        let level = stages().map(|stage| stage.at.depth).min().unwrap_or(2);
+        let block = format!("{} {}\n\n{new}", "#".repeat(level), view.words.backlog);
+        return edits.insert_block(edits.text.len(), &block);
+    };
+    let next = lines
         .iter()
-        .map(|row| task_line(row, marker, details))
-        .collect();
+        .find(|line| line.start > heading.start && line.heading().is_some());
+    let before = |end: usize| tasks.partition_point(|task| task.at.line.start < end);
+    let under_heading =
+        &tasks[before(heading.start)..before(next.map_or(usize::MAX, |line| line.start))];
+    add_tasks(edits, under_heading, heading.next, &new);
+}
+
+/// Puts `new` after the last of `tasks`, or else at `otherwise`.
+fn add_tasks(edits: &mut Edits, tasks: &[Item], otherwise: usize, new: &str) {
     match tasks.iter().map(|task| task.at.whole.end).max() {
-        _ if rows.is_empty() => {}
-        Some(end) => edits.insert(end, &lines),
-        None => edits.insert_block(stage.at.whole.end, &lines),
+        _ if new.is_empty() => {}
+        Some(end) => edits.insert(end, new),
+        None => edits.insert_block(otherwise, new),
     }
 }

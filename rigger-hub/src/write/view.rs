@@ -22,7 +22,10 @@ pub struct Wanted<'a> {
 pub(super) struct View<'a> {
     pub items: Vec<Item>,
     pub record: &'a [Item],
-    pub rows: HashMap<Uid, &'a Item>,
+    /// The place of each row in `record`, and of each line in `items`.
+    rows: HashMap<Uid, usize>,
+    lines: HashMap<Uid, usize>,
+    pub base: &'a Base,
     /// Rows that a file lists, or that somebody took out of one.
     pub placed: HashSet<Uid>,
     pub words: &'static Words,
@@ -52,15 +55,19 @@ impl<'a> View<'a> {
             .filter_map(|item| item.uid)
             .chain(gone)
             .collect();
-        let rows = wanted
-            .record
-            .iter()
-            .filter_map(|row| Some((row.uid?, row)))
-            .collect();
+        let places = |items: &[Item]| {
+            items
+                .iter()
+                .zip(0..)
+                .filter_map(|(item, at)| Some((item.uid?, at)))
+                .collect()
+        };
         Self {
+            rows: places(wanted.record),
+            lines: places(&items),
             items,
             record: wanted.record,
-            rows,
+            base: wanted.base,
             placed,
             words: Words::of(wanted.language),
             today: wanted.today,
@@ -68,7 +75,15 @@ impl<'a> View<'a> {
     }
 
     pub fn row(&self, item: &Item) -> Option<&'a Item> {
+        self.record.get(self.place_in_record(item)?)
+    }
+
+    pub fn place_in_record(&self, item: &Item) -> Option<usize> {
         self.rows.get(&item.uid?).copied()
+    }
+
+    pub fn line_of(&self, row: &Item) -> Option<&Item> {
+        self.items.get(*self.lines.get(&row.uid?)?)
     }
 
     pub fn items(&self, part: Part, sort: Sort) -> impl DoubleEndedIterator<Item = &Item> {

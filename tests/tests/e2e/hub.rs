@@ -330,7 +330,7 @@ fn a_usual_changelog_a_plain_list_of_wishes_and_a_target_date_are_read_as_meant(
     shell.write(
         "hub/PLAN.md",
         "## v1.1.0 - Search (target 2026-12-01)\n\n## v1.2.0 — 2027-03-01\n\n## Backlog\n\n- [ ] \
-         later\n",
+         later\n- [~] half done\n",
     );
     assert!(
         shell
@@ -442,4 +442,44 @@ fn doctor_counts_the_wishes_that_are_only_in_the_hub() {
         column(&shell.json("doctor")["one_step_apart"], "tagged"),
         ["v0.2.1"]
     );
+}
+
+#[test]
+fn descriptions_children_the_backlog_and_answers_go_both_ways() {
+    let shell = Shell::orchard();
+    let plan = "# Plan\n\n## Waiting for the owner\n\n- Litres or cans?\n  Answer: Litres.\n- Which pump?\n\n\
+                ## v0.1.0\n\n- [ ] irrigation\n  Every row.\n\n  Even the last.\n  - [ ] pipes\n    Copper.\n  - [x] survey\n\
+                - [ ] paint\n\n## Someday\n\n- [ ] bees\n";
+    shell.write("hub/PLAN.md", plan);
+    let first = shell.transcript(
+        "import --hub hub\ntask list --status all\ntask show irrigation\nlog\nexport --adopt",
+    );
+    shell.all_ok(
+        "task add taps --parent pipes --description '- [ ] no task'
+         task edit paint --parent irrigation
+         task edit pipes --description Steel.
+         task add compost --version none
+         export",
+    );
+    let written = shell.read("hub/PLAN.md");
+    assert!(shell.ok("import").contains("nothing new"));
+    shell.edit("hub/PLAN.md", "Steel.", "Steel, ten yards.");
+    shell.edit("hub/PLAN.md", "  - [ ] paint", "- [ ] paint");
+    shell.ok("export");
+    assert!(shell.read("hub/PLAN.md").contains("Steel, ten yards."));
+    let last = shell.transcript("import\ntask show pipes\ntask list");
+    let lines = written.split("<!-- rigger state").next().unwrap().lines();
+    let unmarked: Vec<&str> = lines
+        .map(|line| line.split(" <!-- r:").next().unwrap())
+        .collect();
+    insta::assert_snapshot!([first, unmarked.join("\n"), last].join("\n"));
+}
+
+#[test]
+fn a_forgotten_wish_leaves_its_tasks_description_in_the_hub() {
+    let shell = Shell::orchard();
+    shell.all_ok("version add v0.1.0\nwish 'Buy bees. The keeper is called Zebedee.'\nresolve 1 --into v0.1.0\nexport --hub hub");
+    assert!(shell.read("hub/PLAN.md").contains("Zebedee"));
+    shell.ok("forget 1 --yes");
+    assert!(!shell.read("hub/PLAN.md").contains("Zebedee"));
 }
