@@ -1,10 +1,9 @@
-//! The section on the task that a packet is for.
+//! Fitting the task that a packet is for into its share.
 
-use rigger_core::text::{count, cut, one_line};
+use rigger_core::text::cut;
 
 use crate::fold::within;
-use crate::hints::Hinter;
-use crate::{Assignment, Packet, Task, render};
+use crate::{Assignment, Task, render};
 
 /// As much of it as `allowance` characters hold, for its description and for each list.
 pub(crate) fn shortened(whole: &Assignment, allowance: usize) -> Assignment {
@@ -27,41 +26,4 @@ pub(crate) fn shortened(whole: &Assignment, allowance: usize) -> Assignment {
         children,
         omitted: whole.omitted.saturating_add(unlisted),
     }
-}
-
-pub(crate) fn lines(assignment: &Assignment, packet: &Packet, hinter: Hinter) -> Vec<String> {
-    let mut lines = vec![render::task(&assignment.task)];
-    let description = assignment.description.as_deref().unwrap_or_default();
-    lines.extend(
-        description
-            .lines()
-            .map(|line| format!("  > {}", one_line(line)).trim_end().to_owned()),
-    );
-    let tasks = |tasks: &[Task]| tasks.iter().map(render::task).collect::<Vec<_>>();
-    let own = packet.relevant.iter().filter(|line| line.of_task);
-    for (label, items) in [
-        ("Part of:", tasks(assignment.parent.as_slice())),
-        ("Waits for:", tasks(&assignment.blockers)),
-        ("Subtasks:", tasks(&assignment.children)),
-        ("So far:", own.map(ToString::to_string).collect()),
-    ] {
-        if !items.is_empty() {
-            lines.push(label.to_owned());
-            lines.extend(items);
-        }
-    }
-    let whole = hinter.say_of(
-        "; {} reads it whole",
-        &hinter.hints.task,
-        &assignment.task.id.to_string(),
-    );
-    if assignment.omitted > 0 {
-        lines.push(format!(
-            "({} not shown{whole})",
-            count(assignment.omitted, "more line")
-        ));
-    } else if description.ends_with('…') {
-        lines.push(format!("(Its description is cut{whole})"));
-    }
-    lines
 }

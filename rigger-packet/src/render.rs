@@ -1,7 +1,7 @@
 //! The text of a packet. Everything that a user wrote passes through `one_line` or `inert` here.
 
 use crate::{
-    Document, Hints, LastSession, Packet, Passage, SetAside, Sitting, Task, Unfinished, assignment,
+    Assignment, Document, Hints, LastSession, Packet, Passage, SetAside, Sitting, Task, Unfinished,
 };
 use rigger_core::text::{count, counts, cut, inert, joined, one_line, titled};
 use rigger_core::{Delivery, ProjectKind, TaskStatus};
@@ -35,8 +35,8 @@ pub(crate) fn sections(packet: &Packet, fold: Fold, hinter: Hinter) -> Vec<(&'st
         }
     };
 
-    if let Some(task) = &packet.task {
-        add("task", "The task", assignment::lines(task, packet, hinter));
+    if let Some(it) = &packet.task {
+        add("task", "The task", assignment(it, packet, hinter));
     }
     add(
         "unfinished",
@@ -338,6 +338,43 @@ fn last_session(last: &LastSession, has_unfinished: bool) -> String {
         ago(last.days_ago, "earlier today"),
         since.as_deref().unwrap_or(nothing)
     )
+}
+
+fn assignment(assignment: &Assignment, packet: &Packet, hinter: Hinter) -> Vec<String> {
+    let mut lines = vec![task(&assignment.task)];
+    let description = assignment.description.as_deref().unwrap_or_default();
+    lines.extend(
+        description
+            .lines()
+            .map(|line| format!("  > {}", one_line(line)).trim_end().to_owned()),
+    );
+    let tasks = |tasks: &[Task]| tasks.iter().map(task).collect::<Vec<_>>();
+    let own = packet.relevant.iter().filter(|line| line.of_task);
+    for (label, items) in [
+        ("Part of:", tasks(assignment.parent.as_slice())),
+        ("Waits for:", tasks(&assignment.blockers)),
+        ("Subtasks:", tasks(&assignment.children)),
+        ("So far:", own.map(ToString::to_string).collect()),
+    ] {
+        if !items.is_empty() {
+            lines.push(label.to_owned());
+            lines.extend(items);
+        }
+    }
+    let whole = hinter.say_of(
+        "; {} reads it whole",
+        &hinter.hints.task,
+        &assignment.task.id.to_string(),
+    );
+    if assignment.omitted > 0 {
+        lines.push(format!(
+            "({} not shown{whole})",
+            count(assignment.omitted, "more line")
+        ));
+    } else if description.ends_with('…') {
+        lines.push(format!("(Its description is cut{whole})"));
+    }
+    lines
 }
 
 pub(crate) fn task(task: &Task) -> String {
