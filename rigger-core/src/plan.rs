@@ -151,6 +151,13 @@ pub struct Issue {
     pub labels: Vec<String>,
     /// The keys of the issues that block it.
     pub after: Vec<String>,
+    /// The key of the issue that it is a part of.
+    pub parent: Option<String>,
+    pub priority: Priority,
+    pub snoozed_until: Option<Date>,
+    pub version: Option<VersionId>,
+    /// Whether its key is only our way to know it again, and no alias.
+    pub is_nameless: bool,
     pub created_at: Option<Timestamp>,
     pub closed_at: Option<Timestamp>,
 }

@@ -9,4 +9,5 @@ pub mod markdown;
 pub mod memory;
 pub mod old_database;
 pub mod sections;
+pub mod tracker;
 pub mod transcript;

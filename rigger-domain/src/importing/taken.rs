@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::admit::Admitted;
+
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Taken {
     pub added: usize,
@@ -24,6 +26,14 @@ impl Taken {
             item: item.to_string(),
             why: why.to_string(),
         });
+    }
+
+    pub fn count(&mut self, admitted: &Admitted) {
+        match admitted {
+            Admitted::Added(_) => self.added += 1,
+            Admitted::Amended(_) => self.updated += 1,
+            Admitted::Known(_) | Admitted::Erased => self.unchanged += 1,
+        }
     }
 
     /// Counts an item that the record had already.

@@ -12,8 +12,23 @@ use rigger_store::{Reader, Writer, derived_uid};
 use super::taken::Taken;
 use crate::{Result, tasks};
 
-/// The digests of an issue's title, description, status, blockers and labels.
-type Seen = [u64; 5];
+/// The digests of an issue's fields. An earlier rigger kept only the first five.
+type Seen = Vec<u64>;
+
+fn seen(task: &Task) -> [u64; 9] {
+    let texts = [
+        task.title.clone(),
+        task.description.clone().unwrap_or_default(),
+        task.status.to_string(),
+        joined(&task.after, " "),
+        task.labels.join("\n"),
+        task.priority.to_string(),
+        joined(task.parent, ""),
+        joined(task.snoozed_until, ""),
+        joined(task.version, ""),
+    ];
+    texts.map(long_digest)
+}
 
 /// One reading of a tracker.
 pub struct Tracker<'a> {
@@ -81,7 +96,11 @@ impl<'a> Tracker<'a> {
             description: (!within_limit.is_empty()).then(|| within_limit.to_owned()),
             status: issue.status,
             after,
-            aliases: vec![issue.key.clone()],
+            aliases: Vec::from_iter((!issue.is_nameless).then(|| issue.key.clone())),
+            priority: issue.priority,
+            parent: issue.parent.map(|key| derived_uid(&[self.name, &key])),
+            snoozed_until: issue.snoozed_until.filter(|_| issue.status.is_open()),
+            version: issue.version,
             labels: issue
                 .labels
                 .into_iter()
@@ -92,18 +111,15 @@ impl<'a> Tracker<'a> {
             closed_at: (!issue.status.is_open()).then(|| issue.closed_at.unwrap_or(writer.now)),
             ..Task::default()
         };
-        let after = joined(&theirs.after, " ");
-        let now = [
-            &title,
-            &description,
-            theirs.status.as_str(),
-            &after,
-            &theirs.labels.join("\n"),
-        ]
-        .map(long_digest);
-        let before = self.seen.insert(issue.key, now).unwrap_or(now);
+        let now = seen(&theirs);
+        let before = self
+            .seen
+            .insert(issue.key, now.to_vec())
+            .unwrap_or(now.to_vec());
+        let blank = seen(&Task::default());
+        let changed = std::array::from_fn(|at| *before.get(at).unwrap_or(&blank[at]) != now[at]);
         match writer.task_by_uid(self.project, uid)? {
-            Some(ours) => taken.count_known(follow(writer, ours, theirs, before, now)?),
+            Some(ours) => taken.count_known(follow(writer, ours, theirs, changed)?),
             None => {
                 tasks::append(writer, theirs)?;
                 taken.added += 1;
@@ -114,9 +130,18 @@ impl<'a> Tracker<'a> {
 }
 
 /// Takes the fields that have changed in the tracker, and says whether that changed the task.
-fn follow(writer: &Writer, mut ours: Task, theirs: Task, before: Seen, now: Seen) -> Result<bool> {
-    let [title, description, status, after, labels] =
-        std::array::from_fn(|at| before[at] != now[at]);
+fn follow(writer: &Writer, mut ours: Task, theirs: Task, changed: [bool; 9]) -> Result<bool> {
+    let [
+        title,
+        description,
+        status,
+        after,
+        labels,
+        priority,
+        parent,
+        snooze,
+        version,
+    ] = changed;
     if title {
         ours.title = theirs.title;
     }
@@ -132,6 +157,18 @@ fn follow(writer: &Writer, mut ours: Task, theirs: Task, before: Seen, now: Seen
     }
     if labels {
         ours.labels = theirs.labels;
+    }
+    if priority {
+        ours.priority = theirs.priority;
+    }
+    if parent {
+        ours.parent = theirs.parent;
+    }
+    if snooze {
+        ours.snoozed_until = theirs.snoozed_until;
+    }
+    if version {
+        ours.version = theirs.version;
     }
     Ok(writer.save(&mut ours)?)
 }

@@ -67,12 +67,7 @@ pub fn adr(cx: &Context, project: Option<&str>, dir: &Path, mode: Mode) -> Resul
             Ok(())
         },
     )?;
-    Ok(Import {
-        project: place.project.name,
-        taken,
-        noun: "decision",
-        mode,
-    })
+    Ok(Import::new(&place, taken, "decision", mode))
 }
 
 fn read_folder(cx: &Context, dir: &Path, taken: &mut Taken) -> Result<Vec<Filed>> {

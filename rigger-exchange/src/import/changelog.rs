@@ -68,10 +68,5 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, mode: Mode) -
             some.join(", ")
         ));
     }
-    Ok(Import {
-        project: place.project.name,
-        taken,
-        noun: "version",
-        mode,
-    })
+    Ok(Import::new(&place, taken, "version", mode))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rigger_assistants::Archive;
 use rigger_core::{Author, Event, Kind, Timestamp, Uid, limits};
-use rigger_domain::importing::{self, Admitted, Earlier, Taken};
+use rigger_domain::importing::{self, Earlier, Taken};
 use rigger_formats::memory::{self, Memory};
 use rigger_os::file;
 use rigger_store::derived_uid;
@@ -141,18 +141,9 @@ pub fn assistant_memory(cx: &Context, project: Option<&str>, mode: Mode) -> Resu
             } else {
                 Earlier::Nothing
             };
-            match importing::admit(writer, event, earlier)? {
-                Admitted::Added(_) => taken.added += 1,
-                Admitted::Amended(_) => taken.count_known(true),
-                Admitted::Known(_) | Admitted::Erased => taken.count_known(false),
-            }
+            taken.count(&importing::admit(writer, event, earlier)?);
             Ok(())
         },
     )?;
-    Ok(Import {
-        project: place.project.name,
-        taken,
-        noun: "event",
-        mode,
-    })
+    Ok(Import::new(&place, taken, "event", mode))
 }

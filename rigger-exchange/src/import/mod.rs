@@ -3,6 +3,7 @@
 
 mod adopt;
 mod adr;
+mod beads;
 mod changelog;
 mod memory;
 mod old_database;
@@ -13,9 +14,10 @@ mod transcripts;
 
 pub use adopt::{Adopted, Adoption, adopt};
 pub use adr::adr;
+pub use beads::beads;
 pub use changelog::changelog;
 pub use memory::assistant_memory;
 pub use old_database::{TakenOver, from_rigger};
 pub use outcome::Import;
-pub use tracker::{beads, mirror};
+pub use tracker::mirror;
 pub use transcripts::transcripts;

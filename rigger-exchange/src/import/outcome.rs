@@ -11,10 +11,25 @@ pub struct Import {
     #[serde(flatten)]
     pub taken: Taken,
     /// What its items become.
-    #[serde(skip)]
     pub noun: &'static str,
+    /// What the same source gave of other sorts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<serde_json::Value>")]
+    pub beside: Vec<Import>,
     #[serde(skip)]
     pub mode: Mode,
+}
+
+impl Import {
+    pub(crate) fn new(place: &Place, taken: Taken, noun: &'static str, mode: Mode) -> Self {
+        Self {
+            project: place.name().to_owned(),
+            taken,
+            noun,
+            beside: Vec::new(),
+            mode,
+        }
+    }
 }
 
 pub(super) fn target(cx: &Context, project: Option<&str>, mode: Mode) -> Result<Place> {

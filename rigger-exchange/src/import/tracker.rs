@@ -1,14 +1,11 @@
 //! Another tracker's issues become tasks.
 
-use std::path::Path;
-
-use rigger_core::{Issue, limits};
+use rigger_core::Issue;
 use rigger_domain::importing::{Taken, Tracker};
-use rigger_formats::beads;
-use rigger_os::file;
-use rigger_workspace::{Context, Error, Mode, Place, Result};
+use rigger_formats::tracker::Export;
+use rigger_workspace::{Context, Mode, Place, Result};
 
-use super::outcome::{Import, target};
+use super::outcome::Import;
 
 pub fn mirror(
     cx: &Context,
@@ -24,32 +21,22 @@ pub fn mirror(
         Some(issue) => Ok(tracker.take(writer, issue, &mut taken)?),
         None => Ok(tracker.finish(writer, &mut taken)?),
     })?;
-    Ok(Import {
-        project: place.name().to_owned(),
-        taken,
-        noun: "task",
-        mode,
-    })
+    Ok(Import::new(place, taken, "task", mode))
 }
 
-pub fn beads(cx: &Context, project: Option<&str>, path: &Path, mode: Mode) -> Result<Import> {
-    let text = file::read(&cx.path(path), limits::DOCUMENT)?.text;
-    let unfit = |error| {
-        Error::refused(
-            format!("{} is not an export of Beads: {error}", path.display()),
-            "nothing was imported",
-        )
-    };
-    let export = beads::read(&text).map_err(unfit)?;
-    let mut import = mirror(
-        cx,
-        &target(cx, project, mode)?,
-        "beads",
-        export.issues,
-        mode,
-    )?;
-    for key in export.deleted {
-        import.taken.pass_over(key, "it was deleted");
+/// Mirrors what a reader has found, with its account of the rest.
+pub(super) fn take(
+    cx: &Context,
+    place: &Place,
+    tracker: &str,
+    mut export: Export,
+    mode: Mode,
+) -> Result<Import> {
+    let warnings = export.account();
+    let mut import = mirror(cx, place, tracker, export.issues, mode)?;
+    import.taken.warnings.extend(warnings);
+    for (item, why) in export.passed_over {
+        import.taken.pass_over(item, why);
     }
     Ok(import)
 }

@@ -125,10 +125,5 @@ pub fn transcripts(cx: &Context, project: Option<&str>, mode: Mode) -> Result<Im
     cx.apply("importing", mode, found, |writer, (assistant, past)| {
         Ok(known.take(writer, assistant, past, &mut taken)?)
     })?;
-    Ok(Import {
-        project: place.project.name,
-        taken,
-        noun: "sitting",
-        mode,
-    })
+    Ok(Import::new(&place, taken, "sitting", mode))
 }

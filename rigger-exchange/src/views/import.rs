@@ -6,7 +6,7 @@ use rigger_workspace::{ListView, Screen, View, lines_or, warnings};
 use crate::import::{Adopted, Adoption, Import, TakenOver};
 
 impl View for Import {
-    fn text(&self, _: &Screen) -> String {
+    fn text(&self, screen: &Screen) -> String {
         let taken = &self.taken;
         let verb = self.mode.tense("Added", "Would add");
         let added = count(taken.added, self.noun);
@@ -21,6 +21,7 @@ impl View for Import {
                 .map(|it| format!("passed over {}: {}", it.item, it.why)),
         );
         lines.extend(warnings(&taken.warnings));
+        lines.extend(self.beside.iter().map(|other| other.text(screen)));
         lines.join("\n")
     }
 }

@@ -58,6 +58,7 @@ fn issue(issue: &Value) -> Issue {
             .collect(),
         created_at: text(&issue["createdAt"]).parse().ok(),
         closed_at: text(&issue["closed_at"]).parse().ok(),
+        ..Issue::default()
     }
 }
 

@@ -108,6 +108,7 @@ fn issue(issue: &Value) -> Issue {
         after: dependencies(description).filter_map(identifier).collect(),
         created_at: text(&issue["createdAt"]).parse().ok(),
         closed_at: text(&issue["completedAt"]).parse().ok(),
+        ..Issue::default()
     }
 }
 
