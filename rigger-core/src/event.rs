@@ -98,6 +98,8 @@ pub struct Event {
     pub files: Vec<String>,
     /// For each of those, digests of some of its lines as they were then.
     pub samples: Vec<String>,
+    /// What superseded it, where that event's `target` is another one.
+    pub replaced_by: Option<Uid>,
     pub pinned: bool,
     pub fate: Option<Fate>,
     pub body: String,

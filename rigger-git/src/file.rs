@@ -78,6 +78,34 @@ pub fn last_committed_at(path: &Path) -> Option<Timestamp> {
     )
 }
 
+/// When each file under `dir` was first committed there, by its path from `dir`.
+pub fn added_at(dir: &Path) -> HashMap<String, Timestamp> {
+    let mut git = command(dir);
+    git.args([
+        "log",
+        "--reverse",
+        "--no-show-signature",
+        "--no-renames",
+        "--diff-filter=A",
+        "--name-only",
+        "--relative",
+    ])
+    .args(["-z", "--format=/%at", "--", "."]);
+    let listed = exchange(&mut git, &[]).unwrap_or_default();
+    let mut added = HashMap::new();
+    let mut at = None;
+    for field in fields(&listed).map(String::from_utf8_lossy) {
+        let field = field.trim_start_matches('\n');
+        // No such path starts with a slash.
+        match (field.strip_prefix('/'), at) {
+            (Some(seconds), _) => at = moment(seconds),
+            (None, Some(at)) => drop(added.entry(field.to_owned()).or_insert(at)),
+            (None, None) => {}
+        }
+    }
+    added
+}
+
 fn moment(seconds: &str) -> Option<Timestamp> {
     Timestamp::from_second(seconds.parse().ok()?).ok()
 }

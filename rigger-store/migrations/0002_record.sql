@@ -85,3 +85,6 @@ CREATE INDEX tasks_by_priority ON tasks (project, version, is_blocked, coalesce(
 WHERE status NOT IN ('done', 'dropped');
 -- Derived. A task is found by the uid of each one that it comes after, and by a digest of each alias.
 CREATE TABLE task_keys (project INTEGER, key BLOB, task INTEGER, PRIMARY KEY (project, key, task)) WITHOUT ROWID;
+
+-- Shared. The uid of the event that superseded it, where that one's `target` is another.
+ALTER TABLE events ADD COLUMN replaced_by BLOB;

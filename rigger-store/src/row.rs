@@ -70,7 +70,7 @@ rows! {
         aliases labels source description origin priority parent;
     Event in "events" by EventId:
         uid project kind at author writer sitting worktree task target principle asked_by due
-        commit_hash source files pinned fate body quotes branch side head samples, lane = Lane::of;
+        commit_hash source files pinned fate body quotes branch side head samples replaced_by, lane = Lane::of;
     Document in "documents" by DocumentId:
         uid project kind slug title day created_at updated_at bytes removed;
     Revision in "revisions" by i64:

@@ -37,10 +37,10 @@ pub fn find(reader: &Reader, here: Option<ProjectId>, name: &EventRef) -> Result
 
 /// The event that amended, superseded or retracted `event`.
 pub fn successor(reader: &Reader, event: &Event) -> Result<Option<Event>> {
-    Ok(if event.is_outdated() {
-        reader.successors(event.id)?.pop()
-    } else {
-        None
+    Ok(match event.replaced_by {
+        _ if !event.is_outdated() => None,
+        Some(uid) => reader.event_by_uid(event.project, uid)?,
+        None => reader.successors(event.id)?.pop(),
     })
 }
 

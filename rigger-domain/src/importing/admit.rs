@@ -60,11 +60,16 @@ pub fn supersede(writer: &Writer, old: EventId, new: Option<EventId>) -> Result<
     };
     let fate = old.fate.unwrap_or(Fate::Superseded);
     let new: Option<Event> = new.map(|id| writer.get(id)).transpose()?.flatten();
+    let replaced_by = new
+        .as_ref()
+        .filter(|new| new.target != Some(old.id))
+        .map(|new| new.uid);
     match new.filter(|new| new.target.is_none()) {
         Some(new) => drop(events::replace(writer, old, new, fate)?),
         None => drop(writer.save(&mut Event {
             fate: Some(fate),
             pinned: false,
+            replaced_by: old.replaced_by.or(replaced_by),
             ..old
         })?),
     }

@@ -1,5 +1,6 @@
 //! Decision records become decisions.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -80,6 +81,7 @@ fn read_folder(cx: &Context, dir: &Path, taken: &mut Taken) -> Result<Vec<Filed>
         .into_iter()
         .filter_entry(is_shown)
         .flatten();
+    let added = OnceCell::new();
     let mut records = Vec::new();
     for path in entries
         .map(walkdir::DirEntry::into_path)
@@ -89,7 +91,13 @@ fn read_folder(cx: &Context, dir: &Path, taken: &mut Taken) -> Result<Vec<Filed>
             .nfc()
             .collect();
         match read_file(cx, &path, &name) {
-            Ok(filed) => records.push(filed),
+            Ok(mut filed) => {
+                if filed.record.day.is_none() {
+                    let added = added.get_or_init(|| rigger_git::file::added_at(dir));
+                    filed.at = added.get(&name).copied().unwrap_or(filed.at);
+                }
+                records.push(filed);
+            }
             Err(why) => taken.pass_over(name, why),
         }
     }
@@ -138,7 +146,7 @@ fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
 }
 
-/// When a file was last written, for a record that gives no date of its own.
+/// When a file was last written, for a record that gives no date of its own and that git does not have.
 fn modified(cx: &Context, path: &Path) -> Timestamp {
     let modified = std::fs::metadata(path)
         .and_then(|it| it.modified())
@@ -176,8 +184,8 @@ fn steps(cx: &Context, place: &Place, dir: &Path, records: &[Filed]) -> Vec<Step
     ) in records.iter().enumerate()
     {
         let holders = |number: Option<u64>| numbered.get(&(folder.as_str(), number?));
-        let beside = |number| {
-            holders(number)?
+        let beside = |number: &u64| {
+            holders(Some(*number))?
                 .last()
                 .copied()
                 .filter(|other| *other != index)
@@ -202,10 +210,16 @@ fn steps(cx: &Context, place: &Place, dir: &Path, records: &[Filed]) -> Vec<Step
             ..Event::default()
         };
         steps.push(Step::Store(index, Box::new(event)));
-        if record.is_superseded {
-            links.push(Step::Supersede(index, beside(record.superseded_by)));
+        if record.status.is_superseded {
+            links.push(Step::Supersede(
+                index,
+                record.status.superseded_by.iter().find_map(beside),
+            ));
         }
-        links.extend(beside(record.supersedes).map(|old| Step::Supersede(old, Some(index))));
+        let replaced = record.status.supersedes.iter().filter_map(beside);
+        // The older record knows best how much of it still holds.
+        let whole = replaced.filter(|old| !records[*old].record.status.is_partly_superseded);
+        links.extend(whole.map(|old| Step::Supersede(old, Some(index))));
     }
     steps.extend(links);
     steps

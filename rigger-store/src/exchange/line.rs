@@ -68,7 +68,7 @@ fn form(column: &str) -> Form {
         "planned" | "delivery_declared" | "pinned" | "removed" => Form::Flag,
         "registries" | "after" | "aliases" | "labels" | "files" | "parents" | "quotes"
         | "samples" => Form::List,
-        "origin" | "parent" => Form::Uid,
+        "origin" | "parent" | "replaced_by" => Form::Uid,
         "number" => Form::Number,
         "version" => Form::Reference("versions"),
         "task" => Form::Reference("tasks"),
