@@ -73,6 +73,9 @@ impl Version {
     /// The stated moment of a release whose source gives none.
     pub const UNDATED: Timestamp = Timestamp::UNIX_EPOCH;
 
+    /// What the title of a release has once that is withdrawn.
+    pub const YANKED: &str = "YANKED";
+
     /// When it shipped, if that is known.
     pub fn dated_at(&self) -> Option<Timestamp> {
         self.shipped_at().filter(|at| *at != Self::UNDATED)

@@ -23,12 +23,10 @@ impl Reader<'_> {
         self.select(clause, &[&project])
     }
 
-    /// The highest shipped version.
+    /// The highest shipped version that is not yanked.
     pub fn last_shipped(&self, project: ProjectId) -> Result<Option<Version>> {
         self.first(
-            "WHERE project = ? AND coalesce(tagged_at, declared_at) IS NOT NULL
-            ORDER BY number DESC",
-            &[&project],
+            "WHERE project = ? AND coalesce(tagged_at, declared_at) IS NOT NULL AND NOT instr(coalesce(title, ''), ?) ORDER BY number DESC", &[&project, &Version::YANKED],
         )
     }
 

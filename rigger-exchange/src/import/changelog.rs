@@ -2,28 +2,38 @@
 
 use std::path::Path;
 
+use rigger_core::text::joined;
 use rigger_core::{Version, limits};
 use rigger_domain::importing::Taken;
 use rigger_domain::versions;
 use rigger_formats::changelog::{self, Changelog};
 use rigger_os::file;
-use rigger_workspace::{Clock, Context, Error, Mode, Result};
+use rigger_workspace::{Clock, Context, Error, Mode, Place, Result};
 
 use super::outcome::{Import, target};
 
 pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, mode: Mode) -> Result<Import> {
     let path = cx.path(path);
-    let Changelog {
-        mut releases,
-        passed_over,
-    } = changelog::read(&file::read(&path, limits::DOCUMENT)?.text);
-    if releases.is_empty() && passed_over.is_empty() {
+    let changelog = changelog::read(&file::read(&path, limits::DOCUMENT)?.text);
+    if changelog.releases.is_empty() && changelog.passed_over.is_empty() {
         return Err(Error::missing(
             format!("{} names no release", path.display()),
             "a release is a heading such as `## [1.2.0] - 2024-05-01`",
         ));
     }
-    let place = target(cx, project, mode)?;
+    take(cx, &target(cx, project, mode)?, changelog, mode)
+}
+
+pub(super) fn take(
+    cx: &Context,
+    place: &Place,
+    changelog: Changelog,
+    mode: Mode,
+) -> Result<Import> {
+    let Changelog {
+        mut releases,
+        passed_over,
+    } = changelog;
     let mut taken = Taken::default();
     for (heading, why) in passed_over {
         taken.pass_over(heading, why);
@@ -45,9 +55,16 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, mode: Mode) -
         version.notes = Some(release.notes)
             .filter(|notes| !notes.is_empty())
             .or(version.notes);
-        version.title = version
-            .title
-            .or(release.is_yanked.then(|| "YANKED".to_owned()));
+        if release.is_yanked && !version.label().contains(Version::YANKED) {
+            version.title = Some(joined(
+                version
+                    .title
+                    .as_deref()
+                    .into_iter()
+                    .chain([Version::YANKED]),
+                ", ",
+            ));
+        }
         let changed = versions::put(writer, &mut version)?;
         if is_new {
             taken.added += 1;
@@ -68,5 +85,5 @@ pub fn changelog(cx: &Context, project: Option<&str>, path: &Path, mode: Mode) -
             some.join(", ")
         ));
     }
-    Ok(Import::new(&place, taken, "version", mode))
+    Ok(Import::new(place, taken, "version", mode))
 }

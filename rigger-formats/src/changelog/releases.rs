@@ -1,10 +1,13 @@
-//! Keep a Changelog, and its common cousins.
+//! A changelog's releases, and what it has not released yet.
 
-use pulldown_cmark::{Event, Tag, TagEnd};
 use rigger_core::text::one_line;
-use rigger_core::{Date, Number, ReleaseTag, day};
+use rigger_core::{Date, Number, ReleaseTag};
 
-use crate::markdown::{item_length, lines, parser, prose};
+use super::heading::{
+    Heading, calendar_day, date_in, headings, plain_headings, version_word, version_words,
+    without_tilde_underlines,
+};
+use crate::markdown::{item_length, lines, prose};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Release {
@@ -22,95 +25,6 @@ pub struct Changelog {
     pub passed_over: Vec<(String, &'static str)>,
 }
 
-pub struct Heading {
-    pub level: usize,
-    /// On one line, without emphasis and the targets of links.
-    pub words: String,
-    pub span: std::ops::Range<usize>,
-}
-
-pub fn headings(text: &str) -> Vec<Heading> {
-    let mut headings = Vec::new();
-    let mut open = None;
-    // A no-break space after `#` is a common slip of the keyboard. Two spaces keep every offset.
-    for (event, span) in parser(&text.replace("#\u{a0}", "#  ")).into_offset_iter() {
-        match (event, &mut open) {
-            (Event::Start(Tag::Heading { level, .. }), _) => {
-                open = Some(Heading {
-                    level: level as usize,
-                    words: String::new(),
-                    span,
-                })
-            }
-            (Event::Text(words) | Event::Code(words), Some(heading)) => heading.words += &words,
-            (Event::SoftBreak, Some(heading)) => heading.words += " ",
-            (Event::End(TagEnd::Heading(_)), _) => {
-                headings.extend(open.take().map(|heading| Heading {
-                    words: one_line(&heading.words),
-                    ..heading
-                }))
-            }
-            _ => {}
-        }
-    }
-    headings
-}
-
-/// The first date in `text`, as `2024-05-01`, `01.05.2024`, `2024/05/01`, `May 1st, 2024` or `1 May
-/// 2024`.
-pub fn date_in(text: &str) -> Option<Date> {
-    let words: Vec<&str> = text
-        .split(|c: char| !c.is_alphanumeric() && c != '/')
-        .filter(|word| !word.is_empty())
-        .collect();
-    let spelled = |window: &[&str]| {
-        let bare = window.iter().map(|word| {
-            if word.starts_with(char::is_numeric) {
-                word.trim_end_matches(char::is_alphabetic)
-            } else {
-                word
-            }
-        });
-        let text = rigger_core::text::joined(bare, " ");
-        ["%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%Y/%m/%d"]
-            .iter()
-            .find_map(|form| Date::strptime(form, &text).ok())
-    };
-    let spelled = || {
-        words
-            .windows(3)
-            .chain(words.windows(1))
-            .filter_map(spelled)
-            .find(|day| day.year() > 1900)
-    };
-    day::first_in(text).map(|(day, _)| day).or_else(spelled)
-}
-
-/// The word of a heading that names its version, which is among the first few.
-fn version_word(heading: &str) -> Option<&str> {
-    let words = heading
-        .split(|c: char| c.is_whitespace() || "[](),:".contains(c))
-        .filter(|word| word.contains(char::is_alphanumeric));
-    let is_version = |word: &&str| {
-        let last = word.rsplit(['@', '/']).next().unwrap_or(word);
-        day::written(word).is_none()
-            && (last.contains('.') && last.parse::<Number>().is_ok()
-                || ReleaseTag::of_word(word).is_some())
-    };
-    let is_filler = |word: &str| {
-        word.starts_with(char::is_numeric)
-            || ["version", "release"].contains(&word.to_lowercase().as_str())
-    };
-    let mut others = 0;
-    words
-        .take(6)
-        .take_while(|word| {
-            others += usize::from(!is_filler(word) && !is_version(word));
-            others <= 1
-        })
-        .find(is_version)
-}
-
 pub fn is_unfinished(heading: &str) -> bool {
     let heading = heading.to_lowercase();
     ["unreleased", "in development", "in progress", "upcoming"]
@@ -119,31 +33,6 @@ pub fn is_unfinished(heading: &str) -> bool {
         || heading
             .split(|c: char| !c.is_alphabetic())
             .any(|word| word == "tbd" || word == "tba")
-}
-
-/// reStructuredText underlines a heading with tildes, which in Markdown open a fence. Every offset
-/// is kept.
-fn without_tilde_underlines(text: &str) -> String {
-    let mut masked = text.to_owned();
-    for window in lines(text).windows(3) {
-        let [above, title, under] = window else {
-            continue;
-        };
-        let is_underline = under.text.len() >= title.text.chars().count().max(4)
-            && under.text.bytes().all(|byte| byte == b'~');
-        if is_underline && above.is_blank() && title.text.starts_with(char::is_alphanumeric) {
-            let mark = if version_word(title.text).is_some() {
-                "-"
-            } else {
-                "^"
-            };
-            masked.replace_range(
-                under.text_start()..under.end(),
-                &mark.repeat(under.text.len()),
-            );
-        }
-    }
-    masked
 }
 
 /// Whether the text under a version's heading opens by saying that it has not shipped.
@@ -186,7 +75,16 @@ pub fn unreleased(text: &str) -> Vec<String> {
 }
 
 pub fn read(text: &str) -> Changelog {
-    let headings = headings(&without_tilde_underlines(text));
+    let mut headings = headings(&without_tilde_underlines(text));
+    let plain = plain_headings(text);
+    if plain.len()
+        > 2 * headings
+            .iter()
+            .filter(|it| version_word(&it.words).is_some())
+            .count()
+    {
+        headings = plain;
+    }
     let mut changelog = Changelog::default();
     // A deeper heading that merely mentions a version, such as "Upgrade 1.2", belongs to its
     // release's notes.
@@ -214,59 +112,97 @@ pub fn read(text: &str) -> Changelog {
             changelog.passed_over.push((words, "it has not shipped"));
             continue;
         }
-        let Some(word) = version_word(&words).filter(|_| *opens) else {
-            continue;
-        };
-        let Some(tag) = ReleaseTag::of_word(word) else {
-            changelog.passed_over.push((words, "it is a prerelease"));
-            continue;
-        };
-        if changelog
-            .releases
-            .iter()
-            .rev()
-            .take(1000)
-            .any(|release| release.number == tag.number)
+        let end = marked
+            .get(at + 1)
+            .map_or(text.len(), |(next, _)| next.span.start);
+        if *opens {
+            changelog.add(&words, &text[heading.span.end..end]);
+        } else if words
+            .as_bytes()
+            .windows(3)
+            .any(|it| it[0].is_ascii_digit() && it[1] == b'.' && it[2].is_ascii_digit())
+            || date_in(&words).is_some()
         {
-            changelog.passed_over.push((words, "it is listed twice"));
-            continue;
+            changelog
+                .passed_over
+                .push((words, "no version was read in it"));
         }
-        let body = lines(
-            &text[heading.span.end
-                ..marked
-                    .get(at + 1)
-                    .map_or(text.len(), |(next, _)| next.span.start)],
-        );
-        let is_link = |line: &str| {
-            line.starts_with('[')
-                && line
-                    .split_once("]: ")
-                    .is_some_and(|(_, target)| target.contains('/'))
-        };
-        let length = body
-            .iter()
-            .rposition(|line| !line.is_blank() && !line.is_rule() && !is_link(line.text))
-            .map_or(0, |last| last + 1);
-        let notes = prose(&body[..length]);
-        let opening = notes
-            .lines()
-            .next()
-            .filter(|line| line.len() < 60 && !line.starts_with("- ") && !line.starts_with("* "));
-        let day = date_in(&words.replacen(word, "", 1)).or_else(|| date_in(opening?));
-        let is_yanked = words.to_lowercase().contains("yanked");
-        changelog.releases.push(Release {
-            name: tag.name.to_owned(),
-            number: tag.number,
-            day,
-            is_yanked,
-            notes,
-        });
     }
     changelog
 }
 
+/// The text under a release's heading, without the rules and link definitions at its end.
+fn notes_in(body: &str) -> String {
+    let body = lines(body);
+    let is_link = |line: &str| {
+        line.starts_with('[')
+            && line
+                .split_once("]: ")
+                .is_some_and(|(_, target)| target.contains('/'))
+    };
+    let last = body
+        .iter()
+        .rposition(|line| !line.is_blank() && !line.is_rule() && !is_link(line.text));
+    prose(&body[..last.map_or(0, |last| last + 1)])
+}
+
+impl Changelog {
+    /// Adds each release that `heading` names.
+    fn add(&mut self, heading: &str, body: &str) {
+        let notes = notes_in(body);
+        let words = version_words(heading);
+        let rest = words
+            .iter()
+            .fold(heading.to_owned(), |rest, word| rest.replacen(word, "", 1));
+        let opening = notes
+            .lines()
+            .next()
+            .filter(|line| line.len() < 60 && !line.starts_with("- ") && !line.starts_with("* "));
+        let signature = notes.lines().rfind(|line| line.starts_with(" -- "));
+        let day = date_in(&rest)
+            .or_else(|| heading.split([' ', '(', '[']).find_map(calendar_day))
+            .or_else(|| date_in(signature?.rsplit('>').next()?))
+            .or_else(|| date_in(opening?));
+        if heading
+            .split(|c: char| c.is_whitespace() || "[]".contains(c))
+            .any(|word| word.split('/').filter_map(Number::of_release).count() > 1)
+        {
+            self.passed_over.push((
+                format!("all but the first version in {heading}"),
+                "they are other packages'",
+            ));
+        }
+        for word in words {
+            match ReleaseTag::of_word(word) {
+                None => self
+                    .passed_over
+                    .push((heading.to_owned(), "it is a prerelease")),
+                Some(tag)
+                    if self
+                        .releases
+                        .iter()
+                        .rev()
+                        .take(1000)
+                        .any(|it| it.number == tag.number) =>
+                {
+                    self.passed_over
+                        .push((heading.to_owned(), "it is listed twice"));
+                }
+                Some(tag) => self.releases.push(Release {
+                    name: tag.name,
+                    number: tag.number,
+                    day,
+                    is_yanked: heading.to_lowercase().contains("yanked"),
+                    notes: notes.clone(),
+                }),
+            }
+        }
+    }
+}
 #[cfg(test)]
 mod tests {
+    use rigger_core::day;
+
     use super::*;
 
     #[test]
@@ -338,5 +274,34 @@ mod tests {
         };
         assert!(release.is_yanked);
         assert_eq!(release.notes, "### Upgrading 1.0\n```\n## 9.9.9\n```");
+    }
+
+    #[test]
+    fn other_forms_of_a_release_are_read() {
+        let debian = "orchard (1:1.4-2) unstable; urgency=low\n\n  * Taps.\n\n -- Keeper <k@example.com>  Fri, 01 Mar 2024 12:00:00 +0000";
+        for (heading, wanted) in [
+            ("## [1.4.0/0.6.0] - 2024-03-01", "1.4.0"),
+            ("1.4.0. / 2024-03-01\n=======", "1.4.0"),
+            ("### 2024.03.01", "2024.03.01"),
+            ("## 1.4.0.2 (2024.03.01)", "1.4.0.2"),
+            ("## [1.1.6, 1.2.8] 2024-03-01", "1.1.6 1.2.8"),
+            (
+                "* Noteworthy changes in release 1.4 (2024-03-01) [stable]",
+                "1.4",
+            ),
+            (debian, "1.4"),
+        ] {
+            let releases = read(&format!("{heading}\n\n- Pipes.\n")).releases;
+            assert_eq!(
+                rigger_core::text::joined(releases.iter().map(|it| &it.name), " "),
+                wanted
+            );
+            assert!(
+                releases
+                    .iter()
+                    .all(|it| it.day == day::written("2024-03-01")),
+                "{heading}"
+            );
+        }
     }
 }
