@@ -2,6 +2,7 @@
 //! record.
 
 pub mod adr;
+pub mod backlog;
 pub mod beads;
 pub mod changelog;
 pub mod introduction;

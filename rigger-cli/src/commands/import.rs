@@ -34,6 +34,18 @@ struct Source {
     /// The issues.jsonl of Beads
     #[arg(long, value_name = "FILE")]
     beads: Option<PathBuf>,
+    /// A folder of Backlog.md: its tasks, decisions and documents
+    #[arg(long, value_name = "DIR")]
+    backlog: Option<PathBuf>,
+    /// A file of checkboxes, such as TODO.md or ROADMAP.md
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    /// A folder of Markdown, as documents
+    #[arg(long, value_name = "DIR")]
+    docs: Option<PathBuf>,
+    /// All that `rigger import` finds in a repository with no hub
+    #[arg(long)]
+    all: bool,
     /// What `rigger dump` wrote, or - for standard input
     #[arg(long, value_name = "FILE")]
     dump: Option<String>,
@@ -92,8 +104,21 @@ impl Import {
                 assistant_memory: true,
                 ..
             } => terminal.print(cx, import::assistant_memory(cx, project, mode)),
+            Source {
+                backlog: Some(dir), ..
+            } => terminal.print(cx, import::backlog(cx, project, &dir, mode)),
+            Source {
+                plan: Some(file), ..
+            } => terminal.print(cx, import::plan(cx, project, &file, mode)),
+            Source {
+                docs: Some(dir), ..
+            } => terminal.print(cx, import::docs(cx, project, &dir, mode)),
+            Source { all: true, .. } => terminal.print(cx, import::survey(cx, project, mode)),
+            Source { hub: None, .. } if !import::has_hub(cx, project)? => {
+                terminal.print(cx, import::survey(cx, project, Mode::DryRun))
+            }
             Source { hub, .. } => {
-                terminal.print(cx, hub::import(cx, project, hub.as_deref(), mode))
+                terminal.print(cx, import::hub(cx, project, hub.as_deref(), mode))
             }
         }
     }

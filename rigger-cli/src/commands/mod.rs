@@ -129,7 +129,7 @@ Ready(task::Ready),
         Digest(oversee::Digest),
     }
     "Exchange" {
-        /// Take in a hub, decision records, a changelog, Beads issues or another record
+        /// Take in a hub, a tracker's tasks, decision records, a changelog or another record
         Import(import::Import),
         /// Write a project's hub
         Export(import::Export),

@@ -7,6 +7,7 @@ use rigger_core::text::{cut, joined};
 use rigger_core::{Document, DocumentKind, Timestamp, Uid, limits, slug};
 use rigger_domain::documents;
 use rigger_domain::hub::Imported;
+use rigger_formats::markdown::front_value;
 use rigger_hub::{Dated, Item, Known, Part, Sort, digest, is_generated, merge};
 use rigger_os::file::{self, Text};
 use rigger_store::{Reader, Writer, derived_uid};
@@ -18,10 +19,10 @@ use super::file::{committed_text, filter};
 use super::folder::Folder;
 
 /// A file that is read when its turn comes, so that a large hub is never in memory at once.
-pub(super) struct Loose {
+pub(crate) struct Loose {
     path: PathBuf,
     /// From the hub, composed, with `/` between its parts.
-    relative: String,
+    pub relative: String,
     kind: DocumentKind,
 }
 
@@ -69,16 +70,9 @@ pub(super) fn loose(
             Some(Part::Decisions) if place.project.retired_at.is_none() => DocumentKind::Decisions,
             Some(_) => continue,
         };
-        let parts = entry
-            .path()
-            .strip_prefix(&folder.dir)
-            .unwrap_or(entry.path())
-            .iter()
-            .map(|part| part.to_string_lossy());
         loose.push(Loose {
-            relative: joined(parts, "/").nfc().collect(),
-            path: entry.into_path(),
             kind,
+            ..Loose::document_at(&folder.dir, entry.into_path())
         });
     }
     Ok(loose)
@@ -105,6 +99,58 @@ pub(crate) fn save_document_base(
 }
 
 impl Loose {
+    pub fn document_at(top: &Path, path: PathBuf) -> Self {
+        let parts = path
+            .strip_prefix(top)
+            .unwrap_or(&path)
+            .iter()
+            .map(|part| part.to_string_lossy());
+        Self {
+            relative: joined(parts, "/").nfc().collect(),
+            path,
+            kind: DocumentKind::Other,
+        }
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        [".md", ".markdown", ".mdx"]
+            .iter()
+            .any(|end| self.relative.to_lowercase().ends_with(end))
+    }
+
+    fn modified(&self, now: Timestamp) -> Timestamp {
+        let modified = std::fs::metadata(&self.path)
+            .and_then(|it| it.modified())
+            .ok();
+        modified
+            .and_then(|at| Timestamp::try_from(at).ok())
+            .map_or(now, |at| at.min(now))
+    }
+
+    /// Takes a file from outside a hub, or says why it is no document.
+    pub fn take_as_document(
+        self,
+        cx: &Context,
+        writer: &Writer,
+        place: &Place,
+        imported: &mut Imported,
+    ) -> Result<Result<(), String>> {
+        match file::read(&self.path, limits::DOCUMENT) {
+            Err(error) => Ok(Err(error.cause.to_string())),
+            Ok(read) if read.text.trim().is_empty() => Ok(Err("it is empty".to_owned())),
+            Ok(read) => self
+                .document(
+                    cx,
+                    writer,
+                    place,
+                    &read.text,
+                    self.modified(writer.now),
+                    imported,
+                )
+                .map(Ok),
+        }
+    }
+
     pub fn take_in(
         self,
         cx: &Context,
@@ -122,11 +168,7 @@ impl Loose {
         }) else {
             return Ok(());
         };
-        let modified = std::fs::metadata(&self.path)
-            .and_then(|it| it.modified())
-            .ok()
-            .and_then(|at| Timestamp::try_from(at).ok());
-        let at = modified.map_or(writer.now, |modified| modified.min(writer.now));
+        let at = self.modified(writer.now);
         let text = self
             .relative
             .to_lowercase()
@@ -204,6 +246,7 @@ impl Loose {
             .find(|it| self.kind.is_single() && it.kind == self.kind)
             .cloned();
         let title = rigger_hub::title(&body)
+            .or_else(|| front_value(&body, "title").map(str::to_owned))
             .filter(|title| !title.is_empty())
             .map(|title| cut(&title, 200).into_owned());
         let document = match single.map_or_else(

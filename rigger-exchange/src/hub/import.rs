@@ -24,7 +24,7 @@ const LISTS: [Part; 6] = [
     Part::Readme,
 ];
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(transparent)]
 pub struct HubImport {
     pub imported: Imported,

@@ -17,7 +17,7 @@ pub(crate) use base::{Agreed, save_base};
 pub use check::{Behind, HubState, Inspection, Note};
 pub use check::{inspect, new_wishes};
 pub use documents::sources;
-pub(crate) use documents::{files_below, save_document_base};
+pub(crate) use documents::{Loose, files_below, save_document_base};
 pub use export::{Export, Exported, ExportedAll, export, export_all};
 pub use folder::own_dir;
 pub(crate) use folder::{Folder, all_dirs};

@@ -1,5 +1,7 @@
 //! Where an import goes, and what came of it.
 
+use std::path::Path;
+
 use rigger_domain::importing::Taken;
 use rigger_workspace::{Context, Mode, Place, Result};
 use schemars::JsonSchema;
@@ -39,3 +41,6 @@ pub(super) fn target(cx: &Context, project: Option<&str>, mode: Mode) -> Result<
         cx.place_to_write(project)
     }
 }
+
+/// An import of the file or the folder at a path.
+pub(super) type Reader = fn(&Context, Option<&str>, &Path, Mode) -> Result<Import>;

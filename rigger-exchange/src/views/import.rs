@@ -1,9 +1,9 @@
 //! Imports from other tools.
 
-use rigger_core::text::{count, counts};
+use rigger_core::text::{count, counts, shell_word};
 use rigger_workspace::{ListView, Screen, View, lines_or, warnings};
 
-use crate::import::{Adopted, Adoption, Import, TakenOver};
+use crate::import::{Adopted, Adoption, Import, Survey, TakenOver};
 
 impl View for Import {
     fn text(&self, screen: &Screen) -> String {
@@ -22,6 +22,29 @@ impl View for Import {
         );
         lines.extend(warnings(&taken.warnings));
         lines.extend(self.beside.iter().map(|other| other.text(screen)));
+        lines.join("\n")
+    }
+}
+
+impl View for Survey {
+    fn text(&self, screen: &Screen) -> String {
+        let mut lines = Vec::new();
+        for source in &self.sources {
+            lines.push(format!("--{} {}", source.option, shell_word(&source.path)));
+            let said = source
+                .holds
+                .as_ref()
+                .map(|import| import.text(screen))
+                .or(source.error.clone());
+            lines.extend(
+                said.unwrap_or_default()
+                    .lines()
+                    .map(|line| format!("  {line}")),
+            );
+        }
+        if !self.taken {
+            lines.push("Nothing was stored. `rigger import --all` takes all of that, and each option above takes its own.".to_owned());
+        }
         lines.join("\n")
     }
 }

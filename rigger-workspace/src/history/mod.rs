@@ -5,9 +5,11 @@ mod lines;
 mod overview;
 mod reading;
 mod shelving;
+mod top;
 
 pub use background::{finish, finish_all};
 pub use lines::{Lines, WorkingFile};
 pub use overview::{introduce, quotations};
 pub use reading::{Haste, keep_up, lineage, lock, or_without, refresh};
 pub use shelving::{is_current, shelve};
+pub use top::{Importable, PLANS, Source, importable};

@@ -110,3 +110,81 @@ fn a_record_of_rigger_0_33_comes_in_whole_with_its_ids() {
     assert!(world.read("hub/План.md").contains("Сад растёт."));
     assert_eq!(std::fs::read(&file).unwrap(), before);
 }
+
+#[test]
+fn all_that_a_repository_keeps_is_found_and_taken() {
+    let shell = Shell::orchard();
+    let beads = r#"{"_schema":"beads-jsonl/1"}
+{"id":"o-1","title":"well","status":"open","priority":3,"assignee":"someone"}
+{"id":"o-2","title":"irrigation","status":"open","priority":1,"issue_type":"epic","dependencies":[{"depends_on_id":"o-1","type":"blocks"}]}
+{"id":"o-2.1","title":"pipes","status":"open","dependencies":[{"depends_on_id":"o-2","type":"parent-child"}]}
+{"id":"o-3","title":"party","status":"open","dependencies":[{"depends_on_id":"o-2","type":"waits-for"},{"depends_on_id":"o-1","type":"related"}]}
+{"id":"o-4","title":"bees","status":"open","defer_until":"2099-06-01T00:00:00Z"}
+{"id":"o-5","title":"fence","status":"review"}
+{"_type":"memory","key":"pump","value":"Prime the pump first."}
+"#;
+    let task = |id: &str, fields: &str| {
+        format!(
+            "---\nid: {id}\nassignee: [@someone]\n{fields}\n---\n\n## Description\n\nRows.\n\n<!-- AC:BEGIN -->\n- [ ] #1 Straight\n<!-- AC:END -->\n"
+        )
+    };
+    for (path, text) in [
+        (".beads/issues.jsonl", beads),
+        (
+            "backlog/tasks/task-1 - dig.md",
+            &task(
+                "task-1",
+                "title: >-\n  dig\n  deep\nstatus: To Do\npriority: high",
+            ),
+        ),
+        (
+            "backlog/tasks/task-2 - sow.md",
+            &task(
+                "TASK-2",
+                "title: sow\nstatus: To Do\ndependencies:\n  - task-001",
+            ),
+        ),
+        (
+            "backlog/tasks/task-3 - broken.md",
+            &task("task-3", "title: ["),
+        ),
+        (
+            "backlog/docs/doc-1 - Soil.md",
+            "---\ntitle: Soil\n---\nClay.\n",
+        ),
+        (
+            "docs/adr/001-use-cans.md",
+            "| Status |\n|---|\n| Superseded by ADR-3 |\n\n## Context\n\nDry.\n",
+        ),
+        (
+            "docs/adr/002-use-buckets.md",
+            "# Buckets\n\nStatus: Superseded by\nADR-3\n",
+        ),
+        (
+            "docs/adr/003-use-pipes.md",
+            "## Status\n\n- Draft\n\n## Decision\n\n![plan](p.png)\n\nWe will lay pipes.\n",
+        ),
+        (
+            "NEWS",
+            "* Noteworthy changes in release 1.5 (2024-04-01) [yanked]\n\n  Oops.\n\n* Noteworthy changes in release 1.4 (2024-03-01)\n\n  Taps.\n",
+        ),
+        (
+            "TODO.md",
+            "## Phase 1\n\n- [ ] prune\n- - [x] find shears\n- [~] graft\n",
+        ),
+        ("memory-bank/progress.md", "# Progress\n\nSlow.\n"),
+    ] {
+        shell.write(path, text);
+    }
+    shell.git("add -A");
+    shell.commit("feat: close o-1");
+    shell.pass_hours(24 * 400);
+    insta::assert_snapshot!(shell.transcript("import\nimport --all\ntask list\ntask ready\ntask show task-2\ntask show o-1\nevent 2\ncontext"));
+    assert!(
+        !shell.json("import --all")["sources"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|it| it["holds"]["added"] != 0)
+    );
+}
