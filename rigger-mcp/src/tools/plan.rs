@@ -9,7 +9,7 @@ use super::arguments::{Arguments, Id, named, text};
 
 /// A longer list would pass what clients accept from a tool.
 const LISTED_TASKS: usize = 100;
-/// The value that clears a parent or a snooze.
+/// The value that clears a parent, a snooze or what a task comes after.
 const NONE: &str = "none";
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -61,7 +61,7 @@ impl Plan {
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         let unless_none = |text: String| Some(text).filter(|text| text != NONE);
         let after = self.after.map(|tasks| match tasks {
-            Tasks::One(id) => vec![id.name()],
+            Tasks::One(id) => Vec::from_iter(unless_none(id.name()).map(TaskRef::from)),
             Tasks::Several(ids) => ids.into_iter().map(Id::name).collect(),
         });
         Ok(task::Change {

@@ -3,6 +3,7 @@
 use std::fs;
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::catalogue::Rival::Has;
 use super::generate::{Prose, SHAPES, repository};
@@ -171,4 +172,49 @@ pub fn share(bench: &Bench) -> Result<()> {
         Some(&mut by_git),
     )?;
     Ok(fs::remove_dir_all(&ours.home)?)
+}
+
+/// A Beads export in which each issue waits for the one before it, but for every hundredth.
+pub fn tasks(bench: &Bench) -> Result<()> {
+    let ours = bench.pair("tasks")?.ours;
+    let mut prose = Prose::latin(bench.options.seed);
+    heading("Many tasks", RIVAL);
+    for count in [200, 2_000, 20_000] {
+        let mut export = String::new();
+        for number in 0..count {
+            let first =
+                (number % 100 > 0).then(|| json!({"depends_on_id": format!("o-{}", number - 1)}));
+            let issue = json!({
+                "id": format!("o-{number}"),
+                "title": prose.text(20..80),
+                "description": prose.text(100..600),
+                "priority": number % 7 % 5,
+                "dependencies": Vec::from_iter(first),
+            });
+            export += &format!("{issue}\n");
+        }
+        fs::write(ours.dir.join("issues.jsonl"), export)?;
+        let mut import = |_| {
+            afresh(&ours).and_then(|()| process(ours.command("import --beads issues.jsonl"), ""))
+        };
+        bench.compare(
+            &format!("`import --beads`, {count} tasks"),
+            &mut import,
+            None,
+        )?;
+        import(0)?;
+        for script in [
+            "task ready",
+            "*task claim --next; session end",
+            "context",
+            "context --task o-7",
+            "pick",
+        ]
+        .map(Script)
+        {
+            let name = format!("{}, {count} tasks", script.name());
+            bench.compare(&name, &mut |run| script.time(&ours, run), None)?;
+        }
+    }
+    Ok(())
 }

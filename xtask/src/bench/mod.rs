@@ -124,6 +124,7 @@ pub fn run(options: &Options) -> Result<()> {
         ("git", inputs::git as Suite),
         ("hub", inputs::hub),
         ("length", inputs::length),
+        ("tasks", inputs::tasks),
         ("share", inputs::share),
         ("meaning", meaning::suite),
     ] {
