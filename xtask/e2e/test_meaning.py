@@ -67,3 +67,10 @@ def test_a_russian_question_finds_an_english_note(world):
     install(world, "paraphrase-multilingual-MiniLM-L12-v2")
     assert found(world, "как хранятся пароли")[0].startswith("Passwords are hashed")
     assert not found(world, "почему мурлыкают кошки")
+
+
+def test_the_manuals_example(world):
+    note(world, ["The pool deadlocks past 20 connections."])
+    install(world)
+    assert found(world, "database hangs under heavy load")
+    assert not found(world, "why do cats purr")

@@ -28,6 +28,12 @@ const NOT_LENT: f64 = 0.42;
 const LENDERS: usize = 20;
 const NEIGHBOURLY_SECONDS: i64 = 2 * 3600;
 
+/// Among few entries, chance brings none as close as it does among many.
+fn on_topic_among(entries: usize) -> f64 {
+    const MANY: f64 = 400.0;
+    LEAST + (ON_TOPIC - LEAST) * (entries as f64).log(MANY).clamp(0.0, 1.0)
+}
+
 struct Candidate {
     hit: Hit,
     closeness: Option<f64>,
@@ -191,7 +197,7 @@ impl Reader<'_> {
             }
         }
         let nearest = meaning.nearest(scope.project, |key| scope.wants(key))?;
-        let mut least = ON_TOPIC;
+        let mut least = on_topic_among(nearest.len());
         let mut is_on_topic = false;
         let mut room = scope.widened().limit;
         for (key, closeness) in nearest {
