@@ -175,4 +175,15 @@ pub struct Commit {
     /// The subject of a minor commit, such as `docs:`, which only a sitting tells of.
     pub minor: Option<String>,
     pub is_revert: bool,
+    pub merge: Option<Merge>,
+}
+
+/// The branch that a commit merged.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Merge {
+    /// The words of its subject that name the branch.
+    pub named: String,
+    pub tip: String,
+    /// What it was merged into.
+    pub base: String,
 }

@@ -30,7 +30,7 @@ mod words;
 
 pub use document::{Document, DocumentKind, Revision, slug};
 pub use error::Invalid;
-pub use event::{Author, Commit, Event, Fate, Kind, Side, glob_stem};
+pub use event::{Author, Commit, Event, Fate, Kind, Merge, Side, glob_stem};
 pub use id::{
     DocumentId, EventId, ProjectId, RunId, SittingId, TaskId, Uid, VersionId, WorktreeId,
 };

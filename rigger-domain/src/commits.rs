@@ -1,6 +1,6 @@
 //! Changes, from commits: each is recorded once, and those that git has rewritten are set aside.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rigger_core::{Author, Commit, Event, Fate, Kind, Side, TaskId, Timestamp, Worktree};
 use rigger_store::history::Scrubs;
@@ -31,6 +31,10 @@ pub struct Ledger<'a> {
     pub scrubs: Scrubs,
     /// Whether the project has any task.
     pub has_tasks: bool,
+    /// From when a sitting may have to tell of a minor commit.
+    pub sittings_start: Option<Timestamp>,
+    /// The commits that came with the merge of a branch that names a task.
+    pub merged: HashMap<String, TaskId>,
     /// The branch that is checked out, with those of its commits that no trunk has.
     pub unmerged: Option<(String, HashSet<String>)>,
 }
@@ -50,26 +54,42 @@ impl Ledger<'_> {
     fn task_of(
         &self,
         reader: &Reader,
-        subject: &str,
-        branch: Option<&str>,
-        at: Timestamp,
+        commit: &Commit,
+        branch: Option<&String>,
     ) -> Result<Option<TaskId>> {
-        if !self.has_tasks {
+        let Some(subject) = commit
+            .change
+            .as_ref()
+            .or(commit.minor.as_ref())
+            .filter(|_| self.has_tasks)
+        else {
             return Ok(None);
-        }
-        let written_here_at = (!self.is_shared || branch.is_some()).then_some(at);
+        };
+        let written_here_at = (!self.is_shared || branch.is_some()).then_some(commit.at);
         for text in [subject].into_iter().chain(branch) {
             if let Some(task) = belonging::named_in(reader, self.place.id(), text, written_here_at)?
             {
                 return Ok(Some(task));
             }
         }
-        belonging::in_hand_at(reader, self.worktree, at)
+        match self.merged.get(&commit.id) {
+            Some(task) => Ok(Some(*task)),
+            None => belonging::in_hand_at(reader, self.worktree, commit.at),
+        }
     }
 
     /// Says whether it made a new event.
     pub fn gain(&self, writer: &Writer, commit: Commit) -> Result<bool> {
-        let Some(change) = &commit.change else {
+        let unmerged = self
+            .unmerged
+            .as_ref()
+            .filter(|(_, own)| own.contains(&commit.id));
+        let task = self.task_of(writer, &commit, unmerged.map(|(name, _)| name))?;
+        // Tests and docs are part of a task's story too.
+        let Some(change) = commit.change.as_ref().or(task.and(commit.minor.as_ref())) else {
+            if self.sittings_start.is_none_or(|start| commit.at < start) {
+                return Ok(false);
+            }
             writer.add_minor_commit(
                 self.worktree,
                 &commit.id,
@@ -92,22 +112,13 @@ impl Ledger<'_> {
                 }
             }
         }
-        let unmerged = self
-            .unmerged
-            .as_ref()
-            .filter(|(_, own)| own.contains(&commit.id));
         let event = Event {
             uid,
             project,
             kind: Kind::Change,
             at: commit.at,
             author: Author::Git,
-            task: self.task_of(
-                writer,
-                change,
-                unmerged.map(|(name, _)| name.as_str()),
-                commit.at,
-            )?,
+            task,
             worktree: Some(self.worktree.id),
             branch: unmerged.map(|(name, _)| name.clone()),
             side: unmerged.map(|_| Side::Open),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 use gix::objs::CommitRef;
-use rigger_core::{Commit, Logged, Timestamp, limits, message, subject, text};
+use rigger_core::{Commit, Logged, Merge, Timestamp, limits, message, subject, text};
 
 fn decoded<'a>(commit: &CommitRef, bytes: &'a [u8]) -> Cow<'a, str> {
     let encoding = commit.encoding.and_then(|label| encoding_named(label));
@@ -43,7 +43,23 @@ pub(crate) fn commit_of(commit: &CommitRef) -> Commit {
         minor: subject::of(&message).filter(|_| !is_merge && change.is_none()),
         change,
         is_revert: message::reverted(&message).is_some(),
+        merge: is_merge.then(|| merge_of(commit, &message)).flatten(),
     }
+}
+
+fn merge_of(commit: &CommitRef, message: &str) -> Option<Merge> {
+    let what = message
+        .lines()
+        .next()?
+        .strip_prefix("Merge ")?
+        .split(" into ")
+        .next()?;
+    let mut parents = commit.parents().map(|id| id.to_string());
+    Some(Merge {
+        named: what.rsplit(" from ").next()?.to_owned(),
+        base: parents.next()?,
+        tip: parents.next()?,
+    })
 }
 
 /// All but its hash and its files.

@@ -50,7 +50,7 @@ pub fn show(cx: &Context, project: Option<&str>, name: &TaskRef) -> Result<Shown
     })
 }
 
-/// The events of the commits that name one of its aliases.
+/// The commits that name one of its aliases.
 fn commits_naming(cx: &Context, place: &Place, task: &Task) -> Result<Vec<Event>> {
     if task.aliases.is_empty() {
         return Ok(Vec::new());
@@ -59,9 +59,5 @@ fn commits_naming(cx: &Context, place: &Place, task: &Task) -> Result<Vec<Event>
         return Ok(Vec::new());
     };
     let commits = cx.read(|reader| Ok(packet::commits_naming(reader, place, task, &lineage)?))?;
-    Ok(commits
-        .into_iter()
-        .map(|it| it.event)
-        .filter(|event| event.id.0 > 0)
-        .collect())
+    Ok(commits.into_iter().map(|it| it.event).collect())
 }

@@ -8,8 +8,14 @@ use crate::{Clock, Screen, View};
 
 /// The id, the day, the kind and the summary.
 pub(crate) fn row(clock: &dyn Clock, event: &Event) -> [String; 4] {
+    // A commit that is no event is known by its hash.
+    let hash = event
+        .commit_hash
+        .as_deref()
+        .filter(|_| event.id.0 < 0)
+        .map(short_hash);
     [
-        format!("[{}]", event.id),
+        format!("[{}]", hash.map_or(event.id.to_string(), str::to_owned)),
         clock.day(event.at).to_string(),
         event.label().to_owned(),
         rigger_packet::summary(event.own_words()),

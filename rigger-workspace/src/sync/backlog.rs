@@ -58,6 +58,8 @@ pub(crate) fn record_backlog(cx: &Context, place: &Place) -> Result<usize> {
             is_shared: cx.read(|reader| crate::sharing::is_shared_in(reader, place))?,
             has_tasks: cx.read(|reader| Ok(reader.has_tasks(place.id())?))?,
             unmerged: None,
+            merged: Default::default(),
+            sittings_start: cx.read(|reader| Ok(reader.minor_commits_matter_from(place.id())?))?,
             scrubs: cx.read(|reader| Ok(reader.scrubs(place.id())?))?,
         };
         recorded += record(cx, &ledger, commits)?;

@@ -1,9 +1,10 @@
 //! Changes, from commits: each is read once, and those that git has rewritten are set aside.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use rigger_core::{Commit, Uid, Worktree, WorktreeId};
+use rigger_core::{Commit, TaskId, Uid, Worktree, WorktreeId};
+use rigger_domain::belonging;
 use rigger_domain::commits::{Ledger, keep};
 use rigger_git::{Repository, Stretch};
 use rigger_store::{Lane, Order, Reader};
@@ -129,6 +130,10 @@ pub(super) fn read(
         || !old.head.as_deref().map_or(Ok(false), has_only_grown)?;
     let is_shared = cx.read(|reader| sharing::is_shared_in(reader, place))?;
     let is_in_head = &|hash: &str| repository.is_ancestor(hash, head);
+    let has_tasks = cx.read(|reader| Ok(reader.has_tasks(place.id())?))?;
+    let merges = if has_tasks { &gained[..] } else { &[] };
+    let merged =
+        cx.read(|reader| merged_for_tasks(reader, repository, place, merges, is_shared))?;
     let ledger = Ledger {
         place,
         worktree: old,
@@ -136,7 +141,9 @@ pub(super) fn read(
         has_commits,
         is_shared,
         unmerged,
-        has_tasks: cx.read(|reader| Ok(reader.has_tasks(place.id())?))?,
+        has_tasks,
+        merged,
+        sittings_start: cx.read(|reader| Ok(reader.minor_commits_matter_from(place.id())?))?,
         scrubs: cx.read(|reader| Ok(reader.scrubs(place.id())?))?,
     };
     let recorded = record(cx, &ledger, gained)?;
@@ -180,12 +187,42 @@ fn unmerged(
     )))
 }
 
+/// The task of each commit that came with the merge of a branch that names one. The branch itself may be gone by now.
+fn merged_for_tasks(
+    reader: &Reader,
+    repository: &Repository,
+    place: &Place,
+    gained: &[Commit],
+    is_shared: bool,
+) -> Result<HashMap<String, TaskId>> {
+    let mut merged = HashMap::new();
+    for commit in gained {
+        if let Some(merge) = &commit.merge
+            && let Some(task) = belonging::named_in(
+                reader,
+                place.id(),
+                &merge.named,
+                (!is_shared).then_some(commit.at),
+            )?
+        {
+            // A shallow clone may lack what the merge had.
+            let own = repository
+                .commits(&merge.tip, &[&merge.base])
+                .unwrap_or_default();
+            merged.extend(own.into_iter().map(|commit| (commit.id, task)));
+        }
+    }
+    Ok(merged)
+}
+
 /// Says how many events that made.
 pub(super) fn record(cx: &Context, ledger: &Ledger, mut commits: Vec<Commit>) -> Result<usize> {
-    let sittings_start =
-        cx.read(|reader| Ok(reader.minor_commits_matter_from(ledger.place.id())?))?;
     let may_be_told = |commit: &Commit| {
-        commit.minor.is_some() && sittings_start.is_some_and(|start| commit.at >= start)
+        commit.minor.is_some()
+            && (ledger.has_tasks
+                || ledger
+                    .sittings_start
+                    .is_some_and(|start| commit.at >= start))
     };
     commits.retain(|commit| commit.change.is_some() || may_be_told(commit));
     let mut recorded = 0;

@@ -147,3 +147,19 @@ fn guesses_lead_somewhere() {
         );
     }
 }
+
+#[test]
+fn minor_commits_and_those_of_a_merged_branch_belong_too() {
+    let shell = Shell::orchard();
+    shell.all_ok("task add dig\ntask add fill");
+    shell.git("switch -qc task-2-fill");
+    shell.commit("feat: shovel");
+    shell.git("switch -q main");
+    shell.git("merge -q --no-ff --no-edit task-2-fill");
+    shell.git("branch -qd task-2-fill");
+    shell.ok("task claim dig");
+    shell.commit("docs: how deep");
+    shell.ok("task close dig");
+    assert!(shell.ok("task show dig").contains("docs: how deep"));
+    assert!(shell.ok("task show fill").contains("feat: shovel"));
+}
