@@ -1,6 +1,9 @@
 //! The front page of the help, with the commands grouped by job.
 
+use std::ffi::OsString;
+
 use clap::CommandFactory;
+use rigger_ops::Error;
 
 use crate::Cli;
 use crate::commands::GROUPS;
@@ -38,4 +41,19 @@ pub fn overview() -> String {
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}Options:\n{{options}}\n\n{EXAMPLES}"
     ));
     cli.render_help().to_string()
+}
+
+/// For a command of `task` that is typed without that word, as other trackers have it.
+pub fn misplaced(arguments: &[OsString]) -> Option<Error> {
+    const OF_TASK: [&str; 8] = [
+        "add", "create", "list", "claim", "unclaim", "close", "done", "update",
+    ];
+    let word = arguments
+        .get(1)?
+        .to_str()
+        .filter(|word| OF_TASK.contains(word))?;
+    Some(Error::refused(
+        format!("there is no command `{word}`"),
+        format!("try `rigger task {word}`"),
+    ))
 }

@@ -65,6 +65,9 @@ fn main() -> ExitCode {
     {
         return terminal::exit(terminal::write(&help::overview()).map(|()| true));
     }
+    if let Some(error) = help::misplaced(&arguments) {
+        return terminal::exit(Err(error));
+    }
     let cli = match Cli::read(&arguments) {
         Ok(cli) => cli,
         // clap's own exit code of 2 would make an assistant's hook block.

@@ -28,9 +28,7 @@ pub fn subject(cx: &Context, word: &str) -> Result<Subject> {
         Ok(Subject::File)
     } else if has_space {
         Ok(Subject::Words)
-    } else if word.contains(|c: char| c.is_ascii_digit())
-        && task::find(cx, None, &word.into()).is_ok()
-    {
+    } else if is_task(cx, word) {
         Ok(Subject::Task)
     } else {
         // One word may as well be a misspelt project.
@@ -54,14 +52,14 @@ pub enum Shown {
 }
 
 pub fn shown(cx: &Context, word: &str) -> Result<Shown> {
-    if !word.contains(|c: char| c.is_ascii_digit()) || cx.is_project(word)? {
+    if cx.is_project(word)? {
         return Ok(Shown::Project);
     }
-    let is_task = task::find(cx, None, &word.into()).is_ok();
+
     let is_event = event::show(cx, None, &word.into()).is_ok();
     let hint =
         format!("`rigger task show {word}` shows a task, and `rigger event {word}` an event");
-    match (is_task, is_event) {
+    match (is_task(cx, word), is_event) {
         (true, false) => Ok(Shown::Task(word.into())),
         (false, true) => Ok(Shown::Event(word.into())),
         (true, true) => Err(Error::refused(
@@ -74,4 +72,13 @@ pub fn shown(cx: &Context, word: &str) -> Result<Shown> {
         )),
         (false, false) => Ok(Shown::Project),
     }
+}
+
+/// The mere start of a title may as well be a misspelt project.
+fn is_task(cx: &Context, word: &str) -> bool {
+    let found = task::find(cx, None, &word.into());
+    found.is_ok_and(|(_, task)| {
+        word.contains(|c: char| c.is_ascii_digit())
+            || task.title.to_lowercase() == word.to_lowercase()
+    })
 }

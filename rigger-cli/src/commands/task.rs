@@ -127,7 +127,10 @@ enum Action {
         why: Option<String>,
     },
     /// Change a task's title, description, priority, labels, parent, or what it waits for
-    #[command(override_usage = "rigger task edit [PROJECT] TASK [TITLE] [OPTIONS]")]
+    #[command(
+        alias = "update",
+        override_usage = "rigger task edit [PROJECT] TASK [TITLE] [OPTIONS]"
+    )]
     Edit {
         #[command(flatten)]
         words: Words,

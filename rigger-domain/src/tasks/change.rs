@@ -1,5 +1,7 @@
 //! Adding and changing tasks.
 
+use std::collections::VecDeque;
+
 use rigger_core::day::Reach;
 use rigger_core::text::{cut as cut_to, one_line, tidy};
 use rigger_core::{
@@ -161,6 +163,20 @@ fn put_before(writer: &Writer, task: &mut Task, next: &Task) -> Result<()> {
     Ok(())
 }
 
+/// The open tasks under `parent` that were in the version that it has left go with it.
+fn bring_children(writer: &Writer, parent: &Task, left: Option<VersionId>) -> Result<()> {
+    let mut unvisited = VecDeque::from(writer.children(parent)?);
+    while let Some(mut child) = unvisited.pop_front() {
+        if child.version == left && child.status.is_open() {
+            child.version = parent.version;
+            child.position = writer.next_position(child.project, child.version)?;
+            writer.save(&mut child)?;
+            unvisited.extend(writer.children(&child)?);
+        }
+    }
+    Ok(())
+}
+
 pub fn add(caller: &dyn Caller, writer: &Writer, place: &Place, new: New) -> Result<Task> {
     let parent = new
         .parent
@@ -207,6 +223,8 @@ pub fn change(
     change: Change,
 ) -> Result<Option<Event>> {
     let sitting = sittings::touch(caller, writer, place)?;
+    let old_version = task.version;
+    let was_open = task.status.is_open();
     if let Some(status) = change.status {
         set_status(writer, task, status, sitting)?;
     }
@@ -246,14 +264,17 @@ pub fn change(
     if has_new_bonds {
         check_no_cycle(writer, task)?;
     }
+    if task.version != old_version {
+        bring_children(writer, task, old_version)?;
+    }
     let Some(why) = change.why else {
         return Ok(None);
     };
     limits::EVENT.check(&why)?;
-    let opening = if task.status == TaskStatus::Frozen {
-        "Set aside: "
-    } else {
-        ""
+    let opening = match task.status {
+        TaskStatus::Frozen => "Set aside: ".to_owned(),
+        status if was_open && !status.is_open() => format!("Closed task {} as {status}: ", task.id),
+        _ => String::new(),
     };
     let decision = Event {
         kind: Kind::Decision,

@@ -179,3 +179,31 @@ fn the_next_claim_takes_the_most_urgent_task_and_unclaiming_puts_it_back() {
     assert_eq!(task.status, TaskStatus::New);
     assert_eq!(ready(&world), ["fire", "paint"]);
 }
+
+#[test]
+fn children_move_with_their_parent() {
+    let world = World::new();
+    world.task("irrigation", &[]);
+    world.task("pipes", &[]);
+    change(&world, "pipes", under("irrigation")).unwrap();
+    let stage = stages::New {
+        name: "v0.1.0".into(),
+        ..stages::New::default()
+    };
+    world.write(|writer| stages::add(writer, &world.place, stage));
+    change(
+        &world,
+        "irrigation",
+        Change {
+            version: Some("v0.1.0".into()),
+            ..Change::default()
+        },
+    )
+    .unwrap();
+    assert!(
+        change(&world, "pipes", Change::default())
+            .unwrap()
+            .version
+            .is_some()
+    );
+}

@@ -1,6 +1,6 @@
 //! Adding, changing and claiming tasks.
 
-use rigger_core::text::joined;
+use rigger_core::text::{count, joined};
 use rigger_core::{EventId, SittingId, Task, TaskStatus, limits};
 use rigger_domain::tasks::{self, Change, New};
 use rigger_domain::{alike, sittings};
@@ -66,6 +66,11 @@ pub fn change(
     cx.write(|writer| {
         let mut task = writer.get(found.id)?.unwrap_or(found);
         let decision = tasks::change(cx, writer, &place, &mut task, change)?;
+        if !task.status.is_open()
+            && let children @ 1.. = writer.count_open_children(&task)?
+        {
+            cx.notice(format!("it still has {}", count(children, "open subtask")));
+        }
         Ok(Changed {
             task: Described::read(cx, writer, &place, task)?,
             decision: decision.map(|it| it.id),
@@ -98,6 +103,13 @@ pub fn claim(cx: &Context, project: Option<&str>, name: Option<&TaskRef>) -> Res
             None => tasks::next(cx, writer, &place)?,
         };
         let claim = tasks::claim(cx, writer, &place, &mut task)?;
+        let blockers = tasks::Holds::new(writer, cx.today()).of(&task)?.blockers;
+        if !blockers.is_empty() {
+            cx.notice(format!(
+                "it still waits for task {}",
+                joined(blockers, ", task ")
+            ));
+        }
         if claim.is_guess {
             let sitting = sittings::label(writer, &claim.sitting)?;
             cx.notice(format!(

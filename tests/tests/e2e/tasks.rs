@@ -138,6 +138,8 @@ fn guesses_lead_somewhere() {
          show 1
          show 2
          show 12
+         show dig
+         close 1
          context pool"
     ));
     for word in ["'the pool'", "src/db.rs"] {
