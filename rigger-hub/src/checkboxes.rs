@@ -34,7 +34,15 @@ pub(crate) fn read<'a>(
             heading = words;
             open.clear();
         }
-        while open.pop_if(|at| tasks[*at].0.at.depth >= depth).is_some() {}
+        // An editor may wrap a sentence without indenting it.
+        let is_wrapped = blanks.is_empty()
+            && bullet.is_none()
+            && !line.is_quoted
+            && line.text.starts_with(char::is_lowercase);
+        while open
+            .pop_if(|at| !is_wrapped && tasks[*at].0.at.depth >= depth)
+            .is_some()
+        {}
         for at in &open {
             tasks[*at].0.at.whole.end = line.next;
         }

@@ -313,6 +313,14 @@ fn answer_in<'a>(line: &Line<'a>) -> Option<&'a str> {
     (is_label && !line.is_quoted).then(|| answer.trim())
 }
 
+/// Whether an answer only keeps the place for one.
+fn is_still_open(answer: &str) -> bool {
+    let words = answer
+        .trim_matches(|c: char| c.is_ascii_punctuation() || " …—".contains(c))
+        .to_lowercase();
+    ["", "tbd", "tba", "todo", "pending"].contains(&words.as_str())
+}
+
 /// The length of the list item that opens `lines`, with an answer that follows it unindented.
 fn length_with_answer(lines: &[Line]) -> usize {
     let length = item_length(lines);
@@ -416,7 +424,7 @@ pub(crate) fn listed(part: Part, text: &str, lines: &[Line]) -> Vec<Item> {
         items.push(Item {
             day: dated.map(|(day, _)| day),
             mark,
-            answer: answer.filter(|answer| !answer.is_empty()),
+            answer: answer.filter(|answer| !is_still_open(answer)),
             at: bulleted(whole, &bullet),
             ..Item::text(sort, part, words.trim_end().to_owned())
         });

@@ -99,6 +99,7 @@ fn issues(tasks: Vec<Item>, versions: &HashMap<Number, VersionId>) -> Vec<Issue>
     let mut nesting = Nesting::default();
     let mut issues = Vec::new();
     for mut task in tasks {
+        unwrap_title(&mut task);
         let earlier = namesakes.entry(task.title.clone()).or_default();
         let key = derived_uid(&[&secrets::redacted(&task.title), &earlier.to_string()]);
         *earlier += 1;
@@ -123,4 +124,16 @@ fn issues(tasks: Vec<Item>, versions: &HashMap<Number, VersionId>) -> Vec<Issue>
         });
     }
     issues
+}
+
+/// Gives a title the rest of its sentence, where that was wrapped onto the next lines.
+fn unwrap_title(task: &mut Item) {
+    while !task.title.ends_with(['.', ':', '!', '?'])
+        && task.body.starts_with(char::is_lowercase)
+        && task.title.len() < 300
+    {
+        let (line, rest) = task.body.split_once('\n').unwrap_or((&task.body, ""));
+        task.title = format!("{} {line}", task.title);
+        task.body = rest.to_owned();
+    }
 }

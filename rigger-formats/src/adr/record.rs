@@ -100,6 +100,11 @@ fn with_table_as_fields(text: &str) -> String {
     lines.join("\n")
 }
 
+/// Without comments and fences, in which a template lists the choices.
+fn unquoted(text: &str) -> String {
+    prose(lines(text).iter().filter(|line| !line.is_quoted))
+}
+
 /// "Use pipes", from `002-use-pipes`.
 fn title_in(stem: &str) -> Option<String> {
     let words = stem
@@ -154,7 +159,7 @@ impl Sections {
             if is_decision {
                 sections.decision = Some(body);
             } else if is_one_of(&heading.words, STATUS) {
-                sections.status = Some(body);
+                sections.status = Some(unquoted(&body));
             } else if is_one_of(&heading.words, DATE) {
                 sections.date = Some(body);
             } else if let Some(status) = field(&heading.words, STATUS) {
@@ -196,15 +201,14 @@ pub fn read(name: &str, text: &str) -> Result<Record, &'static str> {
     let opening = &rest[own_title.map_or(0, |it| it.span.end)
         ..headings.first().map_or(rest.len(), |it| it.span.start)];
     let opening = with_table_as_fields(&prose(&lines(opening)));
-    let fields = || matter.lines().chain(opening.lines());
+    let stating = format!("{matter}\n{}", unquoted(&opening));
+    let fields = || stating.lines();
     let stated = |names| {
         fields()
             .find_map(|line| field(line, names))
             .map(str::to_owned)
     };
-    let stated_status = sections
-        .status
-        .or_else(|| stated_with_its_wrap(&format!("{matter}\n{opening}")));
+    let stated_status = sections.status.or_else(|| stated_with_its_wrap(&stating));
     if sections.decision.is_none() && stated_status.is_none() && number_in(stem).is_none() {
         return Err("it has neither a decision nor a status");
     }
@@ -312,5 +316,15 @@ mod tests {
             )
             .is_ok()
         );
+    }
+
+    #[test]
+    fn a_templates_comment_is_no_status() {
+        let record = read(
+            "1.md",
+            "# Poll\n\n<!-- Status: accepted | rejected -->\nStatus: Rejected\n",
+        )
+        .unwrap();
+        assert_eq!(record.status.mark.as_deref(), Some("rejected"));
     }
 }

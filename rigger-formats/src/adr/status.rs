@@ -1,6 +1,6 @@
 //! What a decision record's status says.
 
-use rigger_core::text::{cut, one_line};
+use rigger_core::text::{cut, joined, one_line};
 
 /// Words for a decision that stands, in the languages in which records are most often written.
 const ACCEPTED: [&str; 19] = [
@@ -32,6 +32,13 @@ const UNSETTLED: [&str; 7] = [
     "deprecated",
     "withdrawn",
     "on hold",
+];
+const CONDITIONS: [&str; 5] = [
+    "pending",
+    "subject to",
+    "conditional",
+    "provisional",
+    "until",
 ];
 const IN_PART: [&str; 6] = [
     "partial", "partly", "in part", "part of", "parts of", "portion",
@@ -98,6 +105,9 @@ impl Status {
             .to_lowercase()
             .replace("superced", "supersed")
             .replace("replaced by", "superseded by");
+        // Of a list of boxes, only the ticked one counts.
+        let text =
+            joined(text.lines().filter(|line| !line.contains("[ ]")), "\n").replace("[x]", "");
         let mut status = Self::default();
         for paragraph in text.split("\n\n") {
             status.read_supersessions(paragraph);
@@ -114,6 +124,19 @@ impl Status {
         status.mark = current
             .filter(|words| !is_plain(words))
             .map(|words| cut(&one_line(words), 30).into_owned());
+        if status.mark.is_none()
+            && let Some(line) = text.lines().find(|line| {
+                CONDITIONS.iter().any(|it| line.contains(it))
+                    && starts_with_any(opening(line), &ACCEPTED)
+            })
+        {
+            let words = one_line(&line.replace(['(', ')', '*'], ""));
+            status.mark = Some(cut(words.trim_start_matches(['-', ' ']), 60).into_owned());
+        }
+        // What was never accepted has replaced nothing.
+        if current.is_some_and(|words| !is_plain(words) && !words.starts_with("deprecated")) {
+            status.supersedes.clear();
+        }
         if status.is_partly_superseded && !status.is_superseded {
             status.mark = Some("partly superseded".to_owned());
         }
@@ -172,6 +195,11 @@ mod tests {
             ("- 2024-01-01 proposed\n- 2024-02-01 accepted", None),
             ("- Draft: 作成中", Some("draft")),
             ("Pending review", Some("pending review")),
+            (
+                "- [ ] Accepted\n- [x] Proposed\n- [ ] Rejected",
+                Some("proposed"),
+            ),
+            ("Accepted (pending review)", Some("accepted pending review")),
             ("Not accepted", Some("not accepted")),
             (
                 "Accepted, partially superseded by [5. x](0005-x.md)",
@@ -189,6 +217,11 @@ mod tests {
         );
         assert_eq!(status.supersedes, [1, 2]);
         assert!(!status.is_superseded);
+        assert!(
+            Status::read("Rejected\n\nSupersedes ADR-1")
+                .supersedes
+                .is_empty()
+        );
         let status =
             Status::read("Superseded on 2024-03-01 by\n[Partial indexes](0007-partial.md)");
         assert_eq!(status.superseded_by, [7]);

@@ -149,7 +149,7 @@ pub(super) fn plain_headings(text: &str) -> Vec<Heading> {
             .filter(|(_, rest)| rest.contains("; urgency="));
         let is_gnu = || {
             let mut opening = words.split_whitespace().take(2);
-            follows_blank
+            (follows_blank || line.text.starts_with("* "))
                 && words.starts_with(char::is_alphanumeric)
                 && opening.any(|word| {
                     ["version", "release", "changes"].contains(&word.to_lowercase().as_str())
@@ -178,7 +178,10 @@ pub(super) fn plain_headings(text: &str) -> Vec<Heading> {
             words,
             span: line.start..line.next,
         }));
-        follows_blank = line.text.trim().is_empty();
+        follows_blank = line.text.trim().is_empty()
+            || headings
+                .last()
+                .is_some_and(|last: &Heading| last.span.start == line.start);
     }
     headings
 }

@@ -77,12 +77,12 @@ pub fn unreleased(text: &str) -> Vec<String> {
 pub fn read(text: &str) -> Changelog {
     let mut headings = headings(&without_tilde_underlines(text));
     let plain = plain_headings(text);
-    if plain.len()
+    let is_plain = plain.len()
         > 2 * headings
             .iter()
             .filter(|it| version_word(&it.words).is_some())
-            .count()
-    {
+            .count();
+    if is_plain {
         headings = plain;
     }
     let mut changelog = Changelog::default();
@@ -117,10 +117,11 @@ pub fn read(text: &str) -> Changelog {
             .map_or(text.len(), |(next, _)| next.span.start);
         if *opens {
             changelog.add(&words, &text[heading.span.end..end]);
-        } else if words
-            .as_bytes()
-            .windows(3)
-            .any(|it| it[0].is_ascii_digit() && it[1] == b'.' && it[2].is_ascii_digit())
+        } else if is_plain
+            || words
+                .as_bytes()
+                .windows(3)
+                .any(|it| it[0].is_ascii_digit() && it[1] == b'.' && it[2].is_ascii_digit())
             || date_in(&words).is_some()
         {
             changelog
@@ -129,6 +130,18 @@ pub fn read(text: &str) -> Changelog {
         }
     }
     changelog
+}
+
+/// Whether a release's notes open by saying that it was withdrawn.
+fn says_yanked(notes: &str) -> bool {
+    let first = notes.lines().next().unwrap_or_default().to_lowercase();
+    let words = first.trim_matches(|c: char| !c.is_alphabetic());
+    words == "yanked"
+        || (words.contains("yanked")
+            && ["this release", "this version"]
+                .iter()
+                .any(|it| words.contains(it))
+            && !words.contains("replace"))
 }
 
 /// The text under a release's heading, without the rules and link definitions at its end.
@@ -186,13 +199,13 @@ impl Changelog {
                         .any(|it| it.number == tag.number) =>
                 {
                     self.passed_over
-                        .push((heading.to_owned(), "it is listed twice"));
+                        .push((heading.to_owned(), "a heading above it has that version"));
                 }
                 Some(tag) => self.releases.push(Release {
                     name: tag.name,
                     number: tag.number,
                     day,
-                    is_yanked: heading.to_lowercase().contains("yanked"),
+                    is_yanked: heading.to_lowercase().contains("yanked") || says_yanked(&notes),
                     notes: notes.clone(),
                 }),
             }
@@ -303,5 +316,22 @@ mod tests {
                 "{heading}"
             );
         }
+    }
+
+    #[test]
+    fn no_release_goes_unsaid() {
+        assert_eq!(
+            read("* Major changes in release 5.97\n* Major changes in release 5.96\n")
+                .releases
+                .len(),
+            2
+        );
+        assert_eq!(
+            read("tzdata (2025b-1) unstable; urgency=low\n")
+                .passed_over
+                .len(),
+            1
+        );
+        assert!(read("## 1.9.0\n**This release was yanked.**\n").releases[0].is_yanked);
     }
 }

@@ -447,7 +447,7 @@ fn doctor_counts_the_wishes_that_are_only_in_the_hub() {
 #[test]
 fn descriptions_children_the_backlog_and_answers_go_both_ways() {
     let shell = Shell::orchard();
-    let plan = "# Plan\n\n## Waiting for the owner\n\n- Litres or cans?\n  Answer: Litres.\n- Which pump?\n\n\
+    let plan = "# Plan\n\n## Waiting for the owner\n\n- Litres or cans?\n  Answer: Litres.\n- Which pump?\n  Answer: TBD\n\n\
                 ## v0.1.0\n\n- [ ] irrigation\n  Every row.\n\n  Even the last.\n  - [ ] pipes\n    Copper.\n  - [x] survey\n\
                 - [ ] paint\n\n## Someday\n\n- [ ] bees\n";
     shell.write("hub/PLAN.md", plan);

@@ -170,7 +170,7 @@ fn all_that_a_repository_keeps_is_found_and_taken() {
         ),
         (
             "TODO.md",
-            "## Phase 1\n\n- [ ] prune\n- - [x] find shears\n- [~] graft\n",
+            "## Phase 1\n\n- [ ] prune the\nold trees\n- - [x] find shears\n- [~] graft\n",
         ),
         ("memory-bank/progress.md", "# Progress\n\nSlow.\n"),
     ] {
