@@ -79,7 +79,7 @@ impl ServerHandler for Server {
         let mut notices = cx.take_notices();
         // The packet is exactly what the command line prints, which puts notices on standard error.
         if request.name == "context" {
-            for notice in notices.drain(..) {
+            for notice in notices.extract_if(.., |notice| !notice.ends_with(tools::IGNORED)) {
                 eprintln!("{notice}");
             }
         }

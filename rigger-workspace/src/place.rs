@@ -71,6 +71,26 @@ impl Context {
                 .is_some())
     }
 
+    /// The name of the project that is meant by its name in other capitals, or by a path in it.
+    pub fn project_meant(&self, word: &str) -> Option<String> {
+        let projects = self.projects().ok()?;
+        let mut alike = projects
+            .iter()
+            .filter(|it| it.name.to_lowercase() == word.to_lowercase());
+        match (alike.next(), alike.next()) {
+            (Some(only), None) => Some(only.name.clone()),
+            (None, _) if word == "." || word.contains(['/', '\\']) => {
+                let dir = Some(self.path(word)).filter(|dir| dir.exists())?;
+                let around = surroundings_of(&dir, &projects);
+                around
+                    .nearest
+                    .filter(|_| around.unrecorded.is_none())
+                    .map(|place| place.project.name)
+            }
+            _ => None,
+        }
+    }
+
     /// The recorded project that the working directory is in. This records nothing.
     pub fn here(&self) -> Result<Option<Place>> {
         Ok(self.surroundings(&self.projects()?).nearest)
@@ -200,48 +220,7 @@ impl Context {
     }
 
     fn surroundings(&self, projects: &[Project]) -> Surroundings {
-        let mut unrecorded = None;
-        let dir = self.path("");
-        for root in dir.ancestors() {
-            let checkout = Checkout::at(root);
-            let same_repository = |project: &&Project| {
-                checkout
-                    .as_ref()
-                    .zip(project.git_dir.as_ref())
-                    .is_some_and(|(it, known)| it.common_dir == Path::new(known))
-            };
-            let found = projects
-                .iter()
-                .find(|it| Path::new(&it.path) == root)
-                .or_else(|| projects.iter().find(same_repository))
-                .or_else(|| {
-                    projects
-                        .iter()
-                        .find(|it| checkout.is_none() && is_same_folder(it, root))
-                });
-            if let Some(project) = found {
-                // A submodule is part of the project around it.
-                let unrecorded = unrecorded.filter(|inner: &Checkout| {
-                    !checkout
-                        .as_ref()
-                        .is_some_and(|outer| inner.common_dir.starts_with(&outer.common_dir))
-                });
-                let place = Place {
-                    project: project.clone(),
-                    root: root.to_owned(),
-                    is_inside: true,
-                };
-                return Surroundings {
-                    nearest: Some(place),
-                    unrecorded,
-                };
-            }
-            unrecorded = unrecorded.or(checkout);
-        }
-        Surroundings {
-            nearest: None,
-            unrecorded,
-        }
+        surroundings_of(&self.path(""), projects)
     }
 
     pub fn record(&self, checkout: &Checkout) -> Result<Place> {
@@ -288,6 +267,51 @@ impl Context {
             root: checkout.root.clone(),
             is_inside: true,
         })
+    }
+}
+
+fn surroundings_of(dir: &Path, projects: &[Project]) -> Surroundings {
+    let mut unrecorded = None;
+
+    for root in dir.ancestors() {
+        let checkout = Checkout::at(root);
+        let same_repository = |project: &&Project| {
+            checkout
+                .as_ref()
+                .zip(project.git_dir.as_ref())
+                .is_some_and(|(it, known)| it.common_dir == Path::new(known))
+        };
+        let found = projects
+            .iter()
+            .find(|it| Path::new(&it.path) == root)
+            .or_else(|| projects.iter().find(same_repository))
+            .or_else(|| {
+                projects
+                    .iter()
+                    .find(|it| checkout.is_none() && is_same_folder(it, root))
+            });
+        if let Some(project) = found {
+            // A submodule is part of the project around it.
+            let unrecorded = unrecorded.filter(|inner: &Checkout| {
+                !checkout
+                    .as_ref()
+                    .is_some_and(|outer| inner.common_dir.starts_with(&outer.common_dir))
+            });
+            let place = Place {
+                project: project.clone(),
+                root: root.to_owned(),
+                is_inside: true,
+            };
+            return Surroundings {
+                nearest: Some(place),
+                unrecorded,
+            };
+        }
+        unrecorded = unrecorded.or(checkout);
+    }
+    Surroundings {
+        nearest: None,
+        unrecorded,
     }
 }
 

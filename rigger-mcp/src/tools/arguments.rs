@@ -1,6 +1,6 @@
 //! What all tools' arguments have in common.
 
-use rigger_ops::{Context, Result, TaskRef, View};
+use rigger_ops::{Context, Result, View};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -8,11 +8,6 @@ use serde::de::DeserializeOwned;
 /// The arguments of one tool.
 pub(super) trait Arguments: DeserializeOwned + JsonSchema {
     fn call(self, cx: &Context) -> Result<String>;
-}
-
-/// The project that an argument names. Models also leave one out by sending it empty.
-pub(super) fn named(project: &Option<String>) -> Option<&str> {
-    project.as_deref().filter(|name| !name.is_empty())
 }
 
 /// A tool answers with an outcome's text.
@@ -46,10 +41,4 @@ impl Id {
             Self::Text(text) => text.into(),
         }
     }
-}
-
-/// The task that an argument names.
-pub(super) fn task(id: Option<Id>) -> Option<TaskRef> {
-    id.map(Id::name::<TaskRef>)
-        .filter(|name| !name.as_str().is_empty())
 }

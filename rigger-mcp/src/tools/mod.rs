@@ -2,16 +2,22 @@
 //! place.
 
 mod arguments;
+mod fit;
 mod plan;
 mod read;
 mod record;
 mod schema;
 mod work;
 
+use rigger_core::text::cut;
 use rigger_ops::{Context, Error, Result};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use serde_json::Value;
 
 use self::arguments::Arguments;
+
+/// The end of the notice on an argument that a tool does not have.
+pub const IGNORED: &str = "so that was ignored";
 
 /// What a tool does to the record.
 #[derive(Clone, Copy)]
@@ -121,8 +127,20 @@ fn call_with<A: Arguments>(cx: &Context, name: &str, arguments: JsonObject) -> R
 }
 
 /// `None` if there is no such tool.
-pub fn call(cx: &Context, name: &str, arguments: JsonObject) -> Option<Result<String>> {
+pub fn call(cx: &Context, name: &str, mut arguments: JsonObject) -> Option<Result<String>> {
     let tool = TOOLS.iter().find(|tool| tool.name == name)?;
+    for ignored in fit::fit(&(tool.schema)(), &mut arguments) {
+        cx.notice(format!(
+            "{name} has no argument `{}`, {IGNORED}",
+            cut(&ignored, 40)
+        ));
+    }
+    if let Some(Value::String(project)) = arguments.get_mut("project")
+        && let Some(meant) = cx.project_meant(project)
+    {
+        *project = meant;
+    }
+
     Some((tool.call)(cx, name, arguments))
 }
 

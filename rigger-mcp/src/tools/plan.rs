@@ -5,7 +5,7 @@ use rigger_ops::{Context, Error, Result, TaskRef, task, version};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{Arguments, Id, named, text};
+use super::arguments::{Arguments, Id, text};
 
 /// A longer list would pass what clients accept from a tool.
 const LISTED_TASKS: usize = 100;
@@ -26,28 +26,17 @@ enum Action {
     Stage,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a task, or a list of tasks")]
-enum Tasks {
-    One(Id),
-    Several(Vec<Id>),
-}
-
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Plan {
     project: Option<String>,
     action: Option<Action>,
-    #[schemars(with = "Option<String>")]
-    task: Option<Id>,
+    task: Option<String>,
     title: Option<String>,
     description: Option<String>,
     /// 0 (most urgent) to 4
     priority: Option<Id>,
-    #[schemars(with = "Option<String>")]
-    parent: Option<Id>,
-    #[schemars(with = "Option<Vec<String>>")]
-    after: Option<Tasks>,
+    parent: Option<String>,
+    after: Option<Vec<String>>,
     version: Option<String>,
     status: Option<String>,
     /// A day, 2w, or none
@@ -56,26 +45,25 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// All that the arguments say about a task. Models also leave one out by sending it empty.
+    /// All that the arguments say about a task.
     fn change(self) -> Result<task::Change> {
-        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         let unless_none = |text: String| Some(text).filter(|text| text != NONE);
-        let after = self.after.map(|tasks| match tasks {
-            Tasks::One(id) => Vec::from_iter(unless_none(id.name()).map(TaskRef::from)),
-            Tasks::Several(ids) => ids.into_iter().map(Id::name).collect(),
-        });
+        let task = |name| unless_none(name).map(TaskRef::from);
         Ok(task::Change {
-            status: given(self.status).map(|it| it.parse()).transpose()?,
-            priority: given(self.priority.map(Id::name))
-                .map(|it| it.parse::<Priority>())
+            status: self.status.map(|it| it.parse()).transpose()?,
+            priority: self
+                .priority
+                .map(|it| it.name::<String>().parse::<Priority>())
                 .transpose()?,
-            parent: given(self.parent.map(Id::name)).map(|it| unless_none(it).map(TaskRef::from)),
-            until: given(self.until).map(unless_none),
+            parent: self.parent.map(task),
+            after: self
+                .after
+                .map(|names| names.into_iter().filter_map(task).collect()),
+            until: self.until.map(unless_none),
             title: self.title,
-            description: given(self.description),
+            description: self.description,
             version: self.version,
-            why: given(self.why),
-            after,
+            why: self.why,
             ..Default::default()
         })
     }
@@ -84,8 +72,8 @@ impl Plan {
 impl Arguments for Plan {
     fn call(mut self, cx: &Context) -> Result<String> {
         let project = self.project.take();
-        let project = named(&project);
-        let task: Option<TaskRef> = self.task.take().map(Id::name);
+        let project = project.as_deref();
+        let task: Option<TaskRef> = self.task.take().map(TaskRef::from);
         if task.is_none() && matches!(self.action, None | Some(Action::Show)) {
             let filter = task::Filter {
                 status: self.status,

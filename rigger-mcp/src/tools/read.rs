@@ -5,26 +5,24 @@ use rigger_run::channel::{self, Call};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{Arguments, Id, named, task, text};
+use super::arguments::{Arguments, Id, text};
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Packet {
     project: Option<String>,
     budget: Option<usize>,
     about: Option<String>,
     files: Option<Vec<String>>,
-    #[schemars(with = "Option<String>")]
-    task: Option<Id>,
+    task: Option<String>,
 }
 
 impl Arguments for Packet {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let request = packet::Request {
             budget: self.budget,
             about: self.about,
-            task: task(self.task),
+            task: self.task.map(Into::into),
             files: self.files.unwrap_or_default(),
             ..Default::default()
         };
@@ -33,7 +31,6 @@ impl Arguments for Packet {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct OneEvent {
     project: Option<String>,
     id: Id,
@@ -41,13 +38,12 @@ pub(super) struct OneEvent {
 
 impl Arguments for OneEvent {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         text(cx, Call::Event(self.id.name()).make(cx, project))
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Find {
     project: Option<String>,
     query: String,
@@ -57,7 +53,7 @@ pub(super) struct Find {
 
 impl Arguments for Find {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let here = if channel::is_inside(cx) {
             None
         } else {

@@ -7,19 +7,17 @@ use rigger_run::channel::Call;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{Arguments, Id, named, task, text};
+use super::arguments::{Arguments, Id, text};
 
 fn record(cx: &Context, project: Option<&str>, note: event::Note) -> Result<String> {
     text(cx, Call::Note(note.into()).make(cx, project))
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Decision {
     project: Option<String>,
     text: String,
-    #[schemars(with = "Option<String>")]
-    task: Option<Id>,
+    task: Option<String>,
     files: Option<Vec<String>>,
     supersedes: Option<Id>,
     principle: Option<String>,
@@ -27,10 +25,10 @@ pub(super) struct Decision {
 
 impl Arguments for Decision {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let note = event::Note {
             kind: Some(Kind::Decision),
-            task: task(self.task),
+            task: self.task.map(Into::into),
             text: self.text,
             files: self.files.unwrap_or_default(),
             supersedes: self.supersedes.map(Id::name),
@@ -43,21 +41,19 @@ impl Arguments for Decision {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Finding {
     project: Option<String>,
     text: String,
-    #[schemars(with = "Option<String>")]
-    task: Option<Id>,
+    task: Option<String>,
     files: Option<Vec<String>>,
 }
 
 impl Arguments for Finding {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let note = event::Note {
             kind: Some(Kind::Finding),
-            task: task(self.task),
+            task: self.task.map(Into::into),
             text: self.text,
             files: self.files.unwrap_or_default(),
             ..Default::default()
@@ -67,22 +63,20 @@ impl Arguments for Finding {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Pitfall {
     project: Option<String>,
     text: String,
-    #[schemars(with = "Option<String>")]
-    task: Option<Id>,
+    task: Option<String>,
     files: Option<Vec<String>>,
     supersedes: Option<Id>,
 }
 
 impl Arguments for Pitfall {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let note = event::Note {
             kind: Some(Kind::Pitfall),
-            task: task(self.task),
+            task: self.task.map(Into::into),
             supersedes: self.supersedes.map(Id::name),
             names_similar: true,
             text: self.text,
@@ -94,20 +88,18 @@ impl Arguments for Pitfall {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Change {
     project: Option<String>,
     text: String,
-    #[schemars(with = "Option<String>")]
-    task: Option<Id>,
+    task: Option<String>,
 }
 
 impl Arguments for Change {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let note = event::Note {
             kind: Some(Kind::Change),
-            task: task(self.task),
+            task: self.task.map(Into::into),
             text: self.text,
             ..Default::default()
         };
@@ -116,20 +108,18 @@ impl Arguments for Change {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct NextStep {
     project: Option<String>,
     text: String,
-    #[schemars(with = "Option<String>")]
-    task: Option<Id>,
+    task: Option<String>,
 }
 
 impl Arguments for NextStep {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let note = event::Note {
             kind: Some(Kind::Next),
-            task: task(self.task),
+            task: self.task.map(Into::into),
             text: self.text,
             ..Default::default()
         };
@@ -138,21 +128,19 @@ impl Arguments for NextStep {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Question {
     project: Option<String>,
     text: String,
-    #[schemars(with = "Option<String>")]
-    task: Option<Id>,
+    task: Option<String>,
     due: Option<String>,
 }
 
 impl Arguments for Question {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let note = event::Note {
             kind: Some(Kind::Question),
-            task: task(self.task),
+            task: self.task.map(Into::into),
             text: self.text,
             due: self.due,
             ..Default::default()
@@ -162,7 +150,6 @@ impl Arguments for Question {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Wish {
     project: Option<String>,
     text: String,
@@ -170,7 +157,7 @@ pub(super) struct Wish {
 
 impl Arguments for Wish {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let note = event::Note {
             kind: Some(Kind::Wish),
             from: event::asker(cx, project)?,
@@ -189,7 +176,6 @@ enum Refusal {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Resolve {
     project: Option<String>,
     id: Id,
@@ -199,7 +185,7 @@ pub(super) struct Resolve {
 
 impl Arguments for Resolve {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let answer = self.answer.as_deref();
         let resolution = match self.action {
             None => Resolution::Accept {
@@ -223,7 +209,6 @@ enum ReviseAction {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Revise {
     project: Option<String>,
     id: Id,
@@ -234,7 +219,7 @@ pub(super) struct Revise {
 
 impl Arguments for Revise {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         let revision = match self.action {
             ReviseAction::Amend => Revision::Amend {
                 text: self.text.or_else(|| self.files.is_none().then(String::new)),

@@ -5,10 +5,9 @@ use rigger_run::{dispatch, fleet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{Arguments, Id, named, text};
+use super::arguments::{Arguments, text};
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Doc {
     project: Option<String>,
     slug: Option<String>,
@@ -17,7 +16,7 @@ pub(super) struct Doc {
 
 impl Arguments for Doc {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         match (self.slug, self.text) {
             (None, None) => text(cx, document::list(cx, project, None)),
             (Some(slug), None) => text(cx, document::show(cx, project, &slug)),
@@ -38,7 +37,6 @@ enum SessionAction {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Session {
     project: Option<String>,
     action: SessionAction,
@@ -48,7 +46,7 @@ pub(super) struct Session {
 
 impl Arguments for Session {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
+        let project = self.project.as_deref();
         match self.action {
             SessionAction::Start => text(cx, session::start(cx, project)),
             SessionAction::Draft => text(cx, session::draft(cx, project, self.heading.as_deref())),
@@ -74,18 +72,17 @@ enum RunAction {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Run {
     project: Option<String>,
     action: Option<RunAction>,
-    id: Option<Id>,
+    id: Option<String>,
     text: Option<String>,
 }
 
 impl Arguments for Run {
     fn call(self, cx: &Context) -> Result<String> {
-        let project = named(&self.project);
-        let id: Option<String> = self.id.map(Id::name);
+        let project = self.project.as_deref();
+        let id = self.id;
         let run = id
             .as_ref()
             .and_then(|id| id.parse().ok())

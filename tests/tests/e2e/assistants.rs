@@ -333,3 +333,35 @@ fn set_up_changes_only_its_own_entries_and_can_be_undone() {
     assert!(shell.fails("setup cursor").contains("hooks.json"));
     assert!(!home.read(".cursor/mcp.json").contains("rigger"));
 }
+
+#[test]
+fn calls_are_taken_as_models_send_them() {
+    let shell = Shell::orchard();
+    shell.all_ok("task add dig\ntask add fill");
+    let calls = [
+        call(
+            "record_pitfall",
+            json!({"text": "It leaks.", "files": "a.rs", "task": 1.0, "supersedes": "", "wait_for_previous": true}),
+        ),
+        call(
+            "record_finding",
+            json!({"text": "Clay.", "files": "[\"b.rs\"]", "project": "Orchard", "tsak": 1}),
+        ),
+        call(
+            "find",
+            json!({"query": "clay", "limit": "5", "project": shell.dir}),
+        ),
+        call(
+            "plan",
+            json!({"action": "Edit", "task": 2, "after": 1, "priority": "1", "title": ""}),
+        ),
+        call("plan", json!({"task": 2})),
+        call("event", json!({"id": 1.0})),
+    ];
+    let replies = mcp(&shell, &calls);
+    let said: Vec<&str> = replies
+        .iter()
+        .map(|reply| reply["result"]["content"][0]["text"].as_str().unwrap())
+        .collect();
+    insta::assert_snapshot!(said.join("\n"));
+}
