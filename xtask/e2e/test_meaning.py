@@ -32,15 +32,30 @@ def found(world, query):
 
 def told(world, prompt):
     sent = json.dumps({"prompt": prompt, "session_id": prompt, "agent_id": "a"})
-    done = subprocess.run([RIGGER, "hook", "prompt"], input=sent, cwd=world.repo, env=world.env, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [RIGGER, "hook", "prompt"],
+        input=sent,
+        cwd=world.repo,
+        env=world.env,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     return done.stdout
 
 
 def test_vectors_agree_with_onnxruntimes(world):
-    texts = ["Café naïve: getUserName() isn't O(n²)!", "Пул зависает при 20 соединениях.", "连接池 deadlock 🙂", "word " * 170]
+    texts = [
+        "Café naïve: getUserName() isn't O(n²)!",
+        "Пул зависает при 20 соединениях.",
+        "连接池 deadlock 🙂",
+        "word " * 170,
+    ]
     note(world, texts)
     install(world)
-    stored = sqlite3.connect(world.root / "data/vectors.db").execute("SELECT parts FROM entries ORDER BY key").fetchall()
+    stored = (
+        sqlite3.connect(world.root / "data/vectors.db").execute("SELECT parts FROM entries ORDER BY key").fetchall()
+    )
     assert len(stored) == len(texts)
     for (ours,), theirs in zip(stored, reference.embed(texts)[0], strict=True):
         ours = np.frombuffer(ours, np.int8).astype(float)
