@@ -77,6 +77,8 @@ pub(crate) enum ServerForm {
     Json {
         key: &'static str,
         states_type: bool,
+        /// How it names the open folder, if it starts servers elsewhere.
+        workspace: Option<&'static str>,
     },
     Toml,
 }

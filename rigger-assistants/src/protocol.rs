@@ -209,11 +209,12 @@ pub(crate) fn handler_of(command: &str) -> Value {
     json!({"command": command})
 }
 
-pub(crate) fn server_entry(program: &str, states_type: bool) -> Value {
+pub(crate) fn server_entry(program: &str, states_type: bool, workspace: Option<&str>) -> Value {
+    let arguments = workspace.map_or(vec!["mcp"], |folder| vec!["mcp", "--workspace", folder]);
     if states_type {
-        json!({"type": "stdio", "command": program, "args": ["mcp"]})
+        json!({"type": "stdio", "command": program, "args": arguments})
     } else {
-        json!({"command": program, "args": ["mcp"]})
+        json!({"command": program, "args": arguments})
     }
 }
 

@@ -79,12 +79,19 @@ impl Plan<'_> {
     }
 
     fn server(&mut self, text: &str) -> Result<String, Unfit> {
-        let ServerForm::Json { key, states_type } = self.assistant.server.form else {
+        let ServerForm::Json {
+            key,
+            states_type,
+            workspace,
+        } = self.assistant.server.form
+        else {
             return self.server_toml(text);
         };
         let settings = Settings::parse(text)?;
         match self.program {
-            Some(program) => settings.set_entry(key, NAME, &server_entry(program, states_type))?,
+            Some(program) => {
+                settings.set_entry(key, NAME, &server_entry(program, states_type, workspace))?
+            }
             None => settings.remove_entry(key, NAME),
         }
         Ok(settings.text())

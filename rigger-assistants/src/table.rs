@@ -33,6 +33,7 @@ const CLAUDE: Assistant = Assistant {
         form: ServerForm::Json {
             key: "mcpServers",
             states_type: true,
+            workspace: None,
         },
     },
     hooks: Some(Hooks {
@@ -120,6 +121,7 @@ const GEMINI: Assistant = Assistant {
         form: ServerForm::Json {
             key: "mcpServers",
             states_type: false,
+            workspace: None,
         },
     },
     hooks: Some(Hooks {
@@ -166,6 +168,7 @@ pub(crate) const CURSOR: Assistant = Assistant {
         form: ServerForm::Json {
             key: "mcpServers",
             states_type: true,
+            workspace: Some("${workspaceFolder}"),
         },
     },
     hooks: Some(Hooks {
@@ -197,6 +200,7 @@ const VS_CODE: Assistant = Assistant {
         form: ServerForm::Json {
             key: "servers",
             states_type: true,
+            workspace: Some("${workspaceFolder}"),
         },
     },
     hooks: None,

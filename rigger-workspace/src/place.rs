@@ -224,6 +224,18 @@ impl Context {
     }
 
     pub fn record(&self, checkout: &Checkout) -> Result<Place> {
+        // Editors start servers there, and it is a repository wherever dotfiles are kept in git.
+        if self
+            .settings
+            .variable("HOME")
+            .or(self.settings.variable("USERPROFILE"))
+            .is_some_and(|home| self.path(home) == checkout.root)
+        {
+            return Err(Error::refused(
+                "this is the home directory, which is not recorded unasked",
+                "name a project; `rigger project add ~` records this one",
+            ));
+        }
         let mut new = crate::on_disk::project_at(&checkout.root, self.now());
         let moved = moved(&self.projects()?, checkout).cloned();
         let project = self.write(|writer| {

@@ -1,6 +1,7 @@
 //! `setup`, `skill`, `mcp`, `hook`, and the detached process that hooks leave work to.
 
 use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
@@ -47,11 +48,24 @@ impl Skill {
 }
 
 #[derive(Args)]
-pub struct Mcp {}
+pub struct Mcp {
+    /// The directory to work in, if there is such a one
+    #[arg(long)]
+    workspace: Option<PathBuf>,
+}
 
 impl Mcp {
     pub fn run(self, cx: &Context, _: &Terminal) -> Result<bool> {
-        rigger_mcp::serve(cx.settings.clone()).map(|()| true)
+        let mut settings = cx.settings.clone();
+        // With no folder open, an editor passes its variable as it is written.
+        if let Some(dir) = self
+            .workspace
+            .map(|dir| cx.path(dir))
+            .filter(|dir| dir.is_dir())
+        {
+            settings.dir = dir;
+        }
+        rigger_mcp::serve(settings).map(|()| true)
     }
 }
 

@@ -365,3 +365,27 @@ fn calls_are_taken_as_models_send_them() {
         .collect();
     insta::assert_snapshot!(said.join("\n"));
 }
+
+#[test]
+fn a_home_of_dotfiles_is_not_recorded_unasked() {
+    let shell = Shell::orchard().repo("dotfiles");
+    let at_home = shell.env("HOME", &shell.dir);
+    assert!(
+        at_home
+            .fails("note 'Water at dawn.'")
+            .contains("home directory")
+    );
+    at_home.all_ok("project add .\nnote 'Water at dawn.'");
+}
+
+#[test]
+fn an_editors_server_works_in_the_open_folder() {
+    let shell = Shell::orchard();
+    let hello = json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}});
+    let packet =
+        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "context"}});
+    let output = shell
+        .cd("..")
+        .feed("mcp --workspace orchard", format!("{hello}\n{packet}\n"));
+    assert!(output.stdout.contains("# orchard"), "{}", output.stdout);
+}
