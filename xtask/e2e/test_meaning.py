@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 
 import numpy as np
+
 import reference
 from conftest import HERE, RIGGER
 

@@ -6,7 +6,13 @@ use rigger_workspace::{ListView, Screen, View, lines_or, warnings};
 use crate::import::{Adopted, Adoption, Import, Survey, TakenOver};
 
 impl View for Import {
-    fn text(&self, screen: &Screen) -> String {
+    fn text(&self, _: &Screen) -> String {
+        self.lines().join("\n")
+    }
+}
+
+impl Import {
+    fn lines(&self) -> Vec<String> {
         let taken = &self.taken;
         let verb = self.mode.tense("Added", "Would add");
         let added = count(taken.added, self.noun);
@@ -21,8 +27,8 @@ impl View for Import {
                 .map(|it| format!("passed over {}: {}", it.item, it.why)),
         );
         lines.extend(warnings(&taken.warnings));
-        lines.extend(self.beside.iter().map(|other| other.text(screen)));
-        lines.join("\n")
+        lines.extend(self.beside.iter().flat_map(Self::lines));
+        lines
     }
 }
 
