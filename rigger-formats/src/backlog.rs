@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use rigger_core::text::joined;
+use rigger_core::text::{joined, one_line, tidy};
 use rigger_core::{Date, Issue, TaskStatus, Timestamp};
 use yaml_rust2::parser::{Event, Parser};
 
@@ -119,11 +119,14 @@ fn description(body: &str) -> String {
             && (line.trim_end().ends_with(":BEGIN -->") || line.trim_end().ends_with(":END -->"))
     };
     let text = joined(body.lines().filter(|line| !is_marker(line)), "\n");
-    text.trim()
-        .trim_start_matches("## Description\n")
-        .trim_end_matches("## Description")
-        .trim()
-        .to_owned()
+    let (first, rest) = text.trim().split_once('\n').unwrap_or((text.trim(), ""));
+    let is_only_a_label = one_line(first) == "## Description";
+    if is_only_a_label {
+        rest.trim()
+    } else {
+        text.trim()
+    }
+    .to_owned()
 }
 
 fn status_of(word: &str, shelf: Shelf) -> Option<TaskStatus> {
@@ -151,11 +154,10 @@ fn add_issue(
     file: &TaskFile,
     start_of: &dyn Fn(Date) -> Timestamp,
 ) -> Result<(), String> {
-    let (matter, body) = file
-        .text
-        .split_at(front_matter(&file.text).ok_or("it has no front matter")?);
-    let fields =
-        Fields::read(matter).map_err(|error| format!("its front matter is not YAML: {error}"))?;
+    let text = joined(tidy(&file.text).lines().map(str::trim_end), "\n") + "\n";
+    let (matter, body) = text.split_at(front_matter(&text).ok_or("it has no front matter")?);
+    let fields = Fields::read(&matter.replace('\u{a0}', " "))
+        .map_err(|error| format!("its front matter is not YAML: {error}"))?;
     let moment = |key| fields.one(key).and_then(date_in).map(start_of);
     let milestone = fields
         .one("milestone")
@@ -237,4 +239,30 @@ pub fn read(files: &[TaskFile], start_of: &dyn Fn(Date) -> Timestamp) -> Export 
     };
     export.issues.sort_by_cached_key(numbers);
     export
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_endings_and_stray_spaces_change_nothing() {
+        let clean = "---\nid: task-1\ntitle: Dig\nstatus: To Do\n---\n\n## Description\n\nRows.\n";
+        for (plain, other) in [("\n", "\r"), ("\n", " \r\n"), (" ", "\u{a0}")] {
+            let file = TaskFile {
+                name: String::new(),
+                shelf: Shelf::Tasks,
+                text: clean.replace(plain, other),
+            };
+            let issue = read(&[file], &|_| Timestamp::UNIX_EPOCH).issues.remove(0);
+            assert_eq!(
+                (
+                    issue.title.as_str(),
+                    issue.description.as_str(),
+                    issue.status
+                ),
+                ("Dig", "Rows.", TaskStatus::New)
+            );
+        }
+    }
 }

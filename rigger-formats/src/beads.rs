@@ -200,10 +200,12 @@ fn add_issue(
     day_of: &dyn Fn(Timestamp) -> Date,
 ) {
     let moment = |text: &Option<String>| text.as_deref()?.parse::<Timestamp>().ok();
-    let priority = bead
-        .priority
-        .as_ref()
-        .map(|it| it.to_string().trim_matches('"').parse());
+    let priority = bead.priority.as_ref().map(|it| {
+        it.to_string()
+            .trim_matches('"')
+            .trim_end_matches(".0")
+            .parse()
+    });
     let kind = bead
         .issue_type
         .iter()

@@ -43,6 +43,15 @@ pub fn mcp(shell: &Shell, requests: &[(&str, Value)]) -> Vec<Value> {
         .collect()
 }
 
+/// The texts with which the tools answer.
+pub fn said(shell: &Shell, calls: &[(&str, Value)]) -> String {
+    let replies = mcp(shell, calls);
+    let texts = replies
+        .iter()
+        .map(|reply| reply["result"]["content"][0]["text"].as_str().unwrap());
+    texts.collect::<Vec<_>>().join("\n")
+}
+
 pub fn call(name: &str, arguments: Value) -> (&'static str, Value) {
     ("tools/call", json!({"name": name, "arguments": arguments}))
 }
@@ -358,12 +367,7 @@ fn calls_are_taken_as_models_send_them() {
         call("plan", json!({"task": 2})),
         call("event", json!({"id": 1.0})),
     ];
-    let replies = mcp(&shell, &calls);
-    let said: Vec<&str> = replies
-        .iter()
-        .map(|reply| reply["result"]["content"][0]["text"].as_str().unwrap())
-        .collect();
-    insta::assert_snapshot!(said.join("\n"));
+    insta::assert_snapshot!(said(&shell, &calls));
 }
 
 #[test]

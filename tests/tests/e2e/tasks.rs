@@ -3,7 +3,7 @@
 use rigger_tests::{Shell, column};
 use serde_json::json;
 
-use crate::assistants::{call, mcp};
+use crate::assistants::{call, said};
 
 #[test]
 fn a_task_keeps_what_was_done_for_it() {
@@ -114,12 +114,7 @@ fn an_assistant_keeps_the_tracker() {
         call("plan", json!({"task": "pipes"})),
         call("wish", json!({"project": "market", "text": "Sell hoses."})),
     ];
-    let replies = mcp(&shell, &calls);
-    let said: Vec<&str> = replies
-        .iter()
-        .map(|reply| reply["result"]["content"][0]["text"].as_str().unwrap())
-        .collect();
-    insta::assert_snapshot!(said.join("\n"));
+    insta::assert_snapshot!(said(&shell, &calls));
     assert_eq!(
         shell.json("context market")["wishes"][0]["asked_by"],
         "orchard"
