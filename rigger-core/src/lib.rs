@@ -22,6 +22,7 @@ mod sitting;
 pub mod splice;
 pub mod subject;
 pub mod summary;
+pub mod surrogates;
 mod tag;
 pub mod text;
 mod version;

@@ -6,7 +6,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::Arc;
 
-use rigger_core::limits;
+use rigger_core::{limits, surrogates};
 use rmcp::RoleServer;
 use rmcp::model::{ErrorData, JsonRpcMessage, RequestId};
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
@@ -82,6 +82,7 @@ fn read() -> io::Result<Option<RxJsonRpcMessage<RoleServer>>> {
         line.by_ref()
             .take(limits::MESSAGE.bytes as u64 + 1)
             .read_to_end(&mut start)?;
+        surrogates::mend(&mut start);
         let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start);
         let why = match serde_json::from_slice(text) {
             _ if start.len() > limits::MESSAGE.bytes => limits::MESSAGE.exceeded().to_string(),
@@ -91,13 +92,15 @@ fn read() -> io::Result<Option<RxJsonRpcMessage<RoleServer>>> {
             Ok(_) => "it is not a request".to_owned(),
             Err(error) => format!("the request cannot be read: {error}"),
         };
-        if let Ok(Envelope { id, .. }) =
-            serde_json::from_reader(BufReader::new(text.chain(&mut line)))
-        {
-            write(&JsonRpcMessage::error(
+        match serde_json::from_reader(BufReader::new(text.chain(&mut line))) {
+            Ok(Envelope { id, .. }) => write(&JsonRpcMessage::error(
                 ErrorData::invalid_request(why, None),
                 Some(id),
-            ))?;
+            ))?,
+            Err(error) if !error.is_data() && !text.trim_ascii().is_empty() => write(
+                &JsonRpcMessage::error(ErrorData::parse_error(why, None), None),
+            )?,
+            Err(_) => {}
         }
         io::copy(&mut line, &mut io::sink())?;
     }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use rigger_core::limits;
+use rigger_core::{limits, surrogates};
 use rigger_ops::assistant::{self, Assistant, Moment, hook, setup};
 use rigger_ops::{Context, Error, Mode, Result, session};
+use serde_json::value::RawValue;
 
 use crate::terminal::{self, Terminal};
 
@@ -98,9 +99,14 @@ fn read_input() -> Result<assistant::Input> {
     }
     let mut stdin = rigger_os::process::stdin_within(INPUT_WAIT).take(limits::MESSAGE.bytes as u64);
     let first = serde_json::Deserializer::from_reader(rigger_os::file::decoding(&mut stdin))
-        .into_iter()
+        .into_iter::<Box<RawValue>>()
         .next();
-    match first.transpose() {
+    let parse = |raw: Box<RawValue>| {
+        let mut json = raw.get().as_bytes().to_vec();
+        surrogates::mend(&mut json);
+        serde_json::from_slice(&json)
+    };
+    match first.map(|raw| parse(raw?)).transpose() {
         Err(_) if stdin.limit() == 0 => Err(limits::MESSAGE.exceeded().into()),
         Err(error) => Err(Error::refused(
             format!("the hook's input is not the JSON that assistants send: {error}"),

@@ -140,7 +140,7 @@ fn a_request_that_cannot_be_read_is_answered_under_its_id() {
     };
     let lines = [
         hello.into(),
-        note(r"\ud83d"),
+        r#""method": "tools/call", "params": 5"#.into(),
         note(&"x".repeat(9 << 20)),
         r#""method": "tools/list", "params": []"#.into(),
         note("last"),
@@ -392,4 +392,23 @@ fn an_editors_server_works_in_the_open_folder() {
         .cd("..")
         .feed("mcp --workspace orchard", format!("{hello}\n{packet}\n"));
     assert!(output.stdout.contains("# orchard"), "{}", output.stdout);
+}
+
+#[test]
+fn half_an_emoji_is_taken_and_malformed_json_is_answered() {
+    let shell = Shell::orchard();
+    let input = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+{"jsonrpc":"2.0","id":1,"method":
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"record_pitfall","arguments":{"text":"Clay \ud83d"}}}
+"#;
+    let replies = shell.feed("mcp", input).stdout;
+    assert!(
+        replies.contains("-32700") && replies.contains("Recorded pitfall"),
+        "{replies}"
+    );
+    let started = shell.feed(
+        "hook session-start",
+        r#"{"session_id":"a","prompt":"\ud83d"}"#,
+    );
+    assert!(started.stdout.contains("Clay"), "{}", started.stderr);
 }
