@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigger_core::text::{patched_files, shell_word};
+use rigger_core::text::{patched_files, shell_word, without_hook_context};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -60,7 +60,7 @@ impl Input {
     }
 
     pub fn prompt(&self) -> Option<&str> {
-        self.prompt.as_deref()
+        self.prompt.as_deref().map(without_hook_context)
     }
 
     /// What the assistant said last.

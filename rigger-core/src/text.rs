@@ -63,6 +63,14 @@ pub fn tidy(text: &str) -> String {
         .replace('\r', "\n")
 }
 
+/// A prompt without what a hook said, which Gemini CLI puts in front of a headless one.
+pub fn without_hook_context(prompt: &str) -> &str {
+    let rest = prompt
+        .strip_prefix("<hook_context>")
+        .and_then(|rest| rest.split_once("</hook_context>"));
+    rest.map_or(prompt, |(_, typed)| typed.trim_start())
+}
+
 /// Output pasted from a terminal carries colour codes, whose digits would stay behind as text.
 pub fn uncoloured(text: &str) -> Cow<'_, str> {
     let Some((first, coloured)) = text

@@ -1,7 +1,7 @@
 //! What is kept of a transcript.
 
 use rigger_core::Timestamp;
-use rigger_core::text::joined;
+use rigger_core::text::{joined, without_hook_context};
 use serde_json::Value;
 
 /// Takes in one line of some assistant's form.
@@ -79,7 +79,12 @@ impl Conversation {
 
     pub(super) fn was_asked(&mut self, content: &Value) {
         if self.prompt.is_none() {
-            let typed = joined(texts(content).filter(|text| is_typed(text)), "\n");
+            let typed = joined(
+                texts(content)
+                    .map(without_hook_context)
+                    .filter(|text| !text.is_empty() && is_typed(text)),
+                "\n",
+            );
             self.prompt = Some(typed).filter(|text| !text.is_empty());
         }
     }

@@ -60,7 +60,7 @@ mod tests {
     fn gemini_cli() {
         let lines = r#"{"sessionId":"s","startTime":"2027-01-01T09:00:00Z"}
 {"$set":{"messages":[{"type":"user","content":[{"text":"<session_context>\nx</session_context>"}]}]}}
-{"type":"user","content":[{"text":"Fix it"},{"text":"<hook_context>x</hook_context>"}]}
+{"type":"user","content":[{"text":"<hook_context># y</hook_context>\n\nFix it"},{"text":"<hook_context>x</hook_context>"}]}
 {"type":"gemini","content":"Done.","toolCalls":[{"name":"replace","args":{"file_path":"a"}}]}
 {"type":"gemini","content":""}"#;
         assert_eq!(gist(GEMINI, lines), "s|||Fix it|Done.|a");
