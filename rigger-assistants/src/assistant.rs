@@ -39,6 +39,8 @@ pub struct Assistant {
     pub packet_tokens: Option<usize>,
     pub packet_chars: usize,
     pub headless: Option<Headless>,
+    /// How a hook can tell that only the last reply is printed.
+    pub(crate) unattended: Option<Sign>,
     /// How it keeps past conversations and memories, if that is known.
     pub archive: Option<Archive>,
 }
@@ -115,6 +117,14 @@ pub struct Headless {
     pub in_sandbox: &'static str,
     /// Its own permission checks stay on, and must let rigger reach the supervisor.
     pub outside: &'static str,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Sign {
+    /// A variable, with its value.
+    Variable(&'static str, &'static str),
+    /// Some text in the first line of the transcript.
+    InTranscript(&'static str),
 }
 
 impl Assistant {

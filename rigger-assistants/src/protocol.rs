@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use rigger_core::text::{patched_files, shell_word, without_hook_context};
+use rigger_os::file;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::assistant::{Assistant, HookForm, Moment, NAME};
+use crate::assistant::{Assistant, HookForm, Moment, NAME, Sign};
 use crate::table::CURSOR;
 
 /// What the assistants send. Each sends only some of it.
@@ -27,6 +28,7 @@ pub struct Input {
     last_assistant_message: Option<String>,
     prompt_response: Option<String>,
     agent_id: Option<String>,
+    transcript_path: Option<PathBuf>,
 }
 
 impl Input {
@@ -57,6 +59,26 @@ impl Input {
     /// Whether the assistant is only going on because a stop hook told it to.
     pub fn follows_a_stop(&self) -> bool {
         self.stop_hook_active == Some(true)
+    }
+
+    /// Whether it runs as `claude -p` does, where a further reply would take the place of the answer.
+    pub fn is_unattended<'a>(
+        &self,
+        assistant: &Assistant,
+        variable: impl Fn(&str) -> Option<&'a str>,
+    ) -> bool {
+        match assistant.unattended {
+            Some(Sign::Variable(name, value)) => variable(name) == Some(value),
+            Some(Sign::InTranscript(sign)) => {
+                let start = self
+                    .transcript_path
+                    .as_ref()
+                    .and_then(|path| file::read_loosely(path, 8 << 10));
+                start
+                    .is_some_and(|text| text.lines().next().is_some_and(|line| line.contains(sign)))
+            }
+            None => false,
+        }
     }
 
     pub fn prompt(&self) -> Option<&str> {

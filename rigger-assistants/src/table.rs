@@ -3,7 +3,7 @@
 use rigger_core::Invalid;
 
 use crate::assistant::{
-    Archive, Assistant, Folder, Headless, HookForm, Hooks, Moment, Server, ServerForm,
+    Archive, Assistant, Folder, Headless, HookForm, Hooks, Moment, Server, ServerForm, Sign,
 };
 
 pub const ASSISTANTS: [&Assistant; 5] = [&CLAUDE, &CODEX, &GEMINI, &CURSOR, &VS_CODE];
@@ -60,6 +60,7 @@ const CLAUDE: Assistant = Assistant {
     dir_variable: Some("CLAUDE_PROJECT_DIR"),
     packet_tokens: None,
     packet_chars: 9500,
+    unattended: Some(Sign::Variable("CLAUDE_CODE_SESSION_ATTENDED", "0")),
     headless: Some(Headless {
         in_sandbox: "IS_SANDBOX=1 claude -p --permission-mode bypassPermissions",
         outside: "claude -p --permission-mode acceptEdits --allowedTools 'Bash(rigger:*)'",
@@ -102,6 +103,7 @@ const CODEX: Assistant = Assistant {
     // the rest.
     packet_tokens: Some(2300),
     packet_chars: 9000,
+    unattended: Some(Sign::InTranscript(r#""source":"exec""#)),
     headless: Some(Headless {
         in_sandbox: "codex exec --sandbox danger-full-access -",
         outside: "codex exec --sandbox workspace-write -c \
@@ -147,6 +149,7 @@ const GEMINI: Assistant = Assistant {
     dir_variable: Some("GEMINI_PROJECT_DIR"),
     packet_tokens: None,
     packet_chars: 9500,
+    unattended: None,
     // It trusts no folder in a new home, and refuses to work headless in one that it does not
     // trust.
     headless: Some(Headless {
@@ -185,6 +188,7 @@ pub(crate) const CURSOR: Assistant = Assistant {
     dir_variable: Some("CURSOR_PROJECT_DIR"),
     packet_tokens: None,
     packet_chars: 9500,
+    unattended: None,
     headless: None,
 };
 
@@ -209,5 +213,6 @@ const VS_CODE: Assistant = Assistant {
     dir_variable: None,
     packet_tokens: None,
     packet_chars: 9500,
+    unattended: None,
     headless: None,
 };

@@ -77,7 +77,9 @@ fn reply(
     let said = match moment {
         Moment::SessionStart => Some(start(cx, place, assistant, input)?),
         Moment::Stop if input.follows_a_stop() => None,
-        Moment::Stop => stop(cx, place)?,
+        Moment::Stop => stop(cx, place, || {
+            input.is_unattended(assistant, |name| cx.settings.variable(name))
+        })?,
         Moment::SessionEnd => end(cx, &place).map(|()| None)?,
         Moment::File => super::file::warn(cx, place, input)?,
         Moment::Prompt => recall::on_prompt(cx, place, input)?,
@@ -127,7 +129,11 @@ fn subagent(cx: &Context, mut place: Place, input: &Input) -> Result<Option<Stri
     Ok(Some(packet.text().to_owned()))
 }
 
-fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {
+fn stop(
+    cx: &Context,
+    mut place: Place,
+    is_unattended: impl Fn() -> bool,
+) -> Result<Option<String>> {
     let Some(sitting) = cx.read(|reader| Ok(sittings::own(cx, reader, &place)?))? else {
         return Ok(None);
     };
@@ -136,7 +142,7 @@ fn stop(cx: &Context, mut place: Place) -> Result<Option<String>> {
         sync::catch_up(cx, &mut place);
         let summary =
             cx.read(|reader| Ok(sittings::Summary::read(reader, &place, &sitting, cx.now())?))?;
-        if summary.did_work() {
+        if summary.did_work() && !is_unattended() {
             missing = summary.missing();
         }
     }
