@@ -1,4 +1,4 @@
-//! Checks with the real programs around rigger: MCP clients, Claude Code, Chromium, bubblewrap and
+//! Checks with the real programs around rigger: MCP clients, three assistants, Chromium, bubblewrap and
 //! gh.
 
 use std::path::PathBuf;
@@ -78,7 +78,8 @@ pub fn run_all(options: &Options) -> Result<()> {
         ("npm", "npm"),
         ("python3", "python3-venv"),
     ])?;
-    if !dir.join("node_modules/.package-lock.json").exists() {
+    let modified = |name: &str| dir.join(name).metadata().and_then(|it| it.modified()).ok();
+    if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
         run(Command::new("npm")
             .args(["ci", "--no-audit", "--no-fund"])
             .current_dir(&dir))?;
@@ -91,6 +92,7 @@ pub fn run_all(options: &Options) -> Result<()> {
         "--ignore-missing-imports",
         "--cache-dir=/dev/null",
         "reference.py",
+        "scripted.py",
     ]))?;
     run(tool("shellcheck").arg(workspace().join(".ci/run")))?;
     let config = ["--config", "xtask/e2e/eslint.config.mjs"];
