@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from conftest import HERE, eventually
+from conftest import HERE, RIGGER, eventually
 from scripted import PORT
 
 MODEL = f"http://127.0.0.1:{PORT}"
@@ -32,6 +32,7 @@ def codex(world):
         "edit": {"tool": "apply_patch", "input": "*** Begin Patch\n*** Add File: pump.rs\n+// pump\n*** End Patch\n"},
         "record": {"tool": "mcp__rigger/record_finding", "input": FINDING},
         "shell": lambda line: {"tool": "exec_command", "input": {"cmd": line}},
+        "files": [world.home / ".codex/config.toml"],
     }
 
 
@@ -45,6 +46,7 @@ def gemini(world):
         "edit": {"tool": "write_file", "input": {"file_path": str(world.repo / "pump.rs"), "content": "// pump\n"}},
         "record": {"tool": "mcp_rigger_record_finding", "input": FINDING | {"wait_for_previous": True}},
         "shell": lambda line: {"tool": "run_shell_command", "input": {"command": line}},
+        "files": [world.home / ".gemini/settings.json"],
     }
 
 
@@ -89,3 +91,17 @@ def test_a_headless_answer_is_printed_after_a_commit(world, assistant):
     steps = [assistant["shell"]("git commit --allow-empty -m 'feat: pump'"), {"text": "The pump is in."}]
     printed, _ = converse(world, assistant, "Fit the pump", steps)
     assert printed.startswith("The pump is in.")
+
+
+@pytest.mark.parametrize("prepare", [claude, codex, gemini])
+def test_a_preset_completes_a_run(world, prepare):
+    moves = prepare(world)
+    world.env["PATH"] = f"{PROGRAMS}:{world.env['PATH']}"
+    options = [f"--agent-env={name}" for name in world.env if name.startswith(("ANTHROPIC", "GOOGLE", "GEMINI"))]
+    options += [f"--agent-file={path}" for path in moves.get("files", [])]
+    world.rigger("project", "set", "--agent", prepare.__name__, "--allow-port", str(PORT), *options)
+    world.rigger("task", "add", "Fit the pump")
+    steps = [moves["shell"]("echo pump > pump.rs; rigger note 'The well is deep.'"), {"text": "Done."}]
+    printed, requests = converse(world, {"command": [RIGGER, "run", "dispatch", "--wait"]}, "1", steps)
+    assert "(completed)" in printed and "Fit the pump" in requests[0]
+    assert "The well is deep." in world.rigger("log")

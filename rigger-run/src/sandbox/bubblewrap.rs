@@ -165,7 +165,7 @@ pub(super) fn programs(line: &str) -> Vec<PathBuf> {
         // A program from npm needs its package, and the node that is installed beside it.
         match real
             .ancestors()
-            .filter(|dir| dir.ends_with("lib/node_modules"))
+            .filter(|dir| dir.ends_with("node_modules"))
             .last()
         {
             Some(modules) => vec![

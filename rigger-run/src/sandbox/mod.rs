@@ -4,10 +4,12 @@ mod bubblewrap;
 mod login;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
+use rigger_core::text::shell_word;
 use rigger_git::Branch;
 use rigger_ops::{Context, Error, Result};
 use rigger_os::process;
@@ -218,7 +220,26 @@ impl<'a> Sandbox<'a> {
                 process::link(path, &inside)?;
             }
         }
+        // Codex starts login shells, and the system's profile gives those another `PATH`.
+        let profile = format!(
+            "export PATH={}\n",
+            shell_word(&self.search_path().to_string_lossy())
+        );
+        for name in [".profile", ".zprofile"] {
+            match fs::File::create_new(home.join(name)) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                created => created?.write_all(profile.as_bytes())?,
+            }
+        }
         Ok(())
+    }
+
+    fn search_path(&self) -> OsString {
+        let search = std::env::var_os("PATH").unwrap_or_default();
+        let dirs = [self.tools.clone()]
+            .into_iter()
+            .chain(std::env::split_paths(&search));
+        std::env::join_paths(dirs).unwrap_or(search.clone())
     }
 
     /// A command that has a shell run `line` in `room`.
@@ -228,16 +249,12 @@ impl<'a> Sandbox<'a> {
         } else {
             process::shell(line)
         };
-        let search = std::env::var_os("PATH").unwrap_or_default();
-        let dirs = [self.tools.clone()]
-            .into_iter()
-            .chain(std::env::split_paths(&search));
         // Through the environment and not as arguments, where any user could read them.
         command
             .current_dir(&room.dir)
             .env_clear()
             .envs(self.variables.iter().cloned());
-        command.env("PATH", std::env::join_paths(dirs).unwrap_or(search.clone()));
+        command.env("PATH", self.search_path());
         command
             .env("HOME", &room.home)
             .env("TMPDIR", room.home.join("tmp"))
