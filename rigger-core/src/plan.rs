@@ -41,6 +41,11 @@ words! {
 }
 
 impl TaskStatus {
+    /// Whether it was begun, and has not been put back, set aside or closed.
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Active | Self::WaitingHandoff)
+    }
+
     pub fn is_open(self) -> bool {
         !matches!(self, Self::Done | Self::Dropped)
     }

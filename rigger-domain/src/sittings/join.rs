@@ -34,14 +34,14 @@ pub fn join(caller: &dyn Caller, writer: &Writer, place: &Place) -> Result<(Sitt
     Ok((sitting, was_open))
 }
 
-/// Gives a conversation that is resumed its first prompt again, and those of its tasks that nobody has taken.
+/// Gives a conversation that is resumed its first prompt again, and those of its tasks that are still under way and that nobody has taken.
 pub fn resume(caller: &dyn Caller, writer: &Writer, mut sitting: Sitting) -> Result<()> {
     let Some(earlier) = resumed(writer, &sitting)? else {
         return Ok(());
     };
     let held = claims(caller, writer, sitting.project)?;
     for task in tasks_of(writer, &earlier)? {
-        if task.status.is_open() && held.iter().all(|(id, _)| *id != task.id) {
+        if task.status.is_under_way() && held.iter().all(|(id, _)| *id != task.id) {
             writer.claim(task.id, &sitting)?;
             sitting.tasks.push(task.id);
         }

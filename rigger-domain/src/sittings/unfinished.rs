@@ -57,7 +57,7 @@ pub fn review(
             .filter_map(|path| uncommitted.take(path));
         let files: Vec<String> = files.collect();
         let mut open = tasks_of(reader, &sitting)?;
-        open.retain(|task| task.status.is_open() && told_tasks.insert(task.id));
+        open.retain(|task| task.status.is_under_way() && told_tasks.insert(task.id));
         // With nothing left uncommitted, any commit since then is taken for the work.
         let has_committed =
             worktree.head != sitting.worked_on && worktree.last_commit_at >= sitting.worked_at;

@@ -160,3 +160,19 @@ fn minor_commits_and_those_of_a_merged_branch_belong_too() {
     assert!(shell.ok("task show dig").contains("docs: how deep"));
     assert!(shell.ok("task show fill").contains("feat: shovel"));
 }
+
+#[test]
+fn a_task_that_was_put_back_is_no_longer_its_old_sittings() {
+    for put_back in ["task unclaim dig", "task status dig new", "task freeze dig"] {
+        let shell = Shell::orchard();
+        shell.all_ok("task add dig\ntask claim dig --session s\nsession end --session s");
+        assert!(shell.ok("context").contains("## Unfinished"));
+        shell.ok(put_back);
+        assert!(!shell.ok("context").contains("## Unfinished"), "{put_back}");
+        shell.hook("s", "session-start", json!({"source": "resume"}));
+        assert!(
+            shell.json("task list")[0]["claimed_by"].is_null(),
+            "{put_back}"
+        );
+    }
+}
