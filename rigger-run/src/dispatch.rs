@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use rigger_core::{ProjectKind, RunId, Task, TaskId, TaskStatus, slug};
+use rigger_core::{ProjectKind, RunId, Task, TaskId, slug};
 use rigger_domain::tasks;
 use rigger_git::Branch;
 use rigger_ops::{Context, Error, Mode, OnDisk, Place, Result, TaskRef, packet, task};
@@ -239,13 +239,8 @@ pub fn ready(cx: &Context, project: Option<&str>, jobs: usize, options: Options)
     let mut runs = Vec::<Run>::new();
     let mut has_refused = false;
     let untried = |tried: &HashSet<_>| -> Result<Vec<Task>> {
-        let ready =
-            cx.read(|reader| Ok(tasks::ready(cx, reader, &place, usize::MAX, |_| true)?))?;
-        // A task that waits for a handoff has had its run, or is in somebody's hands.
-        Ok(ready
-            .into_iter()
-            .filter(|task| task.status != TaskStatus::WaitingHandoff && !tried.contains(&task.id))
-            .collect())
+        let is_wanted = |task: &Task| tasks::is_for_anyone(task) && !tried.contains(&task.id);
+        cx.read(|reader| Ok(tasks::ready(cx, reader, &place, usize::MAX, is_wanted)?))
     };
     if options.mode.is_dry() {
         let tasks = untried(&tried)?;

@@ -62,12 +62,14 @@ pub fn claim(
     Ok(Claim { sitting, is_guess })
 }
 
+/// A task that waits for a handoff has had its turn, or is in somebody's hands.
+pub fn is_for_anyone(task: &Task) -> bool {
+    task.status != TaskStatus::WaitingHandoff
+}
+
 /// The first ready task that is not waiting for a handoff.
 pub fn next(caller: &dyn Caller, reader: &Reader, place: &Place) -> Result<Task> {
-    let first = ready(caller, reader, place, 1, |task| {
-        task.status != TaskStatus::WaitingHandoff
-    })?
-    .pop();
+    let first = ready(caller, reader, place, 1, is_for_anyone)?.pop();
     first
         .ok_or_else(|| Error::missing("no task is ready", "`rigger task list` shows the open ones"))
 }
